@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import type { DeviceCredentials } from '../../shared/api.ts';
+import { type Invitation, sotto, sottoDaemon } from './cli.ts';
+import type { Daemon } from './daemon.ts';
+import type { Workspace } from './workspace.ts';
+
+/** One Sotto domain, driven through the command line as an operator would. */
+export class Domain {
+  readonly name: string;
+  readonly data: string;
+  readonly ports: { http: number; https: number; sip: number; sips: number };
+  readonly url: string;
+  /** The CA behind its certificate, which names the domain, `localhost` and 127.0.0.1. */
+  readonly caFile: string;
+  readonly #runs: Daemon[] = [];
+
+  private constructor(name: string, data: string, base: number) {
+    this.name = name;
+    this.data = data;
+    this.ports = { http: base, https: base + 1, sip: base + 2, sips: base + 3 };
+    this.url = `http://127.0.0.1:${base}`;
+    this.caFile = join(data, 'ca.crt');
+  }
+
+  /** Makes a domain without starting it, so that peers can be added first. */
+  static async init(workspace: Workspace, name: string): Promise<Domain> {
+    const domain = new Domain(name, await workspace.folder(), await workspace.portBase());
+    workspace.defer(() => domain.stop());
+    await domain.run('init', '--domain', name, '--port-base', String(domain.ports.http));
+    return domain;
+  }
+
+  static async start(workspace: Workspace, name: string): Promise<Domain> {
+    const domain = await Domain.init(workspace, name);
+    await domain.start();
+    return domain;
+  }
+
+  /** All that the server has printed, over every restart. */
+  get logs(): string {
+    return this.#runs.map((run) => run.output).join('');
+  }
+
+  run<T>(...args: string[]): Promise<T> {
+    return sotto<T>(...args, '--data', this.data);
+  }
+
+  addUser(name: string): Promise<Invitation> {
+    return this.run('user', 'add', name);
+  }
+
+  addDevice(name: string): Promise<DeviceCredentials> {
+    return this.run('device', 'add', name);
+  }
+
+  async addPeer(peer: Domain, { via, ca }: { via?: string; ca?: string } = {}): Promise<void> {
+    const route = [...(via ? ['--via', via] : []), ...(ca ? ['--ca', ca] : [])];
+    await this.run('peer', 'add', peer.name, '--url', peer.url, ...route);
+  }
+
+  async start(args: string[] = [], env?: NodeJS.ProcessEnv): Promise<void> {
+    const server = sottoDaemon(['serve', '--data', this.data, ...args], env);
+    this.#runs.push(server);
+    await server.ready(async () => (await fetch(`${this.url}/healthz`)).ok);
+  }
+
+  async stop(): Promise<void> {
+    await this.#runs.at(-1)?.stop();
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.start();
+  }
+}

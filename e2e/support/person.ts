@@ -1,0 +1,62 @@
+import { expect, type Locator, type Page } from '@playwright/test';
+import type { Invitation } from './cli.ts';
+
+export const PASSWORD = 'a paperweight with coral inside';
+
+/** Someone at a browser, who finds things on the page by their accessible names. */
+export class Person {
+  readonly page: Page;
+  readonly address: string;
+
+  constructor(page: Page, address: string) {
+    this.page = page;
+    this.address = address;
+  }
+
+  /** Accepts the invitation, and waits until the phone can be called. */
+  static async join(page: Page, { address, inviteUrl }: Invitation, password = PASSWORD): Promise<Person> {
+    const person = new Person(page, address);
+    await page.goto(inviteUrl);
+    await page.getByLabel('Password', { exact: true }).fill(password);
+    const repeat = page.getByLabel('Repeat password', { exact: true });
+    if (await repeat.isVisible()) await repeat.fill(password);
+    await person.press('Create account');
+    await person.expectStatus('Ready');
+    return person;
+  }
+
+  button(name: string): Locator {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  press(name: string): Promise<void> {
+    return this.button(name).click();
+  }
+
+  expectStatus(text: string): Promise<void> {
+    const status = this.page.getByRole('status').filter({ hasText: text });
+    return expect(status, `the status of ${this.address}`).toBeVisible();
+  }
+
+  async dial(address: string): Promise<void> {
+    await this.page.getByRole('textbox', { name: 'Address', exact: true }).fill(address);
+    await this.press('Call');
+  }
+
+  answer(): Promise<void> {
+    return this.press('Answer');
+  }
+
+  /** Dials, has the other answer, and waits until both are connected. */
+  async call(callee: Person): Promise<void> {
+    await this.dial(callee.address);
+    await callee.answer();
+    await Promise.all([this.expectStatus('Connected'), callee.expectStatus('Connected')]);
+  }
+
+  /** Waits until this phone and the others in the call can be called again. */
+  async hangUp(...others: Person[]): Promise<void> {
+    await this.press('Hang up');
+    await Promise.all([this, ...others].map((person) => person.expectStatus('Ready')));
+  }
+}
