@@ -1,0 +1,168 @@
+import { type Flow, type FlowWatcher, MissingFlow } from '../flow.ts';
+import { limits } from '../limits.ts';
+import { addressUri, parseAddress, parseUri } from '../sip/grammar.ts';
+import { type Content, type Header, headerValue, messageText, type SipRequest } from '../sip/message.ts';
+import { randomBranch } from '../sip/random.ts';
+import { Timer } from '../timers.ts';
+import { ClientTransaction } from '../transaction/client.ts';
+import type { ServerTransaction } from '../transaction/server.ts';
+import type { Application, Sent } from './application.ts';
+import { appendDraft, dialogRoute, maxForwards, NEEDS_CONTACT } from './compose.ts';
+import type { Context } from './context.ts';
+import { replacementFlow } from './next-hop.ts';
+import type { OutgoingRequest } from './outgoing.ts';
+
+/** RFC 3261 §12.1. */
+export interface DialogState {
+  id: string;
+  key: string;
+  callId: string;
+  /** From and To of the requests that the edge sends, with their tags. */
+  local: string;
+  remote: string;
+  localSeq: number;
+  remoteSeq: number;
+  contact: string;
+  target: string;
+  routeSet: string[];
+}
+
+export interface Prepared {
+  request: SipRequest;
+  branch: string;
+  flow: Flow;
+}
+
+/** A 2xx that the edge sent and whose ACK has not come. */
+export interface Answer {
+  cseq: number;
+  transactionId: string;
+  transaction: ServerTransaction;
+  initial: boolean;
+}
+
+/** RFC 3261 §12: a Call-ID has no spaces, and a length keeps the two tags apart. */
+export function dialogKey(callId: string, localTag: string, remoteTag: string): string {
+  return `${callId} ${localTag.length} ${localTag}${remoteTag}`;
+}
+
+/** The SIP URI in a message's Contact, if it can serve as a Request-URI. */
+export function remoteTarget(message: Content): string | undefined {
+  const uri = parseAddress(headerValue(message.headers, 'Contact') ?? '')?.uri;
+  return uri && parseUri(uri)?.headers === '' ? uri : undefined;
+}
+
+/** A confirmed INVITE dialog. */
+export class Dialog implements FlowWatcher {
+  readonly app: Application;
+  readonly state: DialogState;
+  answer: Answer | undefined;
+  /** Sends the ACK of a received 2xx, while that is still owed. */
+  acknowledge: ((draft?: Content) => Sent) | undefined;
+  /** The application's re-INVITE, until it has a final response. */
+  inviting: OutgoingRequest | undefined;
+  /** How many of the application's requests have no final response. */
+  unanswered = 0;
+  readonly #context: Context;
+  readonly #timer: Timer;
+  readonly #deadline: number;
+  #flow: Flow;
+  #ended = false;
+  #sendHeldBye: (() => void) | undefined;
+
+  constructor(context: Context, app: Application, flow: Flow, state: DialogState) {
+    this.#context = context;
+    this.app = app;
+    this.state = state;
+    this.#flow = flow;
+    this.#timer = new Timer(context.timers);
+    this.#deadline = context.timers.now() + limits.dialogMs;
+    context.dialogsById.set(state.id, this);
+    context.dialogsByKey.set(state.key, this);
+    this.#use(flow);
+  }
+
+  get ended(): boolean {
+    return this.#ended;
+  }
+
+  /** A browser that has reconnected takes its dialog along with the first request that it sends. */
+  heardOn(flow: Flow): void {
+    if (flow !== this.#flow && flow.isWebSocket && this.#flow.isWebSocket && !this.#ended) this.#use(flow);
+  }
+
+  onFlowClosed(): void {
+    if (this.#flow.isWebSocket) this.#timer.after(limits.reconnectMs, () => this.hangUp('Connection lost'));
+  }
+
+  /** RFC 3261 §12.2.1.1. An ACK passes the sequence number of its INVITE. */
+  prepare(method: string, draft: Content, cseq = ++this.state.localSeq): Prepared {
+    const { state } = this;
+    const flow = this.#usableFlow();
+    const local = this.#context.local(flow.transport);
+    const branch = randomBranch();
+    const [uri, routes] = dialogRoute(state.target, state.routeSet);
+    const headers: Header[] = [local.via(branch), maxForwards(draft)];
+    for (const route of routes) headers.push(['Route', route]);
+    headers.push(['From', state.local], ['To', state.remote]);
+    headers.push(['Call-ID', state.callId], ['CSeq', `${cseq} ${method}`]);
+    appendDraft(headers, draft, local, NEEDS_CONTACT.has(method) ? state.contact : undefined);
+    return { request: { method, uri, headers, body: draft.body }, branch, flow };
+  }
+
+  /** The ACK of `answer` has come, or is no longer awaited. */
+  confirm(): void {
+    this.answer?.transaction.confirm();
+    this.answer = undefined;
+    if (!this.#ended) return;
+    const { dialogsByKey } = this.#context;
+    if (dialogsByKey.get(this.state.key) === this) dialogsByKey.delete(this.state.key);
+    this.#sendHeldBye?.();
+    this.#sendHeldBye = undefined;
+  }
+
+  /** Ends the dialog. A BYE must not overtake the first 2xx, so `sendBye` waits for its ACK (RFC 3261 §15). */
+  end(sendBye?: () => void): void {
+    if (this.#ended) return;
+    this.acknowledge?.();
+    this.#ended = true;
+    this.#timer.clear();
+    this.#flow.unwatch(this);
+    this.#context.dialogsById.delete(this.state.id);
+    // RFC 3261 §15.1.2.
+    const reinvite = this.#context.invites.get(this.state.callId);
+    if (reinvite?.dialog === this) reinvite.withdraw(487);
+    this.#sendHeldBye = sendBye;
+    if (!sendBye || !this.answer?.initial || !this.#flow.open) this.confirm();
+  }
+
+  /** Ends the dialog on the edge's own account, with the reason (RFC 3326) told to the application only. */
+  hangUp(reason?: string): void {
+    if (this.#ended) return;
+    const { request, branch, flow } = this.prepare('BYE', { headers: [], body: '' });
+    const text = messageText(request);
+    this.end(() => new ClientTransaction(this.#context.clients, branch, request, flow).start(text));
+    if (!reason) return;
+    request.headers.push(['Reason', `SIP;cause=200;text="${reason}"`]);
+    this.app.hungUp(request, flow, this.state.id);
+  }
+
+  #use(flow: Flow): void {
+    this.#flow.unwatch(this);
+    this.#flow = flow;
+    if (this.#ended) return;
+    this.#timer.after(this.#deadline - this.#context.timers.now(), () => this.hangUp('Call too long'));
+    if (!flow.open) this.onFlowClosed();
+    else if (flow.reliable) flow.watch(this);
+  }
+
+  #usableFlow(): Flow {
+    const flow = this.#flow;
+    if (flow.open) return flow;
+    const [route] = this.state.routeSet;
+    const uri = route ? addressUri(route) : parseUri(this.state.target);
+    const replacement = replacementFlow(this.#context.network, flow, uri);
+    if (replacement) this.#use(replacement);
+    return replacement ?? new MissingFlow(flow.transport, flow.address, flow.port, false);
+  }
+}

@@ -1,0 +1,182 @@
+import { randomInt } from 'node:crypto';
+import type { Flow } from '../flow.ts';
+import { limits } from '../limits.ts';
+import { looseResponse, type OwnStatus, ownResponse, stampVia } from '../sip/build.ts';
+import { SipSyntaxError } from '../sip/errors.ts';
+import { type Header, messageText } from '../sip/message.ts';
+import { type ParsedMessage, type ParsedRequest, parseMessage } from '../sip/parse.ts';
+import { randomToken } from '../sip/random.ts';
+import { ServerTransaction } from '../transaction/server.ts';
+import type { Context } from './context.ts';
+import { type Dialog, dialogKey } from './dialog.ts';
+import { type Arrival, IncomingRequest } from './incoming.ts';
+import type { Routes } from './routes.ts';
+import { isDeliverable, screenRequest, tidy } from './screen.ts';
+
+/** These mean nothing outside a dialog. */
+const DIALOG_ONLY = new Set(['BYE', 'INFO', 'PRACK', 'UPDATE']);
+/** What a dialog of drachtio-srf handles. */
+const IN_DIALOG = new Set('INVITE BYE INFO UPDATE OPTIONS MESSAGE REFER NOTIFY SUBSCRIBE PUBLISH'.split(' '));
+/** RFC 3261 §14.2. */
+const MAX_RETRY_AFTER_SECONDS = 10;
+
+/** RFC 3261 §17.2.3, with the fields that also tell apart the requests of RFC 2543, which have no branch. */
+function identity({ via, callId, fromTag, cseq }: ParsedRequest): string {
+  return `${via.branch} ${via.host} ${via.port} ${callId} ${fromTag} ${cseq}`;
+}
+
+/** The source is part of the key, so that a copy sent from elsewhere never draws another's response. */
+function transactionKey(request: ParsedRequest, flow: Flow, method: string): string {
+  return `${flow.key} ${identity(request)} ${method}`;
+}
+
+/** Takes each message from the network to its transaction, dialog or application, or answers it itself. */
+export class Receiver {
+  readonly #context: Context;
+  readonly #routes: Routes;
+  #second = 0;
+  #statelessReplies = 0;
+
+  constructor(context: Context, routes: Routes) {
+    this.#context = context;
+    this.#routes = routes;
+  }
+
+  receive(bytes: Buffer, flow: Flow): void {
+    let message: ParsedMessage;
+    try {
+      message = parseMessage(bytes);
+    } catch (error) {
+      if (!(error instanceof SipSyntaxError)) throw error;
+      if (error.answerable) this.#replyStatelessly(error.answerable, error.status, flow);
+      return;
+    }
+    tidy(message);
+    if ('status' in message) this.#context.clients.receive(message, flow);
+    else this.#request(message, flow);
+  }
+
+  #request(request: ParsedRequest, flow: Flow): void {
+    const { servers, timers } = this.#context;
+    const { method } = request;
+    const key = transactionKey(request, flow, method === 'ACK' ? 'INVITE' : method);
+    const known = servers.get(key);
+    stampVia(request.headers, request.via, flow.address, flow.port);
+    if (method === 'ACK') {
+      if (!known?.receiveAck()) this.#ack(request, flow);
+    } else if (known) known.receiveDuplicate();
+    else if (servers.size >= limits.transactions && !this.#endsCall(request)) {
+      this.#replyStatelessly(request.headers, 503, flow);
+    } else {
+      const transaction = new ServerTransaction(key, servers, flow, method === 'INVITE', timers);
+      const arrival = { request, flow, transaction };
+      // Stays 500 if a bug of ours throws, so that even then the transaction ends.
+      let status: OwnStatus | undefined = 500;
+      try {
+        status = this.#dispatch(arrival);
+      } finally {
+        if (status) reply(arrival, status);
+      }
+    }
+  }
+
+  /** Returns a status if the edge has to answer. */
+  #dispatch(arrival: Arrival): OwnStatus | undefined {
+    const { request } = arrival;
+    const refusal = screenRequest(request);
+    if (refusal) return refusal;
+    if (request.method === 'CANCEL') return this.#cancel(arrival);
+    if (!request.toTag) return this.#outsideDialog(arrival);
+    const dialog = this.#dialogOf(request);
+    if (dialog && !dialog.ended) return this.#insideDialog(arrival, dialog);
+
+    // RFC 3261 §15: a caller may end an early dialog with BYE.
+    const invite = this.#context.invites.get(request.callId);
+    const early = invite?.request.fromTag === request.fromTag && invite.newTag === request.toTag;
+    if (request.method !== 'BYE' || !early) return 481;
+    reply(arrival, 200);
+    invite.withdraw(487);
+    return undefined;
+  }
+
+  #outsideDialog(arrival: Arrival): OwnStatus | undefined {
+    const { method, callId } = arrival.request;
+    const { invites, dialogsById } = this.#context;
+    if (DIALOG_ONLY.has(method)) return 481;
+    const app = this.#routes.pick(method);
+    if (!app) return 503;
+    // RFC 3261 §8.2.2.2, widened because drachtio-srf finds the INVITE of a CANCEL by Call-ID alone.
+    if (method === 'INVITE' && invites.has(callId)) return 482;
+    if (method === 'INVITE' && dialogsById.size + invites.size >= limits.dialogs) return 503;
+    new IncomingRequest(this.#context, app, arrival).start();
+    return undefined;
+  }
+
+  /** RFC 3261 §12.2.2 and §14.2. */
+  #insideDialog(arrival: Arrival, dialog: Dialog): OwnStatus | undefined {
+    const { method, cseq, callId } = arrival.request;
+    if (cseq <= dialog.state.remoteSeq) return 500;
+    dialog.state.remoteSeq = cseq;
+    dialog.heardOn(arrival.flow);
+    if (!IN_DIALOG.has(method)) return 501;
+    if (method === 'INVITE' && (dialog.inviting || dialog.acknowledge)) return 491;
+    const reinviting = this.#context.invites.has(callId);
+    if (method === 'INVITE' && (reinviting || dialog.answer)) return 500;
+    // drachtio-srf hands an UPDATE to any unanswered request with its Call-ID, where nothing listens.
+    if (method === 'UPDATE' && (reinviting || dialog.unanswered > 0)) return dialog.inviting ? 491 : 500;
+    if (method === 'BYE') dialog.end();
+    new IncomingRequest(this.#context, dialog.app, arrival, dialog).start();
+    return undefined;
+  }
+
+  /** RFC 3261 §9.2. */
+  #cancel(arrival: Arrival): OwnStatus | undefined {
+    const { request, flow } = arrival;
+    const invite = this.#context.invites.get(request.callId);
+    if (!invite || identity(invite.request) !== identity(request)) {
+      return this.#context.servers.has(transactionKey(request, flow, 'INVITE')) ? 200 : 481;
+    }
+    reply(arrival, 200, invite.newTag);
+    invite.withdraw(487, request);
+    return undefined;
+  }
+
+  /** RFC 3261 §13.3.1.4. */
+  #ack(request: ParsedRequest, flow: Flow): void {
+    const dialog = this.#dialogOf(request);
+    const answer = dialog?.answer;
+    if (!dialog || answer?.cseq !== request.cseq || !isDeliverable(request)) return;
+    dialog.heardOn(flow);
+    dialog.confirm();
+    if (!dialog.ended) dialog.app.deliver(request, flow, answer.transactionId, dialog.state.id);
+  }
+
+  #dialogOf({ callId, toTag, fromTag }: ParsedRequest): Dialog | undefined {
+    return this.#context.dialogsByKey.get(dialogKey(callId, toTag, fromTag));
+  }
+
+  #endsCall(request: ParsedRequest): boolean {
+    const dialog = request.method === 'BYE' ? this.#dialogOf(request) : undefined;
+    return !!dialog && !dialog.ended && request.cseq > dialog.state.remoteSeq && !screenRequest(request);
+  }
+
+  /** RFC 3261 §8.2.7. */
+  #replyStatelessly(headers: readonly Header[], status: OwnStatus, flow: Flow): void {
+    const second = Math.floor(this.#context.timers.now() / 1000);
+    if (second !== this.#second) this.#statelessReplies = 0;
+    this.#second = second;
+    if (this.#statelessReplies >= limits.statelessRepliesPerSecond) return;
+    const response = looseResponse(headers, status, randomToken());
+    if (!response) return;
+    this.#statelessReplies++;
+    flow.send(messageText(response));
+  }
+}
+
+function reply({ request, transaction }: Arrival, status: OwnStatus, tag = randomToken()): void {
+  const response = ownResponse(request.headers, status, request.toTag ? '' : tag);
+  if (status === 500) response.headers.push(['Retry-After', `${randomInt(MAX_RETRY_AFTER_SECONDS + 1)}`]);
+  // RFC 3261 §21.4.13.
+  if (status === 415) response.headers.push(['Accept', 'application/sdp']);
+  transaction.respond(status, messageText(response));
+}

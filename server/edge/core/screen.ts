@@ -1,0 +1,41 @@
+// Valid SIP that drachtio-srf would misread, drop or throw on stops here.
+
+import { limits } from '../limits.ts';
+import type { OwnStatus } from '../sip/build.ts';
+import { type Content, headerValue, headerValues } from '../sip/message.ts';
+import type { ParsedMessage, ParsedRequest } from '../sip/parse.ts';
+import { remoteTarget } from './dialog.ts';
+
+const LINE_SEPARATORS = /[\u2028\u2029]/g;
+
+/** drachtio-srf unescapes names, reading `%46rom` as From, and looks them up in a plain object. */
+const isMisreadName = (name: string) => name.includes('%') || /^(?:constructor|__proto__)$/i.test(name);
+
+/** Removes what a UAS may ignore (RFC 3261 §8.2.2) and drachtio-srf cannot read. */
+export function tidy(message: ParsedMessage): void {
+  if (message.headers.some((header) => isMisreadName(header[0]))) {
+    message.headers = message.headers.filter((header) => !isMisreadName(header[0]));
+  }
+  if ('reason' in message) message.reason = message.reason.replace(LINE_SEPARATORS, ' ');
+}
+
+/** The control protocol is UTF-8 text, and a body that it would alter is better refused. */
+export function isDeliverable({ headers, body }: Content): boolean {
+  return (
+    typeof body === 'string' &&
+    (headerValue(headers, 'Content-Type')?.length ?? 0) <= limits.contentTypeLength
+  );
+}
+
+/** The status with which the edge answers a request that the application must not see. */
+export function screenRequest(request: ParsedRequest): OwnStatus | undefined {
+  // RFC 3261 §8.2.2.1.
+  if (!/^(?:sips?|tel):/i.test(request.uri)) return 416;
+  if (!isDeliverable(request)) return 415;
+  const contacts = headerValues(request.headers, 'Contact');
+  // RFC 3261 §10.2.2.
+  if (contacts.includes('*') && (request.method !== 'REGISTER' || contacts.length > 1)) return 400;
+  // RFC 3261 §8.1.1.8.
+  const opensDialog = request.method === 'INVITE' && !request.toTag;
+  return opensDialog && (contacts.length !== 1 || !remoteTarget(request)) ? 400 : undefined;
+}

@@ -1,0 +1,68 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { ControlServer } from './control/server.ts';
+import { Core } from './core/core.ts';
+import type { Flow } from './flow.ts';
+import { InternalError } from './internal-error.ts';
+import { limits } from './limits.ts';
+import { Timers } from './timers.ts';
+import { type SocketOptions, Sockets } from './transport/sockets.ts';
+
+export interface EdgeOptions extends SocketOptions {
+  /** What an application must present on the control connection. */
+  secret: string;
+  /** On 127.0.0.1 only. 0 takes any port. */
+  controlPort: number;
+  /** The edge's own bugs. The error never carries message text or a client's address. */
+  onError(error: Error): void;
+}
+
+export interface Edge {
+  readonly ports: { control: number; udp: number; tcp: number; tls: number };
+  /** Takes over an HTTP or HTTPS upgrade as SIP over WebSocket (RFC 7118). */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  stats(): { transactions: number; dialogs: number; connections: number };
+  /** Ends every call and leaves no timer or socket. Safe to repeat. */
+  close(): Promise<void>;
+}
+
+/** If a port is busy, closes what it has opened and rejects with Node's EADDRINUSE error. */
+export async function startEdge(options: EdgeOptions): Promise<Edge> {
+  const onBug = (thrown: unknown) => options.onError(new InternalError(thrown));
+  const receive = (bytes: Buffer, flow: Flow) => {
+    try {
+      core.receive(bytes, flow);
+    } catch (error) {
+      onBug(error);
+    }
+  };
+  const timers = new Timers(() => performance.now(), onBug);
+  const sockets = new Sockets({ timers, receive, onBug }, options);
+  const core = new Core(sockets, timers);
+  const control = new ControlServer({ core, network: sockets, secret: options.secret, onBug }, timers);
+  const ticker = setInterval(() => timers.run(), limits.timerResolutionMs);
+
+  let closing: Promise<unknown> | undefined;
+  const close = async () => {
+    clearInterval(ticker);
+    closing ??= Promise.all([control.close(), sockets.close()]);
+    await closing;
+  };
+
+  try {
+    await sockets.listen();
+    const { udp, tcp, tls } = sockets.ports;
+    return {
+      ports: { control: await control.listen(options.controlPort), udp, tcp, tls },
+      upgrade: sockets.upgrade,
+      stats: () =>
+        closing
+          ? { transactions: 0, dialogs: 0, connections: 0 }
+          : { ...core.stats(), connections: sockets.connections },
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

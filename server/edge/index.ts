@@ -1,0 +1,15 @@
+export { type Edge, type EdgeOptions, startEdge } from './edge.ts';
+export { SipSyntaxError } from './sip/errors.ts';
+export { type FrameSink, StreamFramer } from './sip/framer.ts';
+export { param, parseAddress, parseUri, parseVia, uriParam } from './sip/grammar.ts';
+export {
+  type Header,
+  headerValue,
+  headerValues,
+  isResponse,
+  type SipMessage,
+  type SipRequest,
+  type SipResponse,
+  serializeMessage,
+} from './sip/message.ts';
+export { type ParsedMessage, type ParsedRequest, type ParsedResponse, parseMessage } from './sip/parse.ts';

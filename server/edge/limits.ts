@@ -1,0 +1,71 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+const SECOND = 1000;
+
+/** RFC 3261 §17.1.1.1: the estimated round trip, and the first gap between retransmissions. */
+export const T1 = 500;
+/** RFC 3261 §17.1.2.2: the longest gap between retransmissions. */
+export const T2 = 4 * SECOND;
+/** RFC 3261 §17.1.2.2: how long a message may stay in the network. */
+export const T4 = 5 * SECOND;
+/** Timers B, D, F, H and J of RFC 3261 table 4, and L and M of RFC 6026 §8.11. */
+export const TRANSACTION_TIMEOUT = 64 * T1;
+
+/** Every bound of the edge. `docs/edge.md` says what happens at each. */
+export const limits = {
+  requestBytes: 8 * KiB,
+  /** Responses and the application's messages, which repeat a request's headers and add their own. */
+  messageBytes: 16 * KiB,
+  /** How much of an oversized message is read in order to answer it with 513. */
+  bufferedBytes: 64 * KiB,
+  headers: 128,
+  /** drachtio-srf looks for a multipart boundary in time quadratic in this length. */
+  contentTypeLength: 256,
+
+  connections: 50_000,
+  /** Room for 10,000 clients behind one NAT, reverse proxy or load generator. */
+  connectionsPerAddress: 12_500,
+  dialledConnections: 2048,
+  pendingDials: 4096,
+  registrationsPerConnection: 1024,
+  tlsSessions: 1024,
+  writeBacklogBytes: 4 * MiB,
+  /** A WebSocket serves one browser, where a stream may carry a whole domain. */
+  webSocketBacklogBytes: 512 * KiB,
+  udpReceiveBufferBytes: 4 * MiB,
+
+  /** Each way. A call leaves up to three behind for 32 s, so this allows 5,000 calls a second. */
+  transactions: 500_000,
+  dialogs: 200_000,
+  forksPerInvite: 8,
+  /** Answers to malformed messages and to overload, which a forged source could aim at a third party. */
+  statelessRepliesPerSecond: 2000,
+
+  controlConnections: 16,
+  controlFrameBytes: 1 * MiB,
+  /** While this much waits for the application to read it, new requests get 503. */
+  controlCongestionBytes: 4 * MiB,
+  controlBacklogBytes: 64 * MiB,
+
+  timerResolutionMs: 50,
+  /** Keeps a made-up response out of the read that carries its echo, so `await srf.request()` sees it. */
+  madeUpResponseDelayMs: 20,
+  authenticateMs: 10 * SECOND,
+  connectMs: 10 * SECOND,
+  firstMessageMs: 30 * SECOND,
+  halfSentMessageMs: 10 * SECOND,
+  /** Shorter than `acceptedIdleMs`, so that between two edges it is the sender who hangs up. */
+  dialledIdleMs: 600 * SECOND,
+  acceptedIdleMs: 900 * SECOND,
+  tcpKeepAliveMs: 60 * SECOND,
+  webSocketPingMs: 25 * SECOND,
+  lingerMs: 1 * SECOND,
+  /** RFC 4320 §4.2: an answer to a non-INVITE request is useless once the sender's timer F has fired. */
+  unansweredRequestMs: 30 * SECOND,
+  /** Timer C, RFC 3261 §16.6 step 11: more than three minutes. */
+  ringingMs: 185 * SECOND,
+  /** Longer than `ringingMs`, so that the outgoing leg of a call gives up first. */
+  unansweredInviteMs: 190 * SECOND,
+  reconnectMs: 45 * SECOND,
+  dialogMs: 24 * 3600 * SECOND,
+} as const;

@@ -1,0 +1,92 @@
+import type { Flow } from '../flow.ts';
+import { T2, T4, TRANSACTION_TIMEOUT } from '../limits.ts';
+import { Timer, type Timers } from '../timers.ts';
+
+type State = 'proceeding' | 'completed' | 'accepted' | 'confirmed' | 'terminated';
+
+const doubleUpToT2 = (gap: number) => Math.min(2 * gap, T2);
+
+/**
+ * The server transactions of RFC 3261 §17.2, with the Accepted state of RFC 6026 §7.1. It also repeats a 2xx
+ * until the dialog reports its ACK (RFC 3261 §13.3.1.4), since timer L spans the same 64*T1.
+ * It outlives its call by 32 s, so it holds no more than the one response that it may have to repeat.
+ */
+export class ServerTransaction {
+  readonly #key: string;
+  readonly #table: Map<string, ServerTransaction>;
+  readonly #flow: Flow;
+  readonly #invite: boolean;
+  readonly #timer: Timer;
+  #state: State = 'proceeding';
+  #response: string | undefined;
+  #onAckTimeout: (() => void) | undefined;
+
+  /** The transaction keeps itself in `table` until it terminates. */
+  constructor(
+    key: string,
+    table: Map<string, ServerTransaction>,
+    flow: Flow,
+    invite: boolean,
+    timers: Timers,
+  ) {
+    this.#key = key;
+    this.#table = table;
+    this.#flow = flow;
+    this.#invite = invite;
+    this.#timer = new Timer(timers);
+    table.set(key, this);
+  }
+
+  /** `onAckTimeout` is called if this is a 2xx to INVITE and `confirm` does not follow in time. */
+  respond(status: number, text: string, onAckTimeout?: () => void): void {
+    if (this.#state !== 'proceeding') return;
+    this.#response = text;
+    this.#flow.send(text);
+    if (status < 200) return;
+
+    const accepted = this.#invite && status < 300;
+    this.#state = accepted ? 'accepted' : 'completed';
+    if (accepted) this.#onAckTimeout = onAckTimeout;
+    const terminate = () => this.#terminate();
+    // A 2xx is repeated even over a connection, because a later hop may be UDP. Otherwise timers G, H and J.
+    if (accepted || (this.#invite && !this.#flow.reliable)) {
+      this.#timer.retransmit(() => this.#resend(), doubleUpToT2, terminate);
+    } else if (this.#invite || !this.#flow.reliable) this.#timer.after(TRANSACTION_TIMEOUT, terminate);
+    else terminate();
+  }
+
+  /** The request came again. */
+  receiveDuplicate(): void {
+    if (this.#state === 'proceeding' || this.#state === 'completed') this.#resend();
+  }
+
+  /** Returns false for the ACK of a 2xx, which belongs to the dialog (RFC 6026 §7.1). */
+  receiveAck(): boolean {
+    if (this.#state === 'accepted') return false;
+    if (this.#state !== 'completed') return true;
+    this.#state = 'confirmed';
+    this.#response = undefined;
+    // Timer I.
+    if (this.#flow.reliable) this.#terminate();
+    else this.#timer.after(T4, () => this.#terminate());
+    return true;
+  }
+
+  /** The 2xx needs no more repeating. Late copies of the INVITE are absorbed until timer L. */
+  confirm(): void {
+    if (this.#state !== 'accepted' || this.#response === undefined) return;
+    this.#response = this.#onAckTimeout = undefined;
+    this.#timer.after(TRANSACTION_TIMEOUT, () => this.#terminate());
+  }
+
+  #resend(): void {
+    if (this.#response !== undefined) this.#flow.send(this.#response);
+  }
+
+  #terminate(): void {
+    this.#state = 'terminated';
+    this.#timer.clear();
+    this.#table.delete(this.#key);
+    this.#onAckTimeout?.();
+  }
+}

@@ -1,0 +1,23 @@
+import type { Flow, Hop } from '../flow.ts';
+import type { Timers } from '../timers.ts';
+
+export type Dial = (hop: Hop) => Promise<{ address: string; ca?: string[] } | undefined>;
+
+/** What every transport is given. */
+export interface Environment {
+  readonly timers: Timers;
+  /** Does not throw. */
+  receive(bytes: Buffer, flow: Flow): void;
+  onBug(error: unknown): void;
+}
+
+/** RFC 5626 §4.4.1. */
+export const PONG = '\r\n';
+
+/** For a socket's `error` event: `close` follows and does the work, and the error would name the peer. */
+export function awaitClose(): void {}
+
+/** A socket bound to `::` shows IPv4 peers in mapped form (RFC 4291 §2.5.5.2). */
+export function plainAddress(address: string): string {
+  return address.startsWith('::ffff:') && address.includes('.') ? address.slice('::ffff:'.length) : address;
+}

@@ -1,0 +1,105 @@
+import { createServer, type Server, type Socket } from 'node:net';
+import { createServer as createTlsServer } from 'node:tls';
+import { type Flow, flowKey, type Hop, type Network, type Transport } from '../flow.ts';
+import { limits } from '../limits.ts';
+import { AcceptedConnections } from './connections.ts';
+import { Dialler } from './dialler.ts';
+import { awaitClose, type Dial, type Environment, plainAddress } from './environment.ts';
+import { Listener } from './listener.ts';
+import { StreamFlow } from './stream.ts';
+import { MIN_TLS_VERSION } from './tls-client.ts';
+import { DatagramFlow, UdpTransport } from './udp.ts';
+import { webSocketUpgrader } from './websocket.ts';
+
+export interface SocketOptions {
+  /** The address to bind, IPv4 or IPv6. */
+  host: string;
+  /** The host that goes into Via and Contact. */
+  advertisedHost: string;
+  /** 0 takes any port. Those for ws and wss belong to the HTTP servers and are only announced. */
+  ports: { udp: number; tcp: number; tls: number; ws: number; wss: number };
+  /** PEM. */
+  tls: { key: string; cert: string };
+  /** Asked before anything goes to a place that is not an accepted flow. `undefined` refuses, as a 503. */
+  dial: Dial;
+}
+
+/** The five transports on real sockets. */
+export class Sockets implements Network {
+  readonly ports: Record<Transport, number>;
+  readonly advertisedHost: string;
+  readonly upgrade: ReturnType<typeof webSocketUpgrader>;
+  readonly #host: string;
+  readonly #environment: Environment;
+  readonly #connections = new AcceptedConnections();
+  readonly #tcp: Listener;
+  readonly #tls: Listener;
+  readonly #udp: UdpTransport;
+  readonly #dialler: Dialler;
+
+  constructor(environment: Environment, options: SocketOptions) {
+    this.#environment = environment;
+    this.#host = options.host;
+    this.ports = { ...options.ports };
+    this.advertisedHost = options.advertisedHost;
+    const { key, cert } = options.tls;
+    const tls = createTlsServer({
+      key,
+      cert,
+      minVersion: MIN_TLS_VERSION,
+      handshakeTimeout: limits.connectMs,
+    });
+    tls.on('secureConnection', (socket) => this.#accept('tls', socket));
+    tls.on('tlsClientError', (_error, socket) => socket.destroy());
+    this.#tls = this.#listener(tls);
+    this.#tcp = this.#listener(createServer((socket) => this.#accept('tcp', socket)));
+    this.#udp = new UdpTransport(environment, options.host);
+    this.#dialler = new Dialler(environment, (hop) => options.dial(hop), this.#udp);
+    this.upgrade = webSocketUpgrader(environment, this.#connections);
+  }
+
+  get connections(): number {
+    return this.#connections.size + this.#dialler.size;
+  }
+
+  async listen(): Promise<void> {
+    const { ports } = this;
+    ports.udp = await this.#udp.listen(ports.udp);
+    ports.tcp = await this.#tcp.listen(this.#host, ports.tcp);
+    ports.tls = await this.#tls.listen(this.#host, ports.tls);
+  }
+
+  accepted(transport: Transport, address: string, port: number): Flow | undefined {
+    if (transport !== 'udp') return this.#connections.get(flowKey(transport, address, port));
+    return this.#udp.canReach(address) ? new DatagramFlow(this.#udp, address, port, false) : undefined;
+  }
+
+  dial(hop: Hop): Flow {
+    return this.#dialler.flowTo(hop);
+  }
+
+  async close(): Promise<void> {
+    this.#dialler.close();
+    this.#connections.close();
+    await Promise.all([this.#udp.close(), this.#tcp.close(), this.#tls.close()]);
+  }
+
+  #listener(server: Server): Listener {
+    server.maxConnections = limits.connections;
+    return new Listener(server, this.#environment.onBug);
+  }
+
+  #accept(transport: 'tcp' | 'tls', socket: Socket): void {
+    const host = plainAddress(socket.remoteAddress ?? '');
+    const port = socket.remotePort;
+    if (!port || !this.#connections.hasRoomFor(host)) {
+      socket.on('error', awaitClose).destroy();
+      return;
+    }
+    const peer = { transport, host, port, dialled: false };
+    const flow: StreamFlow = new StreamFlow(this.#environment, peer, () => this.#connections.remove(flow));
+    this.#connections.add(flow);
+    flow.attach(socket);
+    flow.ready();
+  }
+}

@@ -1,0 +1,60 @@
+import { isIP } from 'node:net';
+import {
+  checkServerIdentity,
+  connect,
+  createSecureContext,
+  type SecureContext,
+  type TLSSocket,
+} from 'node:tls';
+import type { Hop } from '../flow.ts';
+import { limits } from '../limits.ts';
+
+/** RFC 8996 retires the earlier versions. */
+export const MIN_TLS_VERSION = 'TLSv1.2';
+
+interface Peer {
+  /** The roots against which `session` was verified. */
+  roots: string | undefined;
+  context: SecureContext;
+  session?: Buffer;
+}
+
+/** Opens TLS connections that check the chain and the name (RFC 3261 §26.3.1), and resumes their sessions. */
+export class TlsClient {
+  readonly #peers = new Map<string, Peer>();
+
+  connect({ host, port }: Hop, address: string, ca: string[] | undefined): TLSSocket {
+    const peer = this.#peer(`${host} ${port}`, ca);
+    const socket = connect({
+      host: address,
+      port,
+      secureContext: peer.context,
+      session: peer.session,
+      // RFC 6066 §3: an address is not a server name.
+      servername: isIP(host) ? undefined : host,
+      rejectUnauthorized: true,
+      checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
+    });
+    socket.on('session', (session) => {
+      if (socket.authorized) peer.session = session;
+    });
+    socket.on('error', () => {
+      if (!socket.authorized) peer.session = undefined;
+    });
+    return socket;
+  }
+
+  /** A resumed session is not verified again, so it is only offered for the same name and the same roots. */
+  #peer(name: string, ca: string[] | undefined): Peer {
+    const roots = ca?.join('\n');
+    let peer = this.#peers.get(name);
+    if (!peer || peer.roots !== roots) {
+      peer = { roots, context: createSecureContext({ ca, minVersion: MIN_TLS_VERSION }) };
+    }
+    this.#peers.delete(name);
+    this.#peers.set(name, peer);
+    const [oldest = ''] = this.#peers.keys();
+    if (this.#peers.size > limits.tlsSessions) this.#peers.delete(oldest);
+    return peer;
+  }
+}

@@ -1,0 +1,114 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { TLSSocket } from 'node:tls';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { Flow } from '../flow.ts';
+import { limits } from '../limits.ts';
+import { EMPTY_LINE } from '../sip/parse.ts';
+import { Timer } from '../timers.ts';
+import type { AcceptedConnections, Connection } from './connections.ts';
+import { awaitClose, type Environment, PONG, plainAddress } from './environment.ts';
+
+/** RFC 7118 §4.1. */
+const SUBPROTOCOL = 'sip';
+
+/** Each WebSocket message is one SIP message (RFC 7118 §4.2). */
+class WebSocketFlow extends Flow implements Connection {
+  readonly #socket: WebSocket;
+  readonly #timer: Timer;
+  #heard = true;
+
+  constructor(environment: Environment, socket: WebSocket, secure: boolean, address: string, port: number) {
+    super(secure ? 'wss' : 'ws', address, port, false);
+    this.#socket = socket;
+    this.#timer = new Timer(environment.timers);
+    this.#timer.after(limits.webSocketPingMs, () => this.#probe());
+    socket.on('error', awaitClose);
+    socket.on('pong', () => {
+      this.#heard = true;
+    });
+    socket.on('ping', () => this.#limitBacklog());
+    socket.on('message', (bytes: Buffer) => {
+      this.#heard = true;
+      // RFC 7118 §6 allows the keep-alive of RFC 5626 §4.4.1 here too.
+      if (bytes.equals(EMPTY_LINE)) this.send(PONG);
+      else environment.receive(bytes, this);
+    });
+    socket.on('close', () => {
+      this.#timer.clear();
+      this.closed(environment.onBug);
+    });
+  }
+
+  send(text: string): void {
+    if (this.#socket.readyState !== this.#socket.OPEN) return;
+    this.#socket.send(text);
+    this.#limitBacklog();
+  }
+
+  destroy(): void {
+    this.#socket.terminate();
+  }
+
+  #limitBacklog(): void {
+    if (this.#socket.bufferedAmount > limits.webSocketBacklogBytes) this.destroy();
+  }
+
+  /** RFC 6455 §5.5.2. A browser answers by itself, even from a tab that is asleep. */
+  #probe(): void {
+    if (!this.#heard) {
+      this.destroy();
+      return;
+    }
+    this.#heard = false;
+    this.#socket.ping();
+    this.#timer.after(limits.webSocketPingMs, () => this.#probe());
+  }
+}
+
+function refuse(socket: Duplex, status: string): void {
+  socket.on('error', awaitClose);
+  socket.end(`HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`, () => socket.destroy());
+}
+
+export function webSocketUpgrader(environment: Environment, connections: AcceptedConnections) {
+  const server = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    maxPayload: limits.bufferedBytes,
+    // The parser checks the encoding, and answers 400 where `ws` would close the connection.
+    skipUTF8Validation: true,
+    handleProtocols: () => SUBPROTOCOL,
+  });
+  return (request: IncomingMessage, socket: Duplex, head: Buffer): void => {
+    const { remoteAddress, remotePort } = request.socket;
+    const address = plainAddress(remoteAddress ?? '');
+    const offered = request.headers['sec-websocket-protocol']?.split(',') ?? [];
+    if (!offered.some((name) => name.trim() === SUBPROTOCOL)) refuse(socket, '400 Bad Request');
+    else if (!remotePort || !connections.hasRoomFor(address)) refuse(socket, '503 Service Unavailable');
+    else {
+      const secure = request.socket instanceof TLSSocket;
+      server.handleUpgrade(
+        request,
+        socket,
+        head,
+        adopter(environment, connections, secure, address, remotePort),
+      );
+    }
+  };
+}
+
+/** Kept apart from the upgrade, so that no listener of a long-lived socket holds on to the HTTP request. */
+function adopter(
+  environment: Environment,
+  connections: AcceptedConnections,
+  secure: boolean,
+  address: string,
+  port: number,
+) {
+  return (socket: WebSocket): void => {
+    const flow = new WebSocketFlow(environment, socket, secure, address, port);
+    connections.add(flow);
+    socket.on('close', () => connections.remove(flow));
+  };
+}
