@@ -1,0 +1,36 @@
+import { expect } from '@playwright/test';
+import { recordPlayback, type Take } from './record.ts';
+import { SAMPLE_RATE, similarityTo } from './similarity.ts';
+import type { Voice } from './voices.ts';
+
+export const SAME_SPEECH = 0.8;
+export const OTHER_SPEECH = 0.6;
+
+/** Three whole seconds, and room for the recorder to start. */
+const TAKE: Take = { milliseconds: 3400, sampleRate: SAMPLE_RATE };
+const DEADLINE = 60_000;
+
+/** A page of Playwright's or of Puppeteer's. */
+interface Listener {
+  evaluate(record: typeof recordPlayback, take: Take): Promise<number[]>;
+}
+
+export interface Scores {
+  other: number;
+  own: number;
+}
+
+/** Listens until one take is the other's speech and not the listener's own. A busy machine spoils some takes. */
+export async function expectToHear(page: Listener, voices: { other: Voice; own: Voice }): Promise<Scores> {
+  const likeOther = similarityTo(voices.other.samples);
+  const likeOwn = similarityTo(voices.own.samples);
+  const scores = { other: 0, own: 0 };
+  await expect(async () => {
+    const heard = await page.evaluate(recordPlayback, TAKE);
+    expect(heard.length, 'samples played').toBeGreaterThan(2 * SAMPLE_RATE);
+    Object.assign(scores, { other: likeOther(heard), own: likeOwn(heard) });
+    expect(scores.other, 'likeness to what the other said').toBeGreaterThan(SAME_SPEECH);
+    expect(scores.own, "likeness to the listener's own speech").toBeLessThan(OTHER_SPEECH);
+  }).toPass({ timeout: DEADLINE, intervals: [100] });
+  return scores;
+}
