@@ -1,0 +1,85 @@
+/** The parts of `dist/`, each built only when its inputs have changed. */
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { fingerprint, publish } from './files.js';
+import { bin, Failure, outputOf, ROOT, run, say } from './shell.js';
+import { CRATE, rustObstacle } from './tools.js';
+
+const DIST = join(ROOT, 'dist');
+/** Holds the fingerprint of what each part was built from, and builds in progress. */
+const STATE = join(DIST, '.build');
+const NOT_INPUT = /^(\..*|target|testing|node_modules|tests\.rs|.*\.test\.tsx?)$/;
+const COMMON_INPUTS = ['shared', 'package.json', 'package-lock.json', 'tsconfig.json'];
+
+export const CLI = 'server/cli/main.js';
+
+/** `compile` fills the `outputs` below an empty stand-in for `dist/`, and tells whether it succeeded. */
+const PARTS = {
+  server: {
+    title: 'the server',
+    inputs: ['server', ...COMMON_INPUTS],
+    outputs: ['server', 'shared'],
+    async compile(stage) {
+      // Checking types is the job of `npm test`.
+      if (!(await run(bin('tsc', '--noCheck', '--outDir', stage)))) return false;
+      if (fs.existsSync(join(stage, CLI))) fs.chmodSync(join(stage, CLI), 0o755);
+      return true;
+    },
+  },
+  web: {
+    title: 'the web client',
+    inputs: ['web', ...COMMON_INPUTS],
+    outputs: ['web'],
+    compile: (stage) =>
+      run(bin('vite', 'build', '-c', 'web/vite.config.ts', '-l', 'warn', '--outDir', join(stage, 'web'))),
+  },
+  addon: {
+    title: 'the native addon',
+    note: ' (the first time takes a few minutes)',
+    inputs: ['src', 'build.rs', 'Cargo.toml', 'Cargo.lock'].map((name) => `server/native/${name}`),
+    outputs: ['native'],
+    obstacle: rustObstacle,
+    async compile(stage) {
+      const manifest = ['--manifest-path', join(CRATE, 'Cargo.toml')];
+      if (!(await run(['cargo', 'build', '--release', '--locked', '--quiet', ...manifest]))) return false;
+      // Cargo knows where CARGO_TARGET_DIR or its own configuration has sent the library.
+      const metadata = outputOf(['cargo', 'metadata', '--no-deps', '--format-version=1', ...manifest]);
+      const library = `release/libsotto_native.${process.platform === 'darwin' ? 'dylib' : 'so'}`;
+      fs.mkdirSync(join(stage, 'native'));
+      fs.copyFileSync(join(JSON.parse(metadata).target_directory, library), join(stage, 'native/sotto.node'));
+      return true;
+    },
+  },
+};
+
+export async function build(names = Object.keys(PARTS)) {
+  if (!names.every((name) => Object.hasOwn(PARTS, name))) {
+    throw new Failure(`The parts that can be built are: ${Object.keys(PARTS).join(', ')}.`);
+  }
+  fs.mkdirSync(STATE, { recursive: true });
+  for (const name of names) await buildPart(PARTS[name], join(STATE, name));
+}
+
+async function buildPart({ title, note = '', inputs, outputs, obstacle, compile }, stamp) {
+  const wanted = fingerprint(ROOT, [...inputs, 'scripts/lib/parts.js'], NOT_INPUT);
+  const isThere = [stamp, ...outputs.map((output) => join(DIST, output))].every(fs.existsSync);
+  if (isThere && fs.readFileSync(stamp, 'utf8') === wanted) return;
+
+  const reason = obstacle?.();
+  if (reason) {
+    // What other sources once made would not fit the rest.
+    for (const output of outputs) fs.rmSync(join(DIST, output), { recursive: true, force: true });
+    return say(`Going on without ${title}: ${reason}.`);
+  }
+
+  say(`Building ${title}${note}`);
+  const stage = fs.mkdtempSync(`${stamp}-`);
+  try {
+    if (!(await compile(stage))) throw new Failure(`Building ${title} failed; the cause is above.`);
+    fs.rmSync(stamp, { force: true });
+    for (const output of outputs) publish(join(stage, output), join(DIST, output));
+    fs.writeFileSync(stamp, wanted);
+  } finally {
+    fs.rmSync(stage, { recursive: true, force: true });
+  }
+}

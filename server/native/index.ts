@@ -1,0 +1,71 @@
+/** The only module that touches the Rust addon. `src/bindings.rs` is the other side of it. */
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { fromBase64url } from '../../shared/bytes.ts';
+import { contextOf } from '../../shared/sealed-id/format.ts';
+import { createWebCryptoOpener, type KeyPair, type Opener } from '../../shared/sealed-id/open.ts';
+
+interface Keyring {
+  openRsa(header: Uint8Array, body: Uint8Array): Promise<Uint8Array | null>;
+  openEcies(header: Uint8Array, body: Uint8Array): Uint8Array | null;
+  openAes(header: Uint8Array, body: Uint8Array, secret: Uint8Array): Uint8Array | null;
+}
+
+interface Addon {
+  Keyring: new (
+    context: Uint8Array,
+    keys: { suite: KeyPair['suite']; id: number; privateKey: Uint8Array }[],
+  ) => Keyring;
+}
+
+const DIST = new URL(import.meta.url.endsWith('.ts') ? '../../dist/' : '../../', import.meta.url);
+const ADDON_PATH = fileURLToPath(new URL('native/sotto.node', DIST));
+
+export class AddonError extends Error {
+  readonly code = 'addon_unloadable';
+
+  constructor(cause: unknown) {
+    super(
+      'The native addon does not load; it may be for another system. Delete dist/native and run `npm run build`.',
+      { cause },
+    );
+  }
+}
+
+/** Only an addon that was never built is done without: a broken one must not pass for a slow server. */
+function loadAddon(): Addon | undefined {
+  if (!existsSync(ADDON_PATH)) return undefined;
+  try {
+    return createRequire(import.meta.url)(ADDON_PATH);
+  } catch (cause) {
+    throw new AddonError(cause);
+  }
+}
+
+/** Loads a domain's private keys once, to open many IDs. Rejects if one of them is malformed. */
+export async function createOpener(
+  domain: string,
+  keys: KeyPair[],
+): Promise<Opener & { kind: 'native' | 'webcrypto' }> {
+  const addon = loadAddon();
+  if (!addon) return { ...(await createWebCryptoOpener(domain, keys)), kind: 'webcrypto' };
+
+  const keyring = new addon.Keyring(
+    contextOf(domain),
+    keys.map(({ suite, id, privateKey }) => ({ suite, id, privateKey: fromBase64url(privateKey) })),
+  );
+  return {
+    kind: 'native',
+    async open({ suite, header, body }, secret) {
+      switch (suite) {
+        case 'rsa':
+          return (await keyring.openRsa(header, body)) ?? undefined;
+        case 'ecies':
+          return keyring.openEcies(header, body) ?? undefined;
+        case 'aes':
+          return (secret && keyring.openAes(header, body, secret)) ?? undefined;
+      }
+    },
+  };
+}
