@@ -1,0 +1,4 @@
+import { createWebCryptoOpener } from './open.ts';
+import { testOpener } from './testing/conformance.ts';
+
+testOpener(createWebCryptoOpener);
