@@ -8,7 +8,7 @@ import { CRATE, rustObstacle } from './tools.js';
 const DIST = join(ROOT, 'dist');
 /** Holds the fingerprint of what each part was built from, and builds in progress. */
 const STATE = join(DIST, '.build');
-const NOT_INPUT = /^(\..*|target|testing|node_modules|tests\.rs|.*\.test\.tsx?)$/;
+const NOT_INPUT = /^(\..*|target|testing|node_modules|.*\.test\.tsx?)$/;
 const COMMON_INPUTS = ['shared', 'package.json', 'package-lock.json', 'tsconfig.json'];
 
 export const CLI = 'server/cli/main.js';

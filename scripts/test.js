@@ -1,0 +1,48 @@
+/** `npm test`: sets up what is missing, then runs every check, the quickest first, up to the first failure. */
+import { findChromium } from './lib/chromium.js';
+import { installDependencies } from './lib/dependencies.js';
+import { build } from './lib/parts.js';
+import { bin, Failure, IS_CI, main, outputOf, run, say } from './lib/shell.js';
+import { CRATE, checkNode, rustObstacle } from './lib/tools.js';
+
+/** With the flags of the addon's build, all three share one compile of AWS-LC. */
+const AS_BUILT = ['--release', '--locked', '--quiet'];
+
+const cargo = (subcommand, component, ...args) => ({
+  command: ['cargo', subcommand, ...args],
+  cwd: CRATE,
+  obstacle: () =>
+    rustObstacle() ??
+    (component && !outputOf(['cargo', subcommand, '--version'])
+      ? `${component} is missing; run \`rustup component add ${component}\``
+      : undefined),
+});
+
+const CHECKS = {
+  Lint: { command: bin('biome', 'ci', '--error-on-warnings') },
+  'Server types': { command: bin('tsc', '--noEmit') },
+  'Client types': { command: bin('tsc', '-p', 'web') },
+  'Unit tests': { command: bin('vitest', 'run') },
+  'Rust format': cargo('fmt', 'rustfmt', '--check'),
+  'Rust lint': cargo('clippy', 'clippy', ...AS_BUILT, '--all-targets', '--', '-D', 'warnings'),
+  'Rust tests': cargo('test', undefined, ...AS_BUILT),
+  'End-to-end tests': { command: bin('playwright', 'test') },
+};
+
+await main(async () => {
+  checkNode();
+  await installDependencies();
+  await build();
+  process.env.CHROMIUM = await findChromium();
+
+  const skipped = [];
+  for (const [name, { command, obstacle, ...options }] of Object.entries(CHECKS)) {
+    const reason = obstacle?.();
+    if (reason && IS_CI) throw new Failure(`${name} cannot be skipped in CI: ${reason}.`);
+    say(`\n== ${name}${reason ? ` skipped: ${reason}` : ''}`);
+    if (reason) skipped.push(name);
+    else if (!(await run(command, { stdout: process.stdout, ...options })))
+      throw new Failure(`${name} failed.`);
+  }
+  say(skipped.length > 0 ? `\nPassed, but skipped: ${skipped.join(', ')}.` : '\nAll checks passed.');
+});
