@@ -22,6 +22,7 @@ const CHECKS = {
   Lint: { command: bin('biome', 'ci', '--error-on-warnings') },
   'Server types': { command: bin('tsc', '--noEmit') },
   'Client types': { command: bin('tsc', '-p', 'web') },
+  'End-to-end types': { command: bin('tsc', '-p', 'e2e') },
   'Unit tests': { command: bin('vitest', 'run') },
   'Rust format': cargo('fmt', 'rustfmt', '--check'),
   'Rust lint': cargo('clippy', 'clippy', ...AS_BUILT, '--all-targets', '--', '-D', 'warnings'),

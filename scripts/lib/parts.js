@@ -30,8 +30,10 @@ const PARTS = {
     title: 'the web client',
     inputs: ['web', ...COMMON_INPUTS],
     outputs: ['web'],
-    compile: (stage) =>
-      run(bin('vite', 'build', '-c', 'web/vite.config.ts', '-l', 'warn', '--outDir', join(stage, 'web'))),
+    compile(stage) {
+      const output = ['--outDir', join(stage, 'web'), '--emptyOutDir'];
+      return run(bin('vite', 'build', '-c', 'web/vite.config.ts', '--logLevel', 'warn', ...output));
+    },
   },
   addon: {
     title: 'the native addon',

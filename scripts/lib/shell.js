@@ -24,7 +24,18 @@ class Interrupt extends Error {
 /** Standard output is left to the product, which may be asked for JSON. */
 export const say = (line) => console.error(line);
 
+/** npm passes a signal to the shell that it runs us in. Debian's shell dies of it and tells us nothing. */
+function endWithParent() {
+  const parent = process.ppid;
+  const watch = setInterval(() => {
+    if (process.ppid === parent) return;
+    clearInterval(watch);
+    process.kill(process.pid, 'SIGTERM');
+  }, 500).unref();
+}
+
 export async function main(script) {
+  if (process.env.npm_lifecycle_event) endWithParent();
   try {
     await script();
   } catch (error) {
