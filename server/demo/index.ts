@@ -1,0 +1,100 @@
+/** Two domains in one process, and between them a proxy that shows all it sees. */
+import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Invitation } from '../accounts/accounts.ts';
+import { AUTHORITY_FILE } from '../domain/certificates.ts';
+import { LOOPBACK } from '../domain/config.ts';
+import {
+  createAuthority,
+  initDomain,
+  issueCertificate,
+  type Log,
+  openDomain,
+  startService,
+} from '../index.ts';
+import { Feed } from './feed.ts';
+import { startPage } from './page.ts';
+import { startProxy } from './proxy.ts';
+
+/** Ports are offsets from the port base. A domain takes ten. */
+const HOMES = [
+  { user: 'smith', name: 'minitrue.test', offset: 0 },
+  { user: 'obrien', name: 'miniluv.test', offset: 10 },
+];
+const TRANSIT = { name: 'transit.test', sip: 20, page: 21 };
+
+export interface DemoOptions {
+  /** The demo makes a folder in here, and removes it when it closes. */
+  data: string;
+  portBase: number;
+  log: Log;
+}
+
+export interface Demo {
+  users: Invitation[];
+  transitUrl: string;
+  /** Safe to repeat. */
+  close(): Promise<void>;
+}
+
+/** Takes something to be closed with the demo, before all that was taken earlier. */
+type Own = <T extends { close(): Promise<void> }>(part: T) => T;
+
+export async function startDemo(options: DemoOptions): Promise<Demo> {
+  const parts: Parameters<Own>[0][] = [];
+  const own: Own = (part) => {
+    parts.push(part);
+    return part;
+  };
+  const close = async () => {
+    for (const part of parts.splice(0).reverse()) await part.close();
+  };
+  try {
+    return { ...(await assemble(options, own)), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise<Omit<Demo, 'close'>> {
+  await mkdir(data, { recursive: true, mode: 0o700 });
+  const root = await mkdtemp(join(data, 'demo-'));
+  own({ close: () => rm(root, { recursive: true, force: true }) });
+
+  const homes = [];
+  for (const { user, name, offset } of HOMES) {
+    const folder = join(root, name);
+    await initDomain(folder, { domain: name, portBase: portBase + offset });
+    const domain = own(await openDomain(folder));
+    const ca = await readFile(join(folder, AUTHORITY_FILE), 'utf8');
+    homes.push({ name, domain, ca, ports: domain.config.ports, invitation: await domain.accounts.add(user) });
+  }
+
+  // The proxy has an authority of its own, and gets nothing from the domains but their CA certificates.
+  const authority = await createAuthority(TRANSIT.name);
+  const self = { host: LOOPBACK, port: portBase + TRANSIT.sip };
+  const feed = new Feed();
+  own(
+    await startProxy({
+      self,
+      neighbours: homes.map(({ name, ports }) => ({ domain: name, host: LOOPBACK, port: ports.sips })),
+      tls: { ...(await issueCertificate(authority, [LOOPBACK])), ca: homes.map(({ ca }) => ca) },
+      onMessage: (text) => feed.publish(text),
+    }),
+  );
+  const page = own(await startPage({ host: LOOPBACK, port: portBase + TRANSIT.page }, feed));
+
+  for (const { name, domain } of homes) {
+    for (const peer of homes.filter((home) => home.name !== name)) {
+      await domain.peers.add(peer.name, {
+        url: `https://${LOOPBACK}:${peer.ports.https}`,
+        via: `sip:${self.host}:${self.port};transport=tls`,
+        ca: peer.ca + authority.cert,
+      });
+    }
+    own(await startService(domain, { log: log.child({ domain: name }) }));
+  }
+
+  return { users: homes.map(({ invitation }) => invitation), transitUrl: page.url };
+}
