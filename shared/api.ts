@@ -53,7 +53,6 @@ export type ApiErrorCode =
   | 'unauthorized'
   | 'invitation_unknown'
   | 'sign_in_failed'
-  | 'too_many_devices'
   | 'too_many_requests'
   | 'domain_unreachable'
   | 'internal';

@@ -47,11 +47,14 @@ export class LocalAddress {
     return ['Via', `SIP/2.0/${this.#transport.toUpperCase()} ${this.#hostPort}${rport};branch=${branch}`];
   }
 
-  /** In drachtio's protocol the host `localhost` stands for the edge. */
+  /**
+   * In drachtio's protocol the host `localhost` stands for the edge. A From that has its tag is complete,
+   * and means the domain of that name.
+   */
   substitute(value: string, role: 'From' | 'Contact'): string {
     const address = value.includes('localhost') ? parseAddress(value) : undefined;
     const uri = address && parseUri(address.uri);
-    if (!address || uri?.host !== 'localhost' || uri.port) return value;
+    if (!address || uri?.host !== 'localhost' || uri.port || /;tag=/i.test(address.params)) return value;
     const user = uri.user ? `${uri.user}@` : '';
     const transport = role === 'Contact' ? `;transport=${this.#transport}` : '';
     const params = transport ? uri.params.replace(/;transport=[^;]*/i, '') : uri.params;

@@ -1,0 +1,116 @@
+import { randomBytes } from 'node:crypto';
+import type { DeviceCredentials } from '../../shared/api.ts';
+import { digestSecret } from '../../shared/digest.ts';
+import { OperatorError } from '../errors.ts';
+import { md5, sameSecret, sha256 } from '../hashes.ts';
+import type { Database, Tables } from '../store/schema.ts';
+import { noSuchUser, requireUser } from './names.ts';
+
+export const DEVICE_ID_LENGTH = 8;
+/** Of each kind, so that phones can never keep a person from signing in. */
+const MAX_DEVICES_OF_KIND = 8;
+
+export type Device = Tables['devices'];
+
+/** Stands in the slots that a user does not fill. Nobody knows its password. */
+const DECOY = { sha256: randomBytes(32).toString('hex'), md5: randomBytes(16).toString('hex') };
+
+/** Adds a device with a random password, which is shown once. A browser too many signs the oldest one out. */
+export async function enrol(
+  db: Database,
+  user: string,
+  realm: string,
+  kind: Device['kind'],
+): Promise<DeviceCredentials> {
+  const password = randomBytes(32).toString('base64url');
+  const id = randomBytes(DEVICE_ID_LENGTH).toString('hex');
+  const secrets = {
+    sha256: digestSecret(sha256, user, realm, password),
+    md5: digestSecret(md5, user, realm, password),
+  };
+  await db
+    .insertInto('devices')
+    .values({ id, user, kind, created: Date.now(), ...secrets })
+    .execute();
+  const others = await db
+    .selectFrom('devices')
+    .select('id')
+    .where((where) => where.and({ user, kind }))
+    .where('id', '!=', id)
+    .orderBy('created', 'desc')
+    .execute();
+  for (const oldest of others.slice(MAX_DEVICES_OF_KIND - 1)) {
+    if (kind === 'phone') {
+      throw new OperatorError(
+        `A user has at most ${MAX_DEVICES_OF_KIND} phones. Use "sotto device remove" first.`,
+      );
+    }
+    await db.deleteFrom('devices').where('id', '=', oldest.id).execute();
+  }
+  return { username: user, password, realm };
+}
+
+/** What may register and call for a user. Each device has a Digest password of its own. */
+export class Devices {
+  readonly #db: Database;
+  readonly #realm: string;
+
+  constructor(db: Database, realm: string) {
+    this.#db = db;
+    this.#realm = realm;
+  }
+
+  async addPhone(name: string): Promise<DeviceCredentials> {
+    const user = await this.#existing(name);
+    return this.#db.transaction().execute((db) => enrol(db, user, this.#realm, 'phone'));
+  }
+
+  async list(name: string): Promise<Pick<Device, 'id' | 'kind' | 'created'>[]> {
+    const devices = await this.of(await this.#existing(name));
+    return devices
+      .map(({ id, kind, created }) => ({ id, kind, created }))
+      .sort((a, b) => a.created - b.created);
+  }
+
+  async remove(id: string): Promise<boolean> {
+    const { numDeletedRows } = await this.#db
+      .deleteFrom('devices')
+      .where('id', '=', id)
+      .executeTakeFirstOrThrow();
+    return numDeletedRows > 0;
+  }
+
+  of(user: string): Promise<Device[]> {
+    return this.#db.selectFrom('devices').selectAll().where('user', '=', user).execute();
+  }
+
+  get(id: string): Promise<Device | undefined> {
+    return this.#db.selectFrom('devices').selectAll().where('id', '=', id).executeTakeFirst();
+  }
+
+  /** Does the same work whether the user exists or not, and however many devices they have. */
+  async find(user: string, matches: (secrets: typeof DECOY) => boolean): Promise<Device | undefined> {
+    const devices = await this.of(user);
+    let found: Device | undefined;
+    for (let slot = 0; slot < 2 * MAX_DEVICES_OF_KIND; slot++) {
+      if (matches(devices[slot] ?? DECOY)) found = devices[slot];
+    }
+    return found;
+  }
+
+  withPassword(user: string, password: string): Promise<Device | undefined> {
+    const secret = digestSecret(sha256, user, this.#realm, password);
+    return this.find(user, (secrets) => sameSecret(secrets.sha256, secret));
+  }
+
+  async #existing(name: string): Promise<string> {
+    const user = requireUser(name, this.#realm);
+    const account = await this.#db
+      .selectFrom('accounts')
+      .select('user')
+      .where('user', '=', user)
+      .executeTakeFirst();
+    if (!account) throw noSuchUser();
+    return user;
+  }
+}

@@ -1,0 +1,56 @@
+import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import type { Tickets } from '../../shared/api.ts';
+import { now } from '../clock.ts';
+import type { Keys } from '../domain/keys.ts';
+import { DEVICE_ID_LENGTH } from './devices.ts';
+
+const BATCH = 32;
+/** A spent ticket is remembered for this long at most. */
+const TICKET_SECONDS = 3600;
+
+/** AES key wrap with its default check value (RFC 3394) turns 24 bytes into the 32 of a ticket. */
+const KEY_WRAP = 'id-aes256-wrap';
+const CHECK_VALUE = Buffer.alloc(8, 0xa6);
+const CONTENT_LENGTH = 24;
+
+export interface Ticket {
+  device: string;
+  expires: number;
+}
+
+/**
+ * Tickets let the home find the key of an `aes` pseudonym without naming its sender. Each is a device's id,
+ * an expiry and 12 random bytes under the ticket key, so nothing is stored until one is spent.
+ */
+export class TicketOffice {
+  readonly #id: number;
+  readonly #key: Buffer;
+
+  constructor({ id, key }: Keys['tickets']) {
+    this.#id = id;
+    this.#key = Buffer.from(key, 'base64url');
+  }
+
+  issue(device: string): Tickets {
+    const expires = now() + TICKET_SECONDS;
+    const tickets = Array.from({ length: BATCH }, () => {
+      const content = randomBytes(CONTENT_LENGTH);
+      content.write(device, 'hex');
+      content.writeUInt32BE(expires, DEVICE_ID_LENGTH);
+      return createCipheriv(KEY_WRAP, this.#key, CHECK_VALUE).update(content).toString('base64url');
+    });
+    return { id: this.#id, tickets, expires };
+  }
+
+  read(keyId: number, ticket: Uint8Array): Ticket | undefined {
+    if (keyId !== this.#id) return undefined;
+    let content: Buffer;
+    try {
+      content = createDecipheriv(KEY_WRAP, this.#key, CHECK_VALUE).update(ticket);
+    } catch {
+      return undefined;
+    }
+    const expires = content.readUInt32BE(DEVICE_ID_LENGTH);
+    return expires > now() ? { device: content.toString('hex', 0, DEVICE_ID_LENGTH), expires } : undefined;
+  }
+}

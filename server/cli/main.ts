@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { CONFIG_FILE } from '../domain/config.ts';
+import { addPeerCommands } from './peers.ts';
+import { addServeCommands } from './serve.ts';
+import { addStartCommand } from './start.ts';
+import { addDeviceCommands, addUserCommands } from './users.ts';
+
+const OTHER_PORTS = `choose other ports with --port-base or in ${CONFIG_FILE}`;
+
+/** One line with the cause and the remedy. */
+function explain(error: NodeJS.ErrnoException & { port?: number; address?: string }): string {
+  const { code, port, address, path, message } = error;
+  if (code === 'EADDRINUSE')
+    return `Port ${port} is in use. Stop the program that has it, or ${OTHER_PORTS}.`;
+  if (code === 'EACCES' && port) return `Port ${port} needs privileges. Grant them, or ${OTHER_PORTS}.`;
+  if (code === 'EADDRNOTAVAIL')
+    return `This machine does not have the address ${address}. Correct ${CONFIG_FILE}.`;
+  if (code === 'ENOENT' && path) return `${path} does not exist. Check the path.`;
+  if (code && path) return `${path} cannot be used (${code}). Check the path and its permissions.`;
+  return message.replaceAll('\n', ' ');
+}
+
+const program = new Command('sotto')
+  .description('Self-hosted, federated browser calls that hide who calls whom')
+  .configureOutput({
+    outputError: (text, write) =>
+      write(`${text.trim().replace('error', 'sotto').replaceAll('\n', ' ')} (see --help)\n`),
+  });
+addStartCommand(program);
+addServeCommands(program);
+addUserCommands(program);
+addDeviceCommands(program);
+addPeerCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`sotto: ${explain(error as Error)}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,78 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { initDomain } from '../domain/domain.ts';
+import { OperatorError } from '../errors.ts';
+import { readHop } from '../federation/hop.ts';
+import { createLog } from '../log.ts';
+import {
+  type CommonOptions,
+  portBaseOption,
+  print,
+  runUntilStopped,
+  subcommand,
+  withDomain,
+} from './command.ts';
+
+const DEMO_PORT_BASE = 8100;
+
+function hostAndPort(text: string): { host: string; port: number } {
+  const hop = /:\d+$/.test(text) && readHop(`sip:${text}`);
+  if (!hop) throw new InvalidArgumentError('Give HOST:PORT, such as 127.0.0.1:9022.');
+  return { host: hop.host, port: hop.port };
+}
+
+function engineSecret(): string {
+  const secret = process.env.SOTTO_DRACHTIO_SECRET;
+  if (!secret)
+    throw new OperatorError("--drachtio needs that server's secret. Put it in SOTTO_DRACHTIO_SECRET.");
+  return secret;
+}
+
+/** The service is imported where it is run, so that the commands that need none of it start quickly. */
+export function addServeCommands(program: Command): void {
+  subcommand(program, 'init', "make a domain's keys, certificate authority and configuration")
+    .requiredOption('--domain <name>', 'the part of every address after the @')
+    .addOption(portBaseOption())
+    .action(async (options: CommonOptions & { domain: string; portBase?: number }) => {
+      await initDomain(options.data, options);
+      await withDomain({ data: options.data }, async ({ config: { domain, ports } }) =>
+        print(
+          options,
+          { domain, ports },
+          `Made ${domain} in ${options.data}. Next: "sotto user add NAME", then "sotto serve".`,
+        ),
+      );
+    });
+
+  subcommand(program, 'serve', 'run the service')
+    .option(
+      '--drachtio <host:port>',
+      'run on a drachtio-server, whose secret is in SOTTO_DRACHTIO_SECRET',
+      hostAndPort,
+    )
+    .action((options: CommonOptions & { drachtio?: { host: string; port: number } }) =>
+      withDomain(options, async (domain) => {
+        const drachtio = options.drachtio && { ...options.drachtio, secret: engineSecret() };
+        const { startService } = await import('../service.ts');
+        const service = await startService(domain, { log: createLog(), drachtio });
+        const ready = { domain: domain.config.domain, url: service.url };
+        await runUntilStopped(service, () =>
+          print(options, ready, `Sotto serves ${ready.domain} at ${ready.url}`),
+        );
+      }),
+    );
+
+  subcommand(program, 'demo', 'run two domains with an untrusted proxy between them')
+    .addOption(portBaseOption().default(DEMO_PORT_BASE))
+    .action(async (options: CommonOptions & { portBase: number }) => {
+      const { startDemo } = await import('../demo/index.ts');
+      const demo = await startDemo({ data: options.data, portBase: options.portBase, log: createLog() });
+      const { users, transitUrl } = demo;
+      const text = [
+        'Open each invitation in a tab, then call one address from the other:\n',
+        ...users.map(({ address, inviteUrl }) => `  ${address}\n  ${inviteUrl}\n`),
+        `What the proxy between them sees: ${transitUrl}\n`,
+        'Ctrl+C stops the demo and erases it.',
+      ];
+      await runUntilStopped(demo, () => print(options, { users, transitUrl }, text.join('\n')));
+    });
+}

@@ -1,0 +1,98 @@
+import { readFile } from 'node:fs/promises';
+import { isIPv6 } from 'node:net';
+import { join } from 'node:path';
+import { parse, TomlError } from 'smol-toml';
+import { z } from 'zod';
+import { isDomain } from '../../shared/address.ts';
+import { MODES } from '../../shared/modes.ts';
+import { OperatorError } from '../errors.ts';
+
+export const CONFIG_FILE = 'sotto.toml';
+export const LOOPBACK = '127.0.0.1';
+
+const port = z.int().min(1).max(65535);
+const domainName = z.string().refine(isDomain, 'expected a lower-case domain name');
+
+const schema = z.strictObject({
+  version: z.literal(1),
+  domain: domainName,
+  public: z
+    .strictObject({ host: z.union([domainName, z.ipv4(), z.ipv6()]), bind: z.union([z.ipv4(), z.ipv6()]) })
+    .optional(),
+  tls: z.strictObject({ certificate: z.string(), key: z.string() }).optional(),
+  ports: z.strictObject({ http: port, https: port, sip: port, sips: port, control: port }),
+  calls: z
+    .strictObject({
+      modes: z.array(z.enum(MODES)).min(1).default(MODES),
+      ring_seconds: z.int().min(1).max(170).default(60),
+    })
+    .prefault({}),
+});
+
+export type Config = z.infer<typeof schema>;
+export type Ports = Config['ports'];
+
+export const portsFrom = (base?: number): Ports =>
+  base === undefined
+    ? { http: 8080, https: 8443, sip: 5060, sips: 5061, control: 9022 }
+    : { http: base, https: base + 1, sip: base + 2, sips: base + 3, control: base + 9 };
+
+/** A host as it stands in a URI. */
+export const uriHost = (host: string): string => (isIPv6(host) ? `[${host}]` : host);
+
+/** Where people open the client. */
+export const originOf = ({ public: reach, ports }: Config): string =>
+  new URL(reach ? `https://${uriHost(reach.host)}:${ports.https}` : `http://localhost:${ports.http}`).origin;
+
+/** The host at which other servers and phones reach this one. */
+export const hostOf = (config: Config): string => config.public?.host ?? LOOPBACK;
+
+export const configText = (domain: string, ports: Ports): string => `# Sotto reads this file when it starts.
+version = 1
+
+# The part of every address after the @. Passwords and devices depend on it, so it cannot change.
+domain = "${domain}"
+
+# Without this section, nothing listens beyond loopback.
+# [public]
+# host = "${domain}"  # the name or address that others use
+# bind = "0.0.0.0"
+
+# Without this section, the certificate comes from this domain's own CA, ca.crt.
+# [tls]
+# certificate = "fullchain.pem"
+# key = "privkey.pem"
+
+[ports]
+http = ${ports.http}  # loopback only
+https = ${ports.https}  # the client, and SIP over WebSocket
+sip = ${ports.sip}  # UDP and TCP
+sips = ${ports.sips}  # TLS
+control = ${ports.control}  # loopback only: between the application and its SIP engine
+
+[calls]
+# The modes that this domain's own devices may use.
+# modes = [${MODES.map((mode) => `"${mode}"`).join(', ')}]
+# ring_seconds = 60
+`;
+
+export async function readConfig(folder: string): Promise<Config> {
+  const path = join(folder, CONFIG_FILE);
+  try {
+    return schema.parse(parse(await readFile(path, 'utf8')));
+  } catch (error) {
+    if (error instanceof TomlError) {
+      throw new OperatorError(`${path} is not valid TOML. Correct line ${error.line}.`);
+    }
+    if (error instanceof z.ZodError) {
+      const faults = error.issues.map((issue) => `${issue.path.join('.') || 'top level'}: ${issue.message}`);
+      throw new OperatorError(`Correct ${path}: ${faults.join('; ')}.`);
+    }
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') {
+      throw new OperatorError(
+        `There is no domain in ${folder}. Run "sotto init --domain NAME", or give --data.`,
+      );
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,63 @@
+/** A domain is a data folder: its configuration, keys, certificate authority and database. */
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { readDomain } from '../../shared/address.ts';
+import { Accounts } from '../accounts/accounts.ts';
+import { Devices } from '../accounts/devices.ts';
+import { OperatorError } from '../errors.ts';
+import { Peers } from '../federation/peers.ts';
+import { createDatabase, openDatabase } from '../store/database.ts';
+import { AUTHORITY_FILE, writeAuthority } from './certificates.ts';
+import { CONFIG_FILE, type Config, configText, originOf, portsFrom, readConfig } from './config.ts';
+import { createKeys, KEYS_FILE, type Keys, readKeys } from './keys.ts';
+
+export interface Domain {
+  folder: string;
+  config: Config;
+  keys: Keys;
+  accounts: Accounts;
+  devices: Devices;
+  peers: Peers;
+  close(): Promise<void>;
+}
+
+export const hasDomain = (folder: string): boolean => existsSync(join(folder, CONFIG_FILE));
+
+/** Overwrites nothing, and writes the configuration last, so an interrupted run can simply be repeated. */
+export async function initDomain(
+  folder: string,
+  options: { domain: string; portBase?: number | undefined },
+): Promise<void> {
+  const domain = readDomain(options.domain);
+  if (!domain) throw new OperatorError('That is not a domain name. Give one such as example.org.');
+  if (hasDomain(folder))
+    throw new OperatorError(`${folder} already holds a domain. Give another folder with --data.`);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  if (!existsSync(join(folder, KEYS_FILE))) {
+    const keys = JSON.stringify(await createKeys(), null, 2);
+    await writeFile(join(folder, KEYS_FILE), keys, { mode: 0o600, flush: true });
+  }
+  if (!existsSync(join(folder, AUTHORITY_FILE))) await writeAuthority(folder, domain);
+  await createDatabase(folder);
+  await writeFile(join(folder, CONFIG_FILE), configText(domain, portsFrom(options.portBase)), {
+    flush: true,
+  });
+}
+
+/** `portBase` takes the place of the configured ports, without changing the file. */
+export async function openDomain(folder: string, portBase?: number): Promise<Domain> {
+  const config = await readConfig(folder);
+  if (portBase !== undefined) config.ports = portsFrom(portBase);
+  const keys = await readKeys(folder);
+  const db = await openDatabase(folder);
+  return {
+    folder,
+    config,
+    keys,
+    accounts: new Accounts(db, { domain: config.domain, origin: originOf(config), key: keys.invitations }),
+    devices: new Devices(db, config.domain),
+    peers: new Peers(db, config.domain),
+    close: () => db.destroy(),
+  };
+}

@@ -1,0 +1,105 @@
+import { rootCertificates } from 'node:tls';
+import { LRUCache } from 'lru-cache';
+import type { DomainDocument } from '../../shared/domain-document.ts';
+import { importVerifyingKey } from '../../shared/signatures.ts';
+import type { Log } from '../log.ts';
+import type { Quotas } from '../state/quotas.ts';
+import { resolveHost } from './address-guard.ts';
+import { fetchDocument } from './fetch-document.ts';
+import { formatHop, type Hop, readHop } from './hop.ts';
+import type { Peer, Peers } from './peers.ts';
+
+const CACHE_MS = 300_000;
+const MAX_DOMAINS = 2000;
+
+export interface Listing {
+  document: DomainDocument;
+  verifyingKey: CryptoKey;
+}
+
+/** What the SIP engine needs before it connects to a hop. */
+interface Permit {
+  configured: boolean;
+  /** The authorities to trust, if not the system's. */
+  ca: string[] | undefined;
+}
+
+/** What this domain knows of the others: their documents, and the hops that lead to them. */
+export class Directory {
+  readonly #peers: Peers;
+  readonly #quotas: Quotas;
+  readonly #log: Log;
+  /** By all that the operator said of the domain, so that `peer add` takes effect at once. */
+  readonly #listings = new LRUCache<string, Promise<Listing | undefined>>({
+    max: MAX_DOMAINS,
+    ttl: CACHE_MS,
+  });
+  /** Only hops that a peer's entry or a verified document named may be dialled. */
+  readonly #permits = new LRUCache<string, Permit>({ max: MAX_DOMAINS });
+
+  constructor(peers: Peers, quotas: Quotas, log: Log) {
+    this.#peers = peers;
+    this.#quotas = quotas;
+    this.#log = log;
+  }
+
+  async isPeer(domain: string): Promise<boolean> {
+    return (await this.#peers.get(domain)) !== undefined;
+  }
+
+  /** `source` is the address of whoever made this necessary; a fetch counts against it. */
+  async lookUp(domain: string, source: string): Promise<Listing | undefined> {
+    return this.#listing(domain, await this.#peers.get(domain), source);
+  }
+
+  /** The next hop to a domain, as a URI, or nothing if there is no permitted way. */
+  async route(domain: string, source: string): Promise<string | undefined> {
+    const peer = await this.#peers.get(domain);
+    // From loopback HTTP nobody can have changed the document, so the CA that it names is trusted.
+    const trustsDocument = peer?.url.startsWith('http:') && !peer.ca;
+    const needsDocument = !peer?.via || (trustsDocument && peer.via.endsWith('=tls'));
+    const document = needsDocument ? (await this.#listing(domain, peer, source))?.document : undefined;
+    const hop = readHop(peer?.via ?? document?.sip ?? '');
+    if (!hop || (!peer?.via && hop.transport !== 'tls')) return undefined;
+    const uri = formatHop(hop);
+    if (peer) {
+      const ca = trustsDocument ? document?.ca : peer.ca;
+      // A proxy on the way is not the peer, and may well have a public certificate.
+      this.#permits.set(uri, {
+        configured: true,
+        ca: ca ? [ca, ...(peer.via ? rootCertificates : [])] : undefined,
+      });
+    } else {
+      // A stranger's document must not lead to a private hop, even one that a peer's entry has opened.
+      if (!(await resolveHost(hop.host, false))) return undefined;
+      if (!this.#permits.has(uri)) this.#permits.set(uri, { configured: false, ca: undefined });
+    }
+    return uri;
+  }
+
+  /** Answers the embedded edge, which asks before it connects. */
+  async dial(hop: Hop): Promise<{ address: string; ca?: string[] } | undefined> {
+    const permit = this.#permits.get(formatHop(hop));
+    const address = permit && (await resolveHost(hop.host, permit.configured));
+    return address ? { address, ca: permit.ca } : undefined;
+  }
+
+  async #listing(domain: string, peer: Peer | undefined, source: string): Promise<Listing | undefined> {
+    const key = `${domain} ${peer?.url} ${peer?.ca}`;
+    if (!this.#listings.has(key) && !peer && !(await this.#quotas.take('lookups', source))) return undefined;
+    return this.#listings.get(key) ?? this.#fetch(domain, peer, key);
+  }
+
+  #fetch(domain: string, peer: Peer | undefined, key: string): Promise<Listing | undefined> {
+    const listing = fetchDocument(domain, peer)
+      .then(async (document) => ({ document, verifyingKey: await importVerifyingKey(document.signingKey) }))
+      .catch((err) => {
+        // Only a peer is named: any other domain came from what somebody dialled.
+        if (peer) this.#log.warn({ peer: domain, code: err.code }, "A peer's document could not be fetched");
+        this.#listings.delete(key);
+        return undefined;
+      });
+    this.#listings.set(key, listing);
+    return listing;
+  }
+}

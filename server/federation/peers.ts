@@ -1,0 +1,81 @@
+import { X509Certificate } from 'node:crypto';
+import { readDomain } from '../../shared/address.ts';
+import { DOCUMENT_PATH } from '../../shared/domain-document.ts';
+import { OperatorError } from '../errors.ts';
+import type { Database, Tables } from '../store/schema.ts';
+import { isLoopbackHost } from './address-guard.ts';
+import { formatHop, readHop } from './hop.ts';
+
+export type Peer = Tables['peers'];
+
+export interface PeerOptions {
+  /** The base URL under which the domain's document is. */
+  url: string;
+  /** The next hop to it, if that is not the SIP address in its document. */
+  via?: string | undefined;
+  /** Its private CA, in PEM. It is trusted for the next hop too. */
+  ca?: string | undefined;
+}
+
+export const hostOfUrl = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
+
+/** The domains that the operator has told this one how to reach. Any other is looked for in public DNS. */
+export class Peers {
+  readonly #db: Database;
+  readonly #home: string;
+
+  constructor(db: Database, home: string) {
+    this.#db = db;
+    this.#home = home;
+  }
+
+  /** Replaces what was known of the domain. */
+  async add(name: string, { url, via, ca }: PeerOptions): Promise<Peer> {
+    const domain = readDomain(name);
+    if (!domain || domain === this.#home) {
+      throw new OperatorError(
+        "A peer is named by its domain, which is not this server's own. Give one such as example.org.",
+      );
+    }
+    const peer = {
+      domain,
+      url: baseUrl(url),
+      via: via === undefined ? null : nextHop(via),
+      ca: ca === undefined ? null : authority(ca),
+    };
+    await this.#db
+      .insertInto('peers')
+      .values(peer)
+      .onConflict((conflict) => conflict.column('domain').doUpdateSet(peer))
+      .execute();
+    return peer;
+  }
+
+  get(domain: string): Promise<Peer | undefined> {
+    return this.#db.selectFrom('peers').selectAll().where('domain', '=', domain).executeTakeFirst();
+  }
+}
+
+function baseUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol !== 'https:' && !(url?.protocol === 'http:' && isLoopbackHost(hostOfUrl(url)))) {
+    throw new OperatorError('--url must begin with https://, or with http:// for a loopback address.');
+  }
+  return (url.origin + url.pathname).replace(DOCUMENT_PATH, '').replace(/\/+$/, '');
+}
+
+function nextHop(text: string): string {
+  const hop = readHop(text);
+  if (!hop)
+    throw new OperatorError('--via must be a SIP URI, such as "sip:proxy.example.org:5061;transport=tls".');
+  return formatHop(hop);
+}
+
+function authority(pem: string): string {
+  const certificates = pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [pem];
+  try {
+    return certificates.map((certificate) => new X509Certificate(certificate).toString()).join('');
+  } catch {
+    throw new OperatorError("--ca must be a certificate in PEM, such as ca.crt in the peer's data folder.");
+  }
+}

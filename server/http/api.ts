@@ -1,0 +1,101 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { isDomain, readUser } from '../../shared/address.ts';
+import { ROUTES, type Service } from '../../shared/api.ts';
+import { DOCUMENT_PATH, type DomainDocument } from '../../shared/domain-document.ts';
+import type { Device } from '../accounts/devices.ts';
+import type { TicketOffice } from '../accounts/tickets.ts';
+import { now } from '../clock.ts';
+import type { Domain } from '../domain/domain.ts';
+import type { Directory } from '../federation/directory.ts';
+import type { Quotas } from '../state/quotas.ts';
+import { HttpError } from './errors.ts';
+
+export interface ApiParts {
+  domain: Domain;
+  opener: Service['opener'];
+  ownDocument(): Promise<DomainDocument>;
+  directory: Directory;
+  tickets: TicketOffice;
+  quotas: Quotas;
+}
+
+const token = z.string().max(64);
+const signInKey = z.base64url().length(43);
+const bodies = {
+  invitation: z.object({ token }),
+  accept: z.object({ token, signInKey }),
+  signIn: z.object({ user: z.string().max(320), signInKey }),
+};
+
+/** The routes that `shared/api.ts` lists, and the domain document. */
+export function serveApi(app: FastifyInstance, parts: ApiParts): void {
+  const { domain, directory, quotas } = parts;
+  const { accounts, devices, config } = domain;
+
+  /** Checks a secret, and counts a failure against the source. */
+  async function attempt<T>(
+    { ip }: FastifyRequest,
+    failure: HttpError['code'],
+    check: () => Promise<T | undefined>,
+  ) {
+    if (!(await quotas.take('failures', ip))) throw new HttpError('too_many_requests');
+    const result = await check();
+    if (result === undefined) throw new HttpError(failure);
+    await quotas.refund('failures', ip);
+    return result;
+  }
+
+  /** Basic authentication (RFC 7617) with a device's credentials. */
+  function deviceOf(request: FastifyRequest): Promise<Device> {
+    const encoded = /^Basic +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    const [user = '', password = ''] = Buffer.from(encoded, 'base64').toString().split(':');
+    return attempt(request, 'unauthorized', () => devices.withPassword(user, password));
+  }
+
+  app.addHook('onRequest', async (request, reply) => {
+    reply.header('cache-control', 'no-store');
+    if (!(await quotas.take('requests', request.ip))) throw new HttpError('too_many_requests');
+  });
+
+  app.get(DOCUMENT_PATH, () => parts.ownDocument());
+
+  app.get(
+    ROUTES.service,
+    (): Service => ({ domain: config.domain, now: now(), modes: config.calls.modes, opener: parts.opener }),
+  );
+
+  app.post(ROUTES.invitation, async (request) => {
+    const body = bodies.invitation.parse(request.body);
+    return { address: await attempt(request, 'invitation_unknown', () => accounts.invited(body.token)) };
+  });
+
+  app.post(ROUTES.accept, (request) => {
+    const body = bodies.accept.parse(request.body);
+    return attempt(request, 'invitation_unknown', () => accounts.accept(body.token, body.signInKey));
+  });
+
+  app.post(ROUTES.signIn, (request) => {
+    const body = bodies.signIn.parse(request.body);
+    return attempt(request, 'sign_in_failed', () =>
+      accounts.signIn(readUser(body.user) ?? '', body.signInKey),
+    );
+  });
+
+  app.post(ROUTES.signOut, async (request, reply) => {
+    await devices.remove((await deviceOf(request)).id);
+    return reply.code(204).send();
+  });
+
+  app.post(ROUTES.tickets, async (request) => parts.tickets.issue((await deviceOf(request)).id));
+
+  app.get<{ Params: { name: string } }>(`${ROUTES.domains}/:name`, async (request) => {
+    await deviceOf(request);
+    const { name } = request.params;
+    if (name === config.domain) return parts.ownDocument();
+    if (!isDomain(name)) throw new HttpError('bad_request');
+    const listing = await directory.lookUp(name, request.ip);
+    if (!listing) throw new HttpError('domain_unreachable');
+    return listing.document;
+  });
+}

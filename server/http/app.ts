@@ -1,0 +1,54 @@
+import { fileURLToPath } from 'node:url';
+import fastifyStatic from '@fastify/static';
+import Fastify, { type FastifyInstance } from 'fastify';
+import { AUTHORITY_FILE } from '../domain/certificates.ts';
+import type { Log } from '../log.ts';
+import { type ApiParts, serveApi } from './api.ts';
+import { HttpError, sendError } from './errors.ts';
+
+const MAX_BODY_BYTES = 4096;
+const WEB_ROOT = fileURLToPath(new URL('../../web', import.meta.url));
+
+const SECURITY_HEADERS = {
+  'content-security-policy':
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:; object-src 'none'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'cross-origin-opener-policy': 'same-origin',
+  'referrer-policy': 'no-referrer',
+  'x-content-type-options': 'nosniff',
+};
+
+interface Parts extends ApiParts {
+  /** The local CA's certificate, if that is what the server's comes from. */
+  ca: string | undefined;
+  healthy(): boolean;
+  log: Log;
+}
+
+/** The client's files and the API. Requests are not logged: each would name an address. */
+export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
+  const { ca, log } = parts;
+  const app = Fastify({
+    bodyLimit: MAX_BODY_BYTES,
+    routerOptions: { maxParamLength: 253 },
+    frameworkErrors: (error, _, reply) => sendError(reply, error, log),
+  });
+  app.setErrorHandler((error, _, reply) => sendError(reply, error, log));
+  app.setNotFoundHandler((_, reply) => sendError(reply, new HttpError('not_found'), log));
+  app.addHook('onRequest', async (_, reply) => void reply.headers(SECURITY_HEADERS));
+  // Some routes take no body, and HTTP clients label an empty one as they please.
+  app.removeAllContentTypeParsers();
+  const parseJson = app.getDefaultJsonParser('error', 'error');
+  app.addContentTypeParser<string>('*', { parseAs: 'string' }, (request, body, done) =>
+    body === '' ? done(null) : parseJson(request, body, done),
+  );
+
+  app.get('/healthz', (_, reply) =>
+    parts.healthy() ? reply.send('ok\n') : reply.code(503).send('not ready\n'),
+  );
+  if (ca) app.get(`/${AUTHORITY_FILE}`, (_, reply) => reply.type('application/x-x509-ca-cert').send(ca));
+  app.register(async (api) => serveApi(api, parts));
+  app.register(fastifyStatic, { root: WEB_ROOT, allowedPath: (path) => !path.startsWith('/transit') });
+  await app.ready();
+  return app;
+}

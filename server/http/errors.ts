@@ -1,0 +1,42 @@
+import type { FastifyError, FastifyReply } from 'fastify';
+import { z } from 'zod';
+import type { ApiError, ApiErrorCode } from '../../shared/api.ts';
+import type { Log } from '../log.ts';
+import { QUOTA_SECONDS } from '../state/quotas.ts';
+
+/** Fixed texts: an answer never repeats any part of its request. */
+const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: Record<string, string>]> = {
+  bad_request: [400, 'The request is not of the form that this route takes.'],
+  unauthorized: [
+    401,
+    "Give a device's username and password.",
+    { 'www-authenticate': 'Basic realm="sotto"' },
+  ],
+  sign_in_failed: [403, 'The user name or the password is wrong.'],
+  not_found: [404, 'There is nothing here.'],
+  invitation_unknown: [404, 'The invitation is used or expired. Ask the operator for a new one.'],
+  too_many_requests: [429, 'Too many requests. Wait a minute.', { 'retry-after': String(QUOTA_SECONDS) }],
+  internal: [500, 'The server failed. Its log says where.'],
+  domain_unreachable: [502, "That domain's document could not be fetched."],
+};
+
+export class HttpError extends Error {
+  readonly code: ApiErrorCode;
+
+  constructor(code: ApiErrorCode) {
+    super(ANSWERS[code][1]);
+    this.code = code;
+  }
+}
+
+export function sendError(reply: FastifyReply, err: unknown, log: Log): FastifyReply {
+  const { statusCode = 500 } = err as FastifyError;
+  const theirs = err instanceof z.ZodError || statusCode < 500;
+  const error = err instanceof HttpError ? err.code : theirs ? 'bad_request' : 'internal';
+  if (error === 'internal') log.error({ err }, 'An HTTP request failed');
+  const [status, message, headers = {}] = ANSWERS[error];
+  return reply
+    .code(statusCode < 500 ? statusCode : status)
+    .headers(headers)
+    .send({ error, message } satisfies ApiError);
+}

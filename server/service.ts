@@ -1,0 +1,140 @@
+/** Puts a running domain together. Nothing else knows all of its parts. */
+import { randomBytes, randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TicketOffice } from './accounts/tickets.ts';
+import { type ServerCertificate, serverCertificate } from './domain/certificates.ts';
+import { type Config, hostOf, LOOPBACK, originOf } from './domain/config.ts';
+import type { Domain } from './domain/domain.ts';
+import { importSigningKey } from './domain/keys.ts';
+import { type Edge, startEdge } from './edge/index.ts';
+import { Directory } from './federation/directory.ts';
+import { publishDocument } from './federation/own-document.ts';
+import { createHttpApp } from './http/app.ts';
+import { listen } from './http/listen.ts';
+import type { Log } from './log.ts';
+import { createOpener } from './native/index.ts';
+import { Application } from './sip/application.ts';
+import { type EngineAddress, EngineConnection } from './sip/engine.ts';
+import { createQuotas } from './state/quotas.ts';
+import { createRegistrations } from './state/registrations.ts';
+import { createReplayMemory } from './state/replay.ts';
+
+/** How long the last BYEs and CANCELs get to leave. */
+const FAREWELL_MS = 200;
+
+export interface ServiceOptions {
+  log: Log;
+  /** A drachtio-server to run on, in place of the embedded edge. */
+  drachtio?: EngineAddress | undefined;
+  /** An address of this machine on which to serve HTTPS too. */
+  lan?: string | undefined;
+}
+
+export interface Service {
+  url: string;
+  /** What is alive now. When no call is, all fall to zero but the connections. */
+  stats(): { calls: number } & Partial<ReturnType<Edge['stats']>>;
+  /** Hangs every call up. Safe to repeat. The domain stays open. */
+  close(): Promise<void>;
+}
+
+export async function startService(domain: Domain, options: ServiceOptions): Promise<Service> {
+  const closers: (() => unknown)[] = [];
+  const close = async () => {
+    for (const closer of closers.splice(0).reverse()) await closer();
+  };
+  try {
+    return { ...(await assemble(domain, options, (closer) => closers.push(closer))), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function assemble(
+  domain: Domain,
+  { log, drachtio, lan }: ServiceOptions,
+  onClose: (closer: () => unknown) => void,
+): Promise<Omit<Service, 'close'>> {
+  const { config, keys, devices } = domain;
+  const certificate = await serverCertificate(domain.folder, config, lan);
+  const opener = await createOpener(config.domain, keys.sealing);
+  if (opener.kind === 'webcrypto') {
+    log.warn(
+      'The native addon is not built, so IDs are opened more slowly. Install Rust and run "npm run build".',
+    );
+  }
+  const signingKey = await importSigningKey(keys);
+  const quotas = createQuotas({ spareLoopback: !config.public });
+  const directory = new Directory(domain.peers, quotas, log);
+  const tickets = new TicketOffice(keys.tickets);
+
+  const secret = randomBytes(32).toString('base64url');
+  const edge = drachtio ? undefined : await startEmbeddedEdge(config, secret, certificate, directory, log);
+  onClose(() => edge?.close());
+
+  const connection = new EngineConnection();
+  const application = new Application(connection.engine, {
+    config,
+    node: randomUUID(),
+    opener,
+    signingKey,
+    tickets,
+    devices,
+    directory,
+    registrations: createRegistrations(),
+    replay: createReplayMemory(),
+    quotas,
+    log,
+    transportOf: (request) => connection.transportOf(request),
+  });
+
+  const app = await createHttpApp({
+    domain,
+    opener: opener.kind,
+    ownDocument: publishDocument(domain, signingKey, certificate.ca),
+    directory,
+    tickets,
+    quotas,
+    ca: certificate.ca,
+    healthy: () => connection.connected,
+    log,
+  });
+  const handlers = { request: app.routing, upgrade: edge?.upgrade.bind(edge) };
+  onClose(await listen(LOOPBACK, config.ports.http, handlers));
+  for (const host of config.public ? [config.public.bind] : new Set([LOOPBACK, lan ?? LOOPBACK])) {
+    onClose(await listen(host, config.ports.https, handlers, certificate));
+  }
+
+  onClose(() => connection.close());
+  await connection.open(drachtio ?? { host: LOOPBACK, port: config.ports.control, secret }, log, () =>
+    application.endCalls(),
+  );
+  onClose(async () => {
+    if (application.calls === 0) return;
+    application.endCalls();
+    await sleep(FAREWELL_MS);
+  });
+
+  return { url: originOf(config), stats: () => ({ calls: application.calls, ...edge?.stats() }) };
+}
+
+function startEmbeddedEdge(
+  config: Config,
+  secret: string,
+  { cert, key }: ServerCertificate,
+  directory: Directory,
+  log: Log,
+): Promise<Edge> {
+  const { ports } = config;
+  return startEdge({
+    secret,
+    controlPort: ports.control,
+    host: config.public?.bind ?? LOOPBACK,
+    advertisedHost: hostOf(config),
+    ports: { udp: ports.sip, tcp: ports.sip, tls: ports.sips, ws: ports.http, wss: ports.https },
+    tls: { cert, key },
+    dial: (hop) => directory.dial(hop),
+    onError: (err) => log.error({ err }, 'The edge failed on a message'),
+  });
+}

@@ -1,0 +1,98 @@
+import { isDomain } from '../../shared/address.ts';
+import type { Provenance } from '../../shared/api.ts';
+import { type Mode, modeOf, SEALS } from '../../shared/modes.ts';
+import type { Device } from '../accounts/devices.ts';
+import { hostOf, uriHost } from '../domain/config.ts';
+import { ORIGIN_HEADER, verifyOrigin } from '../federation/origin.ts';
+import { Authenticator } from './authenticator.ts';
+import type { Context } from './context.ts';
+import type { Request } from './engine.ts';
+import { type Identities, suiteOf } from './identities.ts';
+import { type Party, readParty, uriOf } from './party.ts';
+import { BAD_ADDRESS, FORBIDDEN, Refusal, THROTTLED, UNAVAILABLE } from './refusal.ts';
+
+/** A request that may go on. Its parties are as they came: sealed IDs are still sealed. */
+export interface Admitted {
+  from: Party;
+  to: Party;
+  mode: Mode;
+  provenance: Provenance;
+}
+
+/** Decides who may send a request: a device by Digest, another domain by its signature, a stranger by quota. */
+export class Admission {
+  readonly #context: Context;
+  readonly #authenticator: Authenticator;
+  readonly #host: string;
+
+  constructor(context: Context, identities: Identities) {
+    this.#context = context;
+    this.#authenticator = new Authenticator({ ...context, realm: context.config.domain, identities });
+    this.#host = uriHost(hostOf(context.config));
+  }
+
+  /** Phones often write the server's host where its domain belongs. */
+  partyAt(uri: string): Party | undefined {
+    const party = readParty(uri);
+    return party?.domain === this.#host ? { user: party.user, domain: this.#context.config.domain } : party;
+  }
+
+  isHome(party: Party | undefined): party is Party {
+    return party?.domain === this.#context.config.domain;
+  }
+
+  async admit(request: Request): Promise<Admitted | Refusal> {
+    const from = this.partyAt(request.getParsedHeader('from').uri);
+    const to = this.partyAt(request.uri);
+    if (!from) return FORBIDDEN;
+    if (!to?.user || !isDomain(to.domain)) return BAD_ADDRESS;
+    const provenance = await (from.domain === this.#context.config.domain
+      ? this.#fromDevice(request, from, to)
+      : this.#fromDomain(request, from, to));
+    if (provenance instanceof Refusal) return provenance;
+    return { from, to, mode: modeOf(suiteOf(from.user), suiteOf(to.user)), provenance };
+  }
+
+  /** A REGISTER has no callee, so any allowed mode with its From's suite will do. */
+  async authenticate(request: Request, from: Party, to: Party | undefined): Promise<Device | Refusal> {
+    const device = await this.#authenticator.authenticate(request, from);
+    if (device instanceof Refusal) return device;
+    const { modes } = this.#context.config.calls;
+    const suite = suiteOf(from.user);
+    const allowed = to
+      ? modes.includes(modeOf(suite, suiteOf(to.user)))
+      : modes.some((mode) => SEALS[mode].caller === suite);
+    return allowed ? device : FORBIDDEN;
+  }
+
+  async #fromDevice(request: Request, from: Party, to: Party): Promise<Provenance | Refusal> {
+    const device = await this.authenticate(request, from, to);
+    if (device instanceof Refusal) return device;
+    return (await this.#context.quotas.take('calls', request.source_address, device.id))
+      ? 'local'
+      : THROTTLED;
+  }
+
+  async #fromDomain(request: Request, from: Party, to: Party): Promise<Provenance | Refusal> {
+    const { directory, quotas, replay } = this.#context;
+    const { method, body, source_address: source } = request;
+    if (!this.isHome(to)) return FORBIDDEN;
+
+    const signature = request.headers[ORIGIN_HEADER.toLowerCase()];
+    if (signature === undefined) {
+      // A peer always signs, so this is a forgery, or a proxy has stripped the signature.
+      if (await directory.isPeer(from.domain)) return FORBIDDEN;
+      return (await quotas.take('unsigned', source, 'all')) ? 'unverified' : THROTTLED;
+    }
+
+    const listing = isDomain(from.domain) ? await directory.lookUp(from.domain, source) : undefined;
+    const parts = { method, from: uriOf(from), uri: uriOf(to), body };
+    const origin = listing && (await verifyOrigin(signature, parts, listing.verifyingKey));
+    if (!origin) return FORBIDDEN;
+    const fresh =
+      origin.signedAt >= replay.since &&
+      (await replay.spend(`origin ${from.domain} ${origin.id}`, origin.expires));
+    if (!fresh) return UNAVAILABLE;
+    return (await quotas.take('signed', source, from.domain)) ? 'signed' : THROTTLED;
+  }
+}

@@ -1,0 +1,100 @@
+/** The drachtio-srf application. It reaches the network only through the engine's control protocol. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { OverloadError } from '../errors.ts';
+import { Admission } from './admission.ts';
+import { Call, hasOffer } from './call.ts';
+import type { Context } from './context.ts';
+import type { Engine, Reply, Request } from './engine.ts';
+import { Identities } from './identities.ts';
+import { FORBIDDEN, Refusal, THROTTLED, UNAVAILABLE } from './refusal.ts';
+import { register } from './registrar.ts';
+import { route } from './router.ts';
+
+const MAX_REQUEST_BYTES = 8192;
+const MAX_CALLS = 20_000;
+/** Answers that stand for several causes leave this long after their request, so their timing tells none apart. */
+const CONCEALED_MS = 50;
+const CONCEALED = new Set([FORBIDDEN.status, UNAVAILABLE.status]);
+
+const ALLOW = { allow: 'INVITE, ACK, CANCEL, BYE, OPTIONS, REGISTER' };
+const NOT_ALLOWED = ['info', 'message', 'notify', 'publish', 'refer', 'subscribe'];
+
+type Step = (request: Request, reply: Reply) => Promise<Refusal | undefined>;
+
+export class Application {
+  readonly #engine: Engine;
+  readonly #context: Context;
+  readonly #identities: Identities;
+  readonly #admission: Admission;
+  readonly #calls = new Set<Call>();
+
+  constructor(engine: Engine, context: Context) {
+    this.#engine = engine;
+    this.#context = context;
+    this.#identities = new Identities(context);
+    this.#admission = new Admission(context, this.#identities);
+
+    this.#serve('register', (request, reply) => register(context, this.#admission, request, reply));
+    this.#serve('invite', (request, reply) => this.#invite(request, reply));
+    // The same for every address, so that it shows nobody's presence.
+    this.#serve('options', async (_, reply) => void reply.send(200, { headers: ALLOW }));
+    for (const method of NOT_ALLOWED) this.#serve(method, async () => new Refusal(405, ALLOW));
+  }
+
+  get calls(): number {
+    return this.#calls.size;
+  }
+
+  endCalls(): void {
+    for (const call of this.#calls) call.end();
+  }
+
+  async #invite(request: Request, reply: Reply): Promise<Refusal | undefined> {
+    if (this.#calls.size >= MAX_CALLS) return THROTTLED;
+    if (!request.headers.contact) return new Refusal(400);
+    const call = new Call(this.#engine, request, reply, () => this.#calls.delete(call));
+    this.#calls.add(call);
+    try {
+      const refusal = await this.#connect(call, request);
+      if (refusal) call.end();
+      return refusal;
+    } catch (error) {
+      call.end();
+      throw error;
+    }
+  }
+
+  async #connect(call: Call, request: Request): Promise<Refusal | undefined> {
+    const admitted = await this.#admission.admit(request);
+    if (admitted instanceof Refusal) return admitted;
+    // A sealed target without a body is a bad target, and must look like one.
+    if (!hasOffer(request)) return admitted.mode.startsWith('privasip2') ? UNAVAILABLE : new Refusal(488);
+    const branches = await route(this.#context, this.#identities, request, admitted);
+    if (branches instanceof Refusal) return branches;
+    return call.place(branches, this.#context.config.calls.ring_seconds);
+  }
+
+  /** A fault in a step takes down its own request and no other. */
+  #serve(method: string, step: Step): void {
+    this.#engine.use(method, async (request, reply) => {
+      const arrived = performance.now();
+      try {
+        const refusal = screen(request) ?? (await step(request, reply));
+        if (!refusal) return;
+        if (CONCEALED.has(refusal.status))
+          await sleep(Math.max(0, arrived + CONCEALED_MS - performance.now()));
+        reply.send(refusal.status, { headers: refusal.headers });
+      } catch (err) {
+        this.#context.log.error({ err, method }, 'A request failed');
+        reply.send(err instanceof OverloadError ? 503 : 500);
+      }
+    });
+  }
+}
+
+/** What the embedded edge refuses by itself, but drachtio-server lets through. */
+function screen(request: Request): Refusal | undefined {
+  if (Buffer.byteLength(request.raw) > MAX_REQUEST_BYTES) return new Refusal(513);
+  // A request in a known dialog goes to that dialog, and never comes here.
+  if (request.method !== 'REGISTER' && request.getParsedHeader('to').params.tag) return new Refusal(481);
+}

@@ -1,0 +1,89 @@
+import {
+  ALGORITHMS,
+  type Credentials,
+  formatChallenge,
+  parseCredentials,
+  responder,
+} from '../../shared/digest.ts';
+import { isSealed } from '../../shared/sealed-id/format.ts';
+import type { Device, Devices } from '../accounts/devices.ts';
+import { HASHES, sameSecret } from '../hashes.ts';
+import type { Quotas } from '../state/quotas.ts';
+import type { ReplayMemory } from '../state/replay.ts';
+import type { Request } from './engine.ts';
+import type { Identities } from './identities.ts';
+import { Nonces } from './nonces.ts';
+import { type Party, readParty } from './party.ts';
+import { FORBIDDEN, Refusal, THROTTLED } from './refusal.ts';
+
+/** RFC 3261 sections 22.2 and 22.3. */
+const AS_REGISTRAR = { status: 401, challenge: 'www-authenticate', credentials: 'authorization' };
+const AS_PROXY = { status: 407, challenge: 'proxy-authenticate', credentials: 'proxy-authorization' };
+const roleFor = ({ method }: Request) => (method === 'REGISTER' ? AS_REGISTRAR : AS_PROXY);
+
+interface Parts {
+  realm: string;
+  identities: Identities;
+  devices: Devices;
+  replay: ReplayMemory;
+  quotas: Quotas;
+}
+
+/** Digest for this domain's own devices, under a pseudonym or a clear name. */
+export class Authenticator {
+  readonly #parts: Parts;
+  readonly #nonces = new Nonces();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Nothing is opened until a request answers a fresh challenge. */
+  async authenticate(request: Request, from: Party): Promise<Device | Refusal> {
+    const { realm, identities, replay, quotas } = this.#parts;
+    const source = request.source_address;
+    const header = request.headers[roleFor(request).credentials];
+    const credentials = header && parseCredentials(header).find((offered) => offered.realm === realm);
+    if (!credentials) return this.#challenge(request, from, false);
+    const nonceExpires = this.#nonces.expiryOf(credentials.nonce, source);
+    if (!nonceExpires) return this.#challenge(request, from, true);
+
+    if (!(await quotas.take('failures', source))) return THROTTLED;
+    if (credentials.username !== from.user || !covers(credentials, request, from)) return FORBIDDEN;
+    const sender = await identities.sender(from.user);
+    // A pseudonym that does not open is checked like a user who does not exist.
+    const device = await this.#deviceThatAnswered(sender?.user ?? '', credentials, request.method);
+    const ticket = sender?.ticket;
+    if (!device || (ticket && ticket.device !== device.id)) return FORBIDDEN;
+
+    const count = Number.parseInt(credentials.nc, 16);
+    if (!(await replay.spend(`nonce ${credentials.nonce} ${count}`, nonceExpires))) {
+      return this.#challenge(request, from, true);
+    }
+    if (ticket && !(await replay.spend(`ticket ${ticket.value}`, ticket.expires))) return FORBIDDEN;
+    await quotas.refund('failures', source);
+    return device;
+  }
+
+  #deviceThatAnswered(user: string, credentials: Credentials, method: string): Promise<Device | undefined> {
+    const respond = responder(HASHES[credentials.algorithm], method, credentials);
+    const column = credentials.algorithm === 'MD5' ? 'md5' : 'sha256';
+    return this.#parts.devices.find(user, (secrets) =>
+      sameSecret(respond(secrets[column]), credentials.response),
+    );
+  }
+
+  /** RFC 8760 puts the strongest first, but old phones read only the first, and they seal nothing. */
+  #challenge(request: Request, from: Party, stale: boolean): Refusal {
+    const { status, challenge } = roleFor(request);
+    const { realm } = this.#parts;
+    const nonce = this.#nonces.issue(request.source_address);
+    const algorithms = isSealed(from.user) ? ALGORITHMS : ALGORITHMS.toReversed();
+    const offers = algorithms.map((algorithm) => formatChallenge({ realm, nonce, algorithm, stale }));
+    return new Refusal(status, { [challenge]: offers.join(', ') });
+  }
+}
+
+/** Credentials are for one Request-URI. Some phones name only the server, which RFC 3261 section 22.4 allows. */
+const covers = ({ uri }: Credentials, request: Request, from: Party): boolean =>
+  uri === request.uri || (!isSealed(from.user) && readParty(uri)?.user === '');

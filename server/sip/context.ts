@@ -1,0 +1,27 @@
+import type { Opener } from '../../shared/sealed-id/open.ts';
+import type { Devices } from '../accounts/devices.ts';
+import type { TicketOffice } from '../accounts/tickets.ts';
+import type { Config } from '../domain/config.ts';
+import type { Directory } from '../federation/directory.ts';
+import type { Log } from '../log.ts';
+import type { Quotas } from '../state/quotas.ts';
+import type { Registrations } from '../state/registrations.ts';
+import type { ReplayMemory } from '../state/replay.ts';
+import type { Request } from './engine.ts';
+
+/** All that the SIP application is given. */
+export interface Context {
+  config: Config;
+  /** This process, among those that serve the domain. */
+  node: string;
+  opener: Opener;
+  signingKey: CryptoKey;
+  tickets: TicketOffice;
+  devices: Devices;
+  directory: Directory;
+  registrations: Registrations;
+  replay: ReplayMemory;
+  quotas: Quotas;
+  log: Log;
+  transportOf(request: Request): string;
+}

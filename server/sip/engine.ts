@@ -1,0 +1,140 @@
+/** The part of drachtio-srf that the application uses, typed as it behaves; its own declarations differ. */
+import Srf from 'drachtio-srf';
+import { OperatorError } from '../errors.ts';
+import type { Log } from '../log.ts';
+
+export type Headers = Record<string, string>;
+type Callback<T> = (error: Error | null | undefined, value: T) => void;
+
+interface Message {
+  readonly raw: string;
+  readonly body: string;
+  /** By lower-case name. Repeated headers are joined by commas. */
+  readonly headers: Partial<Headers>;
+}
+
+export interface NameAddress {
+  uri: string;
+  params: Partial<Record<string, string>>;
+}
+
+export interface Request extends Message {
+  readonly method: string;
+  readonly uri: string;
+  readonly protocol: string;
+  readonly source_address: string;
+  readonly source_port: number;
+  /** `address:port` of the listener. */
+  readonly receivedOn?: string;
+  getParsedHeader(name: 'from' | 'to'): NameAddress;
+  getParsedHeader(name: 'contact'): NameAddress[];
+  once(event: 'cancel', listener: () => void): void;
+}
+
+export interface Reply {
+  readonly finalResponseSent: boolean;
+  send(status: number, options?: { headers?: Headers | undefined; body?: string }): void;
+}
+
+export interface Response extends Message {
+  readonly status: number;
+}
+
+export interface SentRequest {
+  cancel(): void;
+  on(event: 'response', listener: (response: Response) => void): void;
+}
+
+export type Handler = (request: Request, reply: Reply) => void;
+
+export interface Dialog {
+  readonly connected: boolean;
+  readonly remote: { sdp: string };
+  destroy(options: object, callback: () => void): void;
+  /** The callback runs once for each response, provisional ones too. */
+  request(options: { method: string; headers: Headers; body: string }, callback: Callback<Response>): void;
+  on(event: string, listener: Handler): void;
+}
+
+export interface Engine {
+  use(method: string, handler: Handler): void;
+  request(
+    uri: string,
+    options: { method: string; proxy: string; headers: Headers; body: string },
+    callback: Callback<SentRequest>,
+  ): void;
+  createUAS(
+    request: Request,
+    reply: Reply,
+    options: { localSdp: string; headers: Headers },
+    done: Callback<Dialog>,
+  ): void;
+  /** A refusal comes to `done` as an error with a `status`. */
+  createUAC(
+    uri: string,
+    options: { proxy: string; headers: Headers; localSdp: string },
+    progress: { cbRequest: Callback<SentRequest>; cbProvisional(response: Response): void },
+    done: (error: (Error & { status?: number }) | null, dialog: Dialog) => void,
+  ): void;
+}
+
+export interface EngineAddress {
+  host: string;
+  port: number;
+  secret: string;
+}
+
+/** The control connection to the embedded edge or to a drachtio-server. The library reconnects by itself. */
+export class EngineConnection {
+  readonly #srf = new Srf();
+  #listeners: string[] = [];
+  #opened = false;
+  connected = false;
+
+  get engine(): Engine {
+    return this.#srf as unknown as Engine;
+  }
+
+  /** Handlers must be in place first. */
+  open(address: EngineAddress, log: Log, onLost: () => void): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const fail = (remedy: string) =>
+        reject(new OperatorError(`The SIP engine at ${address.host}:${address.port} ${remedy}`));
+      this.#srf.on('connect', (error, listeners) => {
+        if (error)
+          return fail('refused the secret. Set SOTTO_DRACHTIO_SECRET to the one in its configuration.');
+        this.#listeners = listeners.split(',');
+        this.connected = true;
+        resolve();
+      });
+      this.#srf.on('error', () => fail('does not answer. Start it, or leave --drachtio out.'));
+      this.#srf.addListener('close', () => {
+        if (!this.connected) return;
+        this.connected = false;
+        log.error('The connection to the SIP engine was lost');
+        onLost();
+      });
+      this.#opened = true;
+      this.#srf.connect({ ...address, reconnect: { retryMaxDelay: 2000 } } as Srf.SrfConfig);
+    });
+  }
+
+  /** drachtio-server calls WebSocket `tcp`; only the port that a request came to tells them apart. */
+  transportOf({ protocol, receivedOn = '' }: Request): string {
+    if (protocol !== 'tcp') return protocol;
+    const port = receivedOn.slice(receivedOn.lastIndexOf(':'));
+    const listener = this.#listeners.find((entry) => entry.endsWith(port) && !entry.startsWith('udp/'));
+    return listener?.split('/')[0] ?? protocol;
+  }
+
+  close(): void {
+    this.connected = false;
+    if (!this.#opened) return;
+    this.#opened = false;
+    try {
+      this.#srf.disconnect();
+    } catch {
+      // It throws when there is no socket to close, after it has stopped reconnecting.
+    }
+  }
+}

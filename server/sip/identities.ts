@@ -1,0 +1,83 @@
+import { hash } from 'node:crypto';
+import { isUser, readUser } from '../../shared/address.ts';
+import {
+  BINDING_LENGTH,
+  bindingInput,
+  type Claim,
+  decodeClaim,
+  decodeEnvelope,
+  type Envelope,
+  isSealed,
+  LIFETIME,
+  type Suite,
+  TICKET_LENGTH,
+} from '../../shared/sealed-id/format.ts';
+import type { Opener } from '../../shared/sealed-id/open.ts';
+import type { Devices } from '../accounts/devices.ts';
+import type { TicketOffice } from '../accounts/tickets.ts';
+import { now } from '../clock.ts';
+import type { ReplayMemory } from '../state/replay.ts';
+
+/** Who a From says it is. Anyone can seal any name, so Digest must still prove it. */
+export interface ClaimedSender {
+  user: string;
+  /** To be spent once the sender is authenticated. */
+  ticket?: { value: string; device: string; expires: number };
+}
+
+export const suiteOf = (userPart: string): Suite | undefined => decodeEnvelope(userPart)?.suite;
+
+/** Turns the user parts of a request, sealed or clear, into this domain's user IDs. */
+export class Identities {
+  readonly #opener: Opener;
+  readonly #tickets: TicketOffice;
+  readonly #devices: Devices;
+  readonly #replay: ReplayMemory;
+
+  constructor(parts: { opener: Opener; tickets: TicketOffice; devices: Devices; replay: ReplayMemory }) {
+    this.#opener = parts.opener;
+    this.#tickets = parts.tickets;
+    this.#devices = parts.devices;
+    this.#replay = parts.replay;
+  }
+
+  async sender(userPart: string): Promise<ClaimedSender | undefined> {
+    if (!isSealed(userPart)) return isUser(userPart) ? { user: userPart } : undefined;
+    const envelope = decodeEnvelope(userPart);
+    if (envelope?.suite !== 'aes') return envelope && this.#open(envelope);
+
+    const value = Buffer.from(envelope.body.subarray(0, TICKET_LENGTH));
+    const ticket = this.#tickets.read(envelope.keyId, value);
+    const device = ticket && (await this.#devices.get(ticket.device));
+    const claim = device && (await this.#open(envelope, undefined, Buffer.from(device.sha256, 'hex')));
+    return claim && { user: claim.user, ticket: { ...ticket, value: value.toString('base64url') } };
+  }
+
+  /**
+   * The user whom a request is for. A sealed target is spent by this, so the sender must be admitted first.
+   * A stranger's request has no nonce or signature to date it, so there the target itself must be younger
+   * than the replay memory.
+   */
+  async spendTarget(
+    userPart: string,
+    { method, body }: { method: string; body: string },
+    stranger: boolean,
+  ): Promise<string | undefined> {
+    if (!isSealed(userPart)) return readUser(userPart);
+    const envelope = decodeEnvelope(userPart);
+    if (!envelope || !body) return undefined;
+    const binding = hash('sha256', bindingInput(method, body), 'buffer').subarray(0, BINDING_LENGTH);
+    const claim = await this.#open(envelope, binding);
+    if (!claim || (stranger && claim.expires - LIFETIME < this.#replay.since)) return undefined;
+    return (await this.#replay.spend(`target ${userPart}`, claim.expires)) ? claim.user : undefined;
+  }
+
+  async #open(
+    envelope: Envelope,
+    binding?: Uint8Array,
+    secret?: Buffer<ArrayBuffer>,
+  ): Promise<Claim | undefined> {
+    const plaintext = await this.#opener.open(envelope, secret);
+    return plaintext && decodeClaim(plaintext, now(), binding);
+  }
+}

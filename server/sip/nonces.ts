@@ -1,0 +1,34 @@
+import { createHmac, randomBytes, randomUUID } from 'node:crypto';
+import { now } from '../clock.ts';
+import { sameSecret } from '../hashes.ts';
+
+export const NONCE_SECONDS = 120;
+
+/**
+ * Digest nonces that cost no memory until they are used. Their key dies with the process, as the replay
+ * memory does. Each is good from one address only, so a forged UDP source cannot be registered.
+ */
+export class Nonces {
+  readonly #key = randomBytes(32);
+
+  issue(source: string): string {
+    const content = `${now() + NONCE_SECONDS}.${randomUUID().slice(-12)}`;
+    return `${content}.${this.#mac(content, source)}`;
+  }
+
+  /** When a nonce expires, if it is ours and has not yet. */
+  expiryOf(nonce: string, source: string): number | undefined {
+    const cut = nonce.lastIndexOf('.');
+    const expires = Number.parseInt(nonce, 10);
+    return expires > now() && sameSecret(nonce.slice(cut + 1), this.#mac(nonce.slice(0, cut), source))
+      ? expires
+      : undefined;
+  }
+
+  #mac(content: string, source: string): string {
+    return createHmac('sha256', this.#key)
+      .update(`${content} ${source}`)
+      .digest()
+      .toString('base64url', 0, 16);
+  }
+}

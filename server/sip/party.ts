@@ -1,0 +1,18 @@
+import { unescape as percentDecode } from 'node:querystring';
+import type { Address } from '../../shared/address.ts';
+
+/** The user and host of a SIP URI, as it came. The user may be a pseudonym, and nothing is verified yet. */
+export type Party = Address;
+
+const SIP_URI = /^sips?:(?:([^@:]*)(?::[^@]*)?@)?([a-z\d.-]{1,253}|\[[a-f\d:.]{2,45}\])(?:[:;?]|$)/i;
+/** Room for an RSA pseudonym, in those characters of RFC 3261's `user` that mean nothing to a parser. */
+const SAFE_USER = /^[\w.!~*'()+$&=-]{0,400}$/;
+
+/** Only what this gives is ever copied into another request. */
+export function readParty(uri: string): Party | undefined {
+  const [, escaped = '', host] = SIP_URI.exec(uri) ?? [];
+  const user = escaped.includes('%') ? percentDecode(escaped) : escaped;
+  return host && SAFE_USER.test(user) ? { user, domain: host.toLowerCase() } : undefined;
+}
+
+export const uriOf = ({ user, domain }: Party): string => (user ? `sip:${user}@${domain}` : `sip:${domain}`);

@@ -1,0 +1,21 @@
+import { QUOTA_SECONDS } from '../state/quotas.ts';
+import type { Headers } from './engine.ts';
+
+/** A final answer other than success. It is returned, not thrown: every call meets one, its challenge. */
+export class Refusal {
+  readonly status: number;
+  readonly headers: Headers | undefined;
+
+  constructor(status: number, headers?: Headers) {
+    this.status = status;
+    this.headers = headers;
+  }
+}
+
+/** A bad pseudonym, an unknown user and a wrong password alike. */
+export const FORBIDDEN = new Refusal(403);
+/** A bad, expired, replayed or unknown target, and a user who is offline, alike. */
+export const UNAVAILABLE = new Refusal(480);
+export const BAD_ADDRESS = new Refusal(404);
+export const DOMAIN_UNREACHABLE = new Refusal(502);
+export const THROTTLED = new Refusal(503, { 'retry-after': String(QUOTA_SECONDS) });

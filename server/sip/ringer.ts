@@ -1,0 +1,75 @@
+import type { Dialog, Engine, SentRequest } from './engine.ts';
+import { Fork, type ForkAction } from './fork.ts';
+import { Refusal } from './refusal.ts';
+import type { Branch } from './router.ts';
+
+export const SDP = { 'content-type': 'application/sdp' };
+
+/** A BYE ends a dialog whatever the answer, so there is none to wait for. */
+export function hangUp(dialog: Dialog): void {
+  if (dialog.connected) dialog.destroy({}, () => {});
+}
+
+export interface Ringer {
+  /** The dialog of the branch that answered, or what to tell the caller. Nothing after `cancel`. */
+  outcome: Promise<Dialog | Refusal | undefined>;
+  cancel(): void;
+}
+
+/** Sends an offer down every branch, and carries out what the `Fork` decides. */
+export function ring(
+  engine: Engine,
+  branches: Branch[],
+  { offer, seconds, onRinging }: { offer: string; seconds: number; onRinging(): void },
+): Ringer {
+  const fork = new Fork(branches.length);
+  const legs = branches.map((): { sent?: SentRequest; cancelled?: true; dialog?: Dialog } => ({}));
+  const timer = setTimeout(() => perform(fork.timedOut()), seconds * 1000);
+  let settle: (outcome?: Dialog | Refusal) => void;
+  const outcome = new Promise<Dialog | Refusal | undefined>((resolve) => {
+    settle = resolve;
+  }).finally(() => clearTimeout(timer));
+
+  function perform(actions: ForkAction[]): void {
+    for (const action of actions) {
+      if (action.type === 'ring') onRinging();
+      else if (action.type === 'refuse') settle(new Refusal(action.status));
+      else {
+        const leg = legs[action.branch] ?? {};
+        if (action.type === 'connect') settle(leg.dialog);
+        else if (action.type === 'hangUp') hangUp(leg.dialog as Dialog);
+        else {
+          leg.cancelled = true;
+          leg.sent?.cancel();
+        }
+      }
+    }
+  }
+
+  for (const [index, { uri, nextHop, headers, failed }] of branches.entries()) {
+    const leg = legs[index] ?? {};
+    engine.createUAC(
+      uri,
+      { proxy: nextHop, headers: { ...headers, ...SDP }, localSdp: offer },
+      {
+        cbRequest(_, sent) {
+          leg.sent = sent;
+          if (leg.cancelled) sent?.cancel();
+        },
+        cbProvisional: () => perform(fork.ringing()),
+      },
+      (error, dialog) => {
+        leg.dialog = dialog;
+        perform(error ? fork.failed(index, failed(error.status ?? 503, fork.rang)) : fork.answered(index));
+      },
+    );
+  }
+
+  return {
+    outcome,
+    cancel() {
+      settle();
+      perform(fork.cancelled());
+    },
+  };
+}

@@ -1,0 +1,96 @@
+import { randomUUID } from 'node:crypto';
+import { MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
+import { isSealed } from '../../shared/sealed-id/format.ts';
+import { ORIGIN_HEADER, signOrigin } from '../federation/origin.ts';
+import type { Admitted } from './admission.ts';
+import type { Context } from './context.ts';
+import type { Headers, Request } from './engine.ts';
+import type { Identities } from './identities.ts';
+import { type Party, uriOf } from './party.ts';
+import { DOMAIN_UNREACHABLE, type Refusal, UNAVAILABLE } from './refusal.ts';
+
+/** One request to send on. */
+export interface Branch {
+  uri: string;
+  nextHop: string;
+  headers: Headers;
+  /** Called with a failure; gives the status that the caller may see in its place. */
+  failed(status: number, rang: boolean): number;
+}
+
+/** Answers that a person or their phone chose: busy, declined, or an offer that it cannot use. */
+const CHOSEN = new Set([486, 488, 493, 600, 603, 606]);
+/** The engine's word that a flow has closed. */
+const GONE = 410;
+
+/**
+ * Finds where an admitted request goes. Each branch is built from nothing, so no header of the sender's,
+ * and no address, reaches the other side.
+ */
+export function route(
+  context: Context,
+  identities: Identities,
+  request: Request,
+  admitted: Admitted,
+): Promise<Branch[] | Refusal> {
+  return admitted.to.domain === context.config.domain
+    ? toDevices(context, identities, request, admitted)
+    : toDomain(context, request, admitted);
+}
+
+async function toDevices(
+  { devices, registrations }: Context,
+  identities: Identities,
+  request: Request,
+  { from, to, mode, provenance }: Admitted,
+): Promise<Branch[] | Refusal> {
+  const user = await identities.spendTarget(to.user, request, provenance === 'unverified');
+  if (!user) return UNAVAILABLE;
+  // A device may have been removed since it registered.
+  const current = new Set((await devices.of(user)).map(({ id }) => id));
+  const reachable = (await registrations.of(user)).filter(({ device }) => current.has(device));
+  if (reachable.length === 0) return UNAVAILABLE;
+
+  return reachable.map((registration) => {
+    const callee = registration.sealed && !isSealed(to.user) ? { ...to, user: 'anonymous' } : to;
+    return {
+      uri: uriOf({ user: registration.contactUser, domain: to.domain }),
+      nextHop: registration.flow,
+      headers: { ...newDialog(request, from, callee), [MODE_HEADER]: mode, [PROVENANCE_HEADER]: provenance },
+      failed(status) {
+        // Should this fail, the registration still expires.
+        if (status === GONE) registrations.remove(registration).catch(() => {});
+        return CHOSEN.has(status) ? status : UNAVAILABLE.status;
+      },
+    };
+  });
+}
+
+async function toDomain(
+  { directory, signingKey }: Context,
+  request: Request,
+  { from, to }: Admitted,
+): Promise<Branch[] | Refusal> {
+  const nextHop = await directory.route(to.domain, request.source_address);
+  if (!nextHop) return DOMAIN_UNREACHABLE;
+  const uri = uriOf(to);
+  const origin = await signOrigin(
+    { method: request.method, from: uriOf(from), uri, body: request.body },
+    signingKey,
+  );
+  const failed = (status: number, rang: boolean) => {
+    if (CHOSEN.has(status) || (status === 408 && rang)) return status;
+    return status === 480 || status === 404 || status === 604
+      ? UNAVAILABLE.status
+      : DOMAIN_UNREACHABLE.status;
+  };
+  return [{ uri, nextHop, headers: { ...newDialog(request, from, to), [ORIGIN_HEADER]: origin }, failed }];
+}
+
+/** drachtio-server's own Call-IDs and CSeq numbers would link a domain's calls to each other. */
+const newDialog = ({ method }: Request, from: Party, to: Party): Headers => ({
+  from: `<${uriOf(from)}>;tag=${randomUUID().slice(-12)}`,
+  to: `<${uriOf(to)}>`,
+  'call-id': randomUUID(),
+  cseq: `1 ${method}`,
+});

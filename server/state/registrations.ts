@@ -1,0 +1,69 @@
+import { now } from '../clock.ts';
+
+/** Nothing says when a connection closes, so a device's newest registrations push out its oldest. */
+const MAX_PER_DEVICE = 8;
+const SWEEP_SECONDS = 60;
+
+/** Names a registration: a flow, and the user part of the Contact that was registered on it. */
+export interface Place {
+  /** The node that holds the connection. */
+  node: string;
+  /** The next hop that leads back over that connection. */
+  flow: string;
+  contactUser: string;
+}
+
+export interface Registration extends Place {
+  user: string;
+  device: string;
+  /** Whether it was made under a pseudonym. Then no clear ID of its user is sent back over the flow. */
+  sealed: boolean;
+  expires: number;
+}
+
+export interface Registrations {
+  /** A place has one registration, so a reused address and port never get their former user's calls. */
+  put(registration: Registration): Promise<void>;
+  of(user: string): Promise<Registration[]>;
+  remove(registration: Registration): Promise<void>;
+}
+
+const keyOf = ({ node, flow, contactUser }: Place) => `${node} ${flow} ${contactUser}`;
+
+export function createRegistrations(): Registrations {
+  const byPlace = new Map<string, Registration>();
+  const byUser = new Map<string, Set<Registration>>();
+  let sweptAt = now();
+
+  function drop(registration: Registration | undefined): void {
+    if (!registration) return;
+    const own = byUser.get(registration.user);
+    if (!own?.delete(registration)) return;
+    byPlace.delete(keyOf(registration));
+    if (own.size === 0) byUser.delete(registration.user);
+  }
+
+  function sweep(): void {
+    if (now() < sweptAt + SWEEP_SECONDS) return;
+    sweptAt = now();
+    for (const registration of byPlace.values()) if (registration.expires <= sweptAt) drop(registration);
+  }
+
+  return {
+    async put(registration) {
+      sweep();
+      drop(byPlace.get(keyOf(registration)));
+      const own = byUser.get(registration.user) ?? new Set();
+      byUser.set(registration.user, own.add(registration));
+      byPlace.set(keyOf(registration), registration);
+      const ofDevice = [...own].filter(({ device }) => device === registration.device);
+      if (ofDevice.length > MAX_PER_DEVICE) drop(ofDevice[0]);
+    },
+    async of(user) {
+      return [...(byUser.get(user) ?? [])].filter(({ expires }) => expires > now());
+    },
+    async remove(registration) {
+      drop(registration);
+    },
+  };
+}
