@@ -1,0 +1,84 @@
+import { base64 } from '@scure/base';
+import {
+  type ApiError,
+  type ApiErrorCode,
+  type DeviceCredentials,
+  ROUTES,
+  type Service,
+  type Tickets,
+} from '../../shared/api.ts';
+import { utf8 } from '../../shared/bytes.ts';
+import { Failure, type FailureCode } from '../failure.ts';
+import type { Home } from '../phone/home.ts';
+
+/** Longer than the home waits for another domain. */
+const TIMEOUT_MS = 20_000;
+
+const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
+  unauthorized: 'device_revoked',
+  invitation_unknown: 'invitation_unknown',
+  sign_in_failed: 'sign_in_failed',
+  too_many_requests: 'too_many_requests',
+  domain_unreachable: 'domain_unreachable',
+};
+
+interface RequestOptions {
+  json?: object;
+  device?: DeviceCredentials;
+  /** What it means if the server calls the request malformed. */
+  malformed?: FailureCode;
+}
+
+async function request<T>(method: 'GET' | 'POST', path: string, options: RequestOptions = {}): Promise<T> {
+  const { json, device, malformed } = options;
+  const headers = new Headers();
+  if (json) headers.set('Content-Type', 'application/json');
+  if (device)
+    headers.set('Authorization', `Basic ${base64.encode(utf8(`${device.username}:${device.password}`))}`);
+  let response: Response;
+  let body: unknown;
+  try {
+    response = await fetch(path, {
+      method,
+      headers,
+      body: json && JSON.stringify(json),
+      // With credentials, a 401 would open the browser's own password dialog.
+      credentials: 'omit',
+      // A cache would remember, past signing out, which domains were called.
+      cache: 'no-store',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    body = JSON.parse((await response.text()) || 'null');
+  } catch (cause) {
+    throw new Failure('server_unreachable', { cause });
+  }
+  if (response.ok) return body as T;
+  const code = (body as ApiError | null)?.error;
+  if (!code) throw new Failure('server_unreachable');
+  throw new Failure((code === 'bad_request' ? malformed : FAILURES[code]) ?? 'unexpected');
+}
+
+export const getService = () => request<Service>('GET', ROUTES.service);
+
+export const lookUpInvitation = (token: string) =>
+  request<{ address: string }>('POST', ROUTES.invitation, {
+    json: { token },
+    malformed: 'invitation_unknown',
+  });
+
+export const acceptInvitation = (token: string, signInKey: string) =>
+  request<DeviceCredentials>('POST', ROUTES.accept, { json: { token, signInKey } });
+
+export const addDevice = (user: string, signInKey: string) =>
+  request<DeviceCredentials>('POST', ROUTES.signIn, { json: { user, signInKey } });
+
+export const removeDevice = (device: DeviceCredentials) =>
+  request<unknown>('POST', ROUTES.signOut, { device });
+
+export const homeOf = (device: DeviceCredentials): Home => ({
+  credentials: device,
+  socketUrl: location.origin.replace(/^http/, 'ws') + ROUTES.sip,
+  service: getService,
+  document: (domain) => request('GET', `${ROUTES.domains}/${domain}`, { device, malformed: 'bad_address' }),
+  tickets: () => request<Tickets>('POST', ROUTES.tickets, { device }),
+});

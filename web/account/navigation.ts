@@ -1,0 +1,61 @@
+import { Failure } from '../failure.ts';
+import { Account, type Departure } from './account.ts';
+import { storedAddresses } from './store.ts';
+import { chosenAccount, collectInvitation, pendingInvitation } from './tab.ts';
+
+export type Screen =
+  | { name: 'obstacle'; failure: Failure }
+  | { name: 'invitation'; token: string }
+  | { name: 'sign-in'; stored: string[]; departure?: Departure }
+  | { name: 'phone'; account: Account };
+
+/** Decides what this tab shows, from what the tab and the browser remember. It owns the open account. */
+export class Navigation {
+  readonly #onScreen: (screen: Screen) => void;
+  #account: Account | undefined;
+  #queue = Promise.resolve();
+
+  constructor(onScreen: (screen: Screen) => void) {
+    this.#onScreen = onScreen;
+    addEventListener('hashchange', () => collectInvitation() && this.#refresh());
+    addEventListener('online', () => this.#account?.phone.reconnect());
+    addEventListener('pagehide', () => this.#account?.phone.leaveCall());
+    this.#refresh();
+  }
+
+  readonly enter = (address: string): void => {
+    chosenAccount.set(address);
+    this.dropInvitation();
+  };
+
+  readonly dropInvitation = (): void => {
+    pendingInvitation.clear();
+    this.#refresh();
+  };
+
+  /** One at a time, or two could each open an account. */
+  #refresh(departure?: Departure): void {
+    this.#queue = this.#queue
+      .then(() => this.#choose(departure))
+      .catch(
+        (cause): Screen => ({ name: 'obstacle', failure: new Failure('storage_unavailable', { cause }) }),
+      )
+      .then(this.#onScreen);
+  }
+
+  async #choose(departure?: Departure): Promise<Screen> {
+    this.#account?.close();
+    this.#account = undefined;
+    collectInvitation();
+    // Before an invitation is used up, this shows that the browser can store the account.
+    const stored = await storedAddresses();
+    const token = pendingInvitation.get();
+    if (token) return { name: 'invitation', token };
+    const address = chosenAccount.get();
+    if (address && !departure) this.#account = await Account.open(address, (why) => this.#refresh(why));
+    if (this.#account) return { name: 'phone', account: this.#account };
+    chosenAccount.clear();
+    // The account that this tab just lost may still be on its way out of the list.
+    return { name: 'sign-in', stored: stored.filter((other) => other !== address), departure };
+  }
+}

@@ -1,0 +1,22 @@
+/** What one tab remembers across reloads, apart from all other tabs. */
+import { INVITE_PARAMETER } from '../../shared/api.ts';
+
+function slot(key: string) {
+  return {
+    get: () => sessionStorage.getItem(key) ?? undefined,
+    set: (value: string) => sessionStorage.setItem(key, value),
+    clear: () => sessionStorage.removeItem(key),
+  };
+}
+
+export const chosenAccount = slot('sotto:account');
+export const pendingInvitation = slot('sotto:invitation');
+
+/** Moves an invitation's token out of the address bar. Says whether there was one. */
+export function collectInvitation(): boolean {
+  const token = new URLSearchParams(location.hash.slice(1)).get(INVITE_PARAMETER);
+  if (!token) return false;
+  pendingInvitation.set(token);
+  history.replaceState(null, '', location.pathname);
+  return true;
+}

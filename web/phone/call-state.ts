@@ -1,0 +1,90 @@
+/** A call as the person sees it: a pure reducer, with no SIP, media or clock. */
+import type { Mode } from '../../shared/modes.ts';
+import type { Failure } from '../failure.ts';
+
+export interface Peer {
+  /** Missing when the caller's ID is sealed. */
+  user?: string;
+  domain: string;
+  /** False when nobody vouches for the domain that a caller claims. */
+  verified: boolean;
+}
+
+export type Phase = 'dialling' | 'ringing' | 'connecting' | 'connected' | 'interrupted' | 'ended';
+
+/** The ordinary ways for a call to end. Every other way is a `Failure`. */
+export type Outcome =
+  'finished' | 'cancelled' | 'declined' | 'rejected' | 'busy' | 'no_answer' | 'missed' | 'answered_elsewhere';
+
+export interface CallState {
+  direction: 'outgoing' | 'incoming';
+  peer: Peer;
+  mode: Mode;
+  phase: Phase;
+  muted: boolean;
+  /** This side's SIP messages, as they left. */
+  sent: string[];
+  /** Milliseconds since the epoch. */
+  connectedAt?: number;
+  endedAt?: number;
+  outcome?: Outcome;
+  /** Why the call ended or, while it rings, why it could not be answered. */
+  failure?: Failure;
+}
+
+/** `here` and `there` say which side hung up; what that means depends on how far the call had come. */
+export type Cause = 'here' | 'there' | Outcome | Failure;
+
+export type CallEvent =
+  | { type: 'sealed'; mode: Mode }
+  | { type: 'sent'; message: string }
+  | { type: 'ringing' }
+  | { type: 'answered' }
+  | { type: 'answer_failed'; failure: Failure }
+  | { type: 'media_up'; at: number }
+  | { type: 'media_down' }
+  | { type: 'muted'; muted: boolean }
+  | { type: 'ended'; cause: Cause; at: number };
+
+/** The other side decides how many responses there are, so the record needs a bound. */
+const MAX_SENT = 50;
+
+export function newCall(direction: CallState['direction'], peer: Peer, mode: Mode): CallState {
+  const phase = direction === 'outgoing' ? 'dialling' : 'ringing';
+  return { direction, peer, mode, phase, muted: false, sent: [] };
+}
+
+export const isUnanswered = ({ phase }: CallState): boolean => phase === 'dialling' || phase === 'ringing';
+
+/** An event that has no meaning in the present phase changes nothing. */
+export function reduce(call: CallState, event: CallEvent): CallState {
+  // The BYE leaves after the call has ended.
+  if (event.type === 'sent') return { ...call, sent: [...call.sent, event.message].slice(0, MAX_SENT) };
+  if (call.phase === 'ended') return call;
+  switch (event.type) {
+    case 'sealed':
+      return { ...call, mode: event.mode };
+    case 'ringing':
+      return call.phase === 'dialling' ? { ...call, phase: 'ringing' } : call;
+    case 'answered':
+      return isUnanswered(call) ? { ...call, phase: 'connecting', failure: undefined } : call;
+    case 'answer_failed':
+      return call.phase === 'connecting' ? { ...call, phase: 'ringing', failure: event.failure } : call;
+    case 'media_up':
+      return { ...call, phase: 'connected', connectedAt: call.connectedAt ?? event.at };
+    case 'media_down':
+      return call.phase === 'connected' ? { ...call, phase: 'interrupted' } : call;
+    case 'muted':
+      return { ...call, muted: event.muted };
+    case 'ended':
+      return { ...call, phase: 'ended', endedAt: event.at, ...ending(call, event.cause) };
+  }
+}
+
+function ending(call: CallState, cause: Cause): Pick<CallState, 'outcome' | 'failure'> {
+  if (typeof cause !== 'string') return { failure: cause };
+  if (cause !== 'here' && cause !== 'there') return { outcome: cause, failure: undefined };
+  if (!isUnanswered(call)) return { outcome: 'finished', failure: undefined };
+  if (call.direction === 'outgoing') return { outcome: 'cancelled', failure: undefined };
+  return { outcome: cause === 'here' ? 'rejected' : 'missed', failure: undefined };
+}

@@ -1,0 +1,38 @@
+/** What each mode hides, and from whom. */
+import { MODES, type Mode, SEALS } from '../../shared/modes.ts';
+import type { CallState } from './call-state.ts';
+
+export type Observer = 'home' | 'transit' | 'peerHome' | 'peer';
+
+/** Whether an observer learns the user ID of this side, and that of the other. */
+export interface Exposure {
+  observer: Observer;
+  you: boolean;
+  them: boolean;
+}
+
+/** The observers of a call, from this end to the other. */
+export function exposureOf(
+  { direction, mode, peer }: Pick<CallState, 'direction' | 'mode' | 'peer'>,
+  home: string,
+): Exposure[] {
+  const { caller, callee } = SEALS[mode];
+  const outgoing = direction === 'outgoing';
+  const you = !(outgoing ? caller : callee);
+  const them = !(outgoing ? callee : caller);
+  const otherEnd: Exposure = { observer: 'peer', you: you || !outgoing, them: true };
+  if (peer.domain === home && peer.verified) return [{ observer: 'home', you: true, them: true }, otherEnd];
+  return [
+    { observer: 'home', you: true, them },
+    { observer: 'transit', you, them },
+    { observer: 'peerHome', you, them: true },
+    otherEnd,
+  ];
+}
+
+const namesHidden = (mode: Mode) => Object.values(SEALS[mode]).filter(Boolean).length;
+
+/** The wanted mode if the operator allows it, or else one that hides the same. Never one that hides less. */
+export const usableMode = (wanted: Mode, allowed: Mode[]): Mode | undefined =>
+  [wanted, ...MODES].find((mode) => allowed.includes(mode) && namesHidden(mode) === namesHidden(wanted)) ??
+  MODES.find((mode) => allowed.includes(mode) && namesHidden(mode) > namesHidden(wanted));

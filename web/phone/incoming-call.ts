@@ -1,0 +1,63 @@
+import type { Core, Invitation } from 'sip.js';
+import { MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
+import { isMode } from '../../shared/modes.ts';
+import { isSealed } from '../../shared/sealed-id/format.ts';
+import { Failure, failureOf } from '../failure.ts';
+import { Call } from './call.ts';
+import { type CallState, newCall } from './call-state.ts';
+import type { Media } from './media/media.ts';
+import type { Connection } from './sip/connection.ts';
+import { bindMedia } from './sip/description-handler.ts';
+
+/** RFC 3326 section 3.1. */
+const COMPLETED_ELSEWHERE = /\bcause\s*=\s*200\b/;
+
+/** There is no peer connection until the person answers, so a caller learns no address by ringing. */
+export class IncomingCall extends Call {
+  readonly #invitation: Invitation;
+
+  constructor(invitation: Invitation, connection: Connection, onChange: () => void) {
+    super(invitation.request.callId, readInvite(invitation.request), connection, onChange);
+    this.#invitation = invitation;
+    this.session = invitation;
+    this.follow(invitation);
+    invitation.delegate = {
+      onCancel: ({ request }) => {
+        // SIP.js sends the 487 itself.
+        this.session = undefined;
+        this.end(
+          COMPLETED_ELSEWHERE.test(request.getHeader('Reason') ?? '') ? 'answered_elsewhere' : 'missed',
+        );
+      },
+    };
+  }
+
+  ring(): void {
+    this.#invitation.progress().catch((error) => this.fail(error));
+  }
+
+  /** Without a microphone the call rings on, so that the person can put that right and answer again. */
+  async answer(): Promise<void> {
+    if (this.state.phase !== 'ringing') return;
+    this.dispatch({ type: 'answered' });
+    let media: Media;
+    try {
+      media = await this.openMedia();
+    } catch (error) {
+      return this.dispatch({ type: 'answer_failed', failure: failureOf(error) });
+    }
+    bindMedia(this.#invitation, media);
+    await this.#invitation.accept().catch((cause) => this.end(new Failure('incompatible', { cause })));
+  }
+}
+
+/** Where a header is missing or disagrees with From, the call claims less. Display names are never shown. */
+export function readInvite(request: Pick<Core.IncomingRequestMessage, 'from' | 'getHeader'>): CallState {
+  const { user = '', host: domain } = request.from.uri;
+  const provenance = request.getHeader(PROVENANCE_HEADER);
+  const mode = request.getHeader(MODE_HEADER) ?? '';
+  const hidden = isSealed(user);
+  const verified = provenance === 'local' || provenance === 'signed';
+  const peer = { user: hidden || !user ? undefined : user, domain, verified };
+  return newCall('incoming', peer, hidden && isMode(mode) ? mode : 'plain');
+}

@@ -1,0 +1,105 @@
+import { Failure, failureOf } from '../../failure.ts';
+import { abortable, pause } from '../waiting.ts';
+import type { Microphone } from './microphone.ts';
+import { inbound, outbound } from './sdp.ts';
+
+/** No STUN server: asking one would tell a third party of every call. */
+const CONFIGURATION: RTCConfiguration = { iceServers: [], bundlePolicy: 'max-bundle' };
+
+/** Host candidates come at once, but an interface that is down can keep gathering open for long. */
+const GATHERING_MS = 3000;
+const AFTER_FIRST_CANDIDATE_MS = 250;
+/** How long a path may take to come up, or to come back. */
+const PATH_MS = 15_000;
+
+export interface MediaEvents {
+  onTrack(track: MediaStreamTrack): void;
+  onUp(): void;
+  onDown(): void;
+  onFailure(failure: Failure): void;
+}
+
+/** Owns a call's peer connection, which closes when `ended` aborts. Every description passes through here. */
+export class Media {
+  readonly #connection = new RTCPeerConnection(CONFIGURATION);
+  readonly #ended: AbortSignal;
+  readonly #events: MediaEvents;
+  #description = '';
+  #wasUp = false;
+  #deadline: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(microphone: Microphone, ended: AbortSignal, events: MediaEvents) {
+    this.#ended = ended;
+    this.#events = events;
+    const connection = this.#connection;
+    this.#followDevice(microphone, connection.addTrack(microphone.track));
+    connection.createDataChannel('sotto', { negotiated: true, id: 0 });
+    connection.ontrack = ({ track }) => track.kind === 'audio' && events.onTrack(track);
+    connection.onconnectionstatechange = () => this.#watchPath();
+    connection.onsignalingstatechange = () => connection.signalingState === 'stable' && this.#watchPath();
+    ended.addEventListener('abort', () => {
+      clearTimeout(this.#deadline);
+      connection.close();
+    });
+  }
+
+  /** Gives the offer or answer that is due. An offer stays the same, byte for byte, until it is answered. */
+  async describe(): Promise<string> {
+    const connection = this.#connection;
+    if (connection.signalingState === 'have-local-offer') return this.#description;
+    await abortable(connection.setLocalDescription(), this.#ended);
+    await this.#gather();
+    this.#ended.throwIfAborted();
+    this.#description = outbound(connection.localDescription?.sdp ?? '');
+    return this.#description;
+  }
+
+  /** Takes the other side's offer or answer. */
+  async accept(sdp: string): Promise<void> {
+    const connection = this.#connection;
+    const type = connection.signalingState === 'have-local-offer' ? 'answer' : 'offer';
+    await abortable(connection.setRemoteDescription({ type, sdp: inbound(sdp) }), this.#ended);
+    for (const transceiver of connection.getTransceivers()) {
+      if (!transceiver.sender.track) transceiver.stop();
+    }
+  }
+
+  async #gather(): Promise<void> {
+    if (this.#connection.iceGatheringState === 'complete') return;
+    const enough = new AbortController();
+    const onCandidate = ({ candidate }: RTCPeerConnectionIceEvent) =>
+      setTimeout(() => enough.abort(), candidate ? AFTER_FIRST_CANDIDATE_MS : 0);
+    this.#connection.addEventListener('icecandidate', onCandidate, { signal: enough.signal });
+    await pause(GATHERING_MS, enough.signal, this.#ended);
+    enough.abort();
+  }
+
+  /** ICE's consent checks (RFC 7675) notice a dead path, also while nobody speaks. */
+  #watchPath(): void {
+    const { connectionState, signalingState } = this.#connection;
+    const giveUp = () => this.#events.onFailure(new Failure(this.#wasUp ? 'media_lost' : 'no_media_path'));
+    if (connectionState === 'connected') {
+      clearTimeout(this.#deadline);
+      this.#deadline = undefined;
+      this.#wasUp = true;
+      this.#events.onUp();
+    } else if (connectionState === 'failed') {
+      giveUp();
+    } else if (signalingState === 'stable') {
+      this.#deadline ??= setTimeout(giveUp, PATH_MS);
+      this.#events.onDown();
+    }
+  }
+
+  #followDevice(microphone: Microphone, sender: RTCRtpSender): void {
+    microphone.track.onended = async () => {
+      try {
+        await microphone.reopen();
+        await sender.replaceTrack(microphone.track);
+        this.#followDevice(microphone, sender);
+      } catch (error) {
+        this.#events.onFailure(failureOf(error));
+      }
+    };
+  }
+}

@@ -1,0 +1,61 @@
+/** Cuts session descriptions down to what a call needs: Opus and a data channel. */
+import { type Candidate, type MediaDescription, parse, type SessionDescription, write } from 'sdp-transform';
+
+/** With IPv6 addresses, this many keep a description under 2 KB. */
+export const MAX_CANDIDATES = 6;
+
+/** A constant bit rate, because the sizes of packets that follow speech give words away (RFC 6562). */
+const OPUS_PARAMETERS = 'minptime=10;useinbandfec=1;usedtx=0;cbr=1;maxaveragebitrate=32000';
+
+const opusOf = (media: MediaDescription) =>
+  media.rtp.find(({ codec }) => String(codec).toLowerCase() === 'opus');
+
+/** Whether an offer has what a browser needs, so that the phone never rings for a call it cannot take. */
+export function isAnswerable(sdp: string): boolean {
+  const { media, fingerprint } = parse(sdp);
+  const audio = media.find(({ type }) => type === 'audio');
+  return Boolean(audio && opusOf(audio) && (audio.fingerprint ?? fingerprint));
+}
+
+/** The browser's own description, as it may leave. */
+export function outbound(sdp: string): string {
+  const session = narrow(parse(sdp));
+  for (const [index, media] of session.media.entries()) {
+    // The sections are bundled on the transport of the first (RFC 9143).
+    media.candidates = index === 0 ? bestCandidates(media.candidates ?? []) : [];
+  }
+  return write(session);
+}
+
+/** The other side's description, as the browser may see it. What it lacks, the browser does not send. */
+export const inbound = (sdp: string): string => write(narrow(parse(sdp)));
+
+function narrow(session: SessionDescription): SessionDescription {
+  // SRTP leaves header extensions in the clear, and one of them is the speaker's loudness.
+  delete session.ext;
+  delete session.extmapAllowMixed;
+  for (const media of session.media) {
+    delete media.ext;
+    delete media.extmapAllowMixed;
+    const opus = opusOf(media);
+    if (!opus) continue;
+    delete media.rtcpFb;
+    media.payloads = String(opus.payload);
+    media.rtp = [opus];
+    media.fmtp = [{ payload: opus.payload, config: OPUS_PARAMETERS }];
+  }
+  return session;
+}
+
+/** Takes IPv4 and IPv6 in turn, so that a host with many addresses of one family still offers the other. */
+function bestCandidates(candidates: Candidate[]): Candidate[] {
+  const usable = candidates
+    .filter(({ transport, component }) => transport.toLowerCase() === 'udp' && component === 1)
+    .sort((a, b) => b.priority - a.priority);
+  const isV6 = ({ ip }: Candidate) => ip.includes(':');
+  const rank = (candidate: Candidate) => usable.filter((c) => isV6(c) === isV6(candidate)).indexOf(candidate);
+  return usable
+    .toSorted((a, b) => rank(a) - rank(b))
+    .slice(0, MAX_CANDIDATES)
+    .map(({ generation, 'network-id': id, 'network-cost': cost, ...standard }) => standard);
+}

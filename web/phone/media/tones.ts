@@ -1,0 +1,44 @@
+interface Note {
+  hertz: number;
+  /** Seconds into the cycle. */
+  at: number;
+  seconds: number;
+}
+
+const TONES = {
+  /** A rising chime. */
+  ring: {
+    cycle: 2.6,
+    gain: 0.2,
+    fades: true,
+    notes: [587, 740, 880, 740, 1175].map((hertz, i): Note => ({ hertz, at: i * 0.17, seconds: 0.8 })),
+  },
+  /** The ringing tone of most of Europe (ITU-T E.180). */
+  ringback: { cycle: 4, gain: 0.06, fades: false, notes: [{ hertz: 425, at: 0, seconds: 1 }] },
+};
+
+export type Tone = keyof typeof TONES;
+
+const RAMP_SECONDS = 0.015;
+
+/** Plays a tone until the function that it returns is called. It loops without timers, which hidden tabs delay. */
+export function playTone(tone: Tone): () => void {
+  const { cycle, gain, fades, notes } = TONES[tone];
+  const context = new AudioContext();
+  const { sampleRate } = context;
+  const buffer = context.createBuffer(1, cycle * sampleRate, sampleRate);
+  const samples = buffer.getChannelData(0);
+  for (const { hertz, at, seconds } of notes) {
+    const start = Math.round(at * sampleRate);
+    for (let i = 0; i < seconds * sampleRate; i++) {
+      const t = i / sampleRate;
+      const envelope =
+        Math.min(1, t / RAMP_SECONDS, (seconds - t) / RAMP_SECONDS) * (fades ? Math.exp(-6 * t) : 1);
+      samples[start + i] = (samples[start + i] ?? 0) + gain * envelope * Math.sin(2 * Math.PI * hertz * t);
+    }
+  }
+  const source = new AudioBufferSourceNode(context, { buffer, loop: true });
+  source.connect(context.destination);
+  source.start();
+  return () => void context.close();
+}

@@ -1,0 +1,32 @@
+import { Failure, type FailureCode } from '../../failure.ts';
+import type { Outcome } from '../call-state.ts';
+
+const OUTCOMES: Record<number, Outcome> = {
+  408: 'no_answer',
+  486: 'busy',
+  487: 'cancelled',
+  600: 'busy',
+  603: 'declined',
+};
+
+const FAILURES: Record<number, FailureCode> = {
+  401: 'refused',
+  403: 'refused',
+  404: 'bad_address',
+  407: 'refused',
+  415: 'incompatible',
+  429: 'too_many_requests',
+  480: 'unavailable',
+  484: 'bad_address',
+  488: 'incompatible',
+  502: 'domain_unreachable',
+  503: 'overloaded',
+  504: 'domain_unreachable',
+  604: 'bad_address',
+  606: 'incompatible',
+};
+
+export const failureOfStatus = (status: number): Failure => new Failure(FAILURES[status] ?? 'unexpected');
+
+/** Reads an INVITE's final status. A redirection is not followed: it would lead to a name in the clear. */
+export const causeOf = (status: number): Outcome | Failure => OUTCOMES[status] ?? failureOfStatus(status);

@@ -1,0 +1,21 @@
+import { Failure } from './failure.ts';
+
+/** Says why this page cannot be a phone, if it cannot. Nothing weaker stands in for a missing feature. */
+export async function findObstacle(): Promise<Failure | undefined> {
+  if (!isSecureContext) return new Failure('insecure_page');
+  try {
+    const features = [
+      RTCPeerConnection,
+      navigator.mediaDevices.getUserMedia,
+      WebAssembly.compile,
+      indexedDB.databases,
+      AbortSignal.any,
+      URL.canParse,
+    ];
+    await crypto.subtle.generateKey('X25519', false, ['deriveBits']);
+    await crypto.subtle.generateKey('Ed25519', false, ['sign']);
+    return features.every(Boolean) ? undefined : new Failure('unsupported_browser');
+  } catch {
+    return new Failure('unsupported_browser');
+  }
+}

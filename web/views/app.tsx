@@ -1,0 +1,23 @@
+import type { Root } from 'react-dom/client';
+import { Navigation, type Screen } from '../account/navigation.ts';
+import { Invitation } from './invitation.tsx';
+import { Obstacle } from './obstacle.tsx';
+import { PhoneScreen } from './phone-screen.tsx';
+import { SignIn } from './sign-in.tsx';
+
+export function showApp(root: Root): void {
+  const navigation: Navigation = new Navigation((screen) => root.render(viewOf(screen, navigation)));
+}
+
+function viewOf(screen: Screen, { enter, dropInvitation }: Navigation) {
+  switch (screen.name) {
+    case 'obstacle':
+      return <Obstacle failure={screen.failure} />;
+    case 'invitation':
+      return <Invitation key={screen.token} token={screen.token} onEnter={enter} onLeave={dropInvitation} />;
+    case 'sign-in':
+      return <SignIn stored={screen.stored} departure={screen.departure} onEnter={enter} />;
+    case 'phone':
+      return <PhoneScreen key={screen.account.address} account={screen.account} />;
+  }
+}

@@ -1,0 +1,111 @@
+import { Check, Copy, Phone as PhoneIcon, ShieldCheck, ShieldOff } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { readAddress } from '../../shared/address.ts';
+import { MODES } from '../../shared/modes.ts';
+import type { Account } from '../account/account.ts';
+import { Failure, type KeyChanged } from '../failure.ts';
+import { usableMode } from '../phone/exposure.ts';
+import type { PhoneState } from '../phone/phone.ts';
+import { text } from '../text/en.ts';
+import { Field } from './form.tsx';
+import { LastCall } from './last-call.tsx';
+import { FailureNotice } from './notice.tsx';
+
+interface Props {
+  account: Account;
+  state: PhoneState;
+  typed: string;
+  onType(typed: string): void;
+}
+
+const words = text.dial;
+const COPIED_MS = 2000;
+
+export function Dialler({ account, state: { line, call, mode: wanted, service }, typed, onType }: Props) {
+  const { phone } = account;
+  const [mistyped, setMistyped] = useState(false);
+  const mode = usableMode(wanted, service?.modes ?? MODES) ?? wanted;
+  const trust = (change: KeyChanged) => void phone.acceptKey(change);
+
+  function dial() {
+    const target = readAddress(typed, account.domain);
+    setMistyped(!target);
+    if (target) phone.dial(target);
+    else phone.dismiss();
+  }
+
+  return (
+    <>
+      {line.status === 'down' && (
+        <FailureNotice failure={line.failure} onTrust={trust}>
+          {line.failure.code === 'server_unreachable' && (
+            <button type="button" className="button" onClick={() => phone.reconnect()}>
+              {text.retry}
+            </button>
+          )}
+        </FailureNotice>
+      )}
+      <form
+        className="card stack dialler"
+        onSubmit={(event) => {
+          event.preventDefault();
+          dial();
+        }}
+      >
+        <h1>{words.title}</h1>
+        <Field
+          label={words.address}
+          placeholder={words.placeholder}
+          inputMode="email"
+          enterKeyHint="go"
+          autoComplete="off"
+          // On a touch screen the keyboard would cover how the last call ended.
+          autoFocus={matchMedia('(pointer: fine)').matches}
+          aria-invalid={mistyped}
+          value={typed}
+          onChange={({ target }) => {
+            setMistyped(false);
+            onType(target.value);
+          }}
+        />
+        {mistyped && <FailureNotice failure={new Failure('bad_address')} />}
+        {call && <LastCall call={call} onDismiss={() => phone.dismiss()} onTrust={trust} />}
+        <button type="submit" className="button primary" disabled={line.status !== 'ready'}>
+          <PhoneIcon size={20} />
+          {words.call}
+        </button>
+        <small className="mode" data-plain={mode === 'plain'}>
+          {mode === 'plain' ? <ShieldOff size={16} /> : <ShieldCheck size={16} />}
+          {words.mode(text.modes[mode].title)}
+        </small>
+      </form>
+      <OwnAddress address={account.address} />
+    </>
+  );
+}
+
+function OwnAddress({ address }: { address: string }) {
+  const [copied, setCopied] = useState(false);
+  useEffect(() => {
+    if (!copied) return;
+    const timer = setTimeout(() => setCopied(false), COPIED_MS);
+    return () => clearTimeout(timer);
+  }, [copied]);
+  const copy = () =>
+    navigator.clipboard.writeText(address).then(
+      () => setCopied(true),
+      () => setCopied(false),
+    );
+
+  return (
+    <section className="own">
+      <p>
+        <small>{words.own}</small> <strong>{address}</strong>
+      </p>
+      <button type="button" className="button quiet" aria-live="polite" onClick={copy}>
+        {copied ? <Check size={18} /> : <Copy size={18} />}
+        {copied ? words.copied : words.copy}
+      </button>
+    </section>
+  );
+}

@@ -1,0 +1,78 @@
+import { useCallback, useEffect, useState } from 'react';
+import { lookUpInvitation } from '../account/api.ts';
+import { createAccount } from '../account/enrol.ts';
+import { checkNewPassword, MIN_PASSWORD_LENGTH } from '../account/password.ts';
+import { Failure, failureOf } from '../failure.ts';
+import { text } from '../text/en.ts';
+import { Field, Form } from './form.tsx';
+import { Obstacle } from './obstacle.tsx';
+import { Page } from './page.tsx';
+
+interface Props {
+  token: string;
+  onEnter(address: string): void;
+  onLeave(): void;
+}
+
+const words = text.invitation;
+
+export function Invitation({ token, onEnter, onLeave }: Props) {
+  const [found, setFound] = useState<{ address: string } | Failure>();
+  const lookUp = useCallback(() => {
+    setFound(undefined);
+    void lookUpInvitation(token).catch(failureOf).then(setFound);
+  }, [token]);
+  useEffect(lookUp, [lookUp]);
+
+  if (!found) {
+    return (
+      <Page>
+        <p className="muted centred">{words.checking}</p>
+      </Page>
+    );
+  }
+  if (found instanceof Failure) {
+    const final = found.code === 'invitation_unknown';
+    return (
+      <Obstacle failure={found}>
+        <button type="button" className="button primary" onClick={final ? onLeave : lookUp}>
+          {final ? words.leave : text.retry}
+        </button>
+      </Obstacle>
+    );
+  }
+
+  const { address } = found;
+  async function create(field: (name: string) => string) {
+    checkNewPassword(field('password'), field('repeated'));
+    onEnter(await createAccount(token, address, field('password')));
+  }
+
+  return (
+    <Page>
+      <section className="card stack">
+        <div className="stack tight">
+          <h1>{words.title}</h1>
+          <p className="muted">{words.lead}</p>
+          <p className="invited">{address}</p>
+        </div>
+        <Form submit={words.submit} working={words.working} action={create}>
+          {/* Password managers file the password under this name. */}
+          <input hidden readOnly autoComplete="username" value={address} />
+          <Field
+            label={text.password}
+            hint={words.hint(MIN_PASSWORD_LENGTH)}
+            name="password"
+            type="password"
+            autoComplete="new-password"
+            autoFocus
+          />
+          <Field label={words.repeat} name="repeated" type="password" autoComplete="new-password" />
+        </Form>
+      </section>
+      <button type="button" className="button quiet aside" onClick={onLeave}>
+        {words.skip}
+      </button>
+    </Page>
+  );
+}

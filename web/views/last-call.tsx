@@ -1,0 +1,35 @@
+import type { KeyChanged } from '../failure.ts';
+import type { CallState } from '../phone/call-state.ts';
+import { text } from '../text/en.ts';
+import { formatDuration } from './duration.ts';
+import { FailureNotice, Notice } from './notice.tsx';
+import { SentMessages } from './sent-messages.tsx';
+
+interface Props {
+  call: CallState;
+  onDismiss(): void;
+  onTrust(change: KeyChanged): void;
+}
+
+/** How the last call ended. It is the only history there is, and it stays in memory. */
+export function LastCall({ call, onDismiss, onTrust }: Props) {
+  const { peer, failure, outcome = 'finished', connectedAt, endedAt } = call;
+  const messages = call.sent.length > 0 && <SentMessages sent={call.sent} />;
+  if (failure) {
+    return (
+      <FailureNotice failure={failure} onDismiss={onDismiss} onTrust={onTrust}>
+        {messages}
+      </FailureNotice>
+    );
+  }
+  const facts = [
+    peer.user ? `${peer.user}@${peer.domain}` : text.call.hiddenFrom(peer.domain),
+    !peer.verified && text.call.unverified,
+    connectedAt && endedAt && formatDuration(endedAt - connectedAt),
+  ];
+  return (
+    <Notice title={text.outcomes[outcome]} detail={facts.filter(Boolean).join(' · ')} onDismiss={onDismiss}>
+      {messages}
+    </Notice>
+  );
+}

@@ -1,0 +1,22 @@
+import { TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Failure } from '../failure.ts';
+import { text } from '../text/en.ts';
+import { Page } from './page.tsx';
+
+/** A failure that leaves nothing else to show. */
+export function Obstacle({ failure, children }: { failure: Failure; children?: ReactNode }) {
+  const { title, detail } = text.failures[failure.code];
+  return (
+    <Page>
+      <section className="card stack">
+        <TriangleAlert className="obstacle-icon" />
+        <div className="stack tight" role="alert">
+          <h1>{title}</h1>
+          <p className="muted">{detail}</p>
+        </div>
+        {children}
+      </section>
+    </Page>
+  );
+}

@@ -1,0 +1,56 @@
+import { ArrowRight } from 'lucide-react';
+import type { Departure } from '../account/account.ts';
+import { signIn } from '../account/enrol.ts';
+import { text } from '../text/en.ts';
+import { Field, Form } from './form.tsx';
+import { Notice } from './notice.tsx';
+import { Page } from './page.tsx';
+
+interface Props {
+  /** The accounts that this browser holds. */
+  stored: string[];
+  departure?: Departure;
+  onEnter(address: string): void;
+}
+
+const words = text.signIn;
+
+export function SignIn({ stored, departure, onEnter }: Props) {
+  const returning = stored.length > 0;
+  return (
+    <Page>
+      {departure && <Notice {...text.departures[departure]} warning={departure !== 'signed_out'} />}
+      {returning && (
+        <section className="card stack">
+          <h1>{words.stored}</h1>
+          <div className="stack tight">
+            {stored.map((address) => (
+              <button key={address} type="button" className="button account" onClick={() => onEnter(address)}>
+                {address}
+                <ArrowRight size={18} />
+              </button>
+            ))}
+          </div>
+        </section>
+      )}
+      <section className="card stack">
+        {returning ? <h2>{words.another}</h2> : <h1>{words.title}</h1>}
+        <Form
+          submit={words.submit}
+          working={words.working}
+          action={async (field) => onEnter(await signIn(field('user'), field('password')))}
+        >
+          <Field label={words.user} name="user" autoComplete="username" required autoFocus={!returning} />
+          <Field
+            label={text.password}
+            name="password"
+            type="password"
+            autoComplete="current-password"
+            required
+          />
+        </Form>
+        <small>{words.noAccount}</small>
+      </section>
+    </Page>
+  );
+}
