@@ -1,4 +1,5 @@
 import { expect, type Locator, type Page } from '@playwright/test';
+import type { Mode } from '../../shared/modes.ts';
 import type { Invitation } from './cli.ts';
 
 export const PASSWORD = 'a paperweight with coral inside';
@@ -36,6 +37,15 @@ export class Person {
   expectStatus(text: string): Promise<void> {
     const status = this.page.getByRole('status').filter({ hasText: text });
     return expect(status, `the status of ${this.address}`).toBeVisible();
+  }
+
+  /** Through the settings, whose names are the client's own and not part of the fixed interface. */
+  async chooseMode(mode: Mode): Promise<void> {
+    await this.press('Settings');
+    const choice = this.page.getByRole('radio', { name: new RegExp(` ${mode}$`) });
+    await choice.click();
+    await expect(choice).toBeChecked();
+    await this.press('Done');
   }
 
   async dial(address: string): Promise<void> {

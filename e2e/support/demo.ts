@@ -1,0 +1,15 @@
+import { type Invitation, sottoDaemon } from './cli.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface Demo {
+  users: [Invitation, Invitation];
+  transitUrl: string;
+}
+
+/** Runs `sotto demo` until the workspace closes. */
+export async function startDemo(workspace: Workspace): Promise<Demo> {
+  const [data, portBase] = [await workspace.folder(), await workspace.portBase()];
+  const demo = sottoDaemon(['demo', '--data', data, '--port-base', String(portBase)]);
+  workspace.defer(() => demo.stop());
+  return demo.ready((): Demo => JSON.parse(demo.stdout));
+}
