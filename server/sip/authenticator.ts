@@ -73,12 +73,15 @@ export class Authenticator {
     );
   }
 
-  /** RFC 8760 puts the strongest first, but old phones read only the first, and they seal nothing. */
+  /**
+   * RFC 8760 puts the strongest first. Of the peers that know only MD5, and seal nothing, old phones read
+   * only the first challenge, and JsSIP and SIP.js only the last.
+   */
   #challenge(request: Request, from: Party, stale: boolean): Refusal {
     const { status, challenge } = roleFor(request);
     const { realm } = this.#parts;
     const nonce = this.#nonces.issue(request.source_address);
-    const algorithms = isSealed(from.user) ? ALGORITHMS : ALGORITHMS.toReversed();
+    const algorithms = isSealed(from.user) || overWebSocket(request) ? ALGORITHMS : ALGORITHMS.toReversed();
     const offers = algorithms.map((algorithm) => formatChallenge({ realm, nonce, algorithm, stale }));
     return new Refusal(status, { [challenge]: offers.join(', ') });
   }
@@ -87,3 +90,6 @@ export class Authenticator {
 /** Credentials are for one Request-URI. Some phones name only the server, which RFC 3261 section 22.4 allows. */
 const covers = ({ uri }: Credentials, request: Request, from: Party): boolean =>
   uri === request.uri || (!isSealed(from.user) && readParty(uri)?.user === '');
+
+/** RFC 7118 section 5.2.1. */
+const overWebSocket = ({ headers }: Request): boolean => /^SIP\/2\.0\/WSS?\s/i.test(headers.via ?? '');
