@@ -1,7 +1,5 @@
 /** Looks for anything that would let an eavesdropper sort calls by user, without knowing who the users are. */
-
-/** The SIP messages of one call, as seen at one place. */
-export type Trace = string[];
+import { kindOf, type Trace } from './traffic.ts';
 
 /** Until there are relays, the SDP shows where a browser is. */
 const ICE_ADDRESSES = /^(?:a=candidate:|c=|a=rtcp:).*\r\n|(?<=^m=\w+ )\d+/gm;
@@ -25,13 +23,6 @@ function numberer(): (name: string) => string {
     counts.set(name, (counts.get(name) ?? 0) + 1);
     return `${name} #${counts.get(name)}`;
   };
-}
-
-/** `INVITE` for a request, and `200 INVITE` for a response. */
-export function kindOf(message: string): string {
-  const method = /^CSeq: *\d+ (\w+)/im.exec(message)?.[1];
-  const status = /^SIP\/2\.0 (\d+)/.exec(message)?.[1];
-  return status ? `${status} ${method}` : `${method}`;
 }
 
 function factsOf(trace: Trace): Facts {

@@ -1,0 +1,154 @@
+/** Real browsers call through Kamailio, and all traffic there and on each browser's own leg is searched. */
+import { readFile } from 'node:fs/promises';
+import { DEFAULT_MODE, MODES, type Mode, SEALS } from '../../shared/modes.ts';
+import { expect, sharedWorkspace, test } from '../support/index.ts';
+import { connectTls } from './connect-tls.ts';
+import { findId } from './find-ids.ts';
+import { findLinks } from './find-links.ts';
+import { requireKamailio } from './kamailio.ts';
+import { finished, fromNow, type Stage, type Subject, setStage, type Tap } from './stage.ts';
+import { kindOf, type Trace } from './traffic.ts';
+
+/** Calls by each user. */
+const ROUNDS = 3;
+/** drachtio-server stalls on larger messages. */
+const SIZE_LIMIT = 4096;
+
+const workspace = sharedWorkspace();
+let stage: Stage;
+
+test.beforeAll(async ({ browser }) => {
+  requireKamailio();
+  stage = await setStage(workspace, browser);
+});
+
+test.afterEach("the servers' logs hold no user ID", () => {
+  const logs = stage.domains.map((domain) => domain.logs);
+  expect(idsIn(logs, everyone())).toEqual([]);
+});
+
+const everyone = () => [...stage.callers, ...stage.callees];
+const idsIn = (texts: string[], subjects: Subject[]) =>
+  subjects.flatMap(({ person }) => findId(person.address, texts));
+const setMode = (mode: Mode) => Promise.all(everyone().map(({ person }) => person.chooseMode(mode)));
+const calls = (tap: Tap, count: number) => finished(tap, count, 'INVITE', '200 BYE');
+const linksInTurns = (traces: Trace[]) =>
+  findLinks(
+    traces.filter((_, i) => i % 2 === 0),
+    traces.filter((_, i) => i % 2 === 1),
+  );
+
+/**
+ * Two pairs of users call in turn, so whatever is tied to a caller or to a callee tells the pairs apart.
+ * Gives the calls as the proxy, the callers' legs and the callees' legs saw them, each in order of time.
+ */
+async function callInTurns(callees: [Subject, Subject], byeFrom: 'caller' | 'callee') {
+  const seen = { proxy: [] as Trace[], callers: [] as Trace[], callees: [] as Trace[] };
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const turn of [0, 1] as const) {
+      const [caller, callee] = [stage.callers[turn], callees[turn]];
+      const taps = { proxy: fromNow(stage.proxy), callers: fromNow(caller), callees: fromNow(callee) };
+      await caller.person.call(callee.person);
+      await (byeFrom === 'caller'
+        ? caller.person.hangUp(callee.person)
+        : callee.person.hangUp(caller.person));
+      for (const place of ['proxy', 'callers', 'callees'] as const)
+        seen[place].push(...(await calls(taps[place], 1)));
+    }
+  }
+  return seen;
+}
+
+MODES.filter((mode) => SEALS[mode].caller).forEach((mode, i) => {
+  const hidesCallee = SEALS[mode].callee !== undefined;
+  const byeFrom = i % 2 === 0 ? 'caller' : 'callee';
+
+  test(`${mode} shows no protected ID, and nothing that links a user's calls`, async () => {
+    await setMode(mode);
+    const taps = [stage.proxy, ...everyone()].map(fromNow);
+    // A callee in the clear would tell the pairs apart, so then both callers call the same one.
+    const seen = await callInTurns(
+      hidesCallee ? stage.callees : [stage.callees[0], stage.callees[0]],
+      byeFrom,
+    );
+
+    const traffic = taps.flatMap((tap) => tap.messages());
+    expect(idsIn(traffic, hidesCallee ? everyone() : stage.callers)).toEqual([]);
+    if (!hidesCallee) expect(idsIn(seen.proxy.flat(), stage.callees)).toContain('parsons in text');
+    for (const [place, traces] of Object.entries(seen)) expect.soft(linksInTurns(traces), place).toEqual([]);
+
+    const largest = Math.max(
+      ...[...seen.proxy, ...seen.callees].flat().map((text) => Buffer.byteLength(text)),
+    );
+    console.log(`${mode}: the largest message beyond the caller's home has ${largest} bytes`);
+    expect(largest).toBeLessThan(SIZE_LIMIT);
+  });
+});
+
+for (const mode of ['privasip2-ecies', 'privasip2-rsa', 'privasip1-aes'] as const) {
+  test(`registering with ${SEALS[mode].caller} shows no ID, and nothing that links a user's visits`, async () => {
+    await setMode(mode);
+    const taps = stage.callers.map(fromNow);
+    const visits: Trace[] = [];
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const subject of stage.callers) {
+        const tap = fromNow(subject);
+        await subject.person.page.reload();
+        await subject.person.expectStatus('Ready');
+        visits.push(...(await finished(tap, 1, 'REGISTER', '200 REGISTER')));
+      }
+    }
+    expect(
+      idsIn(
+        taps.flatMap((tap) => tap.messages()),
+        stage.callers,
+      ),
+    ).toEqual([]);
+    expect(linksInTurns(visits)).toEqual([]);
+  });
+}
+
+test('an INVITE captured at the proxy and sent again rings nobody', async () => {
+  await setMode(DEFAULT_MODE);
+  const [{ person: caller }, { person: callee }] = [stage.callers[0], stage.callees[0]];
+  const proxy = fromNow(stage.proxy);
+  await caller.call(callee);
+  await caller.hangUp(callee);
+  const [[invite = ''] = []] = await calls(proxy, 1);
+
+  const home = stage.domains[1];
+  const socket = await connectTls(home.ports.sips, await readFile(home.caFile, 'utf8'));
+  workspace.defer(() => socket.destroy());
+  let answers = '';
+  socket.on('data', (text) => (answers += text));
+  async function expectAnswer(request: string, status: number) {
+    const id = crypto.randomUUID();
+    answers = '';
+    socket.write(request.replace(/(?<=^Call-ID: ).*/m, id).replace(/(?<=;branch=z9hG4bK)[^;\r]*/, id));
+    await expect.poll(() => /^SIP\/2\.0 (?!100)(\d+)/m.exec(answers)?.[1]).toBe(String(status));
+  }
+
+  const leg = fromNow(stage.callees[0]);
+  await expectAnswer(invite, 480);
+  // As from a domain that does not sign, it gets past the check of the signature, to that of the target.
+  const unsigned = invite.replace(/^Sotto-Origin:.*\r\n/im, '').replace('@minitrue.test', '@minipax.test');
+  await expectAnswer(unsigned, 480);
+  expect(leg.messages().map(kindOf)).not.toContain('INVITE');
+
+  // Only the spent target was wrong with it: with the callee's clear ID in its place, it rings.
+  await expectAnswer(unsigned.replace(/~[\w-]+@miniluv\.test/g, callee.address), 180);
+  await callee.press('Decline');
+  await callee.expectStatus('Ready');
+});
+
+test('in plain mode the same search finds every ID, and links the calls by value and by length', async () => {
+  await setMode('plain');
+  const seen = await callInTurns(stage.callees, 'caller');
+  for (const subject of everyone()) expect(idsIn(seen.proxy.flat(), [subject])).not.toEqual([]);
+  for (const [place, traces] of Object.entries(seen)) {
+    const links = linksInTurns(traces).join('\n');
+    expect(links, place).toMatch(/from #1, .*winston/);
+    expect(links, place).toMatch(/to #1, .*parsons/);
+    expect(links, place).toMatch(/INVITE #1, length/);
+  }
+});
