@@ -145,6 +145,16 @@ test('calls end with the control connection', async () => {
   expect(edge.stats().dialogs).toBe(0);
 });
 
+test.each(TRANSPORTS)('closing the edge hangs up over %s', async (transport) => {
+  const { edge, alice, bob, call, disconnect } = await domain(transport);
+  // A BYE waits for the caller's ACK, which the edge has read once it answers her next request.
+  alice.send(inDialog((await call()).answer, 'INFO', 2));
+  await alice.next(200, 'INFO');
+  disconnect();
+  await edge.close();
+  expect(await Promise.all([alice.next('BYE'), bob.next('BYE')])).toHaveLength(2);
+});
+
 test('two Digest challenges leave as two lines', async () => {
   const { route, peer } = await startLive();
   const challenges = ['SHA-256', 'MD5'].map(

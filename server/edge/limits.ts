@@ -36,6 +36,8 @@ export const limits = {
 
   /** Each way. A call leaves up to three behind for 32 s, so this allows 5,000 calls a second. */
   transactions: 500_000,
+  /** The summed size of the requests behind the server transactions, which bounds what those retain. */
+  transactionBytes: 768 * MiB,
   dialogs: 200_000,
   forksPerInvite: 8,
   /** Answers to malformed messages and to overload, which a forged source could aim at a third party. */

@@ -2,7 +2,7 @@ import type { Network, Transport } from '../flow.ts';
 import { randomToken } from '../sip/random.ts';
 import type { Timers } from '../timers.ts';
 import { ClientTransactions } from '../transaction/client.ts';
-import type { ServerTransaction } from '../transaction/server.ts';
+import { ServerTransactions } from '../transaction/server.ts';
 import { LocalAddress } from './compose.ts';
 import type { Dialog } from './dialog.ts';
 import type { IncomingRequest } from './incoming.ts';
@@ -13,7 +13,7 @@ export class Context {
   readonly network: Network;
   readonly timers: Timers;
   readonly clients: ClientTransactions;
-  readonly servers = new Map<string, ServerTransaction>();
+  readonly servers: ServerTransactions;
   /** Requests without a final response, by the transaction id that the application knows. */
   readonly incoming = new Map<string, IncomingRequest>();
   readonly outgoing = new Map<string, OutgoingRequest>();
@@ -29,6 +29,7 @@ export class Context {
   constructor(network: Network, timers: Timers) {
     this.network = network;
     this.timers = timers;
+    this.servers = new ServerTransactions(timers);
     this.clients = new ClientTransactions(timers);
   }
 

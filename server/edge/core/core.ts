@@ -34,7 +34,7 @@ export class Core {
 
   stats(): { transactions: number; dialogs: number } {
     const { servers, clients, dialogsById } = this.#context;
-    return { transactions: servers.size + clients.table.size, dialogs: dialogsById.size };
+    return { transactions: servers.table.size + clients.table.size, dialogs: dialogsById.size };
   }
 
   receive(bytes: Buffer, flow: Flow): void {

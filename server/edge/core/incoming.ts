@@ -95,7 +95,8 @@ export class IncomingRequest implements FlowWatcher {
       noteRegistration(this.#flow, request, draft, this.#context.timers.now());
     }
     this.#transaction.respond(status, text, onAckTimeout);
-    return { text, flow: this.#flow, transactionId: this.#id, dialogId: this.#dialogId };
+    const dialogId = this.dialog?.ended ? '' : this.#dialogId;
+    return { text, flow: this.#flow, transactionId: this.#id, dialogId };
   }
 
   /** Sends a final response of the edge's own. */

@@ -53,22 +53,22 @@ export class Receiver {
     }
     tidy(message);
     if ('status' in message) this.#context.clients.receive(message, flow);
-    else this.#request(message, flow);
+    else this.#request(message, flow, bytes.length);
   }
 
-  #request(request: ParsedRequest, flow: Flow): void {
-    const { servers, timers } = this.#context;
+  #request(request: ParsedRequest, flow: Flow, bytes: number): void {
+    const { servers } = this.#context;
     const { method } = request;
     const key = transactionKey(request, flow, method === 'ACK' ? 'INVITE' : method);
-    const known = servers.get(key);
+    const known = servers.table.get(key);
     stampVia(request.headers, request.via, flow.address, flow.port);
     if (method === 'ACK') {
       if (!known?.receiveAck()) this.#ack(request, flow);
     } else if (known) known.receiveDuplicate();
-    else if (servers.size >= limits.transactions && !this.#endsCall(request)) {
+    else if (servers.full && !this.#endsCall(request)) {
       this.#replyStatelessly(request.headers, 503, flow);
     } else {
-      const transaction = new ServerTransaction(key, servers, flow, method === 'INVITE', timers);
+      const transaction = new ServerTransaction(servers, key, flow, method === 'INVITE', bytes);
       const arrival = { request, flow, transaction };
       // Stays 500 if a bug of ours throws, so that even then the transaction ends.
       let status: OwnStatus | undefined = 500;
@@ -134,7 +134,7 @@ export class Receiver {
     const { request, flow } = arrival;
     const invite = this.#context.invites.get(request.callId);
     if (!invite || identity(invite.request) !== identity(request)) {
-      return this.#context.servers.has(transactionKey(request, flow, 'INVITE')) ? 200 : 481;
+      return this.#context.servers.table.has(transactionKey(request, flow, 'INVITE')) ? 200 : 481;
     }
     reply(arrival, 200, invite.newTag);
     invite.withdraw(487, request);

@@ -8,6 +8,7 @@ const HOST = '[\\w.-]+|\\[[\\da-fA-F:.]+\\]';
 const VALUE = `[\\w.!%*+\`'~:[\\]-]+|${QUOTED}`;
 const PARAMS = `(?:${WS};${WS}${TOKEN}(?:${WS}=${WS}(?:${VALUE}))?)*`;
 const UNRESERVED = "\\w.!~*'()%\\-";
+const PARAM_CHAR = `${UNRESERVED}[\\]/:&+$`;
 
 const PARAM = new RegExp(`${WS};${WS}(${TOKEN})(?:${WS}=${WS}(${VALUE}))?`, 'gy');
 const ADDRESS = new RegExp(
@@ -19,7 +20,7 @@ const VIA = new RegExp(
 );
 const SIP_URI = new RegExp(
   `^(sips?):(?:([${UNRESERVED}&=+$,;?/]+)(?::[${UNRESERVED}&=+$,]*)?@)?(${HOST})(?::(\\d{1,5}))?` +
-    `((?:;[${UNRESERVED}[\\]/:&+$=]+)*)(\\?[${UNRESERVED}[\\]/?:+$=&]+)?$`,
+    `((?:;[${PARAM_CHAR}]+(?:=[${PARAM_CHAR}=]+)?)*)(\\?[${UNRESERVED}[\\]/?:+$=&]+)?$`,
   'i',
 );
 const OTHER_URI = new RegExp(`^(?!sips?:)[a-z][a-z\\d+.-]*:[${UNRESERVED};/?:@&=+$,[\\]]+$`, 'i');
@@ -122,6 +123,15 @@ export function withoutParams(params: string, ...names: string[]): string {
   return params.replace(PARAM, (whole, name: string) => (names.includes(name.toLowerCase()) ? '' : whole));
 }
 
+const isBlank = (char: string | undefined) => char === ' ' || char === '\t';
+
+/** A slice without the blanks around it. `trim` would also take Unicode spaces, which to SIP are text. */
+export function trimBlanks(text: string, start: number, end: number): string {
+  while (start < end && isBlank(text[start])) start++;
+  while (end > start && isBlank(text[end - 1])) end--;
+  return text.slice(start, end);
+}
+
 /** RFC 3261 §7.3.1: splits at the commas that are outside quotes and angle brackets. */
 export function splitList(text: string): string[] {
   if (!text.includes(',')) return [text];
@@ -135,10 +145,10 @@ export function splitList(text: string): string[] {
     else if (char === '"') closer = '"';
     else if (char === '<') closer = '>';
     else if (char === ',') {
-      items.push(text.slice(start, index).trim());
+      items.push(trimBlanks(text, start, index));
       start = index + 1;
     }
   }
-  items.push(text.slice(start).trim());
+  items.push(trimBlanks(text, start, text.length));
   return items;
 }

@@ -1,6 +1,6 @@
 import { limits } from '../limits.ts';
 import type { SyntaxErrorCode } from './errors.ts';
-import { splitList, TOKEN } from './grammar.ts';
+import { splitList, TOKEN, trimBlanks } from './grammar.ts';
 import { canonicalName } from './header-names.ts';
 import type { Header } from './message.ts';
 
@@ -47,13 +47,13 @@ export function readHead(text: string): Head {
   for (let index = 1; index < lines.length && headers.length <= limits.headers; index++) {
     const line = lines[index] ?? '';
     const colon = line.indexOf(':');
-    const written = line.slice(0, colon).trimEnd();
+    const written = trimBlanks(line, 0, colon);
     if (colon < 0 || !NAME.test(written) || hasControl(line)) {
       head.fault ??= 'bad-header';
       continue;
     }
     const name = canonicalName(written);
-    const value = line.slice(colon + 1).trim();
+    const value = trimBlanks(line, colon + 1, line.length);
     if (name === 'Content-Length') head.contentLengths.push(value);
     else if (LISTS.has(name)) for (const item of splitList(value)) headers.push([name, item]);
     else if (SINGLE.has(name) && headers.some((seen) => seen[0] === name)) head.fault ??= 'repeated-header';

@@ -1,10 +1,25 @@
 import type { Flow } from '../flow.ts';
-import { T2, T4, TRANSACTION_TIMEOUT } from '../limits.ts';
+import { limits, T2, T4, TRANSACTION_TIMEOUT } from '../limits.ts';
 import { Timer, type Timers } from '../timers.ts';
 
 type State = 'proceeding' | 'completed' | 'accepted' | 'confirmed' | 'terminated';
 
 const doubleUpToT2 = (gap: number) => Math.min(2 * gap, T2);
+
+/** The server transactions of one edge. */
+export class ServerTransactions {
+  readonly timers: Timers;
+  readonly table = new Map<string, ServerTransaction>();
+  bytes = 0;
+
+  constructor(timers: Timers) {
+    this.timers = timers;
+  }
+
+  get full(): boolean {
+    return this.table.size >= limits.transactions || this.bytes >= limits.transactionBytes;
+  }
+}
 
 /**
  * The server transactions of RFC 3261 §17.2, with the Accepted state of RFC 6026 §7.1. It also repeats a 2xx
@@ -13,7 +28,8 @@ const doubleUpToT2 = (gap: number) => Math.min(2 * gap, T2);
  */
 export class ServerTransaction {
   readonly #key: string;
-  readonly #table: Map<string, ServerTransaction>;
+  readonly #all: ServerTransactions;
+  readonly #bytes: number;
   readonly #flow: Flow;
   readonly #invite: boolean;
   readonly #timer: Timer;
@@ -21,20 +37,15 @@ export class ServerTransaction {
   #response: string | undefined;
   #onAckTimeout: (() => void) | undefined;
 
-  /** The transaction keeps itself in `table` until it terminates. */
-  constructor(
-    key: string,
-    table: Map<string, ServerTransaction>,
-    flow: Flow,
-    invite: boolean,
-    timers: Timers,
-  ) {
+  constructor(all: ServerTransactions, key: string, flow: Flow, invite: boolean, bytes: number) {
+    this.#all = all;
     this.#key = key;
-    this.#table = table;
     this.#flow = flow;
     this.#invite = invite;
-    this.#timer = new Timer(timers);
-    table.set(key, this);
+    this.#bytes = bytes;
+    this.#timer = new Timer(all.timers);
+    all.table.set(key, this);
+    all.bytes += bytes;
   }
 
   /** `onAckTimeout` is called if this is a 2xx to INVITE and `confirm` does not follow in time. */
@@ -86,7 +97,8 @@ export class ServerTransaction {
   #terminate(): void {
     this.#state = 'terminated';
     this.#timer.clear();
-    this.#table.delete(this.#key);
+    this.#all.table.delete(this.#key);
+    this.#all.bytes -= this.#bytes;
     this.#onAckTimeout?.();
   }
 }

@@ -14,6 +14,17 @@ export interface StreamPeer {
   dialled: boolean;
 }
 
+const uncork = (socket: Socket) => socket.uncork();
+
+/** All that one read causes leaves in one system call, and over TLS in as few records as fit. */
+function writeBatched(socket: Socket, text: string): void {
+  if (!socket.writableCorked) {
+    socket.cork();
+    process.nextTick(uncork, socket);
+  }
+  socket.write(text);
+}
+
 /** SIP over TCP or TLS (RFC 3261 §18). What is sent before `ready` is held back. */
 export class StreamFlow extends Flow implements Connection, FrameSink {
   readonly #environment: Environment;
@@ -57,13 +68,14 @@ export class StreamFlow extends Flow implements Connection, FrameSink {
       if (this.open && this.#held.length < limits.writeBacklogBytes) this.#held += text;
     } else if (socket?.writable) {
       if (socket.writableLength > limits.writeBacklogBytes) socket.destroy();
-      else socket.write(text);
+      else writeBatched(socket, text);
     }
   }
 
   destroy(): void {
     if (!this.open) return;
     this.#timer.clear();
+    this.#socket?.uncork();
     this.#socket?.destroy();
     this.#onClosed();
     this.closed(this.#environment.onBug);
