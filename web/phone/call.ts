@@ -12,13 +12,12 @@ const TEMPORARILY_UNAVAILABLE = 480;
 export abstract class Call {
   /** The Call-ID. */
   readonly id: string;
-  /** What the other party says. */
-  readonly remote = new MediaStream();
   protected session: Session | undefined;
   readonly #ended = new AbortController();
   readonly #onChange: () => void;
   #state: CallState;
   #microphone: Microphone | undefined;
+  #remote: MediaStream | undefined;
 
   constructor(id: string, state: CallState, connection: Connection, onChange: () => void) {
     this.id = id;
@@ -31,6 +30,11 @@ export abstract class Call {
 
   get state(): CallState {
     return this.#state;
+  }
+
+  /** What the other party says, for as long as the call lasts. */
+  get remote(): MediaStream | undefined {
+    return this.ended.aborted ? undefined : this.#remote;
   }
 
   get ended(): AbortSignal {
@@ -66,7 +70,10 @@ export abstract class Call {
     microphone.mute(this.#state.muted);
     this.#microphone = microphone;
     return new Media(microphone, this.ended, {
-      onTrack: (track) => this.remote.addTrack(track),
+      onTrack: (track) => {
+        this.#remote = new MediaStream([track]);
+        this.#onChange();
+      },
       onUp: () => this.dispatch({ type: 'media_up', at: Date.now() }),
       onDown: () => this.dispatch({ type: 'media_down' }),
       onFailure: (failure) => this.end(failure),

@@ -152,8 +152,7 @@ export class Phone {
     this.#publishCall();
   }
 
-  readonly #publishCall = (): void =>
-    this.#update({ call: this.#call?.state, remote: this.#busy ? this.#call?.remote : undefined });
+  readonly #publishCall = (): void => this.#update({ call: this.#call?.state, remote: this.#call?.remote });
 
   #update(change: Partial<PhoneState>): void {
     this.#state = { ...this.#state, ...change };
