@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { MODES, SEALS } from '../../shared/modes.ts';
+import { seal } from '../../shared/sealed-id/seal.ts';
+import { now } from '../clock.ts';
+import { federate, startHome } from '../testing/home.ts';
+import { sdp, sealFor, talk, targetFor } from '../testing/phone.ts';
+
+const homes = {};
+beforeAll(async () => {
+  homes.own = await startHome('minitrue.test');
+  homes.other = await startHome('miniluv.test');
+  await federate(homes.own, homes.other);
+});
+afterAll(async () => {
+  for (const home of Object.values(homes)) {
+    await home.idle();
+    expect(home.logs.join()).not.toMatch(/someone|127\.0\.0\.1|"level":50/);
+    await home.close();
+  }
+});
+
+const outcome = async (call) => (await (await call).final()).status;
+
+describe.each([
+  ['within a domain', 'own', 'local'],
+  ['between domains', 'other', 'signed'],
+])('%s', (_, where, provenance) => {
+  const pair = async (mode = 'privasip2-ecies') => [
+    await homes.own.phone({ mode }),
+    await homes[where].registered({ mode: 'privasip2-ecies' }),
+  ];
+
+  test.each(MODES)('%s connects, and shows only the IDs that it does not seal', async (mode) => {
+    const [caller, callee] = await pair(mode);
+    const { invite } = await talk(caller, callee);
+    expect([invite.get('Sotto-Mode'), invite.get('Sotto-Provenance')]).toEqual([mode, provenance]);
+    const shows = (phone, { user }) => phone.seen.some(({ text }) => text.includes(`${user}@`));
+    expect(invite.get('From').includes(caller.user)).toBe(!SEALS[mode].caller);
+    expect(shows(caller, callee) && caller.seen.at(-1).get('To').includes(callee.user)).toBe(
+      !SEALS[mode].callee,
+    );
+    expect(invite.get('To') + invite.uri).not.toContain(callee.user);
+  });
+
+  test.each(['ecies', 'rsa'])(
+    'a replayed, expired, rebound or misplaced %s target rings nobody',
+    async (suite) => {
+      const [caller, callee] = await pair(`privasip2-${suite}`);
+      const body = sdp();
+      const used = await targetFor(callee, body, { suite });
+      await talk(caller, callee, { body, target: used });
+
+      const spare = await targetFor(callee, body, { suite });
+      for (const attempt of [
+        { body, target: used },
+        { body, target: used.replace('~', '%7E') },
+        { body, target: await targetFor(callee, body, { suite, expires: now() - 1 }) },
+        { body, target: await targetFor(callee, body, { suite, expires: now() + 700 }) },
+        { body: sdp(), target: spare },
+        { body: '', target: spare },
+        { body, target: await sealFor(callee.home, suite, { user: callee.user }) },
+        {
+          body,
+          target: await targetFor({ ...callee, home: { ...callee.home, name: 'x.test' } }, body, { suite }),
+        },
+        { body, target: await targetFor({ ...callee, user: 'nobody' }, body, { suite }) },
+      ]) {
+        expect(await outcome(caller.call(callee, attempt))).toBe(480);
+      }
+      expect(await outcome(caller.call(callee, { body, target: spare, password: 'wrong' }))).toBe(403);
+      expect(callee.rings()).toBe(1);
+
+      // None of the attempts with it has spent it.
+      await talk(caller, callee, { body, target: spare });
+    },
+  );
+
+  test('a target sent twice at once rings once', async () => {
+    const [caller, callee] = await pair('privasip2-rsa');
+    const body = sdp();
+    const options = { body, target: await targetFor(callee, body, { suite: 'rsa' }) };
+    const requests = [await caller.prepareCall(callee, options), await caller.prepareCall(callee, options)];
+    const calls = requests.map(caller.send);
+    callee.respond(await callee.receive('INVITE'), 486);
+    expect((await Promise.all(calls.map(outcome))).sort()).toEqual([480, 486]);
+  });
+});
+
+test('a ticket works once, for its own device, and a failed request does not spend it', async () => {
+  const phone = await homes.own.phone();
+  const sibling = await homes.own.phone({ user: phone.user });
+  const key = await phone.ticket();
+  const sealed = async () => ({
+    from: await seal({ user: phone.user, expires: now() + 300 }, homes.own.name, key),
+  });
+  expect((await phone.register({ ...(await sealed()), password: 'wrong' })).status).toBe(403);
+  expect((await sibling.register(await sealed())).status).toBe(403);
+  expect((await phone.register(await sealed())).status).toBe(200);
+  expect((await phone.register(await sealed())).status).toBe(403);
+});
+
+describe('a request that is not from a device', () => {
+  async function inject(from, uri, body, headers = {}) {
+    const stranger = await homes.other.phone();
+    const dialog = { From: `<sip:${from}>;tag=1`, To: `<${uri}>`, 'Call-ID': randomUUID(), ...headers };
+    return stranger.send({ method: 'INVITE', uri, body, headers: dialog });
+  }
+
+  test('rings as unverified from an ordinary SIP domain', async () => {
+    const callee = await homes.other.registered();
+    const call = await inject('Desk@pbx.test', `sip:${callee.user}@miniluv.test`, sdp());
+    const invite = await callee.receive('INVITE');
+    expect(invite.get('Sotto-Provenance')).toBe('unverified');
+    callee.respond(invite, 603);
+    expect(await outcome(call)).toBe(603);
+  });
+
+  test("is refused in a peer's name without its signature, and is never relayed", async () => {
+    const callee = await homes.other.registered();
+    const uri = `sip:${callee.user}@miniluv.test`;
+    expect(await outcome(inject('x@minitrue.test', uri, sdp()))).toBe(403);
+    expect(await outcome(inject('x@minitrue.test', uri, sdp(), { 'Sotto-Origin': 'e30..AAAA' }))).toBe(403);
+    expect(await outcome(inject('x@pbx.test', 'sip:y@minitrue.test', sdp()))).toBe(403);
+    expect(callee.rings()).toBe(0);
+  });
+
+  test('cannot use a target that a restart has made the server forget', async () => {
+    const body = sdp();
+    const { user } = await homes.other.addUser();
+    const target = await targetFor({ home: homes.other, user }, body);
+    await vi.waitUntil(
+      (
+        (sealedAt) => () =>
+          now() > sealedAt
+      )(now()),
+      2000,
+    );
+    await homes.other.restart();
+    const callee = await homes.other.registered({ user });
+    expect(await outcome(inject('x@pbx.test', `sip:${target}@miniluv.test`, body))).toBe(480);
+    expect(callee.rings()).toBe(0);
+  });
+});

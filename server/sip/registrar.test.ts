@@ -1,0 +1,108 @@
+import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { MODES } from '../../shared/modes.ts';
+import { startHome } from '../testing/home.ts';
+import { sealFor, talk } from '../testing/phone.ts';
+import { NONCE_SECONDS } from './nonces.ts';
+
+let home;
+beforeAll(async () => {
+  home = await startHome('minitrue.test');
+});
+afterEach(() => vi.useRealTimers());
+afterAll(() => home.close());
+
+const later = (seconds) => vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + seconds * 1000 });
+const statusOfCall = async (callee) => (await (await (await home.phone()).call(callee)).final()).status;
+
+test.each(MODES.flatMap((mode) => ['SHA-256', 'MD5'].map((algorithm) => [mode, algorithm])))(
+  'a device registers in %s with %s',
+  async (mode, algorithm) => {
+    const phone = await home.phone({ mode, algorithm });
+    const response = await phone.register({ headers: { Expires: '99999' } });
+    expect([response.status, response.get('Expires')]).toEqual([200, '3600']);
+    expect(phone.seen.some(({ text }) => text.includes(phone.user))).toBe(mode === 'plain');
+  },
+);
+
+test('a wrong password, an unknown user and a bad pseudonym get the same answer', async () => {
+  const phone = await home.phone({ mode: 'privasip2-ecies' });
+  const other = await home.phone();
+  const own = await sealFor(home, 'ecies', { user: phone.user });
+  for (const change of [
+    { password: other.credentials.password },
+    { from: 'nobody' },
+    { from: other.user },
+    { from: await sealFor(home, 'ecies', { user: 'nobody' }) },
+    { from: await sealFor(home, 'ecies', { user: other.user }) },
+    { from: await sealFor(home, 'rsa', { user: phone.user, expires: 1 }) },
+    { from: await sealFor(home, 'ecies', { user: phone.user, binding: new Uint8Array(16) }) },
+    { from: '~AAAA' },
+    { digest: { username: own } },
+    { digest: { uri: 'sip:elsewhere.test' } },
+    { to: `<sip:${own}@minitrue.test>` },
+  ]) {
+    const response = await phone.register(change);
+    expect(response.headers.map(([name]) => name)).toEqual(['Via', 'CSeq', 'From', 'To', 'Call-ID']);
+    expect(response.status).toBe(403);
+  }
+});
+
+test('a Digest response works once, and a nonce for a while', async () => {
+  const phone = await home.phone();
+  const [used, slow] = [await phone.prepareRegister(), await phone.prepareRegister()];
+  expect((await phone.send(used).final()).status).toBe(200);
+  const thief = await home.phone();
+  expect((await thief.send(used).final()).status).toBe(401);
+  later(NONCE_SECONDS);
+  expect((await phone.send(slow).final()).get('WWW-Authenticate')).toContain('stale=true');
+  expect((await phone.register({ digest: { nonce: '9999999999.a.b' } })).status).toBe(401);
+});
+
+test('a registration ends when it expires or is withdrawn', async () => {
+  const phone = await home.phone();
+  for (const headers of [{ Expires: '0' }, { Expires: '0', Contact: '*' }]) {
+    await phone.register();
+    expect((await phone.register({ headers })).status).toBe(200);
+    expect(await statusOfCall(phone)).toBe(480);
+  }
+  await phone.register({ headers: { Expires: '60' } });
+  later(60);
+  expect(await statusOfCall(phone)).toBe(480);
+  expect(phone.rings()).toBe(0);
+});
+
+test("one Contact under two accounts takes nobody's calls", async () => {
+  const [callee, copycat] = [await home.registered(), await home.registered()];
+  await talk(await home.phone(), callee);
+  expect(copycat.rings()).toBe(0);
+});
+
+test('an operator can narrow the modes', async () => {
+  const strict = await startHome('strict.test', 'modes = ["privasip2-ecies"]\n');
+  try {
+    const callee = await strict.registered({ mode: 'privasip2-ecies' });
+    expect((await (await strict.phone()).register()).status).toBe(403);
+    const weaker = await strict.phone({ mode: 'privasip1-ecies' });
+    expect((await (await weaker.call(callee)).final()).status).toBe(403);
+  } finally {
+    await strict.close();
+  }
+});
+
+test('with a public address, failures are throttled by source and lock no account', async () => {
+  const open = await startHome('open.test', '[public]\nhost = "127.0.0.1"\nbind = "127.0.0.1"\n');
+  try {
+    const phone = await open.phone();
+    for (let i = 0; i < 40; i++) expect((await phone.register()).status).toBe(200);
+    const guesses = await Promise.all(
+      Array.from({ length: 35 }, () => phone.register({ password: 'guess' })),
+    );
+    expect(guesses.filter(({ status }) => status === 403)).toHaveLength(30);
+    expect(guesses.find(({ status }) => status === 503).get('Retry-After')).toBe('60');
+    expect(
+      (await (await open.phone({ user: phone.user, localAddress: '127.0.0.2' })).register()).status,
+    ).toBe(200);
+  } finally {
+    await open.close();
+  }
+});

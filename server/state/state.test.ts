@@ -1,0 +1,71 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { now } from '../clock.ts';
+import { OverloadError } from '../errors.ts';
+import { createQuotas } from './quotas.ts';
+import { createRegistrations } from './registrations.ts';
+import { createReplayMemory } from './replay.ts';
+
+beforeEach(() => vi.useFakeTimers());
+afterEach(() => vi.useRealTimers());
+
+test('a value is spent once, and a full memory refuses instead of forgetting', async () => {
+  const memory = createReplayMemory(2);
+  const expires = now() + 60;
+  expect(await Promise.all(['a', 'a', 'b'].map((value) => memory.spend(value, expires)))).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  await expect(memory.spend('c', expires)).rejects.toThrow(OverloadError);
+  vi.advanceTimersByTime(60_000);
+  expect(await memory.spend('a', expires)).toBe(false);
+  expect(await memory.spend('c', now() + 60)).toBe(true);
+});
+
+const registration = (fields) => ({
+  node: 'n',
+  flow: 'f',
+  contactUser: 'c',
+  user: 'a',
+  device: 'd',
+  expires: now() + 60,
+  ...fields,
+});
+
+test("a place that another user takes no longer gets the first one's calls", async () => {
+  const registrations = createRegistrations();
+  const first = registration({});
+  await registrations.put(first);
+  await registrations.put(registration({ user: 'b' }));
+  await registrations.remove(first);
+  expect([(await registrations.of('a')).length, (await registrations.of('b')).length]).toEqual([0, 1]);
+});
+
+test('a device that keeps reconnecting pushes out only its own registrations', async () => {
+  const registrations = createRegistrations();
+  await registrations.put(registration({ device: 'steady' }));
+  for (let flow = 0; flow < 20; flow++) await registrations.put(registration({ flow }));
+  expect((await registrations.of('a')).map(({ flow }) => flow)).toEqual([
+    'f',
+    12,
+    13,
+    14,
+    15,
+    16,
+    17,
+    18,
+    19,
+  ]);
+});
+
+test('a quota counts an IPv6 /64 as one source, spares loopback if told to, and recovers', async () => {
+  const quotas = createQuotas({ spareLoopback: true });
+  const granted = async (source) =>
+    (await Promise.all(Array.from({ length: 50 }, (_, i) => quotas.take('failures', source(i))))).filter(
+      Boolean,
+    ).length;
+  expect(await granted((i) => `2001:db8::${i}`)).toBe(30);
+  expect(await granted(() => '::ffff:127.0.0.1')).toBe(50);
+  vi.advanceTimersByTime(60_000);
+  expect(await quotas.take('failures', '2001:db8::1')).toBe(true);
+});
