@@ -4,9 +4,7 @@ import { type CallEvent, type CallState, type Cause, reduce } from './call-state
 import { Media } from './media/media.ts';
 import { Microphone } from './media/microphone.ts';
 import type { Connection } from './sip/connection.ts';
-
-const DECLINE = 603;
-const TEMPORARILY_UNAVAILABLE = 480;
+import { refusalOf } from './sip/status.ts';
 
 /** What both directions share. A call owns its microphone, media and SIP session, and `end` frees all three. */
 export abstract class Call {
@@ -91,8 +89,7 @@ export abstract class Call {
     const { session } = this;
     if (!session || session.state === SessionState.Terminated) return;
     if (session instanceof Invitation && session.state !== SessionState.Established) {
-      // A 6xx stops the user's other devices too, which only the person may ask for.
-      return session.reject({ statusCode: cause === 'here' ? DECLINE : TEMPORARILY_UNAVAILABLE });
+      return session.reject({ statusCode: refusalOf(cause) });
     }
     // CANCEL or BYE, whichever the session's state calls for.
     return session.dispose();

@@ -2,7 +2,7 @@ import type { Core, Invitation } from 'sip.js';
 import { MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
 import { isMode } from '../../shared/modes.ts';
 import { isSealed } from '../../shared/sealed-id/format.ts';
-import { Failure, failureOf } from '../failure.ts';
+import { failureOf } from '../failure.ts';
 import { Call } from './call.ts';
 import { type CallState, newCall } from './call-state.ts';
 import type { Media } from './media/media.ts';
@@ -47,7 +47,7 @@ export class IncomingCall extends Call {
       return this.dispatch({ type: 'answer_failed', failure: failureOf(error) });
     }
     bindMedia(this.#invitation, media);
-    await this.#invitation.accept().catch((cause) => this.end(new Failure('incompatible', { cause })));
+    await this.#invitation.accept().catch((error) => this.fail(error));
   }
 }
 

@@ -12,9 +12,7 @@ import { isAnswerable } from './media/sdp.ts';
 import { OutgoingCall } from './outgoing-call.ts';
 import { Pseudonyms } from './pseudonyms.ts';
 import type { Connection } from './sip/connection.ts';
-
-const BUSY_HERE = 486;
-const NOT_ACCEPTABLE_HERE = 488;
+import { BUSY_HERE, NOT_ACCEPTABLE_HERE } from './sip/status.ts';
 
 export interface PhoneState {
   line: LineState;

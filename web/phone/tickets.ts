@@ -7,12 +7,14 @@ import type { Home } from './home.ts';
 /** A ticket must outlast the challenge and the request that answers it. */
 const MARGIN_SECONDS = 60;
 
+type Issuer = Pick<Home, 'credentials' | 'tickets'>;
+
 /** Tickets of the `aes` suite. They stay in memory, so two tabs of an account never spend the same one. */
 export class TicketBook {
-  readonly #home: Home;
+  readonly #home: Issuer;
   #batch: Tickets | undefined;
 
-  constructor(home: Home) {
+  constructor(home: Issuer) {
     this.#home = home;
   }
 

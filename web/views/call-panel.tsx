@@ -35,6 +35,7 @@ export function CallPanel({ call, phone }: { call: CallState; phone: Phone }) {
         </p>
       </div>
       {failure && <FailureNotice failure={failure} />}
+      {/* "Hang up" does not take the place of "Answer", where a double click would find it. */}
       {incoming ? (
         <div className="controls" key="ringing">
           <Control kind="end" icon={PhoneOff} label={words.decline} onClick={() => phone.hangUp()} />

@@ -58,7 +58,13 @@ export class Media {
   async accept(sdp: string): Promise<void> {
     const connection = this.#connection;
     const type = connection.signalingState === 'have-local-offer' ? 'answer' : 'offer';
-    await abortable(connection.setRemoteDescription({ type, sdp: inbound(sdp) }), this.#ended);
+    try {
+      await abortable(connection.setRemoteDescription({ type, sdp: inbound(sdp) }), this.#ended);
+    } catch (cause) {
+      // A refused re-INVITE leaves a running call as it was (RFC 3261 section 14.1).
+      if (!this.#wasUp) this.#events.onFailure(new Failure('incompatible', { cause }));
+      throw cause;
+    }
     for (const transceiver of connection.getTransceivers()) {
       if (!transceiver.sender.track) transceiver.stop();
     }

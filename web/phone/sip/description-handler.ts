@@ -1,5 +1,6 @@
 import type { Session, SessionDescriptionHandler } from 'sip.js';
 import type { Media } from '../media/media.ts';
+import { DECLINE } from './status.ts';
 
 const SDP = 'application/sdp';
 
@@ -11,7 +12,7 @@ export function bindMedia(session: Session, media: Media): void {
   // Left to itself, SIP.js obeys a REFER: the other party could make this phone call anyone.
   session.delegate = {
     ...session.delegate,
-    onRefer: (referral) => void referral.reject({ statusCode: 603 }),
+    onRefer: (referral) => void referral.reject({ statusCode: DECLINE }),
   };
 }
 

@@ -1,5 +1,10 @@
 import { Failure, type FailureCode } from '../../failure.ts';
-import type { Outcome } from '../call-state.ts';
+import type { Cause, Outcome } from '../call-state.ts';
+
+const TEMPORARILY_UNAVAILABLE = 480;
+export const BUSY_HERE = 486;
+export const NOT_ACCEPTABLE_HERE = 488;
+export const DECLINE = 603;
 
 const OUTCOMES: Record<number, Outcome> = {
   408: 'no_answer',
@@ -30,3 +35,11 @@ export const failureOfStatus = (status: number): Failure => new Failure(FAILURES
 
 /** Reads an INVITE's final status. A redirection is not followed: it would lead to a name in the clear. */
 export const causeOf = (status: number): Outcome | Failure => OUTCOMES[status] ?? failureOfStatus(status);
+
+/** The answer to an INVITE that ends here. A 6xx stops the user's other devices too, so only the person gives it. */
+export function refusalOf(cause: Cause): number {
+  if (cause === 'here') return DECLINE;
+  return cause instanceof Failure && cause.code === 'incompatible'
+    ? NOT_ACCEPTABLE_HERE
+    : TEMPORARILY_UNAVAILABLE;
+}

@@ -1,0 +1,183 @@
+import type { BrowserContext } from '@playwright/test';
+import { Domain, expect, Person, sharedWorkspace, test } from './support/index.ts';
+
+declare global {
+  interface Window {
+    /** Every track that the page was given, and every peer connection that it made. */
+    microphones: MediaStreamTrack[];
+    peers: RTCPeerConnection[];
+    /** The name of the error with which the next request for the microphone fails. */
+    microphoneError?: string;
+  }
+}
+
+const workspace = sharedWorkspace();
+let context: BrowserContext;
+let home: Domain;
+let winston: Person;
+let julia: Person;
+let syme: Person;
+const [crashes, frames]: [Error[], string[]] = [[], []];
+
+function watchMedia() {
+  if (location.href === 'about:blank') return;
+  const devices = navigator.mediaDevices;
+  const getUserMedia = devices.getUserMedia.bind(devices);
+  window.microphones = [];
+  window.peers = [];
+  devices.getUserMedia = async (constraints) => {
+    const name = window.microphoneError;
+    window.microphoneError = undefined;
+    if (name) throw new DOMException('', name);
+    const stream = await getUserMedia(constraints);
+    window.microphones.push(...stream.getTracks());
+    return stream;
+  };
+  window.RTCPeerConnection = class extends RTCPeerConnection {
+    constructor(configuration?: RTCConfiguration) {
+      super(configuration);
+      window.peers.push(this);
+    }
+  };
+}
+
+const liveMicrophones = ({ page }: Person) =>
+  page.evaluate(() => window.microphones.filter((t) => t.readyState === 'live').map((t) => t.enabled));
+const breakMicrophone = ({ page }: Person, name: string) =>
+  page.evaluate((error) => Object.assign(window, { microphoneError: error }).microphoneError, name);
+const expectAlert = ({ page }: Person, words: string) => expect(page.getByRole('alert')).toContainText(words);
+
+test.beforeAll(async ({ browser }) => {
+  home = await Domain.start(workspace, 'minitrue.org');
+  context = await browser.newContext();
+  workspace.defer(() => context.close());
+  await context.addInitScript(watchMedia);
+  context.on('weberror', (event) => crashes.push(event.error()));
+  context.on('page', (page) =>
+    page.on('websocket', (socket) => socket.on('framesent', ({ payload }) => frames.push(String(payload)))),
+  );
+  const join = async (name: string) => Person.join(await context.newPage(), await home.addUser(name));
+  [winston, julia, syme] = [await join('winston'), await join('julia'), await join('syme')];
+});
+
+test.afterEach('every phone is ready again, with its microphone released', async () => {
+  for (const person of [winston, julia, syme]) {
+    await person.expectStatus('Ready');
+    expect(await liveMicrophones(person)).toEqual([]);
+  }
+  expect(crashes).toEqual([]);
+});
+
+test('a call is anonymous, mutes, keeps others out, and shows what left', async () => {
+  await winston.dial(' Julia ');
+  await winston.expectStatus('Ringing');
+  await expect(julia.page.getByRole('heading', { level: 1 })).toHaveText('Hidden caller from minitrue.org');
+  expect(await julia.page.evaluate(() => window.peers.length)).toBe(0);
+  await julia.answer();
+  await winston.expectStatus('Connected');
+  await expect(winston.page.getByRole('timer')).toHaveText(/0:0[1-9]/);
+  for (const { page } of [winston, julia])
+    await expect(page.locator('audio')).toHaveJSProperty('paused', false);
+
+  for (const muted of [true, false]) {
+    await winston.press('Mute');
+    await expect(winston.button('Mute')).toHaveAttribute('aria-pressed', String(muted));
+    expect(await liveMicrophones(winston)).toEqual([!muted]);
+  }
+
+  await syme.dial('julia');
+  await expectAlert(syme, 'They are on another call');
+
+  await winston.page.getByText('SIP messages as they left').click();
+  const invite = frames.findLast((frame) => frame.startsWith('INVITE')) ?? '';
+  await expect(winston.page.locator('pre')).toContainText(/^INVITE sip:~.*algorithm=SHA-256/s);
+  expect(invite.length).toBeLessThan(4000);
+  expect(invite.match(/^a=rtpmap.*/gm)).toEqual(['a=rtpmap:111 opus/48000/2']);
+  expect(frames.join()).not.toMatch(/winston|julia|extmap|transport-cc|sip\.instance/);
+  await julia.hangUp(winston);
+  await expectAlert(winston, 'Call ended');
+});
+
+test('the callee declines', async () => {
+  await winston.dial('julia');
+  await julia.press('Decline');
+  await expectAlert(winston, 'They declined');
+});
+
+test('the caller gives up', async () => {
+  await winston.dial('julia');
+  await julia.expectStatus('Incoming call');
+  await winston.hangUp(julia);
+  await expectAlert(julia, 'Missed call');
+});
+
+test('a plain call names its caller, and the mode survives a reload', async () => {
+  await syme.chooseMode('plain');
+  await syme.page.reload();
+  await syme.dial('julia');
+  await expect(julia.page.getByRole('heading', { level: 1 })).toHaveText('syme@minitrue.org');
+  await expect(syme.page.getByRole('listitem').last()).toContainText('Sees your name');
+  await syme.hangUp(julia);
+});
+
+test('the ticket mode uses ecies when it can get no ticket', async () => {
+  await syme.chooseMode('privasip1-aes');
+  await syme.call(julia);
+  await expect(syme.page.getByText('privasip1-aes')).toBeVisible();
+  await syme.hangUp(julia);
+
+  await syme.page.route('**/tickets', (route) => route.abort());
+  await syme.page.reload();
+  await syme.call(julia);
+  await expect(syme.page.getByText('privasip1-ecies')).toBeVisible();
+  await syme.hangUp(julia);
+});
+
+test('a wrong address, an absent person and an unreachable domain each say what to do', async () => {
+  const silent = await Domain.init(workspace, 'miniplenty.org');
+  await home.addPeer(silent);
+  for (const [address, advice] of [
+    ['julia@@minitrue', 'Write it like name@example.org'],
+    ['goldstein', 'They may be offline'],
+    ['julia@miniplenty.org', 'Check the spelling after the @'],
+  ] as const) {
+    await winston.dial(address);
+    await expectAlert(winston, advice);
+  }
+});
+
+test('a refused or missing microphone says what to do, and the call rings on', async () => {
+  await breakMicrophone(winston, 'NotFoundError');
+  await winston.dial('julia');
+  await expectAlert(winston, 'Connect a microphone');
+
+  await breakMicrophone(julia, 'NotAllowedError');
+  await winston.dial('julia');
+  await julia.answer();
+  await expectAlert(julia, 'Allow the microphone');
+  await julia.answer();
+  await julia.expectStatus('Connected');
+  await julia.hangUp(winston);
+});
+
+test('a changed signing key stops the call until it is trusted', async () => {
+  await winston.page.evaluate(async () => {
+    const opening = indexedDB.open('sotto:winston@minitrue.org');
+    await new Promise((resolve) => opening.addEventListener('success', resolve));
+    opening.result.transaction('pins', 'readwrite').objectStore('pins').put('an older key', 'minitrue.org');
+    opening.result.close();
+  });
+  frames.length = 0;
+  await winston.dial('julia');
+  await expectAlert(winston, 'key has changed');
+  expect(frames.join()).not.toContain('INVITE');
+  await winston.press('Trust the new key');
+  await winston.call(julia);
+  await winston.hangUp(julia);
+});
+
+test('a call whose media path dies ends with that reason', async () => {
+  await winston.call(julia);
+  await julia.page.evaluate(() => window.peers.at(-1)?.close());
+  await expectAlert(winston, 'The sound was cut off');
+});

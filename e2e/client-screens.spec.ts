@@ -1,0 +1,80 @@
+/** With `SCREENSHOTS=<folder>`, this also saves every screen there and remakes the README's picture. */
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Page } from '@playwright/test';
+import { Domain, expect, Person, test } from './support/index.ts';
+
+const FOLDER = process.env.SCREENSHOTS;
+const README_PICTURE = fileURLToPath(new URL('../docs/images/call.png', import.meta.url));
+const SIZES = { phone: { width: 360, height: 720 }, desktop: { width: 1040, height: 740 } };
+const SCRIPTED_NAMES = ['Call', 'Answer', 'Decline', 'Mute', 'Hang up', 'Address', 'Password'];
+
+/** Checks that the screen fits each size, and that scripts which match a part of a name find only `names`. */
+async function inspect(page: Page, screen: string, names: string[]) {
+  const found: string[] = [];
+  for (const name of SCRIPTED_NAMES) {
+    const count = await page.getByRole('button', { name }).or(page.getByLabel(name)).count();
+    found.push(...Array<string>(count).fill(name));
+  }
+  expect(found, screen).toEqual(names);
+  expect(await page.getByRole('status').count(), screen).toBeLessThanOrEqual(1);
+
+  for (const [size, viewport] of Object.entries(SIZES)) {
+    await page.setViewportSize(viewport);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), screen).toBe(viewport.width);
+    if (!FOLDER) continue;
+    for (const colorScheme of ['dark', 'light'] as const) {
+      await page.emulateMedia({ colorScheme });
+      await page.screenshot({ path: join(FOLDER, `${screen}-${size}-${colorScheme}.png`), fullPage: true });
+    }
+  }
+}
+
+test('every screen fits a phone and a desktop, and its controls have distinct names', async ({
+  context,
+  workspace,
+}) => {
+  const [here, there] = [
+    await Domain.init(workspace, 'minitrue.org'),
+    await Domain.init(workspace, 'miniluv.org'),
+  ];
+  await Promise.all([here.addPeer(there), there.addPeer(here)]);
+  await Promise.all([here.start(), there.start()]);
+  const julia = await Person.join(await context.newPage(), await there.addUser('julia'));
+  const page = await context.newPage();
+
+  const invitation = await here.addUser('winston');
+  await page.goto(invitation.inviteUrl);
+  await page.getByLabel('Repeat password').waitFor();
+  await inspect(page, 'invitation', ['Password', 'Password']);
+  const winston = await Person.join(page, invitation);
+  await inspect(page, 'dialler', ['Call', 'Address']);
+  await winston.press('Settings');
+  await inspect(page, 'settings', []);
+  await winston.press('Done');
+
+  await winston.dial('goldstein');
+  await page.getByRole('alert').waitFor();
+  await inspect(page, 'failure', ['Call', 'Address']);
+
+  await winston.dial(julia.address);
+  await julia.expectStatus('Incoming call');
+  await inspect(julia.page, 'ringing', ['Answer', 'Decline']);
+  await julia.answer();
+  await winston.expectStatus('Connected');
+  await inspect(page, 'call', ['Mute', 'Hang up']);
+  if (FOLDER) await page.screenshot({ path: README_PICTURE });
+  await winston.press('Mute');
+  await page.getByText('SIP messages as they left').click();
+  await inspect(page, 'messages', ['Mute', 'Hang up']);
+  await winston.hangUp(julia);
+  await inspect(page, 'ended', ['Call', 'Address']);
+
+  const newTab = await context.newPage();
+  await newTab.goto(page.url());
+  await newTab.getByLabel('User name').waitFor();
+  await inspect(newTab, 'sign-in', ['Password']);
+  await newTab.goto(invitation.inviteUrl);
+  await newTab.getByRole('alert').waitFor();
+  await inspect(newTab, 'used-invitation', []);
+});

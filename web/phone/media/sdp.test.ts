@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { inbound, isAnswerable, MAX_CANDIDATES, outbound } from './sdp.ts';
+
+const v6 = (i: number) =>
+  `a=candidate:400000000${i} 1 udp 212226200${i} 2001:db8:aaaa:bbbb:cccc:dddd:eeee:fff${i} 5000${i} typ host generation 0 network-id ${i} network-cost 10`;
+const transport = `c=IN IP4 192.0.2.7
+a=ice-ufrag:1e10
+a=ice-pwd:${'p'.repeat(24)}
+a=fingerprint:sha-256 ${Array(32).fill('AB').join(':')}
+a=setup:actpass`;
+
+const offer = `v=0
+o=- 4611731400430051336 2 IN IP4 127.0.0.1
+s=-
+t=0 0
+a=group:BUNDLE 0 1
+a=extmap-allow-mixed
+m=audio 50000 UDP/TLS/RTP/SAVPF 111 63 0
+${transport}
+${[1, 2, 3, 4, 5, 6, 7, 8, 9].map(v6).join('\n')}
+a=candidate:1 1 udp 2122194687 192.0.2.7 50000 typ host generation 0
+a=candidate:2 1 tcp 1518214911 192.0.2.7 9 typ host tcptype active
+a=mid:0
+a=extmap:1 urn:ietf:params:rtp-hdrext:ssrc-audio-level
+a=extmap:2 http://www.webrtc.org/experiments/rtp-hdrext/abs-send-time
+a=rtpmap:111 opus/48000/2
+a=rtcp-fb:111 transport-cc
+a=fmtp:111 usedtx=1
+a=rtpmap:63 red/48000/2
+a=fmtp:63 111/111
+a=rtpmap:0 PCMU/8000
+a=x-unknown:kept
+m=application 9 UDP/DTLS/SCTP webrtc-datachannel
+${transport}
+a=mid:1
+a=sctp-port:5000
+`.replaceAll('\n', '\r\n');
+
+test.each([outbound, inbound])(
+  '%o leaves constant-rate Opus, the data channel and no extension',
+  (narrow) => {
+    const sdp = narrow(offer);
+    expect(sdp).not.toMatch(/extmap|transport-cc|red\/|PCMU|usedtx=1/);
+    for (const kept of [
+      'SAVPF 111\r\n',
+      'cbr=1',
+      'sctp-port:5000',
+      'ufrag:1e10',
+      '4611731400430051336',
+      'x-unknown',
+    ]) {
+      expect(sdp).toContain(kept);
+    }
+  },
+);
+
+test('a host with many addresses offers a few of both families, in under 2 KB', () => {
+  const sdp = outbound(offer);
+  expect(sdp.match(/^a=candidate:\d+ 1 udp .* typ host$/gm)).toHaveLength(MAX_CANDIDATES);
+  expect(sdp).toContain('192.0.2.7 50000 typ host');
+  expect(sdp).not.toContain('tcp');
+  expect(sdp.length).toBeLessThan(2000);
+});
+
+test('only an offer of Opus over DTLS can be answered', () => {
+  const others = ['', 'not SDP', offer.replace('opus', 'G729'), offer.replaceAll('a=fingerprint', 'a=x')];
+  expect([offer, ...others].filter(isAnswerable)).toEqual([offer]);
+});
