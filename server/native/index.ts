@@ -1,10 +1,8 @@
-/** The only module that touches the Rust addon. `src/bindings.rs` is the other side of it. */
-import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
+/** Opens sealed IDs in the Rust addon. `src/bindings.rs` is the other side of it. */
 import { fromBase64url } from '../../shared/bytes.ts';
 import { contextOf } from '../../shared/sealed-id/format.ts';
 import { createWebCryptoOpener, type KeyPair, type Opener } from '../../shared/sealed-id/open.ts';
+import { loadAddon } from './addon.ts';
 
 interface Keyring {
   openRsa(header: Uint8Array, body: Uint8Array): Promise<Uint8Array | null>;
@@ -19,36 +17,12 @@ interface Addon {
   ) => Keyring;
 }
 
-const DIST = new URL(import.meta.url.endsWith('.ts') ? '../../dist/' : '../../', import.meta.url);
-const ADDON_PATH = fileURLToPath(new URL('native/sotto.node', DIST));
-
-export class AddonError extends Error {
-  readonly code = 'addon_unloadable';
-
-  constructor(cause: unknown) {
-    super(
-      'The native addon does not load; it may be for another system. Delete dist/native and run `npm run build`.',
-      { cause },
-    );
-  }
-}
-
-/** Only an addon that was never built is done without: a broken one must not pass for a slow server. */
-function loadAddon(): Addon | undefined {
-  if (!existsSync(ADDON_PATH)) return undefined;
-  try {
-    return createRequire(import.meta.url)(ADDON_PATH);
-  } catch (cause) {
-    throw new AddonError(cause);
-  }
-}
-
 /** Loads a domain's private keys once, to open many IDs. Rejects if one of them is malformed. */
 export async function createOpener(
   domain: string,
   keys: KeyPair[],
 ): Promise<Opener & { kind: 'native' | 'webcrypto' }> {
-  const addon = loadAddon();
+  const addon = loadAddon<Addon>();
   if (!addon) return { ...(await createWebCryptoOpener(domain, keys)), kind: 'webcrypto' };
 
   const keyring = new addon.Keyring(

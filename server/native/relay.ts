@@ -1,0 +1,125 @@
+/**
+ * The relay, which runs in the Rust addon on a thread of its own: no packet passes through JavaScript.
+ * `src/bindings/relay.rs` is the other side, and `docs/relay-protocol.md` describes the protocol.
+ */
+import { createHmac, generateKeyPairSync, randomBytes } from 'node:crypto';
+import { loadAddon } from './addon.ts';
+import type { Endpoint, RelayConfig, RelayStats, RelayUpdate, TurnListener } from './relay-types.ts';
+
+export type * from './relay-types.ts';
+
+export interface Relay {
+  /** What was bound, in the order of the configuration, with the system's choice for each port 0. */
+  readonly listening: { turn: TurnListener[]; link: Endpoint[] };
+  /** Applies all of `changes` before it returns, or none and throws a `RelayError`. */
+  update(changes: RelayUpdate): void;
+  /** Throws `relay_closed` after `close`. */
+  stats(): RelayStats;
+  /** Ends every allocation, and frees every port before it returns. Safe to repeat. */
+  close(): void;
+}
+
+export type RelayErrorCode = 'relay_unavailable' | 'relay_config' | 'relay_listen' | 'relay_closed';
+
+export class RelayError extends Error {
+  readonly code: RelayErrorCode;
+
+  constructor(code: RelayErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+interface Addon {
+  Relay?: new (config: RelayConfig) => Relay;
+}
+
+/** False where the addon was never built. */
+export const isRelayAvailable = (): boolean => loadAddon<Addon>()?.Relay !== undefined;
+
+/**
+ * Binds every port and starts the relay's thread, or throws a `RelayError`. Links come up within a few
+ * round trips. A process may run many relays. A relay does not keep the process alive, and runs until
+ * it is closed.
+ */
+export function startRelay(config: RelayConfig): Relay {
+  const NativeRelay = loadAddon<Addon>()?.Relay;
+  if (!NativeRelay) {
+    throw new RelayError(
+      'relay_unavailable',
+      'The relay is not built. Install Rust and run `npm run build`.',
+    );
+  }
+  const relay = typed(() => new NativeRelay(config));
+  running.add(relay);
+  return {
+    listening: relay.listening,
+    update: (changes) => typed(() => relay.update(changes)),
+    stats: () => typed(() => relay.stats()),
+    close() {
+      relay.close();
+      running.delete(relay);
+    },
+  };
+}
+
+/** Collecting a native relay as garbage would stop it. */
+const running = new Set<Relay>();
+
+/** The addon puts its code before the message. An error without one is a value of the wrong type. */
+function typed<T>(call: () => T): T {
+  try {
+    return call();
+  } catch (error) {
+    const [, code = 'relay_config', message = ''] =
+      /^(?:(relay_\w+): )?(.*)/s.exec((error as Error).message) ?? [];
+    throw new RelayError(code as RelayErrorCode, message);
+  }
+}
+
+/** A relay's one long-term key: X25519, in base64url. Needs no addon. */
+export function generateRelayKey(): { privateKey: string; publicKey: string } {
+  const { d, x } = generateKeyPairSync('x25519').privateKey.export({ format: 'jwk' });
+  return { privateKey: d as string, publicKey: x as string };
+}
+
+/** What `RelayNode.id` must match. */
+export const RELAY_ID = /^[a-z0-9._-]{1,64}$/;
+
+export interface TurnGrant {
+  /** One of the access relay's `secrets`. */
+  secret: string;
+  /** The id of the relay at which the allocation ends; it may be the access relay itself. */
+  exit: string;
+  /**
+   * Whether the other party may be anywhere but at the same exit: at another exit, or not relayed. Each
+   * allocation then takes one of the exit's `ports`. Otherwise it reaches that exit's allocations only.
+   */
+  outside?: boolean;
+  /**
+   * In seconds since 1970, at most 25 hours ahead. No allocation is made later; one that was made can be
+   * refreshed until it is 12 hours old.
+   */
+  expires: number;
+}
+
+/**
+ * A credential for one party to one call, as the fields of an `RTCIceServer`. The username is
+ * `expires:exit:joined|outside:random`, and the password is its HMAC (draft-uberti-behave-turn-rest-00,
+ * section 2.2). Only the access relay sees it. Needs no addon.
+ */
+export function mintTurnCredential({ secret, exit, outside, expires }: TurnGrant): {
+  username: string;
+  credential: string;
+} {
+  if (!RELAY_ID.test(exit) || !Number.isSafeInteger(expires) || expires < 0) {
+    throw new RelayError('relay_config', 'A TURN credential needs a relay id and a time in whole seconds.');
+  }
+  const username = [
+    expires,
+    exit,
+    outside ? 'outside' : 'joined',
+    randomBytes(12).toString('base64url'),
+  ].join(':');
+  return { username, credential: createHmac('sha1', secret).update(username).digest('base64') };
+}
