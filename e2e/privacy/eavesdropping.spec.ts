@@ -6,7 +6,7 @@ import { connectTls } from './connect-tls.ts';
 import { findId } from './find-ids.ts';
 import { findLinks } from './find-links.ts';
 import { requireKamailio } from './kamailio.ts';
-import { finished, fromNow, type Stage, type Subject, setStage, type Tap } from './stage.ts';
+import { fromNow, lastTrace, type Stage, type Subject, setStage, type Tap } from './stage.ts';
 import { kindOf, type Trace } from './traffic.ts';
 
 /** Calls by each user. */
@@ -31,7 +31,7 @@ const everyone = () => [...stage.callers, ...stage.callees];
 const idsIn = (texts: string[], subjects: Subject[]) =>
   subjects.flatMap(({ person }) => findId(person.address, texts));
 const setMode = (mode: Mode) => Promise.all(everyone().map(({ person }) => person.chooseMode(mode)));
-const calls = (tap: Tap, count: number) => finished(tap, count, 'INVITE', '200 BYE');
+const lastCall = (tap: Tap) => lastTrace(tap, 'INVITE', '200 BYE');
 const linksInTurns = (traces: Trace[]) =>
   findLinks(
     traces.filter((_, i) => i % 2 === 0),
@@ -52,8 +52,9 @@ async function callInTurns(callees: [Subject, Subject], byeFrom: 'caller' | 'cal
       await (byeFrom === 'caller'
         ? caller.person.hangUp(callee.person)
         : callee.person.hangUp(caller.person));
-      for (const place of ['proxy', 'callers', 'callees'] as const)
-        seen[place].push(...(await calls(taps[place], 1)));
+      for (const place of ['proxy', 'callers', 'callees'] as const) {
+        seen[place].push(await lastCall(taps[place]));
+      }
     }
   }
   return seen;
@@ -95,15 +96,11 @@ for (const mode of ['privasip2-ecies', 'privasip2-rsa', 'privasip1-aes'] as cons
         const tap = fromNow(subject);
         await subject.person.page.reload();
         await subject.person.expectStatus('Ready');
-        visits.push(...(await finished(tap, 1, 'REGISTER', '200 REGISTER')));
+        visits.push(await lastTrace(tap, 'REGISTER', '200 REGISTER'));
       }
     }
-    expect(
-      idsIn(
-        taps.flatMap((tap) => tap.messages()),
-        stage.callers,
-      ),
-    ).toEqual([]);
+    const traffic = taps.flatMap((tap) => tap.messages());
+    expect(idsIn(traffic, stage.callers)).toEqual([]);
     expect(linksInTurns(visits)).toEqual([]);
   });
 }
@@ -114,7 +111,7 @@ test('an INVITE captured at the proxy and sent again rings nobody', async () => 
   const proxy = fromNow(stage.proxy);
   await caller.call(callee);
   await caller.hangUp(callee);
-  const [[invite = ''] = []] = await calls(proxy, 1);
+  const [invite = ''] = await lastCall(proxy);
 
   const home = stage.domains[1];
   const socket = await connectTls(home.ports.sips, await readFile(home.caFile, 'utf8'));

@@ -51,9 +51,9 @@ export function fromNow(tap: Tap): Tap {
   return { messages: () => tap.messages().slice(start) };
 }
 
-/** Waits until the tap has seen `count` traces from their first request to their last response. */
-export async function finished(tap: Tap, count: number, first: string, last: string): Promise<Trace[]> {
-  const traces = () => tracesOf(first, tap.messages()).filter((trace) => trace.map(kindOf).includes(last));
-  await expect.poll(() => traces().length, `traces from ${first} to ${last}`).toBe(count);
-  return traces();
+/** The newest trace that begins with `first`, once it has reached `last`. */
+export async function lastTrace(tap: Tap, first: string, last: string): Promise<Trace> {
+  const newest = () => tracesOf(first, tap.messages()).at(-1) ?? [];
+  await expect.poll(() => newest().map(kindOf)).toContain(last);
+  return newest();
 }

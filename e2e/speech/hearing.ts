@@ -12,7 +12,7 @@ const DEADLINE = 60_000;
 
 /** A page of Playwright's or of Puppeteer's. */
 interface Listener {
-  evaluate(record: typeof recordPlayback, take: Take): Promise<number[]>;
+  evaluate(record: typeof recordPlayback, take: Take): Promise<string>;
 }
 
 export interface Scores {
@@ -26,7 +26,7 @@ export async function expectToHear(page: Listener, voices: { other: Voice; own: 
   const likeOwn = similarityTo(voices.own.samples);
   const scores = { other: 0, own: 0 };
   await expect(async () => {
-    const heard = await page.evaluate(recordPlayback, TAKE);
+    const heard: number[] = JSON.parse(await page.evaluate(recordPlayback, TAKE));
     expect(heard.length, 'samples played').toBeGreaterThan(2 * SAMPLE_RATE);
     Object.assign(scores, { other: likeOther(heard), own: likeOwn(heard) });
     expect(scores.other, 'likeness to what the other said').toBeGreaterThan(SAME_SPEECH);

@@ -4,6 +4,8 @@ import type { Workspace } from './workspace.ts';
 export interface Demo {
   users: [Invitation, Invitation];
   transitUrl: string;
+  data: string;
+  stop(): Promise<void>;
 }
 
 /** Runs `sotto demo` until the workspace closes. */
@@ -11,5 +13,6 @@ export async function startDemo(workspace: Workspace): Promise<Demo> {
   const [data, portBase] = [await workspace.folder(), await workspace.portBase()];
   const demo = sottoDaemon(['demo', '--data', data, '--port-base', String(portBase)]);
   workspace.defer(() => demo.stop());
-  return demo.ready((): Demo => JSON.parse(demo.stdout));
+  const { users, transitUrl } = await demo.ready(() => JSON.parse(demo.stdout));
+  return { users, transitUrl, data, stop: () => demo.stop() };
 }

@@ -47,9 +47,7 @@ export function CallCard({ call, newest }: { call: Call; newest: boolean }) {
 }
 
 const knowledgeOf = ({ sealed, domain }: Party) =>
-  sealed
-    ? `A one-time pseudonym. Only ${domain} can open it.`
-    : 'Named in the clear, for every proxy to read.';
+  sealed ? `A one-time pseudonym, sealed to ${domain}.` : 'Named in the clear, for every proxy to read.';
 
 function Name({ party: { user, domain, sealed } }: { party: Party }) {
   return sealed ? (

@@ -1,0 +1,92 @@
+/** `sotto demo`: two people on two domains talk, and the page in the middle shows what the proxy saw. */
+import { readdir } from 'node:fs/promises';
+import { chromium } from '@playwright/test';
+import { DEFAULT_MODE, MODES } from '../shared/modes.ts';
+import { expectToHear, type Scores } from './speech/hearing.ts';
+import { VOICES, type Voice } from './speech/voices.ts';
+import { launchOptions } from './support/chromium.ts';
+import { type Demo, startDemo } from './support/demo.ts';
+import { expect, type Invitation, Person, sharedWorkspace, test } from './support/index.ts';
+
+const workspace = sharedWorkspace();
+let demo: Demo;
+let smith: Person;
+let obrien: Person;
+
+/** The fake microphone belongs to the whole browser, so each voice needs a browser of its own. */
+async function speaker(invitation: Invitation, voice: Voice): Promise<Person> {
+  const browser = await chromium.launch(launchOptions(voice.file));
+  workspace.defer(() => browser.close());
+  return Person.join(await browser.newPage(), invitation);
+}
+
+const format = ({ other, own }: Scores) => `${other.toFixed(2)} (own speech ${own.toFixed(2)})`;
+
+test.beforeAll(async () => {
+  demo = await startDemo(workspace);
+  [smith, obrien] = await Promise.all([
+    speaker(demo.users[0], VOICES.caller),
+    speaker(demo.users[1], VOICES.callee),
+  ]);
+});
+
+test('the transit page shows no ID by default, and both in plain mode', async ({ page }) => {
+  const problems: string[] = [];
+  page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
+  await page.goto(demo.transitUrl);
+  await expect(page.getByRole('heading', { name: 'No calls yet' })).toBeVisible();
+  const callsUnder = (name: string) => page.getByRole('region', { name }).getByRole('article');
+  const [sealed, plain] = [callsUnder('PrivaSIP'), callsUnder('Plain SIP')];
+
+  await smith.call(obrien);
+  await expect(sealed).toContainText('In progress');
+  await obrien.hangUp(smith);
+  await expect(sealed).toContainText('Ended');
+  await expect(sealed).toContainText(DEFAULT_MODE);
+  await expect(sealed).toContainText(/INVITE sip:~[\w-]+@miniluv\.test/);
+  await expect(page.locator('body')).not.toContainText(/smith|obrien/i);
+
+  await smith.chooseMode('plain');
+  await smith.call(obrien);
+  await smith.hangUp(obrien);
+  await expect(plain.getByRole('heading')).toHaveText('smith@minitrue.test called obrien@miniluv.test');
+  await expect(plain).toContainText('INVITE sip:obrien@miniluv.test');
+
+  await page.reload();
+  await expect(page.getByRole('article')).toHaveCount(2);
+  expect(problems).toEqual([]);
+});
+
+for (const mode of MODES) {
+  test(`in ${mode}, each hears what the other says`, async ({ page }) => {
+    await smith.chooseMode(mode);
+    await smith.call(obrien);
+    const [callee, caller] = await Promise.all([
+      expectToHear(obrien.page, { other: VOICES.caller, own: VOICES.callee }),
+      expectToHear(smith.page, { other: VOICES.callee, own: VOICES.caller }),
+    ]);
+    console.log(`${mode}: the callee's score is ${format(callee)}, the caller's ${format(caller)}`);
+
+    // The call really was in this mode, on the wire between the domains.
+    await page.goto(demo.transitUrl);
+    const call = page.getByRole('article').filter({ hasText: 'In progress' });
+    await expect(call.getByText(mode, { exact: true })).toBeVisible();
+    await smith.hangUp(obrien);
+  });
+}
+
+test('the transit page answers only to its own name', async ({ request }) => {
+  const response = await request.get(demo.transitUrl, { headers: { Host: 'minipax.test' } });
+  expect(response.status()).toBe(421);
+});
+
+test('stopping the demo ends the call and leaves nothing behind', async ({ page }) => {
+  await page.goto(demo.transitUrl);
+  await smith.call(obrien);
+  expect(await readdir(demo.data)).toHaveLength(1);
+
+  await demo.stop();
+  expect(await readdir(demo.data)).toEqual([]);
+  await expect(page.getByRole('status')).toHaveText('Is the demo running?');
+  for (const person of [smith, obrien]) await expect(person.button('Hang up')).toBeHidden();
+});
