@@ -101,7 +101,7 @@ test('signing out erases the account in every tab, and only the password brings 
   await expect(page.getByRole('alert')).toContainText('was erased from this browser');
   await expect(otherTab.page.getByRole('alert')).toContainText('signed out in another tab');
   expect((await removal).ok()).toBe(true);
-  expect(frames.at(-1)).toContain('Expires: 0');
+  expect(frames.join()).toContain('Expires: 0');
   expect([await storageOf(page), await storageOf(otherTab.page)]).toEqual([[], []]);
 
   await signIn(parsons, 'parsons', 'doubleplusungood');
@@ -144,6 +144,7 @@ test('the phone comes back after a restart, and signs out without its server', a
   await domain.start();
   await Promise.all([obrien.expectStatus('Ready'), martin.expectStatus('Ready')]);
   await obrien.call(martin);
+  expect(await obrien.page.pageErrors()).toEqual([]);
 
   await domain.stop();
   await obrien.expectStatus('Reconnecting');

@@ -63,7 +63,10 @@ test('every screen fits a phone and a desktop, and its controls have distinct na
   await julia.answer();
   await winston.expectStatus('Connected');
   await inspect(page, 'call', ['Mute', 'Hang up']);
-  if (FOLDER) await page.screenshot({ path: README_PICTURE });
+  if (FOLDER) {
+    await expect(page.getByRole('timer')).toHaveText(/[5-9]$/);
+    await page.screenshot({ path: README_PICTURE, clip: { x: 0, y: 0, ...SIZES.desktop, height: 640 } });
+  }
   await winston.press('Mute');
   await page.getByText('SIP messages as they left').click();
   await inspect(page, 'messages', ['Mute', 'Hang up']);

@@ -70,7 +70,7 @@ const failures: Record<FailureCode, Message> = {
   ),
   document_invalid: message(
     'That domain’s keys could not be verified',
-    'Nothing was sent to it. Try again later, and tell your operator if this goes on.',
+    'No call was placed. Try again later, and tell your operator if this goes on.',
   ),
   key_changed: message(
     'A domain’s key has changed',

@@ -12,13 +12,14 @@ interface Props extends Message {
 export function Notice({ title, detail, warning, onDismiss, children }: Props) {
   return (
     <div className={warning ? 'notice warning' : 'notice'}>
-      {warning ? <TriangleAlert size={20} /> : <Info size={20} />}
-      <div className="stack tight">
-        <p role="alert">
-          <strong>{title}</strong> {detail}
-        </p>
-        {children}
-      </div>
+      <p role="alert">
+        <strong>
+          {warning ? <TriangleAlert size={18} /> : <Info size={18} />}
+          {title}
+        </strong>{' '}
+        {detail}
+      </p>
+      {children}
       {onDismiss && (
         <button type="button" className="button quiet icon" aria-label={text.dismiss} onClick={onDismiss}>
           <X size={18} />

@@ -11,13 +11,14 @@ export function Tilde() {
 }
 
 interface Props {
-  /** Beside the logo. Pages without it are those before the phone, and show the tagline. */
+  /** Beside the logo. */
   tools?: ReactNode;
+  footer?: string;
   wide?: boolean;
   children: ReactNode;
 }
 
-export function Page({ tools, wide, children }: Props) {
+export function Page({ tools, footer = text.tagline, wide, children }: Props) {
   return (
     <div className="page">
       <header>
@@ -28,7 +29,7 @@ export function Page({ tools, wide, children }: Props) {
         {tools}
       </header>
       <main className={wide ? 'wide' : undefined}>{children}</main>
-      <footer>{tools ? text.dial.keepOpen : text.tagline}</footer>
+      <footer>{footer}</footer>
     </div>
   );
 }

@@ -42,7 +42,7 @@ export function PhoneScreen({ account }: { account: Account }) {
   );
 
   return (
-    <Page tools={tools} wide={call !== undefined}>
+    <Page tools={tools} footer={call ? '' : text.dial.keepOpen} wide={call !== undefined}>
       {call ? (
         <>
           <CallPanel call={call} phone={phone} />

@@ -12,6 +12,7 @@ declare module 'sdp-transform' {
 
   interface Attributes {
     fingerprint?: { type: string; hash: string };
+    iceOptions?: string;
     ext?: unknown[];
     extmapAllowMixed?: string;
   }

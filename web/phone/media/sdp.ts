@@ -20,6 +20,8 @@ export function isAnswerable(sdp: string): boolean {
 /** The browser's own description, as it may leave. */
 export function outbound(sdp: string): string {
   const session = narrow(parse(sdp));
+  // All candidates are in the description; none trickles in later.
+  for (const section of [session, ...session.media]) delete section.iceOptions;
   for (const [index, media] of session.media.entries()) {
     // The sections are bundled on the transport of the first (RFC 9143).
     media.candidates = index === 0 ? bestCandidates(media.candidates ?? []) : [];

@@ -49,7 +49,8 @@ export class Connection {
       delegate: {
         onInvite: (invitation) => events.onInvite(invitation, this),
         onMessage: (message) => void message.reject({ statusCode: 405 }),
-        onDisconnect: () => this.close(),
+        // The transport may not be stopped from inside its own change of state.
+        onDisconnect: () => queueMicrotask(() => this.close()),
       },
     });
     // Challenges are answered in `digest.ts`: SIP.js knows neither SHA-256 nor pseudonyms.
