@@ -90,7 +90,9 @@ test('all devices ring; the first to answer gets the call and the rest stop', as
   second.respond(invites[1], 200, sdp('second'));
   const answer = await call.final();
   expect(answer.body).toBe(sdp('second'));
-  first.respond(await first.receive('CANCEL'), 200);
+  const cancel = await first.receive('CANCEL');
+  expect(cancel.get('Reason')).toBe('SIP;cause=200');
+  first.respond(cancel, 200);
   first.respond(invites[0], 487);
   await caller.inDialog(answer, 'BYE').final();
   second.respond(await second.receive('BYE'), 200);

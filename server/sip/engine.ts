@@ -41,7 +41,7 @@ export interface Response extends Message {
 }
 
 export interface SentRequest {
-  cancel(): void;
+  cancel(options: { headers: Headers }): void;
   on(event: 'response', listener: (response: Response) => void): void;
 }
 

@@ -4,6 +4,8 @@ import { Refusal } from './refusal.ts';
 import type { Branch } from './router.ts';
 
 export const SDP = { 'content-type': 'application/sdp' };
+/** RFC 3326 section 3.1: tells a user's other devices that they have not missed the call. */
+const ANSWERED_ELSEWHERE = { reason: 'SIP;cause=200' };
 
 /** A BYE ends a dialog whatever the answer, so there is none to wait for. */
 export function hangUp(dialog: Dialog): void {
@@ -30,6 +32,10 @@ export function ring(
     settle = resolve;
   }).finally(() => clearTimeout(timer));
 
+  function cancel(sent: SentRequest | undefined): void {
+    sent?.cancel({ headers: legs.some(({ dialog }) => dialog) ? { ...ANSWERED_ELSEWHERE } : {} });
+  }
+
   function perform(actions: ForkAction[]): void {
     for (const action of actions) {
       if (action.type === 'ring') onRinging();
@@ -40,7 +46,7 @@ export function ring(
         else if (action.type === 'hangUp') hangUp(leg.dialog as Dialog);
         else {
           leg.cancelled = true;
-          leg.sent?.cancel();
+          cancel(leg.sent);
         }
       }
     }
@@ -54,7 +60,7 @@ export function ring(
       {
         cbRequest(_, sent) {
           leg.sent = sent;
-          if (leg.cancelled) sent?.cancel();
+          if (leg.cancelled) cancel(sent);
         },
         cbProvisional: () => perform(fork.ringing()),
       },
