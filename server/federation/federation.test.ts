@@ -49,10 +49,11 @@ test('a next hop that is down is unreachable', async () => {
   expect(await outcome()).toBe(502);
 });
 
-test("a redirect, a flood, junk and another domain's document are all refused", async () => {
+test("a redirect, an upgrade, a flood, junk and another domain's document are all refused", async () => {
   const answers = {
     redirect: (response) =>
       response.writeHead(302, { location: `${other.url}/.well-known/sotto.json` }).end(),
+    upgrade: (response) => response.writeHead(101, { connection: 'upgrade', upgrade: 'other' }).end(),
     flood: (response) => response.write(' '.repeat(100_000)),
     junk: (response) => response.end('<html>'),
     wrong: (response) => response.end(JSON.stringify(home.document)),

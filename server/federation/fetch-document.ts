@@ -35,6 +35,11 @@ export async function fetchDocument(domain: string, peer: Peer | undefined): Pro
     agent: false,
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
+  // Node would close the socket of a 101 without any error, and stop watching the signal.
+  request.on('upgrade', (response, socket) => {
+    socket.destroy();
+    request.emit('response', response);
+  });
   // Each failure also rejects what is awaited below.
   request.on('error', () => {});
   try {

@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { readdir, readFile } from 'node:fs/promises';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { ROUTES } from '../../shared/api.ts';
@@ -109,4 +111,18 @@ test.each([
 
 test("only a device can have the server fetch another domain's document", async () => {
   expect((await home.api(`${ROUTES.domains}/minitrue.test`, { method: 'GET' })).status).toBe(401);
+});
+
+test('a client that leaves mid-request is no fault to log', async () => {
+  const logged = home.logs.length;
+  for (const rest of ['\r\n', 'Content-Length: 9\r\n\r\n{']) {
+    for (let i = 0; i < 10; i++) {
+      const socket = connect(home.ports.http, '127.0.0.1');
+      await once(socket, 'connect');
+      socket.write(`POST /api/v1/tickets HTTP/1.1\r\nHost: x\r\n${rest}`);
+      await once(socket.resetAndDestroy(), 'close');
+    }
+  }
+  expect((await home.api('/api/v1/service', { method: 'GET' })).status).toBe(200);
+  expect(home.logs.slice(logged)).toEqual([]);
 });

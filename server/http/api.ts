@@ -55,6 +55,8 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
 
   app.addHook('onRequest', async (request, reply) => {
     reply.header('cache-control', 'no-store');
+    // A connection that was reset has no address to count against.
+    if (!request.ip) throw new HttpError('bad_request');
     if (!(await quotas.take('requests', request.ip))) throw new HttpError('too_many_requests');
   });
 

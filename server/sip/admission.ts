@@ -11,6 +11,9 @@ import { type Identities, suiteOf } from './identities.ts';
 import { type Party, readParty, uriOf } from './party.ts';
 import { BAD_ADDRESS, FORBIDDEN, Refusal, THROTTLED, UNAVAILABLE } from './refusal.ts';
 
+/** A datagram's source can be forged, so the fetches that datagrams cause share one quota. */
+const ANY_UDP_SOURCE = '0.0.0.0';
+
 /** A request that may go on. Its parties are as they came: sealed IDs are still sealed. */
 export interface Admitted {
   from: Party;
@@ -85,14 +88,18 @@ export class Admission {
       return (await quotas.take('unsigned', source, 'all')) ? 'unverified' : THROTTLED;
     }
 
-    const listing = isDomain(from.domain) ? await directory.lookUp(from.domain, source) : undefined;
+    const asker = request.protocol === 'udp' ? ANY_UDP_SOURCE : source;
+    const listing = isDomain(from.domain) ? await directory.lookUp(from.domain, asker) : undefined;
     const parts = { method, from: uriOf(from), uri: uriOf(to), body };
     const origin = listing && (await verifyOrigin(signature, parts, listing.verifyingKey));
     if (!origin) return FORBIDDEN;
+    // The quota comes first: it is all that keeps a signer from filling the replay memory.
+    if (!(await quotas.take('signed', source, from.domain))) return THROTTLED;
     const fresh =
       origin.signedAt >= replay.since &&
       (await replay.spend(`origin ${from.domain} ${origin.id}`, origin.expires));
-    if (!fresh) return UNAVAILABLE;
-    return (await quotas.take('signed', source, from.domain)) ? 'signed' : THROTTLED;
+    if (fresh) return 'signed';
+    await quotas.refund('signed', source, from.domain);
+    return UNAVAILABLE;
   }
 }

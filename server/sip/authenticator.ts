@@ -50,16 +50,18 @@ export class Authenticator {
 
     if (!(await quotas.take('failures', source))) return THROTTLED;
     if (credentials.username !== from.user || !covers(credentials, request, from)) return FORBIDDEN;
+    // Spent before it is checked. The response does not cover the pseudonym, so a proxy could otherwise
+    // repeat it under one guessed name after another, until the answer changed.
+    const count = Number.parseInt(credentials.nc, 16);
+    if (!(await replay.spend(`nonce ${credentials.nonce} ${count}`, nonceExpires))) {
+      return this.#challenge(request, from, true);
+    }
     const sender = await identities.sender(from.user);
     // A pseudonym that does not open is checked like a user who does not exist.
     const device = await this.#deviceThatAnswered(sender?.user ?? '', credentials, request.method);
     const ticket = sender?.ticket;
     if (!device || (ticket && ticket.device !== device.id)) return FORBIDDEN;
 
-    const count = Number.parseInt(credentials.nc, 16);
-    if (!(await replay.spend(`nonce ${credentials.nonce} ${count}`, nonceExpires))) {
-      return this.#challenge(request, from, true);
-    }
     if (ticket && !(await replay.spend(`ticket ${ticket.value}`, ticket.expires))) return FORBIDDEN;
     await quotas.refund('failures', source);
     return device;

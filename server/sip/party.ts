@@ -4,7 +4,9 @@ import type { Address } from '../../shared/address.ts';
 /** The user and host of a SIP URI, as it came. The user may be a pseudonym, and nothing is verified yet. */
 export type Party = Address;
 
-const SIP_URI = /^sips?:(?:([^@:]*)(?::[^@]*)?@)?([a-z\d.-]{1,253}|\[[a-f\d:.]{2,45}\])(?:[:;?]|$)/i;
+/** The root's dot (RFC 3261 section 25.1, `hostname`) is left off, so that a domain has one spelling. */
+const SIP_URI =
+  /^sips?:(?:([^@:]*)(?::[^@]*)?@)?([a-z\d.-]{0,252}[a-z\d]|\[[a-f\d:.]{2,45}\])\.?(?:[:;?]|$)/i;
 /** Room for an RSA pseudonym, in those characters of RFC 3261's `user` that mean nothing to a parser. */
 const SAFE_USER = /^[\w.!~*'()+$&=-]{0,400}$/;
 

@@ -120,6 +120,10 @@ describe('a request that is not from a device', () => {
     const callee = await homes.other.registered();
     const uri = `sip:${callee.user}@miniluv.test`;
     expect(await outcome(inject('x@minitrue.test', uri, sdp()))).toBe(403);
+    for (const dotted of ['x@minitrue.test.', 'x@minitrue.test..']) {
+      expect(await outcome(inject(dotted, uri, sdp()))).toBe(403);
+    }
+    expect(await outcome(inject('x@miniluv.test.', uri, sdp()))).toBe(407);
     expect(await outcome(inject('x@minitrue.test', uri, sdp(), { 'Sotto-Origin': 'e30..AAAA' }))).toBe(403);
     expect(await outcome(inject('x@pbx.test', 'sip:y@minitrue.test', sdp()))).toBe(403);
     expect(callee.rings()).toBe(0);

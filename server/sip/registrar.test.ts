@@ -58,6 +58,17 @@ test('a Digest response works once, and a nonce for a while', async () => {
   expect((await phone.register({ digest: { nonce: '9999999999.a.b' } })).status).toBe(401);
 });
 
+test('a captured response cannot be tried under other names to find whose it is', async () => {
+  const [phone, other] = [await home.phone({ mode: 'privasip2-ecies' }), await home.phone()];
+  const from = await sealFor(home, 'ecies', { user: phone.user });
+  const captured = await phone.prepareRegister({ from });
+  expect((await phone.send(captured).final()).status).toBe(200);
+  for (const guess of [other.user, phone.user]) {
+    const renamed = JSON.parse(JSON.stringify(captured).replaceAll(from, guess));
+    expect((await other.send(renamed).final()).status).toBe(401);
+  }
+});
+
 test('a registration ends when it expires or is withdrawn', async () => {
   const phone = await home.phone();
   for (const headers of [{ Expires: '0' }, { Expires: '0', Contact: '*' }]) {

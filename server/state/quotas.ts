@@ -25,7 +25,7 @@ export interface Quotas {
   /** Counts a request from the address `source`, under `key` or else that source. False when it is one too many. */
   take(quota: Quota, source: string, key?: string): Promise<boolean>;
   /** Undoes a `take`. Counting an attempt first and refunding a success keeps a burst within the quota. */
-  refund(quota: Quota, source: string): Promise<void>;
+  refund(quota: Quota, source: string, key?: string): Promise<void>;
 }
 
 /** An IPv6 subscriber has a whole /64 to choose from. */
@@ -53,8 +53,8 @@ export function createQuotas({ spareLoopback }: { spareLoopback: boolean }): Quo
         throw error;
       }
     },
-    async refund(quota, source) {
-      if (!spared(source)) await limiters[quota].reward(networkOf(source));
+    async refund(quota, source, key) {
+      if (!spared(source)) await limiters[quota].reward(key ?? networkOf(source));
     },
   };
 }

@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { Directory } from '../federation/directory.ts';
+import { signOrigin } from '../federation/origin.ts';
+import { createQuotas } from '../state/quotas.ts';
+import { createReplayMemory } from '../state/replay.ts';
+import { Admission } from './admission.ts';
+import { THROTTLED, UNAVAILABLE } from './refusal.ts';
+
+const SIGNED_QUOTA = 600;
+const source = '192.0.2.1';
+const parts = { method: 'INVITE', from: 'sip:a@other.test', uri: 'sip:b@home.test', body: 'v=0' };
+
+function admitter(context) {
+  const admission = new Admission({ config: { domain: 'home.test' }, ...context }, undefined);
+  return (origin, protocol = 'tls') =>
+    admission.admit({
+      ...parts,
+      protocol,
+      source_address: source,
+      headers: { 'sotto-origin': origin },
+      getParsedHeader: () => ({ uri: parts.from }),
+    });
+}
+
+test('a signer cannot fill the replay memory, and replays do not use up its quota', async () => {
+  const { privateKey, publicKey } = await crypto.subtle.generateKey('Ed25519', false, ['sign', 'verify']);
+  const admit = admitter({
+    directory: { lookUp: async () => ({ verifyingKey: publicKey }) },
+    quotas: createQuotas({ spareLoopback: false }),
+    replay: createReplayMemory(SIGNED_QUOTA),
+  });
+  const sign = () => signOrigin(parts, privateKey);
+  const [first, ...others] = await Promise.all(Array.from({ length: SIGNED_QUOTA }, sign));
+  await admit(first);
+  expect(await admit(first)).toBe(UNAVAILABLE);
+  for (const admitted of await Promise.all(others.map((origin) => admit(origin)))) {
+    expect(admitted.provenance).toBe('signed');
+  }
+  expect(await admit(await sign())).toBe(THROTTLED);
+});
+
+test.each([
+  ['udp', true],
+  ['tls', false],
+])('fetches caused over %s leave the quota of the source address alone: %s', async (protocol, left) => {
+  const quotas = createQuotas({ spareLoopback: false });
+  // The name is a reserved one, so nothing is resolved or fetched.
+  const directory = new Directory({ get: async () => undefined }, quotas, undefined);
+  const admit = admitter({ directory, quotas });
+  for (let i = 0; i < 25; i++) await admit('e30..AAAA', protocol);
+  expect(await quotas.take('lookups', source)).toBe(left);
+});
