@@ -17,8 +17,8 @@ export const CLI = 'server/cli/main.js';
 const PARTS = {
   server: {
     title: 'the server',
-    inputs: ['server', ...COMMON_INPUTS],
-    outputs: ['server', 'shared'],
+    inputs: ['loadtest', 'server', ...COMMON_INPUTS],
+    outputs: ['loadtest', 'server', 'shared'],
     async compile(stage) {
       // Checking types is the job of `npm test`.
       if (!(await run(bin('tsc', '--noCheck', '--outDir', stage)))) return false;

@@ -1,0 +1,35 @@
+/** What the scenarios take, and how they judge a figure. Results are plain data, fit for JSON. */
+import type { DeviceCredentials } from '../shared/api.ts';
+import type { Estimate } from './statistics.ts';
+
+/** An operator's own server. Its CPU cannot be seen from here, so every CPU figure is then null. */
+export interface Target {
+  /** `--target`: where people open the client, such as https://example.org:8443. */
+  url: string;
+  /** `--credentials`: a file with the output of `sotto device add NAME --json`. That account calls itself. */
+  credentials: DeviceCredentials;
+  /** `--ca`: its private CA, in PEM. */
+  ca?: string | undefined;
+}
+
+export interface ScenarioOptions {
+  quick: boolean;
+  /** Told one short line whenever a step begins. */
+  progress(line: string): void;
+  target?: Target | undefined;
+  /** Makes the scenario stop its servers, erase its files and reject. */
+  signal?: AbortSignal | undefined;
+}
+
+/** A figure that Sotto aims for, beside what was measured. */
+export interface Goal {
+  name: string;
+  /** In words, such as "at most 1.10". */
+  goal: string;
+  measured: Estimate;
+  /** Empty for a ratio. */
+  unit: '' | '%' | 'kB';
+  met: boolean;
+  /** What a paper or another program gives. */
+  comparison?: string;
+}

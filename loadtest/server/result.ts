@@ -1,0 +1,72 @@
+/** What `runServerScenario(options: ScenarioOptions)` of `./index.ts` resolves to. */
+import type { Mode } from '../../shared/modes.ts';
+import type { Goal } from '../scenario.ts';
+import type { Estimate, Summary } from '../statistics.ts';
+
+/** One row of PrivaSIP's tables 2 to 7: INVITE to 180, with `queue` calls in flight. */
+export interface QueueRow {
+  mode: Mode;
+  queue: number;
+  calls: number;
+  failed: number;
+  meanMs: number;
+  p99Ms: number;
+  /** Of both domains together, from the first INVITE to the end of the BYE. */
+  cpuMsPerCall: number | null;
+  callsPerSecond: number;
+  delayMs: Summary;
+}
+
+/** One mode, from interleaved rounds. Ratios are against plain calls in the same rounds. */
+export interface ModeCost {
+  mode: Mode;
+  cpuMsPerCall: Estimate | null;
+  cpuRatio: Estimate | null;
+  delayMs: Estimate;
+  delayRatio: Estimate;
+  /** The mean delays of the paper's table for this mode, over those of its table 2. */
+  paperDelayRatio: number;
+}
+
+/** The highest rate of arrivals at which no call failed and 99% rang within half a second. */
+export interface SustainedRate {
+  mode: Mode;
+  callsPerSecond: number;
+}
+
+/** CPU per call in domains of many accounts, against domains of few. */
+export interface AccountsCost {
+  mode: Mode;
+  few: number;
+  many: number;
+  cpuRatio: Estimate;
+}
+
+/** Authenticated plain calls in one domain, over UDP. */
+export interface ProxyComparison {
+  sottoCpuMsPerCall: Estimate;
+  kamailioCpuMsPerCall: Estimate;
+  cpuRatio: Estimate;
+}
+
+/** The same plain calls at the same rate, placed by the generator and by SIPp. */
+export interface GeneratorCheck {
+  generator: { calls: number; failed: number; meanMs: number; cpuMsPerCall: number };
+  sipp: GeneratorCheck['generator'];
+  cpuRatio: Estimate;
+}
+
+export interface ServerResult {
+  /** The `server` list of report.json. */
+  rows: QueueRow[];
+  modes: ModeCost[];
+  /** With as many decryptions as the paper's proxies make. */
+  worstCase: ModeCost[];
+  sustained: SustainedRate[];
+  accounts: AccountsCost[];
+  kamailio: ProxyComparison | null;
+  sipp: GeneratorCheck | null;
+  goals: Goal[];
+  /** Sentences for the report: the method, and what was left out and why. */
+  notes: string[];
+}
