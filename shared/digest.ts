@@ -40,6 +40,17 @@ export function responder(
   return (secret) => hash(`${secret}:${request}`);
 }
 
+/**
+ * A response covers its client nonce but not its username. This client nonce ties the two together, so a
+ * proxy cannot put a guessed name in a pseudonym's place and see whether the response still holds.
+ */
+export const cnonceFor = (hash: Hash, username: string, nonce: string): string =>
+  `~${hash(`${username}:${nonce}`).slice(0, 32)}`;
+
+/** Other clients' nonces are plain random text, and tie nothing. */
+export const keepsUsername = (hash: Hash, { cnonce, username, nonce }: Credentials): boolean =>
+  !/^~[\da-f]{32}$/.test(cnonce) || cnonce === cnonceFor(hash, username, nonce);
+
 const quote = (text: string) => `"${text.replace(/["\\]/g, '\\$&')}"`;
 
 export const formatChallenge = ({ realm, nonce, algorithm, stale }: Challenge): string =>

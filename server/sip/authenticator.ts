@@ -2,6 +2,7 @@ import {
   ALGORITHMS,
   type Credentials,
   formatChallenge,
+  keepsUsername,
   parseCredentials,
   responder,
 } from '../../shared/digest.ts';
@@ -50,8 +51,9 @@ export class Authenticator {
 
     if (!(await quotas.take('failures', source))) return THROTTLED;
     if (credentials.username !== from.user || !covers(credentials, request, from)) return FORBIDDEN;
-    // Spent before it is checked. The response does not cover the pseudonym, so a proxy could otherwise
-    // repeat it under one guessed name after another, until the answer changed.
+    if (!keepsUsername(HASHES[credentials.algorithm], credentials)) return FORBIDDEN;
+    // Spent before it is checked. Not every client's response covers its pseudonym, so a proxy could
+    // otherwise repeat it under one guessed name after another, until the answer changed.
     const count = Number.parseInt(credentials.nc, 16);
     if (!(await replay.spend(`nonce ${credentials.nonce} ${count}`, nonceExpires))) {
       return this.#challenge(request, from, true);

@@ -69,6 +69,15 @@ test('a captured response cannot be tried under other names to find whose it is'
   }
 });
 
+test('a response whose client nonce covers the pseudonym holds under no other name, even the right one', async () => {
+  const phone = await home.phone({ mode: 'privasip2-ecies' });
+  const from = await sealFor(home, 'ecies', { user: phone.user });
+  const held = await phone.prepareRegister({ from, tied: true });
+  const renamed = JSON.parse(JSON.stringify(held).replaceAll(from, phone.user));
+  expect((await phone.send(renamed).final()).status).toBe(403);
+  expect((await phone.send(held).final()).status).toBe(200);
+});
+
 test('a registration ends when it expires or is withdrawn', async () => {
   const phone = await home.phone();
   for (const headers of [{ Expires: '0' }, { Expires: '0', Contact: '*' }]) {

@@ -1,6 +1,12 @@
 /** A scripted SIP phone that speaks every mode, and lets a test change any part of a request. */
 import { randomUUID } from 'node:crypto';
-import { digestSecret, formatCredentials, parseChallenges, responder } from '../../shared/digest.ts';
+import {
+  cnonceFor,
+  digestSecret,
+  formatCredentials,
+  parseChallenges,
+  responder,
+} from '../../shared/digest.ts';
 import { sealingKeyOf } from '../../shared/domain-document.ts';
 import { SEALS } from '../../shared/modes.ts';
 import { LIFETIME } from '../../shared/sealed-id/format.ts';
@@ -78,6 +84,7 @@ export async function connectPhone(
     headers,
     password = credentials.password,
     digest,
+    tied = false,
   }) {
     const username = from ?? (await ownName());
     const self = `<sip:${username}@${realm}>`;
@@ -95,8 +102,9 @@ export async function connectPhone(
     const challenge = parseChallenges(challenged.all(asked).join()).find(
       (one) => one.algorithm === algorithm,
     );
-    const fields = { ...challenge, username, uri, nc: '00000001', cnonce: randomUUID(), ...digest };
     const hash = HASHES[algorithm];
+    const cnonce = tied ? cnonceFor(hash, username, challenge.nonce) : randomUUID();
+    const fields = { ...challenge, username, uri, nc: '00000001', cnonce, ...digest };
     const response = responder(hash, method, fields)(digestSecret(hash, user, realm, password));
     return {
       method,

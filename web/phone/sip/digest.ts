@@ -4,12 +4,12 @@ import type { DeviceCredentials } from '../../../shared/api.ts';
 import { utf8 } from '../../../shared/bytes.ts';
 import {
   type Challenge,
+  cnonceFor,
   digestSecret,
   formatCredentials,
   parseChallenges,
   responder,
 } from '../../../shared/digest.ts';
-import { randomToken } from './random.ts';
 
 export interface DigestRequest {
   method: string;
@@ -64,7 +64,13 @@ export async function sendAuthenticated<R extends Response>(
 }
 
 function answer(challenge: Challenge, { method, uri, username }: DigestRequest, device: DeviceCredentials) {
-  const fields = { ...challenge, username, uri, nc: '00000001', cnonce: randomToken() };
+  const fields = {
+    ...challenge,
+    username,
+    uri,
+    nc: '00000001',
+    cnonce: cnonceFor(hash, username, challenge.nonce),
+  };
   const secret = digestSecret(hash, device.username, device.realm, device.password);
   return formatCredentials({ ...fields, response: responder(hash, method, fields)(secret) });
 }
