@@ -1,14 +1,18 @@
 import { defineConfig } from '@playwright/test';
 import { launchOptions } from './e2e/support/chromium.ts';
 
+/** `npm run test:long` sets LONG_TESTS, and then only the long specs run. */
+const isLong = Boolean(process.env.LONG_TESTS);
+
 export default defineConfig({
   testDir: 'e2e',
-  testMatch: '**/*.spec.ts',
+  testMatch: isLong ? '**/*.long.spec.ts' : '**/*.spec.ts',
+  testIgnore: isLong ? [] : '**/*.long.spec.ts',
   // Calls run in real time, and would starve each other on a small machine.
   workers: 1,
   reporter: 'list',
   forbidOnly: Boolean(process.env.CI),
-  timeout: 120_000,
+  timeout: isLong ? 900_000 : 120_000,
   expect: { timeout: 30_000 },
   use: {
     launchOptions: launchOptions(),

@@ -1,9 +1,14 @@
-import { defineConfig } from 'vitest/config';
+import { configDefaults, defineConfig } from 'vitest/config';
+
+/** `npm run test:long` sets LONG_TESTS, and then only the long tests run. */
+const isLong = Boolean(process.env.LONG_TESTS);
+const SOURCES = '{shared,server,web,loadtest}';
 
 export default defineConfig({
   test: {
-    include: ['{loadtest,shared,server,web}/**/*.test.ts', 'scripts/**/*.test.js'],
-    testTimeout: 30_000,
+    include: isLong ? [`${SOURCES}/**/*.long.test.ts`] : [`${SOURCES}/**/*.test.ts`, 'scripts/**/*.test.js'],
+    exclude: [...configDefaults.exclude, ...(isLong ? [] : ['**/*.long.test.ts'])],
+    testTimeout: isLong ? 900_000 : 30_000,
     hookTimeout: 30_000,
   },
 });

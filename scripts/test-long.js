@@ -1,0 +1,20 @@
+/** `npm run test:long [-- FILTER...]`: the soaks and full-length runs, which take too long for `npm test`. */
+import { findChromium } from './lib/chromium.js';
+import { build } from './lib/parts.js';
+import { bin, Failure, main, run } from './lib/shell.js';
+import { checkNode } from './lib/tools.js';
+
+await main(async () => {
+  checkNode();
+  await build();
+  process.env.CHROMIUM = await findChromium();
+  process.env.LONG_TESTS = 'true';
+
+  const filters = process.argv.slice(2);
+  for (const command of [
+    bin('vitest', 'run', '--passWithNoTests', ...filters),
+    bin('playwright', 'test', '--pass-with-no-tests', ...filters),
+  ]) {
+    if (!(await run(command, { stdout: process.stdout }))) throw new Failure('Long tests failed.');
+  }
+});

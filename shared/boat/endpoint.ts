@@ -1,0 +1,167 @@
+import type { Bytes } from '../bytes.ts';
+import { Chain, type Role } from './chain.ts';
+import type { PlayoutPolicy } from './playout.ts';
+import { Receiver } from './receiver.ts';
+import { Sender } from './sender.ts';
+import { Assembly, Outgoing } from './slot.ts';
+
+export const K0_LENGTH = 32;
+/** How often `tick` is due, so that keys are erased on time when no frame moves. */
+export const TICK_MS = 50;
+/** Without a completed handshake for so long, speech stops; then the call ends. */
+export const RECONNECTING_MS = 5000;
+export const LOST_MS = 45_000;
+
+/** 20 ms of CELT with the silence flag set (RFC 6716 sections 3.1 and 4.3). */
+export const OPUS_SILENCE: Bytes = Uint8Array.of(0xf8, 0xff, 0xfe);
+
+export interface FrameStatus {
+  state: 'waiting' | 'flowing' | 'reconnecting' | 'lost';
+  /** How many keys have protected what this side sent. */
+  keys: number;
+  windowMs: number | undefined;
+  /** Frames that arrived, but were outside the window, forged, replayed or without a key. */
+  dropped: number;
+}
+
+export interface EndpointOptions {
+  k0: Bytes;
+  role: Role;
+  policy: PlayoutPolicy;
+  /** In [0, 1). It times the handshakes; keys come from WebCrypto. */
+  random(): number;
+}
+
+/**
+ * One side of a call. It has no timers and no I/O: frames and the time go in, and frames come out. `now` is in
+ * milliseconds on any clock that never goes back. Calls take effect in the order made, awaited or not.
+ *
+ * No class of this folder has `#` fields or keeps a secret in a closure, so that a test can steal all state.
+ */
+export class Endpoint {
+  private readonly sender: Sender;
+  private readonly receiver: Receiver;
+  private readonly assembly = new Assembly();
+  private readonly idle = new Outgoing('idle', 0);
+  private queue: Promise<unknown> = Promise.resolve();
+  /** The call's clock is `now` less this. It is set forward to any later time that the other side has seen. */
+  private zero: number;
+  private time = 0;
+  private heard = false;
+  private lost = false;
+  private dropped = 0;
+  private turn = 0;
+
+  /** Keeps nothing from which `k0` follows. Erasing it is the caller's job. */
+  static async start(now: number, { k0, role, policy, random }: EndpointOptions): Promise<Endpoint> {
+    if (k0.length !== K0_LENGTH) throw new RangeError(`K0 must have ${K0_LENGTH} bytes`);
+    const other = role === 'caller' ? 'callee' : 'caller';
+    const [out, back] = await Promise.all([Chain.from(k0, role), Chain.from(k0, other)]);
+    return new Endpoint(now, new Sender(...out, random), new Receiver(...back, policy));
+  }
+
+  private constructor(now: number, sender: Sender, receiver: Receiver) {
+    this.zero = now;
+    this.sender = sender;
+    this.receiver = receiver;
+  }
+
+  get status(): FrameStatus {
+    const live = this.isStale ? 'reconnecting' : 'flowing';
+    return {
+      state: this.lost ? 'lost' : this.heard ? live : 'waiting',
+      keys: this.sender.keysUsed,
+      windowMs: this.receiver.playout.windowMs,
+      dropped: this.dropped,
+    };
+  }
+
+  /** The rate at which the encoder should run. */
+  get bitrate(): number {
+    return this.sender.ladder.bitrate;
+  }
+
+  /** Protects one 20 ms Opus frame. Nothing, once the call is lost. */
+  seal(now: number, audio: Bytes): Promise<Bytes | undefined> {
+    return this.run(now, () =>
+      this.sender.seal(this.time, this.nextSlot(), this.isStale ? OPUS_SILENCE : audio),
+    );
+  }
+
+  /** Gives the Opus frame for the decoder, or nothing. */
+  open(now: number, frame: Bytes): Promise<Bytes | undefined> {
+    return this.run(now, async () => {
+      const opened = await this.receiver.open(frame);
+      if (!opened) return this.drop();
+      const { sentAt, slot, audio } = opened;
+      this.heard = true;
+      if (sentAt > this.time) {
+        this.zero -= sentAt - this.time;
+        await this.advance(now);
+        if (this.lost) return undefined;
+      }
+      const isInTime = this.receiver.playout.admit(this.time, this.time - sentAt);
+      const message = slot && this.assembly.add(slot);
+      if (message) {
+        await this.sender.receive(this.time, message);
+        await this.receiver.receive(this.time, sentAt, message);
+      }
+      if (!isInTime) return this.drop();
+      return audio.length > 0 ? audio : undefined;
+    });
+  }
+
+  tick(now: number): Promise<void> {
+    return this.run(now, async () => {});
+  }
+
+  /** Tells `classic` whether the other side's audio is silent. */
+  hear(silent: boolean): void {
+    this.receiver.playout.hear(silent);
+  }
+
+  private get isStale(): boolean {
+    return this.time - this.sender.confirmedAt >= RECONNECTING_MS;
+  }
+
+  /** The two directions' handshakes share the slot. The first probe waits until the clocks have met. */
+  private nextSlot(): Bytes {
+    const request = this.heard ? this.sender.request(this.time) : undefined;
+    const due = [request, this.receiver.reply(), this.receiver.report(this.time)];
+    for (let tries = 0; tries < due.length; tries++) {
+      const outgoing = due[this.turn++ % due.length];
+      if (outgoing) return outgoing.nextSlot();
+    }
+    return this.idle.nextSlot();
+  }
+
+  private drop(): undefined {
+    this.dropped++;
+  }
+
+  /** A failure, such as a share of small order, rejects and loses the call. */
+  private run<T>(now: number, work: () => Promise<T>): Promise<T | undefined> {
+    const result = this.queue.then(async () => {
+      await this.advance(now);
+      return this.lost ? undefined : work();
+    });
+    this.queue = result.then(
+      () => {},
+      () => this.lose(),
+    );
+    return result;
+  }
+
+  private async advance(now: number): Promise<void> {
+    this.time = Math.max(this.time, Math.round(now - this.zero));
+    if (this.lost || this.time - this.sender.confirmedAt >= LOST_MS) return this.lose();
+    await this.sender.age(this.time);
+    await this.receiver.age(this.time);
+  }
+
+  private lose(): void {
+    this.lost = true;
+    this.sender.erase();
+    this.receiver.erase();
+  }
+}

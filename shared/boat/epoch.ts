@@ -1,0 +1,82 @@
+import { type Bytes, utf8 } from '../bytes.ts';
+import { hkdf } from '../hashes.ts';
+import { deriveFrameKey, type FrameKey } from './sframe.ts';
+
+/** No key protects more than this. What remains of a key's life is the time that its last frame may take. */
+const STEP_MS = 500;
+
+/** A key ID is four bytes: the track, two for the epoch, and the step. No track is 0, so none is shorter. */
+export const TRACKS = { audio: 1, video: 2, screen: 3 } as const;
+export type Track = keyof typeof TRACKS;
+const EPOCHS = 2 ** 16;
+const STEPS = 2 ** 8;
+
+/** Another version shares no key with this one. */
+const VERSION = utf8('sotto boat 1');
+
+/** Every secret of the layer comes from another by this function. */
+export const derive = (secret: Bytes, label: string): Promise<Bytes> => hkdf(secret, VERSION, label, 32);
+
+/** The keys between two handshakes: one for each track and each step, along a hash chain. */
+export class Epoch {
+  readonly number: number;
+  /** When step 0 begins, on the call's clock. Both sides know it, so both can erase on time unprompted. */
+  readonly origin: number;
+  private firstStep = 0;
+  private readonly steps: { secret: Bytes; keys: Partial<Record<Track, FrameKey>> }[];
+
+  constructor(number: number, origin: number, secret: Bytes) {
+    this.number = number;
+    this.origin = origin;
+    this.steps = [{ secret, keys: {} }];
+  }
+
+  stepAt(time: number): number {
+    return Math.floor((time - this.origin) / STEP_MS);
+  }
+
+  startOf(step: number): number {
+    return this.origin + step * STEP_MS;
+  }
+
+  /** The step that a key ID names, if it names this epoch and track. */
+  stepOf(kid: bigint, track: Track): number | undefined {
+    const step = Number(kid % BigInt(STEPS));
+    return kid === this.keyId(track, step) ? step : undefined;
+  }
+
+  /** Nothing, if the step has been erased. */
+  async key(track: Track, step: number): Promise<FrameKey | undefined> {
+    const link = await this.link(step);
+    if (link && !link.keys[track]) {
+      const baseKey = await derive(link.secret, track);
+      link.keys[track] = await deriveFrameKey(baseKey, this.keyId(track, step));
+      baseKey.fill(0);
+    }
+    return link?.keys[track];
+  }
+
+  async eraseBefore(step: number): Promise<void> {
+    if (step <= this.firstStep) return;
+    await this.link(step);
+    for (const { secret } of this.steps.splice(0, step - this.firstStep)) secret.fill(0);
+    this.firstStep = step;
+  }
+
+  erase(): void {
+    for (const { secret } of this.steps.splice(0)) secret.fill(0);
+  }
+
+  private async link(step: number) {
+    if (step >= STEPS) return undefined;
+    for (let last = this.steps.at(-1); last && this.firstStep + this.steps.length <= step; ) {
+      last = { secret: await derive(last.secret, 'step'), keys: {} };
+      this.steps.push(last);
+    }
+    return this.steps[step - this.firstStep];
+  }
+
+  private keyId(track: Track, step: number): bigint {
+    return BigInt((TRACKS[track] * EPOCHS + (this.number % EPOCHS)) * STEPS + step);
+  }
+}

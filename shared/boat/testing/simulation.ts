@@ -1,0 +1,123 @@
+/** Two endpoints on a fake clock, with a record of every frame. */
+import { type Bytes, randomBytes, viewOf } from '../../bytes.ts';
+import type { Role } from '../chain.ts';
+import { Endpoint, TICK_MS } from '../endpoint.ts';
+import { type Impairments, impairedPath, type Path, seededRandom } from '../path.ts';
+import type { PlayoutPolicy } from '../playout.ts';
+import { decodeHeader, type Header } from '../sframe.ts';
+
+export const FRAME_MS = 20;
+
+export interface Sent extends Header {
+  time: number;
+  epoch: number;
+  audio: Bytes;
+  frame: Bytes;
+  arrivals: number;
+  played: Bytes[];
+}
+
+export interface Conditions {
+  path?: Impairments;
+  seed?: number;
+  policy?: PlayoutPolicy;
+  /** How much faster the callee's clock runs, in parts per million. */
+  driftPpm?: number;
+  calleeStartsAt?: number;
+}
+
+export class Side {
+  endpoint!: Endpoint;
+  readonly sent: Sent[] = [];
+  /** What this side's frames go through. */
+  path: Path;
+  clock: (time: number) => number;
+
+  constructor(path: Path, clock: (time: number) => number) {
+    this.path = path;
+    this.clock = clock;
+  }
+
+  between(from: number, to = Infinity): Sent[] {
+    return this.sent.filter(({ time }) => time >= from && time < to);
+  }
+
+  /** Of the frames sent in this time that the path delivered, the share that was played. */
+  playedShare(from: number, to?: number): number {
+    const arrived = this.between(from, to).filter(({ arrivals }) => arrivals > 0);
+    return arrived.filter(({ played }) => played.length > 0).length / arrived.length;
+  }
+}
+
+export class Simulation {
+  readonly k0 = randomBytes(32);
+  readonly caller: Side;
+  readonly callee: Side;
+  time = 0;
+  readonly #events: { at: number; run: () => Promise<unknown> }[] = [];
+
+  constructor(conditions: Conditions = {}) {
+    const {
+      path = { delayMs: 40 },
+      seed = 1,
+      policy = 'boat',
+      driftPpm = 0,
+      calleeStartsAt = 7,
+    } = conditions;
+    this.caller = new Side(impairedPath(path, seed), (time) => 1e6 + time);
+    this.callee = new Side(impairedPath(path, ~seed), (time) => 333 + time * (1 + driftPpm / 1e6));
+    this.#at(0, () => this.#start('caller', this.callee, policy, seed + 1));
+    this.#at(calleeStartsAt, () => this.#start('callee', this.caller, policy, seed + 2));
+  }
+
+  get sides(): Side[] {
+    return [this.caller, this.callee];
+  }
+
+  async runUntil(end: number): Promise<this> {
+    for (let next = this.#events[0]; next && next.at <= end; next = this.#events[0]) {
+      this.#events.shift();
+      this.time = next.at;
+      await next.run();
+    }
+    this.time = end;
+    return this;
+  }
+
+  async #start(role: Role, other: Side, policy: PlayoutPolicy, seed: number): Promise<void> {
+    const side = this[role];
+    const random = seededRandom(seed);
+    side.endpoint = await Endpoint.start(side.clock(this.time), { k0: this.k0, role, policy, random });
+    this.#every(TICK_MS, () => side.endpoint.tick(side.clock(this.time)));
+    this.#every(FRAME_MS, () => this.#speak(side, other, 20 + Math.floor(random() * 50)));
+  }
+
+  async #speak(side: Side, other: Side, length: number): Promise<void> {
+    const audio = new Uint8Array(length).fill(0x55);
+    viewOf(audio).setUint32(0, side.sent.length);
+    const frame = await side.endpoint.seal(side.clock(this.time), audio);
+    const header = frame && decodeHeader(frame);
+    if (!frame || !header) return;
+    const epoch = Number((header.kid >> 8n) & 0xffffn);
+    const sent: Sent = { ...header, time: this.time, epoch, audio, frame, arrivals: 0, played: [] };
+    side.sent.push(sent);
+    for (const delay of side.path(this.time)) {
+      this.#at(this.time + delay, async () => {
+        sent.arrivals++;
+        const played = await other.endpoint?.open(other.clock(this.time), frame);
+        if (played) sent.played.push(played);
+      });
+    }
+  }
+
+  #every(period: number, run: () => Promise<unknown>): void {
+    this.#at(this.time + period, () => {
+      this.#every(period, run);
+      return run();
+    });
+  }
+
+  #at(at: number, run: () => Promise<unknown>): void {
+    this.#events.splice(this.#events.findLastIndex((event) => event.at <= at) + 1, 0, { at, run });
+  }
+}

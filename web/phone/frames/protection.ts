@@ -1,0 +1,107 @@
+import {
+  type FrameStatus,
+  K0_LENGTH,
+  type PlayoutPolicy,
+  RATES,
+  type Role,
+} from '../../../shared/boat/index.ts';
+import type { Bytes } from '../../../shared/bytes.ts';
+import type { Command, Direction, Report } from './messages.ts';
+import { watchSilence } from './silence.ts';
+
+export type { FrameStatus, PlayoutPolicy };
+
+/** Without this, Chromium ignores a transform that is set late, and sends the frames as they are. */
+export const PROTECTED_CONNECTION = { encodedInsertableStreams: true } as Partial<RTCConfiguration>;
+
+/** The most that `jitterBufferTarget` accepts (WebRTC section 5.3). */
+const MAX_TARGET_MS = 4000;
+
+export const supportsFrameProtection = (): boolean =>
+  'RTCRtpScriptTransform' in globalThis && 'jitterBufferTarget' in RTCRtpReceiver.prototype;
+
+interface Options {
+  policy: PlayoutPolicy;
+  /** Called on every change, until `close` or the state `lost`. */
+  onStatus(status: FrameStatus): void;
+}
+
+/** Encrypts a call's audio end to end and governs its playout. The keys live in a worker, which it owns. */
+export class FrameProtection {
+  readonly #worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
+  readonly #closed = new AbortController();
+  readonly #options: Options;
+  #audio: RTCRtpTransceiver | undefined;
+  #started = false;
+  #status: FrameStatus = { state: 'waiting', keys: 0, windowMs: undefined, dropped: 0 };
+  #bitrate: number = RATES[0].bitrate;
+
+  constructor(options: Options) {
+    this.#options = options;
+    const { signal } = this.#closed;
+    this.#worker.addEventListener('message', ({ data }) => this.#follow(data), { signal });
+    this.#worker.addEventListener('error', () => this.#lose(), { signal });
+  }
+
+  /** Call it in the same task as `addTrack`. Nothing passes either way until `start`. */
+  attach(transceiver: RTCRtpTransceiver): void {
+    const { sender, receiver } = transceiver;
+    if (this.#audio || receiver.track.kind !== 'audio') throw new TypeError('A call has one audio track');
+    this.#audio = transceiver;
+    sender.transform = new RTCRtpScriptTransform(this.#worker, 'seal' satisfies Direction);
+    receiver.transform = new RTCRtpScriptTransform(this.#worker, 'open' satisfies Direction);
+  }
+
+  /** The worker gets a copy of `k0` and erases it. Erase this one too: it opens the call's first second. */
+  start(k0: Bytes, role: Role): void {
+    if (k0.length !== K0_LENGTH) throw new RangeError(`K0 must have ${K0_LENGTH} bytes`);
+    // A second start from one K0 would repeat nonces.
+    if (this.#started || !this.#audio) throw new TypeError('Protection starts once, after attach');
+    this.#started = true;
+    if (this.#closed.signal.aborted) return;
+    const { policy } = this.#options;
+    const copy = k0.slice();
+    this.#send({ type: 'start', k0: copy, role, policy }, [copy.buffer]);
+    if (policy === 'classic') {
+      const { track } = this.#audio.receiver;
+      watchSilence(track, this.#closed.signal, (silent) => this.#send({ type: 'hear', silent }));
+    }
+  }
+
+  /** The transforms stay in place, with nothing behind them. */
+  close(): void {
+    this.#closed.abort();
+    this.#worker.terminate();
+  }
+
+  #send(command: Command, transfer: Transferable[] = []): void {
+    this.#worker.postMessage(command, transfer);
+  }
+
+  #follow({ status, bitrate }: Report): void {
+    if (this.#audio && status.windowMs !== undefined && status.windowMs !== this.#status.windowMs) {
+      this.#audio.receiver.jitterBufferTarget = Math.min(status.windowMs, MAX_TARGET_MS);
+    }
+    // An encoder that stayed at a higher rate would make frames that no longer fit.
+    if (bitrate !== this.#bitrate) this.#setBitrate(bitrate).catch(() => this.#lose());
+    this.#publish(status);
+  }
+
+  async #setBitrate(bitrate: number): Promise<void> {
+    this.#bitrate = bitrate;
+    if (!this.#audio) return;
+    const parameters = this.#audio.sender.getParameters();
+    for (const encoding of parameters.encodings) encoding.maxBitrate = bitrate;
+    await this.#audio.sender.setParameters(parameters);
+  }
+
+  #lose(): void {
+    if (!this.#closed.signal.aborted) this.#publish({ ...this.#status, state: 'lost' });
+  }
+
+  #publish(status: FrameStatus): void {
+    this.#status = status;
+    if (status.state === 'lost') this.close();
+    this.#options.onStatus(status);
+  }
+}
