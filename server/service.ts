@@ -1,6 +1,8 @@
 /** Puts a running domain together. Nothing else knows all of its parts. */
 import { randomBytes, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createReplier } from '../shared/call-keys/lookup.ts';
+import { createCertifier } from './accounts/certifier.ts';
 import { TicketOffice } from './accounts/tickets.ts';
 import { type ServerCertificate, serverCertificate } from './domain/certificates.ts';
 import { type Config, hostOf, LOOPBACK, originOf } from './domain/config.ts';
@@ -65,6 +67,7 @@ async function assemble(
     );
   }
   const signingKey = await importSigningKey(keys);
+  const certify = createCertifier(domain, signingKey);
   const quotas = createQuotas({ spareLoopback: !config.public });
   const directory = new Directory(domain.peers, quotas, log);
   const tickets = new TicketOffice(keys.tickets);
@@ -79,6 +82,8 @@ async function assemble(
     node: randomUUID(),
     opener,
     signingKey,
+    certify,
+    replyToLookup: await createReplier(config.domain, keys.sealing),
     tickets,
     devices,
     directory,
@@ -93,6 +98,7 @@ async function assemble(
     domain,
     opener: opener.kind,
     ownDocument: publishDocument(domain, signingKey, certificate.ca),
+    certify,
     directory,
     tickets,
     quotas,

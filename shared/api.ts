@@ -1,4 +1,5 @@
 /** What a client and its home agree on. `docs/wire-formats.md` describes each route and header. */
+import type { PublicKeys } from './call-keys/account-keys.ts';
 import type { Mode } from './modes.ts';
 
 export const ROUTES = {
@@ -16,6 +17,10 @@ export const ROUTES = {
   domains: '/api/v1/domains',
   /** POST, as a device: `Tickets`. */
   tickets: '/api/v1/tickets',
+  /** As a browser. GET: `StoredVault`. PUT `VaultUpdate`: 204, or `vault_conflict`. */
+  vault: '/api/v1/vault',
+  /** GET, as a browser: `{certificate}`, the account's own, in base64url. */
+  certificate: '/api/v1/certificate',
   /** SIP over WebSocket (RFC 7118). */
   sip: '/sip',
 } as const;
@@ -47,12 +52,29 @@ export interface Tickets {
   expires: number;
 }
 
+/** Of a vault's contents, padding included. */
+export const MAX_VAULT_BYTES = 262_144;
+
+/** An account without a vault is at revision 0. */
+export interface StoredVault {
+  revision: number;
+  blob?: string;
+}
+
+export interface VaultUpdate {
+  /** The revision that this replaces. */
+  revision: number;
+  blob: string;
+  keys: PublicKeys;
+}
+
 export type ApiErrorCode =
   | 'bad_request'
   | 'not_found'
   | 'unauthorized'
   | 'invitation_unknown'
   | 'sign_in_failed'
+  | 'vault_conflict'
   | 'too_many_requests'
   | 'domain_unreachable'
   | 'internal';
@@ -66,6 +88,14 @@ export interface ApiError {
 export const MODE_HEADER = 'Sotto-Mode';
 /** On the same INVITE: a `Provenance`. */
 export const PROVENANCE_HEADER = 'Sotto-Provenance';
+
+/** On an INVITE with a hello, from caller to callee: the tag that ties the hello to its target. */
+export const HELLO_TAG_HEADER = 'Sotto-Hello-Tag';
+
+/** The type of a MESSAGE that looks a certificate up. */
+export const LOOKUP_TYPE = 'application/vnd.sotto.lookup';
+/** On its 200, which may have no body (RFC 3428 section 7): the encrypted certificate. */
+export const REPLY_HEADER = 'Sotto-Certificate';
 
 /** Who vouches for the domain in From: this home, that domain's signature, or nobody. */
 export type Provenance = 'local' | 'signed' | 'unverified';

@@ -53,7 +53,7 @@ export class Accounts {
     });
   }
 
-  /** Ends the password, every signed-in browser and any earlier invitation. Phones keep working. */
+  /** Ends the password, the keys and vault, every signed-in browser and any earlier invitation. Phones keep working. */
   async reset(name: string): Promise<Invitation> {
     const user = requireUser(name, this.#home.domain);
     return this.#db.transaction().execute(async (db) => {
@@ -64,6 +64,7 @@ export class Accounts {
         .executeTakeFirstOrThrow();
       if (!numUpdatedRows) throw noSuchUser();
       await db.deleteFrom('devices').where('user', '=', user).where('kind', '=', 'browser').execute();
+      await db.deleteFrom('vaults').where('user', '=', user).execute();
       await db.deleteFrom('invitations').where('user', '=', user).execute();
       return this.#invite(db, user);
     });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { readDomain } from '../../shared/address.ts';
 import { Accounts } from '../accounts/accounts.ts';
 import { Devices } from '../accounts/devices.ts';
+import { Vaults } from '../accounts/vaults.ts';
 import { OperatorError } from '../errors.ts';
 import { Peers } from '../federation/peers.ts';
 import { createDatabase, openDatabase } from '../store/database.ts';
@@ -18,6 +19,7 @@ export interface Domain {
   keys: Keys;
   accounts: Accounts;
   devices: Devices;
+  vaults: Vaults;
   peers: Peers;
   close(): Promise<void>;
 }
@@ -57,6 +59,7 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
     keys,
     accounts: new Accounts(db, { domain: config.domain, origin: originOf(config), key: keys.invitations }),
     devices: new Devices(db, config.domain),
+    vaults: new Vaults(db),
     peers: new Peers(db, config.domain),
     close: () => db.destroy(),
   };

@@ -16,6 +16,7 @@ const schema = z.object({
   signing: z.object(pair),
   sealing: z.array(z.object({ suite: z.enum(['ecies', 'rsa']), id, ...pair })),
   tickets: z.object({ id, key: z.base64url() }),
+  /** The keys of decoy certificates are derived from it too. */
   invitations: z.base64url(),
 });
 

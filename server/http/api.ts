@@ -1,8 +1,11 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { isDomain, readUser } from '../../shared/address.ts';
-import { ROUTES, type Service } from '../../shared/api.ts';
+import { MAX_VAULT_BYTES, ROUTES, type Service } from '../../shared/api.ts';
+import { base64url } from '../../shared/bytes.ts';
+import { publicKeys } from '../../shared/call-keys/account-keys.ts';
 import { DOCUMENT_PATH, type DomainDocument } from '../../shared/domain-document.ts';
+import type { Certifier } from '../accounts/certifier.ts';
 import type { Device } from '../accounts/devices.ts';
 import type { TicketOffice } from '../accounts/tickets.ts';
 import { now } from '../clock.ts';
@@ -15,10 +18,14 @@ export interface ApiParts {
   domain: Domain;
   opener: Service['opener'];
   ownDocument(): Promise<DomainDocument>;
+  certify: Certifier;
   directory: Directory;
   tickets: TicketOffice;
   quotas: Quotas;
 }
+
+/** In base64url, with room for its version, nonce and tag. */
+const MAX_BLOB_LENGTH = Math.ceil(((MAX_VAULT_BYTES + 64) * 4) / 3);
 
 const token = z.string().max(64);
 const signInKey = z.base64url().length(43);
@@ -26,12 +33,20 @@ const bodies = {
   invitation: z.object({ token }),
   accept: z.object({ token, signInKey }),
   signIn: z.object({ user: z.string().max(320), signInKey }),
+  vault: z.object({
+    revision: z.int32().min(0),
+    blob: z
+      .string()
+      .max(MAX_BLOB_LENGTH)
+      .regex(/^[\w-]+$/),
+    keys: publicKeys,
+  }),
 };
 
 /** The routes that `shared/api.ts` lists, and the domain document. */
 export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   const { domain, directory, quotas } = parts;
-  const { accounts, devices, config } = domain;
+  const { accounts, devices, vaults, config } = domain;
 
   /** Checks a secret, and counts a failure against the source. */
   async function attempt<T>(
@@ -51,6 +66,13 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
     const encoded = /^Basic +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
     const [user = '', password = ''] = Buffer.from(encoded, 'base64').toString().split(':');
     return attempt(request, 'unauthorized', () => devices.withPassword(user, password));
+  }
+
+  /** A phone's credentials come from the operator, not from the password, so they give no say over keys. */
+  async function browserOf(request: FastifyRequest): Promise<Device> {
+    const device = await deviceOf(request);
+    if (device.kind !== 'browser') throw new HttpError('unauthorized');
+    return device;
   }
 
   app.addHook('onRequest', async (request, reply) => {
@@ -90,6 +112,18 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   });
 
   app.post(ROUTES.tickets, async (request) => parts.tickets.issue((await deviceOf(request)).id));
+
+  app.get(ROUTES.vault, async (request) => vaults.read((await browserOf(request)).user));
+
+  app.put(ROUTES.vault, { bodyLimit: MAX_BLOB_LENGTH + 1024 }, async (request, reply) => {
+    const written = await vaults.write(await browserOf(request), bodies.vault.parse(request.body));
+    if (!written) throw new HttpError('vault_conflict');
+    return reply.code(204).send();
+  });
+
+  app.get(ROUTES.certificate, async (request) => ({
+    certificate: base64url(await parts.certify((await browserOf(request)).user)),
+  }));
 
   app.get<{ Params: { name: string } }>(`${ROUTES.domains}/:name`, async (request) => {
     await deviceOf(request);

@@ -15,6 +15,7 @@ const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: 
   sign_in_failed: [403, 'The user name or the password is wrong.'],
   not_found: [404, 'There is nothing here.'],
   invitation_unknown: [404, 'The invitation is used or expired. Ask the operator for a new one.'],
+  vault_conflict: [409, 'The vault has changed. Read it again, and repeat the change.'],
   too_many_requests: [429, 'Too many requests. Wait a minute.', { 'retry-after': String(QUOTA_SECONDS) }],
   internal: [500, 'The server failed. Its log says where.'],
   domain_unreachable: [502, "That domain's document could not be fetched."],

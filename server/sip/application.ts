@@ -1,11 +1,13 @@
 /** The drachtio-srf application. It reaches the network only through the engine's control protocol. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LOOKUP_TYPE, REPLY_HEADER } from '../../shared/api.ts';
 import { OverloadError } from '../errors.ts';
 import { Admission } from './admission.ts';
 import { Call, hasOffer } from './call.ts';
 import type { Context } from './context.ts';
 import type { Engine, Reply, Request } from './engine.ts';
 import { Identities } from './identities.ts';
+import { isLookup, lookUp } from './lookup.ts';
 import { FORBIDDEN, Refusal, THROTTLED, UNAVAILABLE } from './refusal.ts';
 import { register } from './registrar.ts';
 import { route } from './router.ts';
@@ -16,10 +18,11 @@ const MAX_CALLS = 20_000;
 const CONCEALED_MS = 50;
 const CONCEALED = new Set([FORBIDDEN.status, UNAVAILABLE.status]);
 
-const ALLOW = { allow: 'INVITE, ACK, CANCEL, BYE, OPTIONS, REGISTER' };
-const NOT_ALLOWED = ['info', 'message', 'notify', 'publish', 'refer', 'subscribe'];
+const ALLOW = { allow: 'INVITE, ACK, CANCEL, BYE, MESSAGE, OPTIONS, REGISTER' };
+const NOT_ALLOWED = ['info', 'notify', 'publish', 'refer', 'subscribe'];
 
-type Step = (request: Request, reply: Reply) => Promise<Refusal | undefined>;
+/** `arrived` is by `performance.now`. */
+type Step = (request: Request, reply: Reply, arrived: number) => Promise<Refusal | undefined>;
 
 export class Application {
   readonly #engine: Engine;
@@ -36,6 +39,7 @@ export class Application {
 
     this.#serve('register', (request, reply) => register(context, this.#admission, request, reply));
     this.#serve('invite', (request, reply) => this.#invite(request, reply));
+    this.#serve('message', (request, reply, arrived) => this.#message(request, reply, arrived));
     // The same for every address, so that it shows nobody's presence.
     this.#serve('options', async (_, reply) => void reply.send(200, { headers: ALLOW }));
     for (const method of NOT_ALLOWED) this.#serve(method, async () => new Refusal(405, ALLOW));
@@ -74,15 +78,24 @@ export class Application {
     return call.place(branches, this.#context.config.calls.ring_seconds);
   }
 
+  async #message(request: Request, reply: Reply, arrived: number): Promise<Refusal | undefined> {
+    if (!isLookup(request)) return new Refusal(415, { accept: LOOKUP_TYPE });
+    const admitted = await this.#admission.admit(request);
+    if (admitted instanceof Refusal) return admitted;
+    const found = await lookUp(this.#engine, this.#context, this.#identities, request, admitted);
+    if (found instanceof Refusal) return found;
+    await conceal(arrived);
+    reply.send(200, { headers: { [REPLY_HEADER]: found } });
+  }
+
   /** A fault in a step takes down its own request and no other. */
   #serve(method: string, step: Step): void {
     this.#engine.use(method, async (request, reply) => {
       const arrived = performance.now();
       try {
-        const refusal = screen(request) ?? (await step(request, reply));
+        const refusal = screen(request) ?? (await step(request, reply, arrived));
         if (!refusal) return;
-        if (CONCEALED.has(refusal.status))
-          await sleep(Math.max(0, arrived + CONCEALED_MS - performance.now()));
+        if (CONCEALED.has(refusal.status)) await conceal(arrived);
         reply.send(refusal.status, { headers: refusal.headers });
       } catch (err) {
         this.#context.log.error({ err, method }, 'A request failed');
@@ -91,6 +104,8 @@ export class Application {
     });
   }
 }
+
+const conceal = (arrived: number) => sleep(Math.max(0, arrived + CONCEALED_MS - performance.now()));
 
 /** What the embedded edge refuses by itself, but drachtio-server lets through. */
 function screen(request: Request): Refusal | undefined {

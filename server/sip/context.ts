@@ -1,4 +1,6 @@
+import type { Replier } from '../../shared/call-keys/lookup.ts';
 import type { Opener } from '../../shared/sealed-id/open.ts';
+import type { Certifier } from '../accounts/certifier.ts';
 import type { Devices } from '../accounts/devices.ts';
 import type { TicketOffice } from '../accounts/tickets.ts';
 import type { Config } from '../domain/config.ts';
@@ -16,6 +18,8 @@ export interface Context {
   node: string;
   opener: Opener;
   signingKey: CryptoKey;
+  certify: Certifier;
+  replyToLookup: Replier;
   tickets: TicketOffice;
   devices: Devices;
   directory: Directory;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
+import { HELLO_TAG_HEADER, MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
 import { isSealed } from '../../shared/sealed-id/format.ts';
 import { ORIGIN_HEADER, signOrigin } from '../federation/origin.ts';
 import type { Admitted } from './admission.ts';
@@ -7,7 +7,7 @@ import type { Context } from './context.ts';
 import type { Headers, Request } from './engine.ts';
 import type { Identities } from './identities.ts';
 import { type Party, uriOf } from './party.ts';
-import { DOMAIN_UNREACHABLE, type Refusal, UNAVAILABLE } from './refusal.ts';
+import { DOMAIN_UNREACHABLE, Refusal, UNAVAILABLE } from './refusal.ts';
 
 /** One request to send on. */
 export interface Branch {
@@ -24,18 +24,18 @@ const CHOSEN = new Set([486, 488, 493, 600, 603, 606]);
 const GONE = 410;
 
 /**
- * Finds where an admitted request goes. Each branch is built from nothing, so no header of the sender's,
- * and no address, reaches the other side.
+ * Finds where an admitted request goes. Each branch is built from nothing, so no address, and no header of the
+ * sender's but the hello's tag, reaches the other side.
  */
-export function route(
+export async function route(
   context: Context,
   identities: Identities,
   request: Request,
   admitted: Admitted,
 ): Promise<Branch[] | Refusal> {
-  return admitted.to.domain === context.config.domain
-    ? toDevices(context, identities, request, admitted)
-    : toDomain(context, request, admitted);
+  if (admitted.to.domain === context.config.domain) return toDevices(context, identities, request, admitted);
+  const branch = await toDomain(context, request, admitted);
+  return branch instanceof Refusal ? branch : [branch];
 }
 
 async function toDevices(
@@ -66,11 +66,11 @@ async function toDevices(
   });
 }
 
-async function toDomain(
+export async function toDomain(
   { directory, signingKey }: Context,
   request: Request,
   { from, to }: Admitted,
-): Promise<Branch[] | Refusal> {
+): Promise<Branch | Refusal> {
   const nextHop = await directory.route(to.domain, request.source_address);
   if (!nextHop) return DOMAIN_UNREACHABLE;
   const uri = uriOf(to);
@@ -84,13 +84,16 @@ async function toDomain(
       ? UNAVAILABLE.status
       : DOMAIN_UNREACHABLE.status;
   };
-  return [{ uri, nextHop, headers: { ...newDialog(request, from, to), [ORIGIN_HEADER]: origin }, failed }];
+  return { uri, nextHop, headers: { ...newDialog(request, from, to), [ORIGIN_HEADER]: origin }, failed };
 }
 
 /** drachtio-server's own Call-IDs and CSeq numbers would link a domain's calls to each other. */
-const newDialog = ({ method }: Request, from: Party, to: Party): Headers => ({
+const newDialog = ({ method, headers }: Request, from: Party, to: Party): Headers => ({
   from: `<${uriOf(from)}>;tag=${randomUUID().slice(-12)}`,
   to: `<${uriOf(to)}>`,
   'call-id': randomUUID(),
   cseq: `1 ${method}`,
+  ...helloTag(headers[HELLO_TAG_HEADER.toLowerCase()]),
 });
+
+const helloTag = (tag = ''): Headers => (/^[\w-]{22}$/.test(tag) ? { [HELLO_TAG_HEADER]: tag } : {});

@@ -18,6 +18,8 @@ export interface Tables {
     /** Unix milliseconds. */
     created: number;
   };
+  /** The public keys are raw, in base64url. The blob is encrypted under a key that only browsers have. */
+  vaults: { user: string; sealing_key: string; signing_key: string; revision: number; blob: string };
   peers: { domain: string; url: string; via: string | null; ca: string | null };
 }
 
@@ -59,6 +61,20 @@ export const migrations: Record<string, Migration> = {
         .addColumn('url', 'text', (column) => column.notNull())
         .addColumn('via', 'text')
         .addColumn('ca', 'text')
+        .execute();
+    },
+  },
+  '002-vaults': {
+    async up({ schema }) {
+      await schema
+        .createTable('vaults')
+        .addColumn('user', 'text', (column) =>
+          column.primaryKey().references('accounts.user').onDelete('cascade'),
+        )
+        .addColumn('sealing_key', 'text', (column) => column.notNull())
+        .addColumn('signing_key', 'text', (column) => column.notNull())
+        .addColumn('revision', 'integer', (column) => column.notNull())
+        .addColumn('blob', 'text', (column) => column.notNull())
         .execute();
     },
   },

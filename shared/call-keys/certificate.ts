@@ -1,0 +1,65 @@
+/** A home's word that an address has these keys. Every certificate has one length, whatever the name. */
+import { type Address, isUser, MAX_USER_LENGTH } from '../address.ts';
+import { type Bytes, base64url, concat, fromBase64url, fromUtf8, utf8, viewOf } from '../bytes.ts';
+import { importVerifyingKey } from '../signatures.ts';
+import type { PublicKeys } from './account-keys.ts';
+import { CallKeyError, orRefuse } from './errors.ts';
+import { KEY_LENGTH, SIGNATURE_LENGTH, split } from './layout.ts';
+
+/** In seconds. A certificate is made for one call, but two homes' clocks may differ by five minutes. */
+export const CERTIFICATE_LIFETIME = 900;
+
+const EXPIRES_LENGTH = 4;
+const BODY_LENGTH = EXPIRES_LENGTH + MAX_USER_LENGTH + 2 * KEY_LENGTH;
+export const CERTIFICATE_LENGTH = BODY_LENGTH + SIGNATURE_LENGTH;
+
+export interface Holder {
+  address: Address;
+  keys: PublicKeys;
+}
+
+/** A domain and its long-term key, as its verified document gives them. */
+export interface Issuer {
+  domain: string;
+  signingKey: string;
+}
+
+/** The domain is signed but not carried: a verifier always knows which one it expects. */
+const signedPart = (domain: string, body: Bytes) => concat(utf8(`sotto certificate v1\0${domain}\0`), body);
+
+export async function issueCertificate(
+  { address, keys }: Holder,
+  now: number,
+  key: CryptoKey,
+): Promise<Bytes> {
+  const expires = new Uint8Array(EXPIRES_LENGTH);
+  viewOf(expires).setUint32(0, now + CERTIFICATE_LIFETIME);
+  const user = utf8(address.user.padEnd(MAX_USER_LENGTH, '\0'));
+  const body = concat(expires, user, fromBase64url(keys.sealing), fromBase64url(keys.signing));
+  const signature = await crypto.subtle.sign('Ed25519', key, signedPart(address.domain, body));
+  return concat(body, new Uint8Array(signature));
+}
+
+/** `now` is the verifier's home's clock, never the device's. */
+export const verifyCertificate = (certificate: Bytes, issuer: Issuer, now: number): Promise<Holder> =>
+  orRefuse('bad_certificate', async () => {
+    const [body, signature] = split(certificate, BODY_LENGTH, SIGNATURE_LENGTH);
+    const [expires, name, sealing, signing] = split(
+      body,
+      EXPIRES_LENGTH,
+      MAX_USER_LENGTH,
+      KEY_LENGTH,
+      KEY_LENGTH,
+    );
+    const key = await importVerifyingKey(issuer.signingKey);
+    const signed = await crypto.subtle.verify('Ed25519', key, signature, signedPart(issuer.domain, body));
+    const user = fromUtf8(name).replace(/\0+$/, '');
+    const remaining = viewOf(expires).getUint32(0) - now;
+    if (!signed || !isUser(user) || remaining <= 0 || remaining > 2 * CERTIFICATE_LIFETIME) {
+      throw new CallKeyError('bad_certificate');
+    }
+    return {
+      address: { user, domain: issuer.domain },
+      keys: { sealing: base64url(sealing), signing: base64url(signing) },
+    };
+  });

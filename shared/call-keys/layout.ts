@@ -1,0 +1,36 @@
+/** Every sealed value is a version byte and fields of fixed length, so that its length says nothing. */
+import { type Bytes, base64url, concat, fromBase64url } from '../bytes.ts';
+
+const VERSION = 1;
+
+/** An X25519 or Ed25519 public key, HPKE's `enc`, a SHA-256 hash, or a secret. */
+export const KEY_LENGTH = 32;
+/** RFC 8032 section 5.1.6. */
+export const SIGNATURE_LENGTH = 64;
+/** Of AES-GCM (RFC 9180 section 7.3). */
+export const TAG_LENGTH = 16;
+export const NONCE_LENGTH = 12;
+
+type Fields<Lengths> = { [Index in keyof Lengths]: Bytes };
+
+/** Throws unless the lengths add up exactly. */
+export function split<const Lengths extends number[]>(
+  bytes: Uint8Array,
+  ...lengths: Lengths
+): Fields<Lengths> {
+  let end = 0;
+  const fields = lengths.map((length) => {
+    end += length;
+    return new Uint8Array(bytes.subarray(end - length, end));
+  });
+  if (end !== bytes.length) throw new RangeError('The value has the wrong length');
+  return fields as Fields<Lengths>;
+}
+
+export const pack = (...fields: Uint8Array[]): string => base64url(concat(Uint8Array.of(VERSION), ...fields));
+
+export function unpack<const Lengths extends number[]>(text: string, ...lengths: Lengths): Fields<Lengths> {
+  const bytes = fromBase64url(text);
+  if (bytes[0] !== VERSION) throw new RangeError('The value is of another version');
+  return split(bytes.subarray(1), ...lengths);
+}

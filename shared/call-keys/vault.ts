@@ -1,0 +1,65 @@
+/** What an account's devices share through their home, which sees only its padded size. */
+import * as z from 'zod/mini';
+import { MAX_VAULT_BYTES } from '../api.ts';
+import { type Bytes, fromUtf8, randomBytes, utf8 } from '../bytes.ts';
+import { hkdf } from '../hashes.ts';
+import { accountKeys, createAccountKeys, publicKeys } from './account-keys.ts';
+import { CallKeyError, orRefuse } from './errors.ts';
+import { NONCE_LENGTH, pack, unpack } from './layout.ts';
+
+/** Room for about ninety contacts. From here the size doubles. */
+const MIN_VAULT_BYTES = 16_384;
+const ADDITIONAL_DATA = utf8('sotto vault v1');
+
+/** The objects are loose, so that a release keeps the fields that a later one added. */
+const contact = z.looseObject({
+  keys: publicKeys,
+  /** The person compared the words in a call under these keys. */
+  verified: z.boolean(),
+});
+
+const contents = z.looseObject({
+  /** Counts the changes. Unlike the home's revision it is encrypted, so a device can tell an old copy. */
+  edition: z.int(),
+  keys: accountKeys,
+  /** Signing keys. A list, because a domain may be called `constructor`. */
+  domains: z.array(z.tuple([z.string(), z.string()])),
+  /** By address. */
+  contacts: z.record(z.string(), contact),
+});
+
+export type Contact = z.infer<typeof contact>;
+export type VaultContents = z.infer<typeof contents>;
+
+export const newVault = async (): Promise<VaultContents> => ({
+  edition: 0,
+  keys: await createAccountKeys(),
+  domains: [],
+  contacts: {},
+});
+
+/** `master` is the password's Argon2id hash. The key can be stored, but not read out. */
+export async function vaultKeyOf(master: Bytes): Promise<CryptoKey> {
+  const key = await hkdf(master, new Uint8Array(), 'sotto vault v1', 32);
+  return crypto.subtle.importKey('raw', key, 'AES-GCM', false, ['encrypt', 'decrypt']);
+}
+
+export async function sealVault(vault: VaultContents, key: CryptoKey): Promise<string> {
+  const json = utf8(JSON.stringify(vault));
+  if (json.length > MAX_VAULT_BYTES) throw new CallKeyError('vault_full');
+  const size = Math.max(MIN_VAULT_BYTES, 2 ** Math.ceil(Math.log2(json.length)));
+  // JSON may end in any number of spaces.
+  const padded = new Uint8Array(size).fill(0x20);
+  padded.set(json);
+  const params = { name: 'AES-GCM', iv: randomBytes(NONCE_LENGTH), additionalData: ADDITIONAL_DATA };
+  return pack(params.iv, new Uint8Array(await crypto.subtle.encrypt(params, key, padded)));
+}
+
+export const openVault = (blob: string, key: CryptoKey): Promise<VaultContents> =>
+  orRefuse('bad_vault', async () => {
+    const [iv, sealed] = unpack(blob, NONCE_LENGTH, Math.floor((blob.length * 3) / 4) - 1 - NONCE_LENGTH);
+    const params = { name: 'AES-GCM', iv, additionalData: ADDITIONAL_DATA };
+    return contents.parse(
+      JSON.parse(fromUtf8(new Uint8Array(await crypto.subtle.decrypt(params, key, sealed)))),
+    );
+  });
