@@ -1,4 +1,7 @@
-/** Everything that can go wrong in a way that the person is told about. `text/en.ts` has the words. */
+import type { Holder } from '../shared/call-keys/certificate.ts';
+import { CallKeyError } from '../shared/call-keys/errors.ts';
+
+/** Everything that can go wrong in a way that the person is told about. `text/en-failures.ts` has the words. */
 export type FailureCode =
   | 'insecure_page'
   | 'unsupported_browser'
@@ -18,6 +21,14 @@ export type FailureCode =
   | 'domain_unreachable'
   | 'document_invalid'
   | 'key_changed'
+  | 'contact_key_changed'
+  | 'contact_unproven'
+  | 'certificate_invalid'
+  | 'layer_missing'
+  | 'tampered'
+  | 'keys_lost'
+  | 'vault_unreadable'
+  | 'vault_full'
   | 'mode_not_allowed'
   | 'mode_not_offered'
   | 'refused'
@@ -39,7 +50,7 @@ export class Failure extends Error {
 }
 
 /** A domain's document is signed with another key than the one pinned for it. */
-export class KeyChanged extends Failure {
+export class DomainKeyChanged extends Failure {
   readonly domain: string;
   readonly signingKey: string;
 
@@ -50,5 +61,32 @@ export class KeyChanged extends Failure {
   }
 }
 
-export const failureOf = (error: unknown): Failure =>
-  error instanceof Failure ? error : new Failure('unexpected', { cause: error });
+/** A person's home now vouches for other keys than the ones pinned for them. */
+export class ContactKeyChanged extends Failure {
+  readonly holder: Holder;
+
+  constructor(holder: Holder) {
+    super('contact_key_changed');
+    this.holder = holder;
+  }
+}
+
+export type KeyChanged = DomainKeyChanged | ContactKeyChanged;
+
+const REFUSED_BY_LAYER: Record<CallKeyError['code'], FailureCode> = {
+  bad_certificate: 'certificate_invalid',
+  bad_lookup: 'certificate_invalid',
+  bad_hello: 'tampered',
+  bad_answer: 'tampered',
+  bad_description: 'tampered',
+  bad_message: 'tampered',
+  bad_vault: 'vault_unreadable',
+  vault_full: 'vault_full',
+};
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  return new Failure(error instanceof CallKeyError ? REFUSED_BY_LAYER[error.code] : 'unexpected', {
+    cause: error,
+  });
+}

@@ -3,6 +3,7 @@ import './styles/base.css';
 import './styles/layout.css';
 import './styles/forms.css';
 import './styles/call.css';
+import './styles/keys.css';
 import { Failure } from './failure.ts';
 import { findObstacle } from './support.ts';
 import { Obstacle } from './views/obstacle.tsx';

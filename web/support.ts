@@ -1,4 +1,5 @@
 import { Failure } from './failure.ts';
+import { supportsFrameProtection } from './phone/frames/protection.ts';
 
 /** Says why this page cannot be a phone, if it cannot. Nothing weaker stands in for a missing feature. */
 export async function findObstacle(): Promise<Failure | undefined> {
@@ -11,6 +12,7 @@ export async function findObstacle(): Promise<Failure | undefined> {
       indexedDB.databases,
       AbortSignal.any,
       URL.canParse,
+      supportsFrameProtection(),
     ];
     await crypto.subtle.generateKey('X25519', false, ['deriveBits']);
     await crypto.subtle.generateKey('Ed25519', false, ['sign']);

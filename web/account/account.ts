@@ -1,8 +1,9 @@
 import type { DeviceCredentials } from '../../shared/api.ts';
-import type { Mode } from '../../shared/modes.ts';
 import { Phone } from '../phone/phone.ts';
+import type { Preferences } from '../phone/preferences.ts';
 import { homeOf, removeDevice } from './api.ts';
-import { AccountStore, storedAddresses } from './store.ts';
+import { AccountStore, type Enrolment, storedAddresses } from './store.ts';
+import { Vault } from './vault.ts';
 
 /** Why a tab no longer has its account. */
 export type Departure = 'signed_out' | 'signed_out_here_only' | 'signed_out_elsewhere' | 'revoked';
@@ -27,9 +28,9 @@ export class Account {
       account?.close();
       onLeft('signed_out_elsewhere');
     });
-    const device = await store.credentials();
-    if (device) {
-      account = new Account(address, store, device, await store.mode(), onLeft);
+    const enrolment = await store.enrolment();
+    if (enrolment) {
+      account = new Account(address, store, enrolment, await store.preferences(), onLeft);
     } else {
       store.close();
       await AccountStore.erase(address);
@@ -40,8 +41,8 @@ export class Account {
   private constructor(
     address: string,
     store: AccountStore,
-    device: DeviceCredentials,
-    mode: Mode,
+    { credentials: device, vaultKey }: Enrolment,
+    preferences: Preferences,
     onLeft: OnLeft,
   ) {
     this.address = address;
@@ -49,7 +50,7 @@ export class Account {
     this.#store = store;
     this.#device = device;
     this.#onLeft = onLeft;
-    this.phone = new Phone(homeOf(device), store, mode);
+    this.phone = new Phone(homeOf(device), new Vault(device, vaultKey, store), preferences);
     const unsubscribe = this.phone.subscribe(() => {
       const { line } = this.phone.state;
       if (line.status !== 'down' || line.failure.code !== 'device_revoked') return;
@@ -58,9 +59,9 @@ export class Account {
     });
   }
 
-  async setMode(mode: Mode): Promise<void> {
-    this.phone.setMode(mode);
-    await this.#store.saveMode(mode);
+  async prefer(change: Partial<Preferences>): Promise<void> {
+    this.phone.prefer(change);
+    await this.#store.savePreferences(change);
   }
 
   /** Erasing does not wait for the server, which may never answer. */
@@ -77,7 +78,7 @@ export class Account {
 
   async #revoked(): Promise<void> {
     // Another tab may have signed in again since; its credentials are good and must stay.
-    const replaced = (await this.#store.credentials())?.password !== this.#device.password;
+    const replaced = (await this.#store.enrolment())?.credentials.password !== this.#device.password;
     if (!replaced) await this.#erase();
     this.#onLeft(replaced ? undefined : 'revoked');
   }

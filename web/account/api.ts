@@ -5,9 +5,11 @@ import {
   type DeviceCredentials,
   ROUTES,
   type Service,
+  type StoredVault,
   type Tickets,
+  type VaultUpdate,
 } from '../../shared/api.ts';
-import { utf8 } from '../../shared/bytes.ts';
+import { fromBase64url, utf8 } from '../../shared/bytes.ts';
 import { Failure, type FailureCode } from '../failure.ts';
 import type { Home } from '../phone/home.ts';
 
@@ -22,6 +24,9 @@ const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
   domain_unreachable: 'domain_unreachable',
 };
 
+/** Another device changed the vault first. */
+class Conflict extends Error {}
+
 interface RequestOptions {
   json?: object;
   device?: DeviceCredentials;
@@ -29,7 +34,11 @@ interface RequestOptions {
   malformed?: FailureCode;
 }
 
-async function request<T>(method: 'GET' | 'POST', path: string, options: RequestOptions = {}): Promise<T> {
+async function request<T>(
+  method: 'GET' | 'POST' | 'PUT',
+  path: string,
+  options: RequestOptions = {},
+): Promise<T> {
   const { json, device, malformed } = options;
   const headers = new Headers();
   if (json) headers.set('Content-Type', 'application/json');
@@ -55,6 +64,7 @@ async function request<T>(method: 'GET' | 'POST', path: string, options: Request
   if (response.ok) return body as T;
   const code = (body as ApiError | null)?.error;
   if (!code) throw new Failure('server_unreachable');
+  if (code === 'vault_conflict') throw new Conflict();
   throw new Failure((code === 'bad_request' ? malformed : FAILURES[code]) ?? 'unexpected');
 }
 
@@ -75,10 +85,27 @@ export const addDevice = (user: string, signInKey: string) =>
 export const removeDevice = (device: DeviceCredentials) =>
   request<unknown>('POST', ROUTES.signOut, { device });
 
+export const getVault = (device: DeviceCredentials) => request<StoredVault>('GET', ROUTES.vault, { device });
+
+/** False if the revision is no longer the home's. */
+export async function putVault(device: DeviceCredentials, update: VaultUpdate): Promise<boolean> {
+  try {
+    await request('PUT', ROUTES.vault, { device, json: update });
+    return true;
+  } catch (error) {
+    if (error instanceof Conflict) return false;
+    throw error;
+  }
+}
+
 export const homeOf = (device: DeviceCredentials): Home => ({
   credentials: device,
   socketUrl: location.origin.replace(/^http/, 'ws') + ROUTES.sip,
   service: getService,
   document: (domain) => request('GET', `${ROUTES.domains}/${domain}`, { device, malformed: 'bad_address' }),
   tickets: () => request<Tickets>('POST', ROUTES.tickets, { device }),
+  async certificate() {
+    const { certificate } = await request<{ certificate: string }>('GET', ROUTES.certificate, { device });
+    return fromBase64url(certificate);
+  },
 });

@@ -1,16 +1,21 @@
 import { type DBSchema, deleteDB, type IDBPDatabase, openDB } from 'idb';
 import type { DeviceCredentials } from '../../shared/api.ts';
-import { DEFAULT_MODE, isMode, type Mode } from '../../shared/modes.ts';
-import type { Pins } from '../phone/home.ts';
+import { DEFAULT_PREFERENCES, type Preferences } from '../phone/preferences.ts';
 
 const PREFIX = 'sotto:';
-const VERSION = 1;
+const VERSION = 2;
+
+/** What makes this browser a device of the account, without the password. */
+export interface Enrolment {
+  credentials: DeviceCredentials;
+  vaultKey: CryptoKey;
+}
 
 interface Schema extends DBSchema {
-  device: { key: 'credentials'; value: DeviceCredentials };
-  settings: { key: 'mode'; value: string };
-  /** From a domain to its signing key. */
-  pins: { key: string; value: string };
+  device: { key: 'enrolment'; value: Enrolment };
+  settings: { key: 'preferences'; value: Partial<Preferences> };
+  /** Encrypted, as the home has it. */
+  vault: { key: 'blob'; value: string };
 }
 
 export async function storedAddresses(): Promise<string[]> {
@@ -19,14 +24,16 @@ export async function storedAddresses(): Promise<string[]> {
 }
 
 /** All that this browser keeps of one account: a database of its own, so that erasing it leaves nothing. */
-export class AccountStore implements Pins {
+export class AccountStore {
   readonly #db: IDBPDatabase<Schema>;
 
   /** Makes the database if it is missing. `onLost` says that another tab or the browser took it away. */
   static async open(address: string, onLost: () => void = () => {}): Promise<AccountStore> {
     const db = await openDB<Schema>(PREFIX + address, VERSION, {
-      upgrade(db, from) {
-        if (from < 1) for (const name of ['device', 'settings', 'pins'] as const) db.createObjectStore(name);
+      upgrade(db) {
+        // Version 1 had no vault key, which only the password gives, so such a browser signs in again.
+        for (const name of [...db.objectStoreNames]) db.deleteObjectStore(name);
+        for (const name of ['device', 'settings', 'vault'] as const) db.createObjectStore(name);
       },
       blocking() {
         db.close();
@@ -46,32 +53,35 @@ export class AccountStore implements Pins {
     this.#db = db;
   }
 
-  credentials(): Promise<DeviceCredentials | undefined> {
-    return this.#db.get('device', 'credentials');
+  enrolment(): Promise<Enrolment | undefined> {
+    return this.#db.get('device', 'enrolment');
   }
 
-  async saveCredentials(credentials: DeviceCredentials): Promise<void> {
-    await this.#db.put('device', credentials, 'credentials');
+  /** The copy of the vault goes, because the account may have been reset since it was made. */
+  async saveEnrolment(enrolment: Enrolment): Promise<void> {
+    const both = this.#db.transaction(['device', 'vault'], 'readwrite');
+    await Promise.all([
+      both.objectStore('vault').clear(),
+      both.objectStore('device').put(enrolment, 'enrolment'),
+      both.done,
+    ]);
   }
 
-  async mode(): Promise<Mode> {
-    const mode = await this.#db.get('settings', 'mode');
-    return mode && isMode(mode) ? mode : DEFAULT_MODE;
+  async preferences(): Promise<Preferences> {
+    return { ...DEFAULT_PREFERENCES, ...(await this.#db.get('settings', 'preferences')) };
   }
 
-  async saveMode(mode: Mode): Promise<void> {
-    await this.#db.put('settings', mode, 'mode');
+  async savePreferences(change: Partial<Preferences>): Promise<void> {
+    const { store, done } = this.#db.transaction('settings', 'readwrite');
+    await Promise.all([store.put({ ...(await store.get('preferences')), ...change }, 'preferences'), done]);
   }
 
-  async pinFirst(domain: string, signingKey: string): Promise<string> {
-    const { store, done } = this.#db.transaction('pins', 'readwrite');
-    const pinned = await store.get(domain);
-    await Promise.all([pinned ?? store.add(signingKey, domain), done]);
-    return pinned ?? signingKey;
+  vault(): Promise<string | undefined> {
+    return this.#db.get('vault', 'blob');
   }
 
-  async replacePin(domain: string, signingKey: string): Promise<void> {
-    await this.#db.put('pins', signingKey, domain);
+  async saveVault(blob: string): Promise<void> {
+    await this.#db.put('vault', blob, 'blob');
   }
 
   close(): void {

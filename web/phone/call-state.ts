@@ -1,13 +1,21 @@
 /** A call as the person sees it: a pure reducer, with no SIP, media or clock. */
 import type { Mode } from '../../shared/modes.ts';
 import type { Failure } from '../failure.ts';
+import type { FrameStatus } from './frames/protection.ts';
+
+/**
+ * What stands behind a name: a key seen for the first time, the key of earlier calls, one whose words were
+ * compared, or no key at all.
+ */
+export type Trust = 'first' | 'pinned' | 'verified' | 'unproven';
 
 export interface Peer {
-  /** Missing when the caller's ID is sealed. */
+  /** Missing when the caller is hidden. */
   user?: string;
   domain: string;
   /** False when nobody vouches for the domain that a caller claims. */
   verified: boolean;
+  trust?: Trust;
 }
 
 export type Phase = 'dialling' | 'ringing' | 'connecting' | 'connected' | 'interrupted' | 'ended';
@@ -22,6 +30,17 @@ export interface CallState {
   mode: Mode;
   phase: Phase;
   muted: boolean;
+  /** False for a call with a phone that lacks the layer. */
+  endToEnd: boolean;
+  /** Whether this side's hello names it. */
+  shown?: boolean;
+  /** To compare aloud, once there is a key. */
+  words?: string[];
+  /** The person said that they match. */
+  compared?: boolean;
+  frames?: FrameStatus;
+  /** Why a call that rings may not be answered. */
+  obstacle?: Failure;
   /** This side's SIP messages, as they left. */
   sent: string[];
   /** Milliseconds since the epoch. */
@@ -37,6 +56,11 @@ export type Cause = 'here' | 'there' | Outcome | Failure;
 
 export type CallEvent =
   | { type: 'sealed'; mode: Mode }
+  | { type: 'greeted'; shown: boolean; trust: Trust }
+  | { type: 'key_accepted' }
+  | { type: 'keyed'; words: string[] }
+  | { type: 'compared' }
+  | { type: 'frames'; frames: FrameStatus }
   | { type: 'sent'; message: string }
   | { type: 'ringing' }
   | { type: 'answered' }
@@ -51,7 +75,7 @@ const MAX_SENT = 50;
 
 export function newCall(direction: CallState['direction'], peer: Peer, mode: Mode): CallState {
   const phase = direction === 'outgoing' ? 'dialling' : 'ringing';
-  return { direction, peer, mode, phase, muted: false, sent: [] };
+  return { direction, peer, mode, phase, muted: false, endToEnd: false, sent: [] };
 }
 
 export const isUnanswered = ({ phase }: CallState): boolean => phase === 'dialling' || phase === 'ringing';
@@ -64,6 +88,18 @@ export function reduce(call: CallState, event: CallEvent): CallState {
   switch (event.type) {
     case 'sealed':
       return { ...call, mode: event.mode };
+    case 'greeted':
+      return { ...call, shown: event.shown, peer: { ...call.peer, trust: event.trust } };
+    case 'key_accepted':
+      return { ...call, obstacle: undefined, peer: { ...call.peer, trust: 'first' } };
+    case 'keyed':
+      return { ...call, words: event.words };
+    case 'compared': {
+      const keyed = call.peer.trust !== undefined && call.peer.trust !== 'unproven';
+      return { ...call, compared: true, peer: keyed ? { ...call.peer, trust: 'verified' } : call.peer };
+    }
+    case 'frames':
+      return { ...call, frames: event.frames };
     case 'ringing':
       return call.phase === 'dialling' ? { ...call, phase: 'ringing' } : call;
     case 'answered':

@@ -1,29 +1,52 @@
 import { Invitation, type Session, SessionState } from 'sip.js';
+import type { Holder, Issuer } from '../../shared/call-keys/certificate.ts';
 import { Failure, failureOf } from '../failure.ts';
 import { type CallEvent, type CallState, type Cause, reduce } from './call-state.ts';
+import { type Documents, pinDomain } from './documents.ts';
+import type { Home, Keyring } from './home.ts';
+import { pinContact, repinContact } from './keys/contacts.ts';
+import { type Greeting, Layer } from './keys/layer.ts';
 import { Media } from './media/media.ts';
 import { Microphone } from './media/microphone.ts';
+import type { Preferences } from './preferences.ts';
+import type { Pseudonyms } from './pseudonyms.ts';
 import type { Connection } from './sip/connection.ts';
 import { refusalOf } from './sip/status.ts';
+
+/** What the phone lends a call. */
+export interface Parts {
+  home: Home;
+  keyring: Keyring;
+  documents: Documents;
+  pseudonyms: Pseudonyms;
+  connection: Connection;
+  /** As they were when the call began. */
+  preferences: Preferences;
+  onChange(): void;
+}
 
 /** What both directions share. A call owns its microphone, media and SIP session, and `end` frees all three. */
 export abstract class Call {
   /** The Call-ID. */
   readonly id: string;
+  protected readonly parts: Parts;
   protected session: Session | undefined;
+  /** The other side's address and keys, and the domain that vouched for them, if they are known. */
+  protected holder: Holder | undefined;
+  protected issuer: Issuer | undefined;
   readonly #ended = new AbortController();
-  readonly #onChange: () => void;
   #state: CallState;
   #microphone: Microphone | undefined;
   #remote: MediaStream | undefined;
+  #pathIsUp = false;
 
-  constructor(id: string, state: CallState, connection: Connection, onChange: () => void) {
+  constructor(id: string, state: CallState, parts: Parts) {
     this.id = id;
     this.#state = state;
-    this.#onChange = onChange;
+    this.parts = parts;
     // The home routes by connection, so a dialog does not outlive its own.
     const lost = () => this.end(new Failure('connection_lost'));
-    connection.closed.addEventListener('abort', lost, { signal: this.ended });
+    parts.connection.closed.addEventListener('abort', lost, { signal: this.ended });
   }
 
   get state(): CallState {
@@ -41,12 +64,20 @@ export abstract class Call {
 
   dispatch(event: CallEvent): void {
     this.#state = reduce(this.#state, event);
-    this.#onChange();
+    this.parts.onChange();
   }
 
   mute(muted: boolean): void {
     this.dispatch({ type: 'muted', muted });
     this.#microphone?.mute(muted);
+  }
+
+  /** The person heard the same words from the other side, so the keys are that side's own. */
+  async markCompared(): Promise<void> {
+    const { holder } = this;
+    if (!this.#state.words) return;
+    await this.parts.keyring.update((vault) => holder && repinContact(vault, holder, true));
+    this.dispatch({ type: 'compared' });
   }
 
   /** Safe to repeat; the first cause stands. */
@@ -63,17 +94,18 @@ export abstract class Call {
     this.end(failureOf(error));
   }
 
-  protected async openMedia(): Promise<Media> {
+  /** Without a greeting, the call has no end-to-end layer. */
+  protected async openMedia(greeting: Greeting | undefined): Promise<Media> {
     const microphone = await Microphone.open(this.ended);
     microphone.mute(this.#state.muted);
     this.#microphone = microphone;
-    return new Media(microphone, this.ended, {
+    return new Media(microphone, greeting && this.#layerFor(greeting), this.ended, {
       onTrack: (track) => {
         this.#remote = new MediaStream([track]);
-        this.#onChange();
+        this.parts.onChange();
       },
-      onUp: () => this.dispatch({ type: 'media_up', at: Date.now() }),
-      onDown: () => this.dispatch({ type: 'media_down' }),
+      onUp: () => this.#report(true),
+      onDown: () => this.#report(false),
       onFailure: (failure) => this.end(failure),
     });
   }
@@ -83,6 +115,36 @@ export abstract class Call {
     session.stateChange.addListener((state) => {
       if (state === SessionState.Terminated) this.end('there');
     });
+  }
+
+  #layerFor(greeting: Greeting): Layer {
+    return new Layer(greeting, this.parts.preferences.playout, this.ended, {
+      onKeyed: (words) => {
+        this.dispatch({ type: 'keyed', words });
+        this.#pin().catch((error) => this.fail(error));
+      },
+      onFrames: (frames) => {
+        this.dispatch({ type: 'frames', frames });
+        this.#report(this.#pathIsUp);
+      },
+      onFailure: (failure) => this.end(failure),
+    });
+  }
+
+  /** A home that will not store the pin gets no call: it could otherwise make every contact a first one. */
+  async #pin(): Promise<void> {
+    const { holder, issuer } = this;
+    await this.parts.keyring.update((vault) => {
+      if (holder) pinContact(vault, holder);
+      if (holder && issuer) pinDomain(vault, issuer);
+    });
+  }
+
+  /** With the layer, a path is not enough: protected frames must flow on it. */
+  #report(pathIsUp: boolean): void {
+    this.#pathIsUp = pathIsUp;
+    const up = pathIsUp && (!this.#state.endToEnd || this.#state.frames?.state === 'flowing');
+    this.dispatch(up ? { type: 'media_up', at: Date.now() } : { type: 'media_down' });
   }
 
   async #leave(cause: Cause): Promise<void> {

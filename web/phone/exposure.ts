@@ -1,5 +1,5 @@
 /** What each mode hides, and from whom. */
-import { MODES, type Mode, SEALS } from '../../shared/modes.ts';
+import { DEFAULT_MODE, MODES, type Mode, SEALS } from '../../shared/modes.ts';
 import type { CallState } from './call-state.ts';
 
 export type Observer = 'home' | 'transit' | 'peerHome' | 'peer';
@@ -13,14 +13,14 @@ export interface Exposure {
 
 /** The observers of a call, from this end to the other. */
 export function exposureOf(
-  { direction, mode, peer }: Pick<CallState, 'direction' | 'mode' | 'peer'>,
+  { direction, mode, peer, shown }: Pick<CallState, 'direction' | 'mode' | 'peer' | 'shown'>,
   home: string,
 ): Exposure[] {
   const { caller, callee } = SEALS[mode];
   const outgoing = direction === 'outgoing';
   const you = !(outgoing ? caller : callee);
   const them = !(outgoing ? callee : caller);
-  const otherEnd: Exposure = { observer: 'peer', you: you || !outgoing, them: true };
+  const otherEnd: Exposure = { observer: 'peer', you: you || !outgoing || shown === true, them: true };
   if (peer.domain === home && peer.verified) return [{ observer: 'home', you: true, them: true }, otherEnd];
   return [
     { observer: 'home', you: true, them },
@@ -36,3 +36,8 @@ const namesHidden = (mode: Mode) => Object.values(SEALS[mode]).filter(Boolean).l
 export const usableMode = (wanted: Mode, allowed: Mode[]): Mode | undefined =>
   [wanted, ...MODES].find((mode) => allowed.includes(mode) && namesHidden(mode) === namesHidden(wanted)) ??
   MODES.find((mode) => allowed.includes(mode) && namesHidden(mode) > namesHidden(wanted));
+
+/** A lookup hides both names if the operator allows that, whatever the call will hide. */
+export function lookupMode(wanted: Mode, allowed: Mode[]): Mode {
+  return usableMode(SEALS[wanted].callee ? wanted : DEFAULT_MODE, allowed) ?? wanted;
+}

@@ -1,4 +1,6 @@
 import type { DeviceCredentials, Service, Tickets } from '../../shared/api.ts';
+import type { Bytes } from '../../shared/bytes.ts';
+import type { VaultContents } from '../../shared/call-keys/vault.ts';
 
 /** What the phone needs from its home server, besides SIP. Each method rejects with a `Failure`. */
 export interface Home {
@@ -8,11 +10,16 @@ export interface Home {
   /** A domain's document, not yet verified. */
   document(domain: string): Promise<unknown>;
   tickets(): Promise<Tickets>;
+  /** The account's own, made just now. */
+  certificate(): Promise<Bytes>;
 }
 
-/** The signing key that this account has seen for each domain. */
-export interface Pins {
-  /** Pins the key if the domain has none yet, and gives the pinned one. */
-  pinFirst(domain: string, signingKey: string): Promise<string>;
-  replacePin(domain: string, signingKey: string): Promise<void>;
+/** The account's keys and pins, which all its devices share. */
+export interface Keyring {
+  /** As this device last saw them. */
+  read(): Promise<VaultContents>;
+  /** With what the other devices have changed since. */
+  sync(): Promise<VaultContents>;
+  /** Writes even if nothing changed, so the home cannot tell whether anything did. `change` may run again. */
+  update(change: (contents: VaultContents) => void): Promise<VaultContents>;
 }

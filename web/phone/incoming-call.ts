@@ -1,12 +1,13 @@
 import type { Core, Invitation } from 'sip.js';
 import { MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
+import type { ReceivedHello } from '../../shared/call-keys/hello.ts';
 import { isMode } from '../../shared/modes.ts';
 import { isSealed } from '../../shared/sealed-id/format.ts';
 import { failureOf } from '../failure.ts';
-import { Call } from './call.ts';
+import { Call, type Parts } from './call.ts';
 import { type CallState, newCall } from './call-state.ts';
+import type { Screening } from './keys/screening.ts';
 import type { Media } from './media/media.ts';
-import type { Connection } from './sip/connection.ts';
 import { bindMedia } from './sip/description-handler.ts';
 
 /** RFC 3326 section 3.1. */
@@ -15,9 +16,14 @@ const COMPLETED_ELSEWHERE = /\bcause\s*=\s*200\b/;
 /** There is no peer connection until the person answers, so a caller learns no address by ringing. */
 export class IncomingCall extends Call {
   readonly #invitation: Invitation;
+  readonly #hello: ReceivedHello | undefined;
 
-  constructor(invitation: Invitation, connection: Connection, onChange: () => void) {
-    super(invitation.request.callId, readInvite(invitation.request), connection, onChange);
+  constructor(invitation: Invitation, { peer, obstacle, hello, holder, issuer }: Screening, parts: Parts) {
+    const { request } = invitation;
+    super(request.callId, { ...readInvite(request), peer, obstacle, endToEnd: hello !== undefined }, parts);
+    this.holder = holder;
+    this.issuer = issuer;
+    this.#hello = hello;
     this.#invitation = invitation;
     this.session = invitation;
     this.follow(invitation);
@@ -38,11 +44,11 @@ export class IncomingCall extends Call {
 
   /** Without a microphone the call rings on, so that the person can put that right and answer again. */
   async answer(): Promise<void> {
-    if (this.state.phase !== 'ringing') return;
+    if (this.state.phase !== 'ringing' || this.state.obstacle) return;
     this.dispatch({ type: 'answered' });
     let media: Media;
     try {
-      media = await this.openMedia();
+      media = await this.openMedia(this.#hello && { received: this.#hello });
     } catch (error) {
       return this.dispatch({ type: 'answer_failed', failure: failureOf(error) });
     }

@@ -1,34 +1,39 @@
 import { type Core, Inviter, SessionState } from 'sip.js';
 import type { Address } from '../../shared/address.ts';
-import type { Mode } from '../../shared/modes.ts';
-import { Failure } from '../failure.ts';
-import { Call } from './call.ts';
+import { HELLO_TAG_HEADER, type Service } from '../../shared/api.ts';
+import type { Bytes } from '../../shared/bytes.ts';
+import { type SentHello, sealHello } from '../../shared/call-keys/hello.ts';
+import { ContactKeyChanged, Failure } from '../failure.ts';
+import { Call, type Parts } from './call.ts';
 import { newCall } from './call-state.ts';
+import { usableMode } from './exposure.ts';
+import { contactOf, hasChanged, trustIn } from './keys/contacts.ts';
+import { lookUp } from './keys/look-up.ts';
 import type { Media } from './media/media.ts';
-import type { CallNames } from './pseudonyms.ts';
-import { type Connection, uriOf } from './sip/connection.ts';
+import type { RequestNames } from './pseudonyms.ts';
+import { uriOf } from './sip/connection.ts';
 import { bindMedia } from './sip/description-handler.ts';
 import { type Attempt, sendAuthenticated } from './sip/digest.ts';
 import { randomToken } from './sip/random.ts';
-import { causeOf } from './sip/status.ts';
+import { causeOf, UNDECIPHERABLE } from './sip/status.ts';
 
 export class OutgoingCall extends Call {
-  readonly #connection: Connection;
+  readonly #target: Address;
+  #hello: SentHello | undefined;
 
-  constructor(target: Address, mode: Mode, connection: Connection, onChange: () => void) {
-    super(randomToken(), newCall('outgoing', { ...target, verified: true }, mode), connection, onChange);
-    this.#connection = connection;
+  constructor(target: Address, endToEnd: boolean, parts: Parts) {
+    const call = newCall('outgoing', { ...target, verified: true }, parts.preferences.mode);
+    super(randomToken(), { ...call, endToEnd }, parts);
+    this.#target = target;
   }
 
   /** Never rejects: whatever goes wrong ends the call with its reason. */
-  async place(nameFor: (offer: string) => Promise<CallNames>): Promise<void> {
+  async place(): Promise<void> {
     try {
-      const media = await this.openMedia();
-      const names = await nameFor(await media.describe());
-      this.dispatch({ type: 'sealed', mode: names.mode });
-      const request = { method: 'INVITE', uri: uriOf(names.to).toString(), username: names.from.user };
-      const send = (attempt: Attempt) => this.#invite(names, media, attempt);
-      const { statusCode = 0 } = await sendAuthenticated(request, this.#connection.credentials, send);
+      const seal = (fingerprint: Bytes) => this.#greet(fingerprint);
+      const media = await this.openMedia(this.state.endToEnd ? { seal } : undefined);
+      const { statusCode = 0 } = await this.#offer(media);
+      if (statusCode === UNDECIPHERABLE && this.state.endToEnd) throw await this.#whyUnopened();
       if (statusCode >= 300) return this.end(causeOf(statusCode));
       if (this.session?.state !== SessionState.Established) throw new Failure('incompatible');
       this.follow(this.session);
@@ -38,11 +43,54 @@ export class OutgoingCall extends Call {
     }
   }
 
+  /** The certificate is fetched for a hidden call too, or the home could tell the two apart. */
+  async #greet(fingerprint: Bytes): Promise<SentHello> {
+    const { home, keyring, preferences } = this.parts;
+    const [vault, certificate, service] = await Promise.all([
+      keyring.sync(),
+      home.certificate(),
+      home.service(),
+    ]);
+    const contact = contactOf(vault, this.#target);
+    this.holder = contact ? { address: this.#target, keys: contact.keys } : await this.#lookUp(service);
+    const chosen = preferences.showName && (!preferences.onlyToVerified || contact?.verified === true);
+    // A name that is in the clear anyway goes with its proof.
+    const shown = chosen || usableMode(preferences.mode, service.modes) === 'plain';
+    this.dispatch({ type: 'greeted', shown, trust: trustIn(contact) });
+    this.#hello = await sealHello({ keys: vault.keys, certificate, shown }, this.holder, fingerprint);
+    return this.#hello;
+  }
+
+  async #whyUnopened(): Promise<Failure> {
+    const current = await this.#lookUp(await this.parts.home.service());
+    const contact = contactOf(await this.parts.keyring.read(), this.#target);
+    return hasChanged(contact, current) ? new ContactKeyChanged(current) : new Failure('tampered');
+  }
+
+  #lookUp(service: Service) {
+    this.ended.throwIfAborted();
+    return lookUp(this.parts, this.#target, this.parts.preferences.mode, service);
+  }
+
+  async #offer(media: Media): Promise<Core.IncomingResponseMessage> {
+    const { home, pseudonyms, preferences, connection } = this.parts;
+    const invite = { method: 'INVITE', body: await media.describe() };
+    const names = await pseudonyms.forRequest(preferences.mode, await home.service(), this.#target, invite);
+    this.dispatch({ type: 'sealed', mode: names.mode });
+    const tag = this.#hello ? [`${HELLO_TAG_HEADER}: ${await this.#hello.tagFor(names.to.user)}`] : [];
+    // It holds the fresh private key, which must not outlive the answer.
+    this.#hello = undefined;
+    const request = { method: 'INVITE', uri: uriOf(names.to).toString(), username: names.from.user };
+    return sendAuthenticated(request, connection.credentials, ({ cseq, extraHeaders }) =>
+      this.#invite(names, media, { cseq, extraHeaders: [...tag, ...extraHeaders] }),
+    );
+  }
+
   /** An Inviter sends one INVITE, so each attempt has its own. They share the media, and so the offer. */
-  #invite({ from, to }: CallNames, media: Media, { cseq, extraHeaders }: Attempt) {
+  #invite({ from, to }: RequestNames, media: Media, { cseq, extraHeaders }: Attempt) {
     this.ended.throwIfAborted();
     const params = { fromUri: uriOf(from), callId: this.id, cseq };
-    const inviter = new Inviter(this.#connection.agent, uriOf(to), { params, extraHeaders });
+    const inviter = new Inviter(this.parts.connection.agent, uriOf(to), { params, extraHeaders });
     bindMedia(inviter, media);
     this.session = inviter;
     return new Promise<Core.IncomingResponseMessage>((resolve, reject) => {

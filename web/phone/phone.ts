@@ -1,23 +1,26 @@
-import type { Invitation } from 'sip.js';
+import { type Invitation, SessionState } from 'sip.js';
 import type { Address } from '../../shared/address.ts';
 import type { Service } from '../../shared/api.ts';
-import type { Mode } from '../../shared/modes.ts';
-import type { KeyChanged } from '../failure.ts';
-import type { Call } from './call.ts';
+import { CallKeyError } from '../../shared/call-keys/errors.ts';
+import { DomainKeyChanged, type KeyChanged } from '../failure.ts';
+import type { Call, Parts } from './call.ts';
 import type { CallState } from './call-state.ts';
-import type { Home, Pins } from './home.ts';
-import { IncomingCall } from './incoming-call.ts';
+import { Documents, repinDomain } from './documents.ts';
+import type { Home, Keyring } from './home.ts';
+import { IncomingCall, readInvite } from './incoming-call.ts';
+import { repinContact } from './keys/contacts.ts';
+import { screen } from './keys/screening.ts';
 import { Line, type LineState } from './line.ts';
 import { isAnswerable } from './media/sdp.ts';
 import { OutgoingCall } from './outgoing-call.ts';
+import type { Preferences } from './preferences.ts';
 import { Pseudonyms } from './pseudonyms.ts';
 import type { Connection } from './sip/connection.ts';
-import { BUSY_HERE, NOT_ACCEPTABLE_HERE } from './sip/status.ts';
+import { BUSY_HERE, NOT_ACCEPTABLE_HERE, TEMPORARILY_UNAVAILABLE, UNDECIPHERABLE } from './sip/status.ts';
 
 export interface PhoneState {
   line: LineState;
-  /** The mode that the person chose. */
-  mode: Mode;
+  preferences: Preferences;
   /** What the home last said about itself. */
   service?: Service;
   /** The present call, or the last one until it is dismissed. */
@@ -28,25 +31,31 @@ export interface PhoneState {
 /** One account's phone: a line and at most one call. Views read `state` and call the methods. */
 export class Phone {
   readonly #home: Home;
-  readonly #pins: Pins;
+  readonly #keyring: Keyring;
+  readonly #documents: Documents;
   readonly #pseudonyms: Pseudonyms;
   readonly #line: Line;
   readonly #listeners = new Set<() => void>();
   #state: PhoneState;
   #call: Call | undefined;
 
-  constructor(home: Home, pins: Pins, mode: Mode) {
-    this.#home = home;
-    this.#pins = pins;
-    this.#pseudonyms = new Pseudonyms(home, pins);
-    this.#state = { line: { status: 'connecting' }, mode };
+  constructor(home: Home, keyring: Keyring, preferences: Preferences) {
+    this.#home = { ...home, service: () => this.#noteService(home) };
+    this.#keyring = keyring;
+    this.#documents = new Documents(home, keyring);
+    this.#pseudonyms = new Pseudonyms(home, this.#documents);
+    this.#state = { line: { status: 'connecting' }, preferences };
     this.#line = new Line(home, {
-      pseudonym: async () => this.#pseudonyms.forRegister(this.#state.mode, await this.#service()),
+      pseudonym: async () => {
+        // A phone that is ready has keys.
+        const [service] = await Promise.all([this.#home.service(), keyring.sync()]);
+        return this.#pseudonyms.forRegister(this.#state.preferences.mode, service);
+      },
       onState: (line) => {
         if (line.status === 'down') this.#pseudonyms.discardTickets();
         this.#update({ line });
       },
-      onInvite: (invitation, connection) => this.#receive(invitation, connection),
+      onInvite: (invitation, connection) => void this.#receive(invitation, connection),
       onSent: (callId, message) => {
         if (this.#call && this.#call.id === callId) this.#call.dispatch({ type: 'sent', message });
       },
@@ -63,15 +72,13 @@ export class Phone {
     return () => this.#listeners.delete(listener);
   };
 
-  dial(target: Address): void {
+  /** `endToEnd` is false only if the person chose to call a phone that lacks the layer. */
+  dial(target: Address, endToEnd: boolean): void {
     const { connection } = this.#line;
     if (!connection || this.#busy) return;
-    const { mode } = this.#state;
-    const call = new OutgoingCall(target, mode, connection, this.#publishCall);
+    const call = new OutgoingCall(target, endToEnd, this.#partsFor(connection));
     this.#show(call);
-    const nameFor = async (offer: string) =>
-      this.#pseudonyms.forInvite(mode, await this.#service(), target, offer);
-    void call.place(nameFor).then(() => {
+    void call.place().then(() => {
       // The refusal may be of the device rather than the call; registering finds out.
       const code = call.state.failure?.code;
       if (code === 'refused' || code === 'device_revoked') this.reconnect();
@@ -96,20 +103,29 @@ export class Phone {
     this.#call?.mute(muted);
   }
 
+  async markCompared(): Promise<void> {
+    await this.#call?.markCompared();
+  }
+
   /** Forgets the last call. */
   dismiss(): void {
     if (!this.#busy) this.#show(undefined);
   }
 
-  setMode(mode: Mode): void {
-    this.#update({ mode });
-    this.reconnect();
+  prefer(change: Partial<Preferences>): void {
+    this.#update({ preferences: { ...this.#state.preferences, ...change } });
+    if (change.mode) this.reconnect();
   }
 
-  async acceptKey({ domain, signingKey }: KeyChanged): Promise<void> {
-    await this.#pins.replacePin(domain, signingKey);
+  /** A call that rings can then be answered. One that the change stopped is dialled again. */
+  async acceptKey(change: KeyChanged): Promise<void> {
+    const ofDomain = change instanceof DomainKeyChanged;
+    await this.#keyring.update((vault) =>
+      ofDomain ? repinDomain(vault, change) : repinContact(vault, change.holder, false),
+    );
+    if (this.#call?.state.obstacle === change) this.#call.dispatch({ type: 'key_accepted' });
     this.dismiss();
-    this.reconnect();
+    if (ofDomain) this.reconnect();
   }
 
   reconnect(): void {
@@ -130,17 +146,38 @@ export class Phone {
     return this.#call !== undefined && !this.#call.ended.aborted;
   }
 
-  #receive(invitation: Invitation, connection: Connection): void {
-    if (this.#busy) return void invitation.reject({ statusCode: BUSY_HERE });
-    if (!isAnswerable(invitation.body ?? ''))
-      return void invitation.reject({ statusCode: NOT_ACCEPTABLE_HERE });
-    const call = new IncomingCall(invitation, connection, this.#publishCall);
+  async #receive(invitation: Invitation, connection: Connection): Promise<void> {
+    const { request } = invitation;
+    const refuse = (statusCode: number) => void invitation.reject({ statusCode });
+    if (this.#busy) return refuse(BUSY_HERE);
+    if (!isAnswerable(request.body ?? '')) return refuse(NOT_ACCEPTABLE_HERE);
+    const parts = this.#partsFor(connection);
+    const found = await screen(parts, request, readInvite(request).peer).catch((error) =>
+      error instanceof CallKeyError ? UNDECIPHERABLE : TEMPORARILY_UNAVAILABLE,
+    );
+    // Meanwhile the caller may have given up, or another call begun.
+    if (invitation.state !== SessionState.Initial || connection.closed.aborted) return;
+    if (this.#busy) return refuse(BUSY_HERE);
+    if (typeof found === 'number') return refuse(found);
+    const call = new IncomingCall(invitation, found, parts);
     this.#show(call);
     call.ring();
   }
 
-  async #service(): Promise<Service> {
-    const service = await this.#home.service();
+  #partsFor(connection: Connection): Parts {
+    return {
+      home: this.#home,
+      keyring: this.#keyring,
+      documents: this.#documents,
+      pseudonyms: this.#pseudonyms,
+      connection,
+      preferences: this.#state.preferences,
+      onChange: this.#publishCall,
+    };
+  }
+
+  async #noteService(home: Home): Promise<Service> {
+    const service = await home.service();
     this.#update({ service });
     return service;
   }

@@ -1,19 +1,26 @@
 import type { Address } from '../../shared/address.ts';
 import type { Service } from '../../shared/api.ts';
-import { sealingKeyOf, verifyDocument } from '../../shared/domain-document.ts';
+import { sealingKeyOf } from '../../shared/domain-document.ts';
 import { type Mode, modeOf, SEALS } from '../../shared/modes.ts';
 import { LIFETIME, type Suite } from '../../shared/sealed-id/format.ts';
 import { bindingOf, type PublicKey, seal } from '../../shared/sealed-id/seal.ts';
-import { Failure, KeyChanged } from '../failure.ts';
+import { Failure } from '../failure.ts';
+import type { Documents } from './documents.ts';
 import { usableMode } from './exposure.ts';
-import type { Home, Pins } from './home.ts';
+import type { Home } from './home.ts';
 import { TicketBook } from './tickets.ts';
 
-/** The names on one INVITE, and the mode that they amount to. */
-export interface CallNames {
+/** The names on one request, and the mode that they amount to. */
+export interface RequestNames {
   from: Address;
   to: Address;
   mode: Mode;
+}
+
+/** What a target is bound to. */
+interface Bound {
+  method: string;
+  body: string;
 }
 
 /**
@@ -22,12 +29,12 @@ export interface CallNames {
  */
 export class Pseudonyms {
   readonly #home: Home;
-  readonly #pins: Pins;
+  readonly #documents: Documents;
   readonly #tickets: TicketBook;
 
-  constructor(home: Home, pins: Pins) {
+  constructor(home: Home, documents: Documents) {
     this.#home = home;
-    this.#pins = pins;
+    this.#documents = documents;
     this.#tickets = new TicketBook(home);
   }
 
@@ -36,12 +43,12 @@ export class Pseudonyms {
     return address;
   }
 
-  /** The target is bound to `offer`, which must then be sent byte for byte. */
-  async forInvite(wanted: Mode, service: Service, target: Address, offer: string): Promise<CallNames> {
+  /** The target is bound to the request's body, which must then be sent byte for byte. */
+  async forRequest(wanted: Mode, service: Service, target: Address, request: Bound): Promise<RequestNames> {
     const { caller, callee } = sealsOf(wanted, service);
     const [self, to] = await Promise.all([
       this.#self(caller, service.now),
-      callee ? this.#target(target, callee, offer, service.now) : target,
+      callee ? this.#target(target, callee, request, service.now) : target,
     ]);
     return { from: self.address, to, mode: modeOf(self.suite, callee) };
   }
@@ -60,18 +67,13 @@ export class Pseudonyms {
     return { address: { user: sealed, domain }, suite: key.suite };
   }
 
-  async #target({ user, domain }: Address, suite: PublicKey['suite'], offer: string, now: number) {
-    const claim = { user, expires: now + LIFETIME, binding: await bindingOf('INVITE', offer) };
+  async #target({ user, domain }: Address, suite: PublicKey['suite'], { method, body }: Bound, now: number) {
+    const claim = { user, expires: now + LIFETIME, binding: await bindingOf(method, body) };
     return { user: await seal(claim, domain, await this.#keyOf(domain, suite, now)), domain };
   }
 
   async #keyOf(domain: string, suite: PublicKey['suite'], now: number): Promise<PublicKey> {
-    const document = await verifyDocument(await this.#home.document(domain), domain, now).catch((cause) => {
-      throw new Failure('document_invalid', { cause });
-    });
-    const pinned = await this.#pins.pinFirst(domain, document.signingKey);
-    if (pinned !== document.signingKey) throw new KeyChanged(domain, document.signingKey);
-    const key = sealingKeyOf(document, suite, now);
+    const key = sealingKeyOf(await this.#documents.pinned(domain, now), suite, now);
     if (!key) throw new Failure('mode_not_offered');
     return key;
   }

@@ -1,118 +1,10 @@
-/** Every word that the client shows. A translation is another file of this shape. */
+/** Every word that the client shows. A translation is another pair of files of this shape. */
 import type { Mode } from '../../shared/modes.ts';
 import type { Departure } from '../account/account.ts';
-import type { FailureCode } from '../failure.ts';
-import type { Outcome, Phase } from '../phone/call-state.ts';
-
-export interface Message {
-  title: string;
-  /** What to do about it, or what it means. */
-  detail: string;
-}
-
-const message = (title: string, detail: string): Message => ({ title, detail });
-
-const failures: Record<FailureCode, Message> = {
-  insecure_page: message(
-    'This page is not secure',
-    'Browsers allow calls only over HTTPS or on localhost. Open the https:// link to this server, or ask its operator for one.',
-  ),
-  unsupported_browser: message(
-    'This browser cannot make private calls',
-    'Open this link in a current Chrome, Edge or Firefox, and check that no setting or extension turns WebRTC off.',
-  ),
-  storage_unavailable: message(
-    'This browser cannot store your account',
-    'Allow site data for this page, then reload it.',
-  ),
-  server_unreachable: message(
-    'Your server cannot be reached',
-    'Check your internet connection. If that works, the server may be down: try again in a moment.',
-  ),
-  overloaded: message('The server is too busy', 'Wait a minute, then try again.'),
-  invitation_unknown: message(
-    'This invitation is used or has expired',
-    'If you made your account with it, sign in. Otherwise ask whoever invited you for a new link.',
-  ),
-  password_short: message(
-    'That password is too short',
-    'Use at least 8 characters. A few unrelated words work well.',
-  ),
-  password_mismatch: message('The passwords differ', 'Type the same password in both fields.'),
-  sign_in_failed: message(
-    'Wrong user name or password',
-    'Check both and try again. If you forgot your password, ask your operator for a new invitation.',
-  ),
-  too_many_requests: message('Too many attempts', 'Wait a few minutes, then try again.'),
-  device_revoked: message(
-    'The server no longer knows this device',
-    'Sign in again. If your account was reset, open the new invitation from your operator.',
-  ),
-  microphone_refused: message(
-    'The microphone is blocked',
-    'Allow the microphone for this page, with the icon beside the browser’s address bar, then try again.',
-  ),
-  microphone_missing: message(
-    'No microphone was found',
-    'Connect a microphone or a headset, then try again.',
-  ),
-  microphone_busy: message(
-    'The microphone would not start',
-    'Close other programs that use it, then try again.',
-  ),
-  bad_address: message(
-    'That is not a valid address',
-    'Write it like name@example.org. For someone on your own server, the name is enough.',
-  ),
-  domain_unreachable: message(
-    'That domain cannot be reached',
-    'Check the spelling after the @. If it is right, their server is down or does not run Sotto: try again later.',
-  ),
-  document_invalid: message(
-    'That domain’s keys could not be verified',
-    'No call was placed. Try again later, and tell your operator if this goes on.',
-  ),
-  key_changed: message(
-    'A domain’s key has changed',
-    'Its server may have been set up anew, or someone may be posing as it. Ask its operator, by another route, whether this is their key before you trust it.',
-  ),
-  mode_not_allowed: message(
-    'Your server does not allow your privacy mode',
-    'Sotto never hides less without asking. Choose one of the allowed modes in the settings.',
-  ),
-  mode_not_offered: message(
-    'That domain has no key for your privacy mode',
-    'Choose another mode in the settings, or try again later.',
-  ),
-  refused: message(
-    'The server refused',
-    'Your privacy mode may not be allowed there. Choose another in the settings, or ask your operator.',
-  ),
-  unavailable: message(
-    'Nobody is available at that address',
-    'They may be offline, or the name may be wrong; Sotto does not reveal which. Check the spelling, or try later.',
-  ),
-  incompatible: message(
-    'The two phones do not understand each other',
-    'The other side needs a browser, or a phone with WebRTC and Opus.',
-  ),
-  no_media_path: message(
-    'No path for the sound was found',
-    'Sound goes directly between the two devices, and a router or firewall blocked it. Try again on the same network or VPN.',
-  ),
-  media_lost: message(
-    'The sound was cut off',
-    'One of you lost the network. Check your connection, then call again.',
-  ),
-  connection_lost: message(
-    'The connection to your server was lost',
-    'That ended the call. Call again once the phone is back.',
-  ),
-  unexpected: message(
-    'Something went wrong',
-    'Try again. If it goes on, reload the page or tell your operator.',
-  ),
-};
+import type { Outcome, Phase, Trust } from '../phone/call-state.ts';
+import type { PlayoutPolicy } from '../phone/frames/protection.ts';
+import { failures } from './en-failures.ts';
+import { type Message, message } from './message.ts';
 
 const departures: Record<Departure, Message> = {
   signed_out: message('You are signed out', 'Your account was erased from this browser.'),
@@ -142,6 +34,25 @@ const modes: Record<Mode, Message> = {
   ),
 };
 
+const playout: Record<PlayoutPolicy, Message> = {
+  boat: message(
+    'Follow the network',
+    'Waits as long as the jitter needs, and skips sound that comes much later. Recommended.',
+  ),
+  classic: message(
+    'Follow the round trip',
+    'The rule of the BoAT paper. It loses more sound on an uneven network.',
+  ),
+  browser: message('Leave it to the browser', 'Skips nothing, so the delay can grow after a stall.'),
+};
+
+const trust: Record<Trust, string> = {
+  first: 'New key, not verified yet',
+  pinned: 'Same key as before',
+  verified: 'Verified key',
+  unproven: 'Their name could not be verified',
+};
+
 const outcomes: Record<Outcome, string> = {
   finished: 'Call ended',
   cancelled: 'Call cancelled',
@@ -163,7 +74,7 @@ const status: Record<Exclude<Phase, 'ended'> | 'ready' | 'incoming' | 'reconnect
   ringing: 'Ringing…',
   incoming: 'Incoming call',
   connected: 'Connected',
-  interrupted: 'Sound interrupted…',
+  interrupted: 'Reconnecting…',
 };
 
 /** Scripts find controls by a part of their name: see "Accessible names" in `docs/client.md`. */
@@ -173,12 +84,18 @@ export const text = {
   failures,
   departures,
   modes,
+  playout,
+  trust,
   outcomes,
   status,
   retry: 'Try again',
   dismiss: 'Dismiss',
   password: 'Password',
-  key: { of: (domain: string) => `New key of ${domain}`, trust: 'Trust the new key' },
+  key: {
+    of: (domain: string) => `New key of ${domain}`,
+    ofContact: (address: string) => `It is the key of ${address}.`,
+    trust: 'Trust the new key',
+  },
   invitation: {
     title: 'You are invited',
     checking: 'Checking your invitation…',
@@ -205,6 +122,17 @@ export const text = {
     placeholder: 'name@example.org',
     call: 'Call',
     mode: (name: string) => `Privacy mode: ${name}`,
+    showName: 'Show my name',
+    name: {
+      hidden: 'They see “Hidden caller” and your domain.',
+      shown: 'They see your address. Servers cannot tell that they do.',
+      verified: 'Only if you have verified their key. Others see “Hidden caller”.',
+      plain: 'Your privacy mode shows it to them and to every server.',
+      deskPhone: 'A desk phone sees your domain, not your name.',
+    },
+    deskPhone: 'Desk phone',
+    endToEnd: (on: boolean): string =>
+      on ? 'For a phone that does not run Sotto.' : 'This call will not be end-to-end encrypted.',
     own: 'People reach you at',
     copy: 'Copy',
     copied: 'Copied',
@@ -215,11 +143,22 @@ export const text = {
     from: (domain: string) => `from ${domain}`,
     hiddenFrom: (domain: string) => `Hidden caller from ${domain}`,
     unverified: 'Unverified: anyone could claim this origin',
+    notEndToEnd: 'Not end-to-end encrypted',
     answer: 'Answer',
     decline: 'Decline',
     mute: 'Mute',
     hangUp: 'Hang up',
     muted: 'They cannot hear you',
+  },
+  keys: {
+    title: 'Your four words',
+    lead: 'Read them to each other. If they differ, someone is in between: hang up.',
+    match: 'They match',
+    compared: 'You compared these words',
+    used: 'Keys so far',
+    window: 'Playout window',
+    milliseconds: (ms: number | undefined) => (ms === undefined ? 'None' : `${Math.round(ms)} ms`),
+    dropped: 'Frames dropped',
   },
   exposure: {
     title: 'Who can see what',
@@ -233,10 +172,24 @@ export const text = {
       'Network addresses are visible.',
       'The other person and every server on the way can see both devices’ IP addresses, the domains and the time of the call.',
     ),
-    speech: message(
-      'Speech is encrypted',
-      'directly between the two devices (DTLS-SRTP). The servers are trusted not to swap the keys.',
-    ),
+    speech: {
+      verified: message(
+        'Speech is end-to-end encrypted,',
+        'under a new key every second. You have compared the words, so no server can listen.',
+      ),
+      pinned: message(
+        'Speech is end-to-end encrypted,',
+        'under a new key every second. No server can listen, unless it swapped a key before your first call: the words would show that.',
+      ),
+      unverified: message(
+        'Speech is end-to-end encrypted,',
+        'under a new key every second. Until you compare the words, you trust the servers not to have swapped a key.',
+      ),
+      transport: message(
+        'Speech is encrypted only in transit',
+        '(DTLS-SRTP). Any server on the way could swap the keys and listen.',
+      ),
+    },
     messages: 'SIP messages as they left',
     noMessages: 'Nothing has left yet.',
   },
@@ -245,6 +198,13 @@ export const text = {
     back: 'Done',
     mode: 'Privacy mode',
     modeLead: 'For the calls that you place. Your own server always knows who you are.',
+    name: 'Your name',
+    onlyToVerified: message(
+      'Show it only to verified keys',
+      'Until you have compared the four words with someone, they see “Hidden caller” even if you choose to show your name.',
+    ),
+    playout: 'Playout',
+    playoutLead: 'How long this device waits for sound that is late.',
     disallowed: 'Your operator has turned this off.',
     slowOpener:
       'This server runs without its native addon. Names are hidden just as well, but it can set up fewer calls a second.',

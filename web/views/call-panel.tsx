@@ -10,7 +10,7 @@ import { Tilde } from './page.tsx';
 const words = text.call;
 
 export function CallPanel({ call, phone }: { call: CallState; phone: Phone }) {
-  const { peer, phase, muted, connectedAt, failure } = call;
+  const { peer, phase, muted, connectedAt, failure, obstacle } = call;
   const incoming = call.direction === 'incoming' && phase === 'ringing';
 
   // The name takes the focus rather than a button: a key meant for the dialler must not answer a call.
@@ -29,17 +29,24 @@ export function CallPanel({ call, phone }: { call: CallState; phone: Phone }) {
           <small>{peer.user ? `@${peer.domain}` : ` ${words.from(peer.domain)}`}</small>
         </h1>
         {!peer.verified && <p className="chip seen">{words.unverified}</p>}
+        {!call.endToEnd && <p className="chip seen">{words.notEndToEnd}</p>}
+        {call.endToEnd && peer.trust && (
+          <p className={peer.trust === 'unproven' ? 'chip seen' : 'chip'}>{text.trust[peer.trust]}</p>
+        )}
         <p className="clock">
           {connectedAt && <Timer since={connectedAt} />}
           {muted && <span className="chip seen">{words.muted}</span>}
         </p>
       </div>
+      {obstacle && <FailureNotice failure={obstacle} onTrust={(change) => phone.acceptKey(change)} />}
       {failure && <FailureNotice failure={failure} />}
       {/* "Hang up" does not take the place of "Answer", where a double click would find it. */}
       {incoming ? (
         <div className="controls" key="ringing">
           <Control kind="end" icon={PhoneOff} label={words.decline} onClick={() => phone.hangUp()} />
-          <Control kind="accept" icon={PhoneIcon} label={words.answer} onClick={() => phone.answer()} />
+          {!obstacle && (
+            <Control kind="accept" icon={PhoneIcon} label={words.answer} onClick={() => phone.answer()} />
+          )}
         </div>
       ) : (
         <div className="controls" key="talking">

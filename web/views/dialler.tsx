@@ -6,8 +6,9 @@ import type { Account } from '../account/account.ts';
 import { Failure, type KeyChanged } from '../failure.ts';
 import { usableMode } from '../phone/exposure.ts';
 import type { PhoneState } from '../phone/phone.ts';
+import type { Preferences } from '../phone/preferences.ts';
 import { text } from '../text/en.ts';
-import { Field } from './form.tsx';
+import { Choice, Field } from './form.tsx';
 import { LastCall } from './last-call.tsx';
 import { FailureNotice } from './notice.tsx';
 
@@ -21,16 +22,19 @@ interface Props {
 const words = text.dial;
 const COPIED_MS = 2000;
 
-export function Dialler({ account, state: { line, call, mode: wanted, service }, typed, onType }: Props) {
+export function Dialler({ account, state: { line, call, preferences, service }, typed, onType }: Props) {
   const { phone } = account;
   const [mistyped, setMistyped] = useState(false);
-  const mode = usableMode(wanted, service?.modes ?? MODES) ?? wanted;
-  const trust = (change: KeyChanged) => void phone.acceptKey(change);
+  // Not remembered: each call without the layer is a choice of its own.
+  const [deskPhone, setDeskPhone] = useState(false);
+  const mode = usableMode(preferences.mode, service?.modes ?? MODES) ?? preferences.mode;
+  const name = mode === 'plain' ? 'plain' : deskPhone ? 'deskPhone' : nameChoiceOf(preferences);
+  const trust = (change: KeyChanged) => phone.acceptKey(change);
 
   function dial() {
     const target = readAddress(typed, account.domain);
     setMistyped(!target);
-    if (target) phone.dial(target);
+    if (target) phone.dial(target, !deskPhone);
     else phone.dismiss();
   }
 
@@ -70,6 +74,24 @@ export function Dialler({ account, state: { line, call, mode: wanted, service },
         />
         {mistyped && <FailureNotice failure={new Failure('bad_address')} />}
         {call && <LastCall call={call} onDismiss={() => phone.dismiss()} onTrust={trust} />}
+        <div>
+          <Choice
+            type="checkbox"
+            label={words.showName}
+            detail={words.name[name]}
+            checked={name === 'plain' || name === 'shown' || name === 'verified'}
+            disabled={name === 'plain' || name === 'deskPhone'}
+            onChange={({ target }) => void account.prefer({ showName: target.checked })}
+          />
+          <Choice
+            type="checkbox"
+            label={words.deskPhone}
+            detail={words.endToEnd(!deskPhone)}
+            data-weakens
+            checked={deskPhone}
+            onChange={({ target }) => setDeskPhone(target.checked)}
+          />
+        </div>
         <button type="submit" className="button primary" disabled={line.status !== 'ready'}>
           <PhoneIcon size={20} />
           {words.call}
@@ -82,6 +104,11 @@ export function Dialler({ account, state: { line, call, mode: wanted, service },
       <OwnAddress address={account.address} />
     </>
   );
+}
+
+function nameChoiceOf({ showName, onlyToVerified }: Preferences) {
+  if (!showName) return 'hidden';
+  return onlyToVerified ? 'verified' : 'shown';
 }
 
 function OwnAddress({ address }: { address: string }) {

@@ -1,15 +1,24 @@
-import { Eye, EyeOff, Globe, Lock } from 'lucide-react';
+import { Eye, EyeOff, Globe, Lock, LockOpen } from 'lucide-react';
 import type { CallState } from '../phone/call-state.ts';
 import { exposureOf, type Observer } from '../phone/exposure.ts';
 import { text } from '../text/en.ts';
+import { KeysPanel } from './keys-panel.tsx';
 import { SentMessages } from './sent-messages.tsx';
 
 const words = text.exposure;
 
-export function ExposurePanel({ call, home }: { call: CallState; home: string }) {
+interface Props {
+  call: CallState;
+  home: string;
+  onCompared(): Promise<void>;
+}
+
+export function ExposurePanel({ call, home, onCompared }: Props) {
+  const speech = words.speech[speechOf(call)];
   const domains: Partial<Record<Observer, string>> = { home, peerHome: call.peer.domain };
   return (
     <section className="exposure stack">
+      {call.words && <KeysPanel call={call} onCompared={onCompared} />}
       <div className="heading">
         <h2>{words.title}</h2>
         <code>{call.mode}</code>
@@ -26,9 +35,9 @@ export function ExposurePanel({ call, home }: { call: CallState; home: string })
         ))}
       </ol>
       <p className="caveat">
-        <Lock size={16} />
+        {call.endToEnd ? <Lock size={16} /> : <LockOpen size={16} />}
         <span>
-          <strong>{words.speech.title}</strong> {words.speech.detail}
+          <strong>{speech.title}</strong> {speech.detail}
         </span>
       </p>
       <p className="caveat">
@@ -40,6 +49,12 @@ export function ExposurePanel({ call, home }: { call: CallState; home: string })
       <SentMessages sent={call.sent} />
     </section>
   );
+}
+
+function speechOf({ endToEnd, compared, peer }: CallState) {
+  if (!endToEnd) return 'transport';
+  if (compared || peer.trust === 'verified') return 'verified';
+  return peer.trust === 'pinned' ? 'pinned' : 'unverified';
 }
 
 function Fact({ seen, children }: { seen: boolean; children: string }) {

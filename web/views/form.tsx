@@ -22,6 +22,23 @@ export function Field({ label, hint, ...input }: { label: string; hint?: string 
   );
 }
 
+interface ChoiceProps extends ComponentProps<'input'> {
+  label: ReactNode;
+  detail: string;
+}
+
+/** A radio button or a checkbox. The detail describes it, and is no part of its name. */
+export function Choice({ label, detail, ...input }: ChoiceProps) {
+  const id = useId();
+  return (
+    <div className="choice">
+      <input id={id} aria-describedby={`${id}-detail`} {...input} />
+      <label htmlFor={id}>{label}</label>
+      <small id={`${id}-detail`}>{detail}</small>
+    </div>
+  );
+}
+
 interface Props {
   submit: string;
   /** Shown while `action` runs. */

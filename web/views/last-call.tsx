@@ -8,7 +8,7 @@ import { SentMessages } from './sent-messages.tsx';
 interface Props {
   call: CallState;
   onDismiss(): void;
-  onTrust(change: KeyChanged): void;
+  onTrust(change: KeyChanged): Promise<void>;
 }
 
 /** How the last call ended. It is the only history there is, and it stays in memory. */
@@ -25,6 +25,7 @@ export function LastCall({ call, onDismiss, onTrust }: Props) {
   const facts = [
     peer.user ? `${peer.user}@${peer.domain}` : text.call.hiddenFrom(peer.domain),
     !peer.verified && text.call.unverified,
+    peer.trust === 'unproven' && text.trust.unproven,
     connectedAt && endedAt && formatDuration(endedAt - connectedAt),
   ];
   return (

@@ -46,7 +46,7 @@ export function PhoneScreen({ account }: { account: Account }) {
       {call ? (
         <>
           <CallPanel call={call} phone={phone} />
-          <ExposurePanel call={call} home={account.domain} />
+          <ExposurePanel call={call} home={account.domain} onCompared={() => phone.markCompared()} />
         </>
       ) : inSettings ? (
         <Settings account={account} state={state} onDone={() => setInSettings(false)} />

@@ -1,10 +1,11 @@
 import { LogOut } from 'lucide-react';
-import { useId, useState } from 'react';
-import { MODES, type Mode } from '../../shared/modes.ts';
+import { useState } from 'react';
+import { MODES } from '../../shared/modes.ts';
 import type { Account } from '../account/account.ts';
 import { usableMode } from '../phone/exposure.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
+import { Choice } from './form.tsx';
 
 const words = text.settings;
 
@@ -19,7 +20,8 @@ export function Settings({
 }) {
   const [leaving, setLeaving] = useState(false);
   const allowed = state.service?.modes ?? MODES;
-  const current = usableMode(state.mode, allowed);
+  const { preferences } = state;
+  const current = usableMode(preferences.mode, allowed);
 
   function signOut() {
     setLeaving(true);
@@ -39,12 +41,49 @@ export function Settings({
           <legend>{words.mode}</legend>
           <small>{words.modeLead}</small>
           {MODES.map((mode) => (
-            <ModeChoice
+            <Choice
               key={mode}
-              mode={mode}
+              type="radio"
+              name="mode"
+              value={mode}
+              label={
+                <>
+                  {text.modes[mode].title} <code>{mode}</code>
+                </>
+              }
+              detail={allowed.includes(mode) ? text.modes[mode].detail : words.disallowed}
               checked={mode === current}
-              allowed={allowed.includes(mode)}
-              onChoose={() => void account.setMode(mode)}
+              disabled={!allowed.includes(mode)}
+              onChange={() => void account.prefer({ mode })}
+            />
+          ))}
+        </fieldset>
+        <fieldset>
+          <legend>{words.name}</legend>
+          <Choice
+            type="checkbox"
+            label={words.onlyToVerified.title}
+            detail={words.onlyToVerified.detail}
+            checked={preferences.onlyToVerified}
+            onChange={({ target }) => void account.prefer({ onlyToVerified: target.checked })}
+          />
+        </fieldset>
+        <fieldset>
+          <legend>{words.playout}</legend>
+          <small>{words.playoutLead}</small>
+          {(['boat', 'classic', 'browser'] as const).map((playout) => (
+            <Choice
+              key={playout}
+              type="radio"
+              name="playout"
+              label={
+                <>
+                  {text.playout[playout].title} <code>{playout}</code>
+                </>
+              }
+              detail={text.playout[playout].detail}
+              checked={playout === preferences.playout}
+              onChange={() => void account.prefer({ playout })}
             />
           ))}
         </fieldset>
@@ -60,35 +99,5 @@ export function Settings({
         </button>
       </section>
     </>
-  );
-}
-
-interface ChoiceProps {
-  mode: Mode;
-  checked: boolean;
-  allowed: boolean;
-  onChoose(): void;
-}
-
-function ModeChoice({ mode, checked, allowed, onChoose }: ChoiceProps) {
-  const id = useId();
-  const { title, detail } = text.modes[mode];
-  return (
-    <div className="choice">
-      <input
-        id={id}
-        type="radio"
-        name="mode"
-        value={mode}
-        checked={checked}
-        disabled={!allowed}
-        aria-describedby={`${id}-detail`}
-        onChange={onChoose}
-      />
-      <label htmlFor={id}>
-        {title} <code>{mode}</code>
-      </label>
-      <small id={`${id}-detail`}>{allowed ? detail : words.disallowed}</small>
-    </div>
   );
 }

@@ -1,4 +1,6 @@
 import { Failure, failureOf } from '../../failure.ts';
+import { PROTECTED_CONNECTION } from '../frames/protection.ts';
+import type { Layer } from '../keys/layer.ts';
 import { abortable, pause } from '../waiting.ts';
 import type { Microphone } from './microphone.ts';
 import { inbound, outbound } from './sdp.ts';
@@ -21,19 +23,23 @@ export interface MediaEvents {
 
 /** Owns a call's peer connection, which closes when `ended` aborts. Every description passes through here. */
 export class Media {
-  readonly #connection = new RTCPeerConnection(CONFIGURATION);
+  readonly #connection: RTCPeerConnection;
+  readonly #layer: Layer | undefined;
   readonly #ended: AbortSignal;
   readonly #events: MediaEvents;
   #description = '';
   #wasUp = false;
   #deadline: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(microphone: Microphone, ended: AbortSignal, events: MediaEvents) {
+  constructor(microphone: Microphone, layer: Layer | undefined, ended: AbortSignal, events: MediaEvents) {
     this.#ended = ended;
     this.#events = events;
-    const connection = this.#connection;
+    this.#layer = layer;
+    const connection = new RTCPeerConnection({ ...CONFIGURATION, ...(layer && PROTECTED_CONNECTION) });
+    this.#connection = connection;
     this.#followDevice(microphone, connection.addTrack(microphone.track));
-    connection.createDataChannel('sotto', { negotiated: true, id: 0 });
+    const channel = connection.createDataChannel('sotto', { negotiated: true, id: 0 });
+    layer?.attach(connection.getTransceivers()[0] as RTCRtpTransceiver, channel);
     connection.ontrack = ({ track }) => track.kind === 'audio' && events.onTrack(track);
     connection.onconnectionstatechange = () => this.#watchPath();
     connection.onsignalingstatechange = () => connection.signalingState === 'stable' && this.#watchPath();
@@ -50,7 +56,8 @@ export class Media {
     await abortable(connection.setLocalDescription(), this.#ended);
     await this.#gather();
     this.#ended.throwIfAborted();
-    this.#description = outbound(connection.localDescription?.sdp ?? '');
+    const sdp = outbound(connection.localDescription?.sdp ?? '');
+    this.#description = this.#layer ? await this.#layer.outbound(sdp) : sdp;
     return this.#description;
   }
 
@@ -58,6 +65,10 @@ export class Media {
   async accept(sdp: string): Promise<void> {
     const connection = this.#connection;
     const type = connection.signalingState === 'have-local-offer' ? 'answer' : 'offer';
+    await this.#layer?.inbound(sdp).catch((error) => {
+      this.#events.onFailure(failureOf(error));
+      throw error;
+    });
     try {
       await abortable(connection.setRemoteDescription({ type, sdp: inbound(sdp) }), this.#ended);
     } catch (cause) {
@@ -88,6 +99,7 @@ export class Media {
       clearTimeout(this.#deadline);
       this.#deadline = undefined;
       this.#wasUp = true;
+      this.#layer?.pathIsUp();
       this.#events.onUp();
     } else if (connectionState === 'failed') {
       giveUp();

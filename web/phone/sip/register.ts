@@ -1,9 +1,7 @@
-import { type Core, URI } from 'sip.js';
+import { URI } from 'sip.js';
 import type { Address } from '../../../shared/address.ts';
-import { abortable } from '../waiting.ts';
-import { type Connection, uriOf } from './connection.ts';
-import { type Attempt, sendAuthenticated } from './digest.ts';
-import { randomToken } from './random.ts';
+import type { Connection } from './connection.ts';
+import { sendRequest } from './request.ts';
 import { failureOfStatus } from './status.ts';
 
 const REQUEST_TIMEOUT = 408;
@@ -14,29 +12,13 @@ const MIN_EXPIRY_SECONDS = 60;
  * for all refreshes; here no two registrations share a value.
  */
 export async function register(connection: Connection, self: Address, seconds: number): Promise<number> {
-  const { userAgentCore: core, contact } = connection.agent;
-  const registrar = new URI('sip', '', self.domain);
-  const name = uriOf(self);
-  const dialog = { callId: randomToken(), fromTag: randomToken() };
-
-  const send = ({ cseq, extraHeaders }: Attempt) => {
-    const headers = [`Contact: ${contact}`, `Expires: ${seconds}`, ...extraHeaders];
-    const request = core.makeOutgoingRequestMessage(
-      'REGISTER',
-      registrar,
-      name,
-      name,
-      { ...dialog, cseq },
-      headers,
-    );
-    const response = new Promise<Core.IncomingResponseMessage>((resolve) => {
-      const settle = ({ message }: Core.IncomingResponse) => resolve(message);
-      core.register(request, { onAccept: settle, onRedirect: settle, onReject: settle });
-    });
-    return abortable(response, connection.closed);
-  };
-  const request = { method: 'REGISTER', uri: registrar.toString(), username: self.user };
-  const response = await sendAuthenticated(request, connection.credentials, send);
+  const response = await sendRequest(connection, {
+    method: 'REGISTER',
+    uri: new URI('sip', '', self.domain),
+    from: self,
+    to: self,
+    headers: [`Contact: ${connection.agent.contact}`, `Expires: ${seconds}`],
+  });
 
   // A socket can look open long after the network under it has gone.
   if (response.statusCode === REQUEST_TIMEOUT) connection.close();

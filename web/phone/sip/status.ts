@@ -1,9 +1,10 @@
 import { Failure, type FailureCode } from '../../failure.ts';
 import type { Cause, Outcome } from '../call-state.ts';
 
-const TEMPORARILY_UNAVAILABLE = 480;
+export const TEMPORARILY_UNAVAILABLE = 480;
 export const BUSY_HERE = 486;
 export const NOT_ACCEPTABLE_HERE = 488;
+export const UNDECIPHERABLE = 493;
 export const DECLINE = 603;
 
 const OUTCOMES: Record<number, Outcome> = {

@@ -1,0 +1,61 @@
+import type { DeviceCredentials } from '../../shared/api.ts';
+import { newVault, openVault, sealVault, type VaultContents } from '../../shared/call-keys/vault.ts';
+import { Failure } from '../failure.ts';
+import type { Keyring } from '../phone/home.ts';
+import { getVault, putVault } from './api.ts';
+import type { AccountStore } from './store.ts';
+
+/** Each lost race means that another device won one. */
+const MAX_WRITES = 8;
+
+/** The account's vault at its home, and this browser's copy, which keeps the home from turning it back. */
+export class Vault implements Keyring {
+  readonly #device: DeviceCredentials;
+  readonly #key: CryptoKey;
+  readonly #store: Pick<AccountStore, 'vault' | 'saveVault'>;
+
+  constructor(device: DeviceCredentials, key: CryptoKey, store: Pick<AccountStore, 'vault' | 'saveVault'>) {
+    this.#device = device;
+    this.#key = key;
+    this.#store = store;
+  }
+
+  async read(): Promise<VaultContents> {
+    return (await this.#open(await this.#store.vault())) ?? this.sync();
+  }
+
+  /** An account that has no keys yet gets them here. */
+  async sync(): Promise<VaultContents> {
+    const { contents, behind } = await this.#pull();
+    return contents && !behind ? contents : this.update(() => {});
+  }
+
+  async update(change: (contents: VaultContents) => void): Promise<VaultContents> {
+    for (let writes = 0; writes < MAX_WRITES; writes++) {
+      const { revision, contents = await newVault() } = await this.#pull();
+      change(contents);
+      contents.edition++;
+      const blob = await sealVault(contents, this.#key);
+      if (!(await putVault(this.#device, { revision, blob, keys: contents.keys.public }))) continue;
+      await this.#store.saveVault(blob);
+      return contents;
+    }
+    throw new Failure('overloaded');
+  }
+
+  /** The newer of the two copies. The home's is `behind` after a restore from a backup, or if it lies. */
+  async #pull(): Promise<{ revision: number; contents?: VaultContents; behind: boolean }> {
+    const local = await this.#open(await this.#store.vault());
+    const { revision, blob } = await getVault(this.#device);
+    const remote = await this.#open(blob);
+    if (!blob || !remote || (local && local.edition > remote.edition)) {
+      return { revision, contents: local, behind: true };
+    }
+    await this.#store.saveVault(blob);
+    return { revision, contents: remote, behind: false };
+  }
+
+  async #open(blob: string | undefined): Promise<VaultContents | undefined> {
+    return blob ? openVault(blob, this.#key) : undefined;
+  }
+}

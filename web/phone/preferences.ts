@@ -1,0 +1,19 @@
+import { DEFAULT_MODE, type Mode } from '../../shared/modes.ts';
+import type { PlayoutPolicy } from './frames/protection.ts';
+
+/** Kept on the device. In the vault, a change just before a call would show the home what was chosen. */
+export interface Preferences {
+  mode: Mode;
+  playout: PlayoutPolicy;
+  /** Whether the people one calls see one's address. */
+  showName: boolean;
+  /** Limits that to those whose key was verified. */
+  onlyToVerified: boolean;
+}
+
+export const DEFAULT_PREFERENCES: Preferences = {
+  mode: DEFAULT_MODE,
+  playout: 'boat',
+  showName: false,
+  onlyToVerified: false,
+};

@@ -1,0 +1,137 @@
+import type { FailureCode } from '../failure.ts';
+import { type Message, message } from './message.ts';
+
+export const failures: Record<FailureCode, Message> = {
+  insecure_page: message(
+    'This page is not secure',
+    'Browsers allow calls only over HTTPS or on localhost. Open the https:// link to this server, or ask its operator for one.',
+  ),
+  unsupported_browser: message(
+    'This browser cannot make private calls',
+    'Open this link in a current Chrome, Edge or Firefox, and check that no setting or extension turns WebRTC off.',
+  ),
+  storage_unavailable: message(
+    'This browser cannot store your account',
+    'Allow site data for this page, then reload it.',
+  ),
+  server_unreachable: message(
+    'Your server cannot be reached',
+    'Check your internet connection. If that works, the server may be down: try again in a moment.',
+  ),
+  overloaded: message('The server is too busy', 'Wait a minute, then try again.'),
+  invitation_unknown: message(
+    'This invitation is used or has expired',
+    'If you made your account with it, sign in. Otherwise ask whoever invited you for a new link.',
+  ),
+  password_short: message(
+    'That password is too short',
+    'Use at least 8 characters. A few unrelated words work well.',
+  ),
+  password_mismatch: message('The passwords differ', 'Type the same password in both fields.'),
+  sign_in_failed: message(
+    'Wrong user name or password',
+    'Check both and try again. If you forgot your password, ask your operator for a new invitation.',
+  ),
+  too_many_requests: message('Too many attempts', 'Wait a few minutes, then try again.'),
+  device_revoked: message(
+    'The server no longer knows this device',
+    'Sign in again. If your account was reset, open the new invitation from your operator.',
+  ),
+  microphone_refused: message(
+    'The microphone is blocked',
+    'Allow the microphone for this page, with the icon beside the browser’s address bar, then try again.',
+  ),
+  microphone_missing: message(
+    'No microphone was found',
+    'Connect a microphone or a headset, then try again.',
+  ),
+  microphone_busy: message(
+    'The microphone would not start',
+    'Close other programs that use it, then try again.',
+  ),
+  bad_address: message(
+    'That is not a valid address',
+    'Write it like name@example.org. For someone on your own server, the name is enough.',
+  ),
+  domain_unreachable: message(
+    'That domain cannot be reached',
+    'Check the spelling after the @. If it is right, their server is down or does not run Sotto: try again later.',
+  ),
+  document_invalid: message(
+    'That domain’s keys could not be verified',
+    'No call was placed. Try again later, and tell your operator if this goes on.',
+  ),
+  key_changed: message(
+    'A domain’s key has changed',
+    'Its server may have been set up anew, or someone may be posing as it. Ask its operator, by another route, whether this is their key before you trust it.',
+  ),
+  contact_key_changed: message(
+    'This person’s key has changed',
+    'Their account may have been reset, or someone may be posing as them. Ask them by another route. If you go on, compare the four words.',
+  ),
+  contact_unproven: message(
+    'This call lacks the key that you know for this name',
+    'Someone may be posing as them, so it cannot be answered. Decline, and call them back.',
+  ),
+  certificate_invalid: message(
+    'Their key could not be verified',
+    'Their phone did not ring. Try again later, and tell your operator if this goes on.',
+  ),
+  layer_missing: message(
+    'The other side answered without end-to-end encryption',
+    'Nothing you said was sent. A desk phone answered, or a server removed the protection. Choose “Desk phone” only if you expect one.',
+  ),
+  tampered: message(
+    'The call was tampered with on its way',
+    'Sotto stopped it, and nobody could listen. Try again, and tell your operator if this goes on.',
+  ),
+  keys_lost: message(
+    'The two devices could not keep their keys in step',
+    'Sotto ended the call rather than go on without them. Check your connection, then call again.',
+  ),
+  vault_unreadable: message(
+    'Your keys could not be read',
+    'The copy on your server is damaged, or from a newer release. Reload the page. If that does not help, ask your operator to restore or reset your account.',
+  ),
+  vault_full: message(
+    'There is no room for another key',
+    'Your account holds as many contacts’ keys as it can. Ask your operator to reset it.',
+  ),
+  mode_not_allowed: message(
+    'Your server does not allow your privacy mode',
+    'Sotto never hides less without asking. Choose one of the allowed modes in the settings.',
+  ),
+  mode_not_offered: message(
+    'That domain has no key for your privacy mode',
+    'Choose another mode in the settings, or try again later.',
+  ),
+  refused: message(
+    'The server refused',
+    'Your privacy mode may not be allowed there. Choose another in the settings, or ask your operator.',
+  ),
+  unavailable: message(
+    'Nobody is available at that address',
+    'They may be offline, or the name may be wrong; Sotto does not reveal which. Check the spelling, or try later.',
+  ),
+  incompatible: message(
+    'The two phones do not understand each other',
+    'The other side needs a browser, or a phone with WebRTC and Opus.',
+  ),
+  no_media_path: message(
+    'No path for the sound was found',
+    'Sound goes directly between the two devices, and a router or firewall blocked it. Try again on the same network or VPN.',
+  ),
+  media_lost: message(
+    'The sound was cut off',
+    'One of you lost the network. Check your connection, then call again.',
+  ),
+  connection_lost: message(
+    'The connection to your server was lost',
+    'That ended the call. Call again once the phone is back.',
+  ),
+  unexpected: message(
+    'Something went wrong',
+    'Try again. If it goes on, reload the page or tell your operator.',
+  ),
+};
+
