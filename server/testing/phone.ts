@@ -27,7 +27,7 @@ export const targetFor = async ({ home, user }, body, { suite = 'ecies', ...clai
 function text(startLine, headers, body = '') {
   const all = {
     ...headers,
-    'Content-Type': body && 'application/sdp',
+    'Content-Type': headers['Content-Type'] ?? (body && 'application/sdp'),
     'Content-Length': `${Buffer.byteLength(body)}`,
   };
   const lines = Object.entries(all).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));

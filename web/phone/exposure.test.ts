@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { MODES, type Mode } from '../../shared/modes.ts';
-import { exposureOf, usableMode } from './exposure.ts';
+import { exposureOf, lookupMode, usableMode } from './exposure.ts';
 
 test.each([
   ['outgoing', 'privasip2-rsa', 'there', 'home:you transit: peerHome:them peer:them'],
@@ -25,4 +25,13 @@ test.each<[Mode, Mode[], Mode | undefined]>([
   ['privasip1-rsa', ['plain'], undefined],
 ])('%s, where %j are allowed, becomes %s', (wanted, allowed, expected) => {
   expect(usableMode(wanted, allowed)).toBe(expected);
+});
+
+test.each<[Mode, Mode[], Mode]>([
+  ['plain', MODES, 'privasip2-ecies'],
+  ['privasip2-rsa', MODES, 'privasip2-rsa'],
+  ['privasip1-aes', ['privasip1-aes', 'privasip2-rsa'], 'privasip2-rsa'],
+  ['privasip1-aes', ['privasip1-aes', 'plain'], 'privasip1-aes'],
+])('the lookup for a call in %s, where %j are allowed, uses %s', (wanted, allowed, expected) => {
+  expect(lookupMode(wanted, allowed)).toBe(expected);
 });

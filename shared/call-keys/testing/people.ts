@@ -1,0 +1,35 @@
+import { base64url, fromBase64url, randomBytes } from '../../bytes.ts';
+import { createAccountKeys } from '../account-keys.ts';
+import { issueCertificate } from '../certificate.ts';
+import { openHello, sealHello } from '../hello.ts';
+
+export const NOW = 1_800_000_000;
+export const TARGET = '~a-sealed-target';
+
+export async function makeHome(domain) {
+  const pair = await crypto.subtle.generateKey('Ed25519', false, ['sign', 'verify']);
+  const signingKey = base64url(new Uint8Array(await crypto.subtle.exportKey('raw', pair.publicKey)));
+  return {
+    domain,
+    signingKey,
+    async person(user) {
+      const keys = await createAccountKeys();
+      const holder = { address: { user, domain }, keys: keys.public };
+      const certificate = await issueCertificate(holder, NOW, pair.privateKey);
+      return { address: holder.address, keys, holder, certificate, fingerprint: randomBytes(32) };
+    },
+  };
+}
+
+export async function greet(caller, callee, shown = true) {
+  const sent = await sealHello({ ...caller, shown }, callee.holder, caller.fingerprint);
+  const addressed = { text: sent.text, target: TARGET, tag: await sent.tagFor(TARGET) };
+  return { sent, addressed, open: (change = {}, self = callee) => openHello({ ...addressed, ...change }, self) };
+}
+
+/** Flips one bit of a base64url value. */
+export function flip(text, bit) {
+  const bytes = fromBase64url(text);
+  bytes[(bit >> 3) % bytes.length] ^= 1 << (bit & 7);
+  return base64url(bytes);
+}
