@@ -1,4 +1,5 @@
 import type { BrowserContext } from '@playwright/test';
+import { signDocument } from '../shared/domain-document.ts';
 import { Domain, expect, Person, sharedWorkspace, test } from './support/index.ts';
 
 declare global {
@@ -161,17 +162,25 @@ test('a refused or missing microphone says what to do, and the call rings on', a
 });
 
 test('a changed signing key stops the call until it is trusted', async () => {
-  await winston.page.evaluate(async () => {
-    const opening = indexedDB.open('sotto:winston@minitrue.org');
-    await new Promise((resolve) => opening.addEventListener('success', resolve));
-    opening.result.transaction('pins', 'readwrite').objectStore('pins').put('an older key', 'minitrue.org');
-    opening.result.close();
+  const pair = (await crypto.subtle.generateKey('Ed25519', false, ['sign'])) as CryptoKeyPair;
+  const signingKey = Buffer.from(await crypto.subtle.exportKey('raw', pair.publicKey)).toString('base64url');
+  await winston.page.route('**/domains/minitrue.org', async (route) => {
+    const { signature, ...fields } = await (await route.fetch()).json();
+    await route.fulfill({ json: await signDocument({ ...fields, signingKey }, pair.privateKey) });
   });
   frames.length = 0;
   await winston.dial('julia');
   await expectAlert(winston, 'key has changed');
   expect(frames.join()).not.toContain('INVITE');
   await winston.press('Trust the new key');
+  await expect(winston.page.getByRole('alert')).toHaveCount(0);
+  await winston.call(julia);
+  await winston.hangUp(julia);
+  await winston.page.unrouteAll({ behavior: 'wait' });
+  await winston.dial('julia');
+  await winston.press('Trust the new key');
+  await expect(winston.page.getByRole('alert')).toHaveCount(0);
+  await winston.expectStatus('Ready');
   await winston.call(julia);
   await winston.hangUp(julia);
 });

@@ -22,7 +22,10 @@ test.for([0, 1])('mode %i agrees with RFC 9180 appendix A.1, in both directions'
   expect(hex(await hpke.SerializePublicKey(pair.publicKey))).toBe(vector.pkRm);
 
   const ephemeral = await hpke.DeriveKeyPair(bytes(vector.ikmE));
-  const { encapsulatedSecret, ctx: sender } = await withEphemeral(ephemeral).SetupSender(pair.publicKey, options);
+  const { encapsulatedSecret, ctx: sender } = await withEphemeral(ephemeral).SetupSender(
+    pair.publicKey,
+    options,
+  );
   expect(hex(encapsulatedSecret)).toBe(vector.enc);
   const recipient = await hpke.SetupRecipient(pair, bytes(vector.enc), options);
   expect(Math.min(vector.encryptions.length, vector.exports.length)).toBeGreaterThan(1);
@@ -31,6 +34,7 @@ test.for([0, 1])('mode %i agrees with RFC 9180 appendix A.1, in both directions'
     expect(hex(await recipient.Open(bytes(ct), bytes(aad)))).toBe(pt);
   }
   for (const { exporter_context, L, exported_value } of vector.exports) {
-    for (const side of [sender, recipient]) expect(hex(await side.Export(bytes(exporter_context), L))).toBe(exported_value);
+    for (const side of [sender, recipient])
+      expect(hex(await side.Export(bytes(exporter_context), L))).toBe(exported_value);
   }
 });

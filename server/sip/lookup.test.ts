@@ -24,7 +24,10 @@ afterAll(() => Promise.all([here.close(), there.close()]));
 
 async function userWithKeys(home) {
   const { user, inviteUrl } = await home.addUser();
-  const as = await home.domain.accounts.accept(inviteUrl.split('=')[1], randomBytes(32).toString('base64url'));
+  const as = await home.domain.accounts.accept(
+    inviteUrl.split('=')[1],
+    randomBytes(32).toString('base64url'),
+  );
   const keys = (await createAccountKeys()).public;
   await home.api(ROUTES.vault, { as, method: 'PUT', body: { revision: 0, blob: 'AQ', keys } });
   return { user, keys };
@@ -34,7 +37,12 @@ async function ask(home, user, { sent = undefined } = {}) {
   const lookup = await beginLookup(home.name, sealingKeyOf(home.document, 'ecies', now()));
   const target = await sealFor(home, 'ecies', { user, binding: await bindingOf('MESSAGE', lookup.question) });
   async function send() {
-    const options = { method: 'MESSAGE', target, body: sent ?? lookup.question, headers: { 'Content-Type': LOOKUP_TYPE } };
+    const options = {
+      method: 'MESSAGE',
+      target,
+      body: sent ?? lookup.question,
+      headers: { 'Content-Type': LOOKUP_TYPE },
+    };
     const request = await asker.prepareCall({ home }, options);
     const start = performance.now();
     return { ...(await asker.send(request).final()), ms: performance.now() - start };
@@ -78,7 +86,8 @@ test('a reply opens only for its own question, and a target takes no other', asy
 });
 
 test('a malformed question is refused, and so is any other MESSAGE', async () => {
-  const send = async (options) => (await asker.call({ home: there }, { method: 'MESSAGE', target: 'julia', ...options })).final();
+  const send = async (options) =>
+    (await asker.call({ home: there }, { method: 'MESSAGE', target: 'julia', ...options })).final();
   for (const body of ['AQ', 'é', 'A'.repeat(600)]) {
     expect((await send({ body, headers: { 'Content-Type': LOOKUP_TYPE } })).status).toBe(480);
   }
@@ -89,7 +98,10 @@ test('a malformed question is refused, and so is any other MESSAGE', async () =>
 
 test("a hello's tag reaches the callee, and nothing else under its name does", async () => {
   const callee = await there.registered();
-  for (const [tag, expected] of [['A'.repeat(22), 'A'.repeat(22)], ['winston@minitrue.test', undefined]]) {
+  for (const [tag, expected] of [
+    ['A'.repeat(22), 'A'.repeat(22)],
+    ['winston@minitrue.test', undefined],
+  ]) {
     const { invite } = await talk(asker, callee, { headers: { [HELLO_TAG_HEADER]: tag } });
     expect(invite.get(HELLO_TAG_HEADER)).toBe(expected);
   }

@@ -8,7 +8,11 @@ import { KeyExchange } from './exchange.ts';
 import { flip, greet, makeHome } from './testing/people.ts';
 
 const home = await makeHome('minitrue.org');
-const [winston, julia, obrien] = [await home.person('winston'), await home.person('julia'), await home.person('obrien')];
+const [winston, julia, obrien] = [
+  await home.person('winston'),
+  await home.person('julia'),
+  await home.person('obrien'),
+];
 const RUNS = { seed: 1984, numRuns: 60 };
 /** Hello, answer, and the three on the channel. */
 const anyStep = fc.integer({ min: 0, max: 4 });
@@ -90,17 +94,23 @@ test.each([0, 1, 2, 3, 4])('message %i of another call between the same people i
 test('a message that is repeated, reflected or out of turn is refused, and so is all that follows', async () => {
   const earlier = (await call()).sent;
   await fc.assert(
-    fc.asyncProperty(fc.integer({ min: 2, max: 4 }), fc.integer({ min: 2, max: 4 }), fc.boolean(), async (step, other, before) => {
-      const own = [];
-      const run = await call((message, now) => {
-        own.push(message);
-        const extra = own[other] ?? earlier[other];
-        return now !== step ? [message] : before ? [extra, message] : [message, extra];
-      });
-      expect(run.refused).toBe(true);
-      const refuser = run.exchanges[step === 3 ? 0 : 1];
-      for (const message of run.sent.slice(2)) await expect(refuser.receive(message)).rejects.toThrow('bad_message');
-    }),
+    fc.asyncProperty(
+      fc.integer({ min: 2, max: 4 }),
+      fc.integer({ min: 2, max: 4 }),
+      fc.boolean(),
+      async (step, other, before) => {
+        const own = [];
+        const run = await call((message, now) => {
+          own.push(message);
+          const extra = own[other] ?? earlier[other];
+          return now !== step ? [message] : before ? [extra, message] : [message, extra];
+        });
+        expect(run.refused).toBe(true);
+        const refuser = run.exchanges[step === 3 ? 0 : 1];
+        for (const message of run.sent.slice(2))
+          await expect(refuser.receive(message)).rejects.toThrow('bad_message');
+      },
+    ),
     RUNS,
   );
 });
@@ -111,7 +121,10 @@ test('a caller who has the key still cannot choose the words by opening to anoth
 });
 
 test('someone in the middle holds two keys, and the two ends see different words', async () => {
-  const near = await call(undefined, [winston, { ...obrien, address: julia.address, holder: { ...obrien.holder, address: julia.address } }]);
+  const near = await call(undefined, [
+    winston,
+    { ...obrien, address: julia.address, holder: { ...obrien.holder, address: julia.address } },
+  ]);
   const far = await call(undefined, [obrien, julia]);
   expect([near.refused, far.refused]).toEqual([false, false]);
   expect(near.done[0].words).not.toEqual(far.done[1].words);
@@ -120,7 +133,14 @@ test('someone in the middle holds two keys, and the two ends see different words
 test('the channel passes over an unknown type, and refuses all that is malformed', () => {
   expect(decodeMessage('{"v":1,"type":"video-offer"}')).toBeUndefined();
   const long = encodeMessage({ type: 'kem-key', key: 'A'.repeat(MAX_MESSAGE_LENGTH) });
-  for (const data of ['', 'null', '{"v":2,"type":"kem-key","key":""}', '{"v":1,"type":"opening"}', long, new ArrayBuffer(1)]) {
+  for (const data of [
+    '',
+    'null',
+    '{"v":2,"type":"kem-key","key":""}',
+    '{"v":1,"type":"opening"}',
+    long,
+    new ArrayBuffer(1),
+  ]) {
     expect(() => decodeMessage(data)).toThrow('bad_message');
   }
 });

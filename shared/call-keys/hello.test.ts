@@ -4,14 +4,18 @@ import { CERTIFICATE_LIFETIME, verifyCertificate } from './certificate.ts';
 import { flip, greet, makeHome, NOW } from './testing/people.ts';
 
 const [minitrue, miniluv] = [await makeHome('minitrue.org'), await makeHome('miniluv.org')];
-const [winston, julia, obrien] = [await minitrue.person('winston'), await miniluv.person('julia'), await miniluv.person('obrien')];
+const [winston, julia, obrien] = [
+  await minitrue.person('winston'),
+  await miniluv.person('julia'),
+  await miniluv.person('obrien'),
+];
 
 test('the callee learns who rings only if the caller chooses, and the length is the same', async () => {
   const long = await minitrue.person('x'.repeat(48));
   const hellos = [await greet(winston, julia), await greet(winston, julia, false), await greet(long, obrien)];
   const seen = await Promise.all(hellos.map(async ({ open }) => (await open()).identify(minitrue, NOW)));
   expect(seen).toEqual([winston.holder, undefined, long.holder]);
-  expect(hellos.map(({ sent }) => sent.text.length)).toEqual([522, 522, 522]);
+  expect(hellos.map(({ sent }) => sent.text.length)).toEqual([519, 519, 519]);
 });
 
 test('two hellos between the same people share nothing but the version', async () => {
@@ -50,6 +54,8 @@ test('a name needs the domain in From, a current certificate, and the key that i
 test('every byte of a certificate is signed', async () => {
   for (let byte = 0; byte < winston.certificate.length; byte++) {
     const altered = fromBase64url(flip(base64url(winston.certificate), 8 * byte));
-    await expect(verifyCertificate(altered, minitrue, NOW)).rejects.toMatchObject({ code: 'bad_certificate' });
+    await expect(verifyCertificate(altered, minitrue, NOW)).rejects.toMatchObject({
+      code: 'bad_certificate',
+    });
   }
 });

@@ -8,7 +8,9 @@ const empty = await newVault();
 const contact = { keys: empty.keys.public, verified: false };
 const withContacts = (count) => ({
   ...empty,
-  contacts: Object.fromEntries(Array.from({ length: count }, (_, i) => [`someone${i}@minitrue.org`, contact])),
+  contacts: Object.fromEntries(
+    Array.from({ length: count }, (_, i) => [`someone${i}@minitrue.org`, contact]),
+  ),
 });
 
 test('a vault keeps its contents, and the fields of a later release', async () => {
@@ -26,5 +28,6 @@ test('its size shows only a power of two, up to the limit', async () => {
 test('another key, another version and an altered blob are refused', async () => {
   const blob = await sealVault(empty, key);
   await expect(openVault(blob, await vaultKeyOf(randomBytes(32)))).rejects.toThrow('bad_vault');
-  for (const bad of [flip(blob, 1), flip(blob, 9999), blob.slice(0, 8)]) await expect(openVault(bad, key)).rejects.toThrow('bad_vault');
+  for (const bad of [flip(blob, 1), flip(blob, 9999), blob.slice(0, 8)])
+    await expect(openVault(bad, key)).rejects.toThrow('bad_vault');
 });

@@ -19,7 +19,12 @@ beforeEach(() => {
 
 function device(): Vault {
   let copy: string | undefined;
-  const store = { vault: async () => copy, saveVault: async (blob: string) => void (copy = blob) };
+  const store = {
+    vault: async () => copy,
+    saveVault: async (blob: string) => {
+      copy = blob;
+    },
+  };
   return new Vault({ username: 'winston', password: 'secret', realm: 'minitrue.org' }, key, store);
 }
 

@@ -134,4 +134,3 @@ export const failures: Record<FailureCode, Message> = {
     'Try again. If it goes on, reload the page or tell your operator.',
   ),
 };
-

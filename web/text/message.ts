@@ -5,4 +5,3 @@ export interface Message {
 }
 
 export const message = (title: string, detail: string): Message => ({ title, detail });
-

@@ -24,7 +24,11 @@ export async function makeHome(domain) {
 export async function greet(caller, callee, shown = true) {
   const sent = await sealHello({ ...caller, shown }, callee.holder, caller.fingerprint);
   const addressed = { text: sent.text, target: TARGET, tag: await sent.tagFor(TARGET) };
-  return { sent, addressed, open: (change = {}, self = callee) => openHello({ ...addressed, ...change }, self) };
+  return {
+    sent,
+    addressed,
+    open: (change = {}, self = callee) => openHello({ ...addressed, ...change }, self),
+  };
 }
 
 /** Flips one bit of a base64url value. */

@@ -3,9 +3,15 @@ import { newVault } from '../../../shared/call-keys/vault.ts';
 import { judge } from './screening.ts';
 
 const domain = 'miniluv.org';
-const holder = (user: string, key = 'old') => ({ address: { user, domain }, keys: { sealing: key, signing: key } });
+const holder = (user: string, key = 'old') => ({
+  address: { user, domain },
+  keys: { sealing: key, signing: key },
+});
 const { keys } = holder('');
-const contacts = { [`julia@${domain}`]: { keys, verified: true }, [`syme@${domain}`]: { keys, verified: false } };
+const contacts = {
+  [`julia@${domain}`]: { keys, verified: true },
+  [`syme@${domain}`]: { keys, verified: false },
+};
 const vault = { ...(await newVault()), contacts };
 
 test.each([
@@ -17,7 +23,12 @@ test.each([
   ['a name that does not verify', undefined, 'invalid', 'unproven'],
   ['a desk phone', 'obrien', undefined, 'obrien unproven'],
   ["a contact's name without a key", 'julia', undefined, 'julia unproven contact_unproven'],
-  ["a contact's name with another's certificate", 'julia', holder('obrien'), 'julia unproven contact_unproven'],
+  [
+    "a contact's name with another's certificate",
+    'julia',
+    holder('obrien'),
+    'julia unproven contact_unproven',
+  ],
 ] as const)('%s', (_, user, claim, expected) => {
   const { peer, obstacle } = judge(vault, { user, domain, verified: true }, claim);
   expect([peer.user, peer.trust, obstacle?.code].filter(Boolean).join(' ')).toBe(expected);
