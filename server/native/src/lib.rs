@@ -1,8 +1,9 @@
-//! Sotto's Node addon. Only `bindings` knows of Node; `../index.ts` is its one caller.
+//! Sotto's Node addon. Only `bindings` knows of Node; the modules in `..` are its only callers.
 
 mod aead;
 mod bindings;
 mod hpke;
+mod relay;
 mod sealed_id;
 #[cfg(test)]
 mod testing;

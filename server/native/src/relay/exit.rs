@@ -1,0 +1,320 @@
+//! The exit role: it owns relayed addresses, keeps the latest sealed route of each, and joins two
+//! allocations that send to each other.
+
+mod addresses;
+mod consent;
+pub mod guard;
+
+use std::collections::HashMap;
+use std::net::{IpAddr, SocketAddr};
+
+use turn_types::stun::attribute::ErrorCode;
+
+use self::addresses::Addresses;
+use self::consent::Consent;
+use self::guard::{Guard, Verdict};
+use super::config::{ExitConfig, Limits};
+use super::context::{Context, Destination, Dropped, MAX_PAYLOAD, Millis, Outcome};
+use super::crypto::{Opener, PublicKey};
+use super::limit::{Bucket, Rate};
+use super::mesh::header::nonce_of;
+use super::mesh::{Mesh, Route};
+use super::session::{
+    Content, HANDSHAKE, Handshake, Keys, Label, SEALED, SILENCE, decode_ip, label_of,
+};
+
+/// Each costs three X25519 operations.
+const HANDSHAKES: Rate = Rate {
+    per_second: 1000,
+    burst: 1000,
+};
+/// For the access relay to use a new session, whose request may have been a replay.
+const CONFIRM_WITHIN: Millis = 5000;
+
+struct Session {
+    /// Until it is confirmed: what opens a repeated request, and our key for the reply.
+    handshake: Option<(Opener, PublicKey)>,
+    keys: Keys,
+    relayed: SocketAddr,
+    route: Route,
+    /// The counter of the refresh that brought `route`, so that a late one does not undo it.
+    route_counter: u32,
+    ends_at: Millis,
+    sent_since_refresh: bool,
+    permitted: Vec<IpAddr>,
+    consent: Consent,
+    outward: Bucket,
+    back: Bucket,
+}
+
+impl Session {
+    fn send_back(&mut self, cx: &mut Context, mesh: &mut Mesh, content: Content) -> Outcome {
+        let mut body = Vec::with_capacity(512);
+        body.push(SEALED);
+        content
+            .seal(&mut self.keys.sealer, &[], &mut body)
+            .ok_or(Dropped::Session)?;
+        mesh.send_back(cx, &self.route, &body)
+    }
+
+    fn deliver(
+        &mut self,
+        cx: &mut Context,
+        mesh: &mut Mesh,
+        limits: &Limits,
+        from: SocketAddr,
+        payload: &[u8],
+    ) -> Outcome {
+        Dropped::Permission.unless(self.permitted.contains(&from.ip()))?;
+        self.back
+            .take_bytes(cx.now, limits.bytes_per_second, payload.len())?;
+        self.sent_since_refresh = true;
+        self.send_back(cx, mesh, Content::Data(from, payload))
+    }
+}
+
+pub struct Exit {
+    pub guard: Guard,
+    addresses: Addresses,
+    sessions: HashMap<Label, Box<Session>>,
+    handshakes: Bucket,
+    limits: Limits,
+}
+
+fn reply(
+    cx: &mut Context,
+    mesh: &mut Mesh,
+    route: &Route,
+    key: &PublicKey,
+    keys: &mut Keys,
+    content: Content,
+) -> Outcome {
+    let mut body = [&[HANDSHAKE], key.as_slice()].concat();
+    content
+        .seal(&mut keys.sealer, &[], &mut body)
+        .ok_or(Dropped::Session)?;
+    mesh.send_back(cx, route, &body)
+}
+
+impl Exit {
+    /// A relay without the role has no addresses, and so refuses every request.
+    pub fn new(config: ExitConfig, limits: Limits) -> Self {
+        let advertised = config.addresses.iter().map(|ip| SocketAddr::new(*ip, 0));
+        let own = config.own.into_iter().chain(advertised).collect();
+        Self {
+            guard: Guard {
+                listed: config.permitted_peers,
+                own,
+                relays: Vec::new(),
+            },
+            addresses: Addresses::new(config.addresses, config.ports),
+            sessions: HashMap::new(),
+            handshakes: Bucket::default(),
+            limits,
+        }
+    }
+
+    pub fn on_outward(
+        &mut self,
+        cx: &mut Context,
+        mesh: &mut Mesh,
+        route: Option<Route>,
+        body: &mut [u8],
+    ) -> Outcome {
+        match (body, route) {
+            ([HANDSHAKE, rest @ ..], Some(route)) => self.on_request(cx, mesh, route, rest),
+            ([SEALED, rest @ ..], route) => self.on_sealed(cx, mesh, route, rest),
+            _ => Err(Dropped::Malformed),
+        }
+    }
+
+    fn on_request(
+        &mut self,
+        cx: &mut Context,
+        mesh: &mut Mesh,
+        route: Route,
+        body: &mut [u8],
+    ) -> Outcome {
+        let (access, sealed) = body.split_first_chunk_mut().ok_or(Dropped::Malformed)?;
+        let (label, nonce) = (label_of(access), nonce_of(&route.header));
+        if let Some(session) = self.sessions.get_mut(&label) {
+            let (opener, key) = session.handshake.as_mut().ok_or(Dropped::Session)?;
+            Content::open(opener, nonce, sealed).ok_or(Dropped::Session)?;
+            return reply(
+                cx,
+                mesh,
+                &route,
+                key,
+                &mut session.keys,
+                Content::Granted(session.relayed),
+            );
+        }
+
+        self.handshakes.take(cx.now, HANDSHAKES, 1)?;
+        let handshake = Handshake::at_exit(&mesh.me.keys, access).ok_or(Dropped::Session)?;
+        let mut opener = handshake.first_secret().opener("outward");
+        let Some((_, Content::Request { outside, family })) =
+            Content::open(&mut opener, nonce, sealed)
+        else {
+            return Err(Dropped::Session);
+        };
+        let (key, mut keys) = handshake.exit_keys().ok_or(Dropped::Session)?;
+        let relayed =
+            if self.sessions.len() < self.limits.allocations && self.addresses.ip(0).is_some() {
+                self.addresses.take(label, family, outside)
+            } else {
+                Err(ErrorCode::INSUFFICIENT_CAPACITY)
+            };
+        let sent = reply(
+            cx,
+            mesh,
+            &route,
+            &key,
+            &mut keys,
+            relayed.map_or_else(Content::Refused, Content::Granted),
+        );
+        if let Ok(relayed) = relayed {
+            let session = Session {
+                handshake: Some((opener, key)),
+                keys,
+                relayed,
+                route,
+                route_counter: 0,
+                ends_at: cx.now + CONFIRM_WITHIN,
+                sent_since_refresh: true,
+                permitted: Vec::new(),
+                consent: Consent::default(),
+                outward: Bucket::default(),
+                back: Bucket::default(),
+            };
+            self.sessions.insert(label, Box::new(session));
+        }
+        sent
+    }
+
+    fn on_sealed(
+        &mut self,
+        cx: &mut Context,
+        mesh: &mut Mesh,
+        route: Option<Route>,
+        body: &mut [u8],
+    ) -> Outcome {
+        let (&mut label, sealed) = body.split_first_chunk_mut().ok_or(Dropped::Malformed)?;
+        let session = self.sessions.get_mut(&label).ok_or(Dropped::Session)?;
+        let nonce = route
+            .as_ref()
+            .map_or(&[][..], |route| nonce_of(&route.header));
+        let (counter, content) =
+            Content::open(&mut session.keys.opener, nonce, sealed).ok_or(Dropped::Session)?;
+        session.handshake = None;
+        match (content, route) {
+            (Content::Data(peer, payload), None) => {
+                Dropped::Malformed.unless(payload.len() <= MAX_PAYLOAD)?;
+                Dropped::Permission.unless(session.permitted.contains(&peer.ip()))?;
+                session
+                    .outward
+                    .take_bytes(cx.now, self.limits.bytes_per_second, payload.len())?;
+                let from = session.relayed;
+                self.send_on(cx, mesh, label, from, peer, payload)
+            }
+            (Content::Refresh(permitted), Some(route)) => {
+                Dropped::Session.unless(counter >= session.route_counter)?;
+                (session.route, session.route_counter) = (route, counter);
+                session.permitted = permitted.iter().copied().map(decode_ip).collect();
+                session.ends_at = cx.now + SILENCE;
+                cx.counters.route_refreshes += 1;
+                if std::mem::take(&mut session.sent_since_refresh) {
+                    Ok(())
+                } else {
+                    session.send_back(cx, mesh, Content::Alive)
+                }
+            }
+            (Content::Close, None) => {
+                self.addresses.release(session.relayed);
+                self.sessions.remove(&label);
+                Ok(())
+            }
+            _ => Err(Dropped::Malformed),
+        }
+    }
+
+    fn send_on(
+        &mut self,
+        cx: &mut Context,
+        mesh: &mut Mesh,
+        sender: Label,
+        from: SocketAddr,
+        to: SocketAddr,
+        payload: &[u8],
+    ) -> Outcome {
+        Dropped::Peer.unless(from.is_ipv4() == to.is_ipv4())?;
+        if let Some(other) = self
+            .addresses
+            .owner(to)
+            .and_then(|label| self.sessions.get_mut(&label))
+        {
+            other.deliver(cx, mesh, &self.limits, from, payload)?;
+            cx.counters.joined += 1;
+            return Ok(());
+        }
+        Dropped::Peer.unless(self.addresses.is_real(from.port()))?;
+        match self.guard.judge(to) {
+            Verdict::Refused => return Err(Dropped::Peer),
+            Verdict::Public => self
+                .sessions
+                .get_mut(&sender)
+                .ok_or(Dropped::Session)?
+                .consent
+                .admit(cx.now, to, payload)?,
+            Verdict::Listed => {}
+        }
+        cx.out.push(
+            Destination::Peer {
+                port: from.port(),
+                address: to,
+            },
+            &[payload],
+        );
+        cx.counters.to_peers += 1;
+        Ok(())
+    }
+
+    /// A packet from outside, to one of the configured ports.
+    pub fn on_peer(
+        &mut self,
+        cx: &mut Context,
+        mesh: &mut Mesh,
+        port: u16,
+        peer: SocketAddr,
+        payload: &[u8],
+    ) -> Outcome {
+        Dropped::Malformed.unless(payload.len() <= MAX_PAYLOAD)?;
+        let ip = self.addresses.ip(if peer.is_ipv4() { 4 } else { 6 });
+        let label = ip.and_then(|ip| self.addresses.owner(SocketAddr::new(ip, port)));
+        let session = label
+            .and_then(|label| self.sessions.get_mut(&label))
+            .ok_or(Dropped::Session)?;
+        Dropped::Peer.unless(self.guard.judge(peer) != Verdict::Refused)?;
+        session.deliver(cx, mesh, &self.limits, peer, payload)?;
+        session.consent.hear(cx.now, peer, payload);
+        cx.counters.from_peers += 1;
+        Ok(())
+    }
+
+    pub fn expire(&mut self, now: Millis) {
+        for (_, session) in self
+            .sessions
+            .extract_if(|_, session| session.ends_at <= now)
+        {
+            self.addresses.release(session.relayed);
+        }
+    }
+
+    pub fn session_count(&self) -> usize {
+        self.sessions.len()
+    }
+
+    pub fn outside_ports(&self) -> usize {
+        self.addresses.real_in_use()
+    }
+}

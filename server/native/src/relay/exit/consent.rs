@@ -1,0 +1,61 @@
+//! Keeps an exit from being aimed at a host that takes no part in a call: until a peer has sent
+//! STUN, it gets only a few small Binding requests, as under RFC 7675.
+
+use std::net::SocketAddr;
+
+use turn_types::stun::message::{BINDING, MessageClass, MessageHeader};
+
+use crate::relay::context::{Dropped, Millis, Outcome};
+use crate::relay::limit::{Bucket, Rate};
+
+/// RFC 7675 section 5.1.
+const CONSENT_LIFETIME: Millis = 30_000;
+/// ICE checks once in 50 ms (RFC 8445 section 14.2).
+const PROBES: Rate = Rate {
+    per_second: 20,
+    burst: 20,
+};
+const MAX_PROBE: usize = 256;
+const MAX_PEERS: usize = 32;
+
+#[derive(Default)]
+pub struct Consent {
+    /// With the time at which each one's consent ends.
+    peers: Vec<(SocketAddr, Millis)>,
+    probes: Bucket,
+}
+
+fn binding_class(packet: &[u8]) -> Option<MessageClass> {
+    let header = MessageHeader::from_bytes(packet).ok()?;
+    let is_whole = MessageHeader::LENGTH + usize::from(header.data_length()) == packet.len();
+    (is_whole && header.get_type().has_method(BINDING)).then(|| header.get_type().class())
+}
+
+impl Consent {
+    pub fn admit(&mut self, now: Millis, peer: SocketAddr, packet: &[u8]) -> Outcome {
+        if self
+            .peers
+            .iter()
+            .any(|&(known, until)| known == peer && now < until)
+        {
+            return Ok(());
+        }
+        Dropped::Peer.unless(
+            packet.len() <= MAX_PROBE && binding_class(packet) == Some(MessageClass::Request),
+        )?;
+        self.probes.take(now, PROBES, 1)
+    }
+
+    pub fn hear(&mut self, now: Millis, peer: SocketAddr, packet: &[u8]) {
+        if matches!(
+            binding_class(packet),
+            Some(MessageClass::Request | MessageClass::Success)
+        ) {
+            self.peers
+                .retain(|&(known, until)| known != peer && now < until);
+            if self.peers.len() < MAX_PEERS {
+                self.peers.push((peer, now + CONSENT_LIFETIME));
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Runs a node on real sockets, on a thread of its own.
+
+pub mod batch;
+mod engine;
+pub mod sockets;
+pub mod stream;
+pub mod streams;
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
+use std::thread::{self, JoinHandle};
+
+use mio::Waker;
+
+use self::engine::Engine;
+use self::sockets::Sockets;
+use self::streams::Streams;
+use super::node::Node;
+
+type Job = Box<dyn FnOnce(&mut Engine) + Send>;
+
+/// Dropping it stops the thread and closes the sockets.
+pub struct Running {
+    waker: Waker,
+    thread: Option<(Sender<Job>, JoinHandle<()>)>,
+}
+
+impl Running {
+    pub fn start(node: Node, sockets: Sockets, streams: Streams) -> io::Result<Self> {
+        let (engine, waker) = Engine::new(node, sockets, streams)?;
+        let (jobs, inbox) = channel();
+        let thread = thread::Builder::new()
+            .name("sotto-relay".into())
+            .spawn(move || run(engine, &inbox))?;
+        Ok(Self {
+            waker,
+            thread: Some((jobs, thread)),
+        })
+    }
+
+    /// Runs `job` on the relay's thread between two batches, and waits for it.
+    pub fn ask<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Node, &mut Streams) -> T + Send + 'static,
+    ) -> Option<T> {
+        let (reply, result) = channel();
+        let job: Job =
+            Box::new(move |engine| drop(reply.send(job(&mut engine.node, &mut engine.streams))));
+        self.thread.as_ref()?.0.send(job).ok()?;
+        self.waker.wake().ok()?;
+        result.recv().ok()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some((jobs, thread)) = self.thread.take() {
+            drop(jobs);
+            // Unwoken, the thread still stops within a second; and if it has panicked, it has stopped.
+            let _ = self.waker.wake();
+            let _ = thread.join();
+        }
+    }
+}
+
+fn run(mut engine: Engine, jobs: &Receiver<Job>) {
+    loop {
+        // A bug costs one batch, not every call.
+        if catch_unwind(AssertUnwindSafe(|| engine.turn())).is_err() {
+            engine.node.cx.counters.internal_errors += 1;
+            engine.node.cx.out.clear();
+        }
+        loop {
+            match jobs.try_recv() {
+                Ok(job) => job(&mut engine),
+                Err(TryRecvError::Empty) => break,
+                Err(TryRecvError::Disconnected) => {
+                    engine.node.close();
+                    return engine.send();
+                }
+            }
+        }
+    }
+}
