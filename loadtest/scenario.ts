@@ -33,3 +33,13 @@ export interface Goal {
   /** What a paper or another program gives. */
   comparison?: string;
 }
+
+/** Judged by the estimate itself. Its interval shows how sure that is. */
+export const atMost = (limit: number, name: string, measured: Estimate, comparison?: string): Goal => ({
+  name,
+  goal: `at most ${limit.toFixed(2)}`,
+  measured,
+  unit: '',
+  met: measured.value <= limit,
+  comparison,
+});

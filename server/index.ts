@@ -1,5 +1,17 @@
-/** The server's public entry: all that is needed to make and run a domain in this process. */
-export { type Certified, createAuthority, issueCertificate } from './domain/authority.ts';
+/** The server's public entry: all that is needed to make and run a domain in this process, and to talk SIP to it. */
+export { type Certified, createAuthority, issueCertificate, type KeyType } from './domain/authority.ts';
 export { type Domain, initDomain, openDomain } from './domain/domain.ts';
+export {
+  headerValue,
+  headerValues,
+  isResponse,
+  type ParsedRequest,
+  type ParsedResponse,
+  parseAddress,
+  parseMessage,
+  StreamFramer,
+} from './edge/index.ts';
+export { HASHES } from './hashes.ts';
 export { createLog, type Log } from './log.ts';
+export { createOpener } from './native/index.ts';
 export { type Service, type ServiceOptions, startService } from './service.ts';

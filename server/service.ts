@@ -4,11 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createReplier } from '../shared/call-keys/lookup.ts';
 import { createCertifier } from './accounts/certifier.ts';
 import { TicketOffice } from './accounts/tickets.ts';
-import { type ServerCertificate, serverCertificate } from './domain/certificates.ts';
+import { clientAuthorities, serverCertificate } from './domain/certificates.ts';
 import { type Config, hostOf, LOOPBACK, originOf } from './domain/config.ts';
 import type { Domain } from './domain/domain.ts';
 import { importSigningKey } from './domain/keys.ts';
-import { type Edge, startEdge } from './edge/index.ts';
+import { type Edge, type EdgeOptions, startEdge } from './edge/index.ts';
 import { Directory } from './federation/directory.ts';
 import { publishDocument } from './federation/own-document.ts';
 import { createHttpApp } from './http/app.ts';
@@ -30,6 +30,8 @@ export interface ServiceOptions {
   drachtio?: EngineAddress | undefined;
   /** An address of this machine on which to serve HTTPS too. */
   lan?: string | undefined;
+  /** In place of the domain's own. The load test repeats decryptions with it. */
+  opener?: Awaited<ReturnType<typeof createOpener>>;
 }
 
 export interface Service {
@@ -55,12 +57,12 @@ export async function startService(domain: Domain, options: ServiceOptions): Pro
 
 async function assemble(
   domain: Domain,
-  { log, drachtio, lan }: ServiceOptions,
+  { log, drachtio, lan, ...options }: ServiceOptions,
   onClose: (closer: () => unknown) => void,
 ): Promise<Omit<Service, 'close'>> {
   const { config, keys, devices } = domain;
   const certificate = await serverCertificate(domain.folder, config, lan);
-  const opener = await createOpener(config.domain, keys.sealing);
+  const opener = options.opener ?? (await createOpener(config.domain, keys.sealing));
   if (opener.kind === 'webcrypto') {
     log.warn(
       'The native addon is not built, so IDs are opened more slowly. Install Rust and run "npm run build".',
@@ -68,12 +70,13 @@ async function assemble(
   }
   const signingKey = await importSigningKey(keys);
   const certify = createCertifier(domain, signingKey);
-  const quotas = createQuotas({ spareLoopback: !config.public });
+  const quotas = createQuotas({ spareLoopback: !config.public, exempt: config.limits.exempt });
   const directory = new Directory(domain.peers, quotas, log);
   const tickets = new TicketOffice(keys.tickets);
 
   const secret = randomBytes(32).toString('base64url');
-  const edge = drachtio ? undefined : await startEmbeddedEdge(config, secret, certificate, directory, log);
+  const tls = { ...certificate, clientCa: await clientAuthorities(domain.folder, config) };
+  const edge = drachtio ? undefined : await startEmbeddedEdge(config, secret, tls, directory, log);
   onClose(() => edge?.close());
 
   const connection = new EngineConnection();
@@ -128,7 +131,7 @@ async function assemble(
 function startEmbeddedEdge(
   config: Config,
   secret: string,
-  { cert, key }: ServerCertificate,
+  tls: EdgeOptions['tls'],
   directory: Directory,
   log: Log,
 ): Promise<Edge> {
@@ -139,7 +142,7 @@ function startEmbeddedEdge(
     host: config.public?.bind ?? LOOPBACK,
     advertisedHost: hostOf(config),
     ports: { udp: ports.sip, tcp: ports.sip, tls: ports.sips, ws: ports.http, wss: ports.https },
-    tls: { cert, key },
+    tls,
     dial: (hop) => directory.dial(hop),
     onError: (err) => log.error({ err }, 'The edge failed on a message'),
   });

@@ -24,11 +24,11 @@ export interface ModeCost {
   cpuRatio: Estimate | null;
   delayMs: Estimate;
   delayRatio: Estimate;
-  /** The mean delays of the paper's table for this mode, over those of its table 2. */
+  /** The same ratio in the paper, with 1,000 calls queued. */
   paperDelayRatio: number;
 }
 
-/** The highest rate of arrivals at which no call failed and 99% rang within half a second. */
+/** The highest rate of arrivals at which no call failed and 99% rang within 250 ms. */
 export interface SustainedRate {
   mode: Mode;
   callsPerSecond: number;
@@ -64,7 +64,10 @@ export interface ServerResult {
   worstCase: ModeCost[];
   sustained: SustainedRate[];
   accounts: AccountsCost[];
+  /** At a steady rate. */
   kamailio: ProxyComparison | null;
+  /** As fast as each server goes. */
+  kamailioSaturated: ProxyComparison | null;
   sipp: GeneratorCheck | null;
   goals: Goal[];
   /** Sentences for the report: the method, and what was left out and why. */

@@ -9,11 +9,26 @@ import { noSuchUser, requireUser } from './names.ts';
 export const DEVICE_ID_LENGTH = 8;
 /** Of each kind, so that phones can never keep a person from signing in. */
 const MAX_DEVICES_OF_KIND = 8;
+/** Well within the 32,766 parameters that SQLite allows a statement. */
+const ROWS_PER_INSERT = 1000;
 
 export type Device = Tables['devices'];
 
 /** Stands in the slots that a user does not fill. Nobody knows its password. */
 const DECOY = { sha256: randomBytes(32).toString('hex'), md5: randomBytes(16).toString('hex') };
+
+function newDevice(user: string, realm: string, kind: Device['kind']) {
+  const password = randomBytes(32).toString('base64url');
+  const device: Device = {
+    id: randomBytes(DEVICE_ID_LENGTH).toString('hex'),
+    user,
+    kind,
+    created: Date.now(),
+    sha256: digestSecret(sha256, user, realm, password),
+    md5: digestSecret(md5, user, realm, password),
+  };
+  return { device, credentials: { username: user, password, realm } };
+}
 
 /** Adds a device with a random password, which is shown once. A browser too many signs the oldest one out. */
 export async function enrol(
@@ -22,21 +37,13 @@ export async function enrol(
   realm: string,
   kind: Device['kind'],
 ): Promise<DeviceCredentials> {
-  const password = randomBytes(32).toString('base64url');
-  const id = randomBytes(DEVICE_ID_LENGTH).toString('hex');
-  const secrets = {
-    sha256: digestSecret(sha256, user, realm, password),
-    md5: digestSecret(md5, user, realm, password),
-  };
-  await db
-    .insertInto('devices')
-    .values({ id, user, kind, created: Date.now(), ...secrets })
-    .execute();
+  const { device, credentials } = newDevice(user, realm, kind);
+  await db.insertInto('devices').values(device).execute();
   const others = await db
     .selectFrom('devices')
     .select('id')
     .where((where) => where.and({ user, kind }))
-    .where('id', '!=', id)
+    .where('id', '!=', device.id)
     .orderBy('created', 'desc')
     .execute();
   for (const oldest of others.slice(MAX_DEVICES_OF_KIND - 1)) {
@@ -47,7 +54,7 @@ export async function enrol(
     }
     await db.deleteFrom('devices').where('id', '=', oldest.id).execute();
   }
-  return { username: user, password, realm };
+  return credentials;
 }
 
 /** What may register and call for a user. Each device has a Digest password of its own. */
@@ -63,6 +70,22 @@ export class Devices {
   async addPhone(name: string): Promise<DeviceCredentials> {
     const user = await this.#existing(name);
     return this.#db.transaction().execute((db) => enrol(db, user, this.#realm, 'phone'));
+  }
+
+  /** Makes new accounts with one phone each and no invitation: all of them, or none. */
+  async provision(names: string[]): Promise<DeviceCredentials[]> {
+    const phones = names.map((name) => newDevice(requireUser(name, this.#realm), this.#realm, 'phone'));
+    await this.#db.transaction().execute(async (db) => {
+      for (let first = 0; first < phones.length; first += ROWS_PER_INSERT) {
+        const devices = phones.slice(first, first + ROWS_PER_INSERT).map(({ device }) => device);
+        await db
+          .insertInto('accounts')
+          .values(devices.map(({ user }) => ({ user })))
+          .execute();
+        await db.insertInto('devices').values(devices).execute();
+      }
+    });
+    return phones.map(({ credentials }) => credentials);
   }
 
   async list(name: string): Promise<Pick<Device, 'id' | 'kind' | 'created'>[]> {

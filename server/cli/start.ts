@@ -34,7 +34,7 @@ export function addStartCommand(program: Command): void {
       if (!hasDomain(options.data))
         await initDomain(options.data, { domain: 'localhost', portBase: options.portBase });
       await withDomain(options, async (domain) => {
-        if (lan && (domain.config.public || domain.config.tls)) {
+        if (lan && (domain.config.public || domain.config.tls.key)) {
           throw new OperatorError(
             'This domain has a public address or a certificate of its own. Leave --lan out.',
           );

@@ -13,6 +13,9 @@ export interface Certified {
   key: string;
 }
 
+/** RSA with 2048 bits, or ECDSA on P-256. An authority's own key is always RSA. */
+export type KeyType = 'rsa' | 'ecdsa';
+
 const DAY_MS = 86_400_000;
 const AUTHORITY_DAYS = 3650;
 /** Apple's systems refuse a server's certificate that lives much longer. */
@@ -23,6 +26,8 @@ const LOCAL_NETWORKS = ['127.0.0.0/8', '10.0.0.0/8', '172.16.0.0/12', '192.168.0
 /** The tags of GeneralName, RFC 5280 section 4.2.1.6. */
 const DNS_NAME = 2;
 const IP_ADDRESS = 7;
+/** The place of subjectPublicKeyInfo in TBSCertificate, RFC 5280 section 4.1. */
+const SUBJECT_KEY_FIELD = 6;
 
 /** Whether the authority of `domain` may vouch for a host. */
 export function mayCertify(domain: string, host: string): boolean {
@@ -35,50 +40,67 @@ export function mayCertify(domain: string, host: string): boolean {
 
 /** People install this authority on their phones, so it is limited to the names that `mayCertify` allows. */
 export function createAuthority(domain: string): Promise<Certified> {
-  return certify(`Sotto local CA ${randomBytes(4).toString('hex')}`, AUTHORITY_DAYS, [
-    { name: 'basicConstraints', cA: true, pathLenConstraint: 0, critical: true },
-    { name: 'keyUsage', keyCertSign: true, critical: true },
-    { name: 'subjectKeyIdentifier' },
-    nameConstraints(domain),
-  ]);
+  return certify(
+    `Sotto local CA ${randomBytes(4).toString('hex')}`,
+    AUTHORITY_DAYS,
+    [
+      { name: 'basicConstraints', cA: true, pathLenConstraint: 0, critical: true },
+      { name: 'keyUsage', keyCertSign: true, critical: true },
+      { name: 'subjectKeyIdentifier' },
+      nameConstraints(domain),
+    ],
+    'rsa',
+  );
 }
 
-export function issueCertificate(authority: Certified, hosts: string[]): Promise<Certified> {
+export function issueCertificate(
+  authority: Certified,
+  hosts: string[],
+  keyType: KeyType = 'rsa',
+): Promise<Certified> {
   const altNames = hosts.map((host) =>
     isIP(host) ? { type: IP_ADDRESS, ip: host } : { type: DNS_NAME, value: host },
   );
   const keyIdentifier = pki.certificateFromPem(authority.cert).generateSubjectKeyIdentifier().getBytes();
   const extensions = [
     { name: 'basicConstraints', cA: false },
-    { name: 'keyUsage', digitalSignature: true, keyEncipherment: true, critical: true },
+    { name: 'keyUsage', digitalSignature: true, keyEncipherment: keyType === 'rsa', critical: true },
     { name: 'extKeyUsage', serverAuth: true, clientAuth: true },
     { name: 'subjectAltName', altNames },
     { name: 'authorityKeyIdentifier', keyIdentifier },
   ];
-  return certify('Sotto server', SERVER_DAYS, extensions, authority);
+  return certify('Sotto server', SERVER_DAYS, extensions, keyType, authority);
 }
 
 async function certify(
   name: string,
   days: number,
   extensions: object[],
+  keyType: KeyType,
   issuer?: Certified,
 ): Promise<Certified> {
-  const { publicKey, privateKey: key } = await promisify(generateKeyPair)('rsa', {
-    modulusLength: 2048,
-    publicKeyEncoding: { type: 'spki', format: 'pem' },
-    privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
-  });
+  const generate = promisify(generateKeyPair);
+  const pair = await (keyType === 'rsa'
+    ? generate('rsa', { modulusLength: 2048 })
+    : generate('ec', { namedCurve: 'P-256' }));
+  const key = pair.privateKey.export({ type: 'pkcs8', format: 'pem' }) as string;
+  const signer = pki.privateKeyFromPem(issuer?.key ?? key);
   const subject = [{ name: 'commonName', value: name }];
   const certificate = pki.createCertificate();
-  certificate.publicKey = pki.publicKeyFromPem(publicKey);
+  certificate.publicKey = pki.setRsaPublicKey(signer.n, signer.e);
   certificate.serialNumber = `01${randomBytes(15).toString('hex')}`;
   certificate.validity.notBefore = new Date(Date.now() - DAY_MS);
   certificate.validity.notAfter = new Date(Date.now() + (days - 1) * DAY_MS);
   certificate.setSubject(subject);
   certificate.setIssuer(issuer ? pki.certificateFromPem(issuer.cert).subject.attributes : subject);
   certificate.setExtensions(extensions);
-  certificate.sign(pki.privateKeyFromPem(issuer?.key ?? key), md.sha256.create());
+  certificate.sign(signer, md.sha256.create());
+
+  // node-forge writes only RSA keys, so it was given the signer's. The subject's now takes that place.
+  const signed = certificate.tbsCertificate;
+  const spki = pair.publicKey.export({ type: 'spki', format: 'der' });
+  (signed.value as forge.asn1.Asn1[])[SUBJECT_KEY_FIELD] = asn1.fromDer(spki.toString('binary'));
+  certificate.signature = signer.sign(md.sha256.create().update(asn1.toDer(signed).getBytes()));
   return { cert: pki.certificateToPem(certificate), key };
 }
 

@@ -1,3 +1,4 @@
+import { X509Certificate } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
@@ -25,7 +26,8 @@ export async function serverCertificate(
   config: Config,
   lan?: string,
 ): Promise<ServerCertificate> {
-  if (config.tls) return readCertified(folder, config.tls.certificate, config.tls.key);
+  const { certificate, key, key_type } = config.tls;
+  if (certificate && key) return readCertified(folder, certificate, key);
   const hosts = [...new Set([config.domain, 'localhost', LOOPBACK, hostOf(config), lan ?? LOOPBACK])];
   const foreign = hosts.find((host) => !mayCertify(config.domain, host));
   if (foreign) {
@@ -34,7 +36,20 @@ export async function serverCertificate(
     );
   }
   const authority = await readCertified(folder, AUTHORITY_FILE, AUTHORITY_KEY_FILE);
-  return { ...(await issueCertificate(authority, hosts)), ca: authority.cert };
+  return { ...(await issueCertificate(authority, hosts, key_type)), ca: authority.cert };
+}
+
+/** The authorities whose certificates admit a client to SIP over TLS, if the operator asks for any. */
+export async function clientAuthorities(folder: string, { tls }: Config): Promise<string | undefined> {
+  if (tls.client_ca === undefined) return undefined;
+  const path = resolve(folder, tls.client_ca);
+  try {
+    const pem = await readFile(path, 'utf8');
+    new X509Certificate(pem);
+    return pem;
+  } catch {
+    throw new OperatorError(`${path} is not a readable certificate in PEM. Correct tls.client_ca.`);
+  }
 }
 
 async function readCertified(folder: string, certFile: string, keyFile: string): Promise<Certified> {

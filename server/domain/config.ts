@@ -19,7 +19,17 @@ const schema = z.strictObject({
   public: z
     .strictObject({ host: z.union([domainName, z.ipv4(), z.ipv6()]), bind: z.union([z.ipv4(), z.ipv6()]) })
     .optional(),
-  tls: z.strictObject({ certificate: z.string(), key: z.string() }).optional(),
+  tls: z
+    .strictObject({
+      certificate: z.string().optional(),
+      key: z.string().optional(),
+      key_type: z.enum(['rsa', 'ecdsa']).optional(),
+      client_ca: z.string().optional(),
+    })
+    .refine((tls) => !tls.certificate === !tls.key, 'expected both certificate and key, or neither')
+    .refine((tls) => !(tls.key && tls.key_type), 'expected no key_type beside a key of your own')
+    .prefault({}),
+  limits: z.strictObject({ exempt: z.array(z.union([z.ipv4(), z.ipv6()])).default([]) }).prefault({}),
   ports: z.strictObject({ http: port, https: port, sip: port, sips: port, control: port }),
   calls: z
     .strictObject({
@@ -58,10 +68,16 @@ domain = "${domain}"
 # host = "${domain}"  # the name or address that others use
 # bind = "0.0.0.0"
 
-# Without this section, the certificate comes from this domain's own CA, ca.crt.
+# Without a certificate of your own, one comes from this domain's own CA, ca.crt.
 # [tls]
 # certificate = "fullchain.pem"
 # key = "privkey.pem"
+# key_type = "ecdsa"  # in place of those two: the kind that the own CA issues, by default "rsa"
+# client_ca = "phones.pem"  # SIP over TLS then needs a client certificate from one of these CAs
+
+# Addresses that no rate limit applies to, such as that of your load generator.
+# [limits]
+# exempt = ["192.0.2.7"]
 
 [ports]
 http = ${ports.http}  # loopback only

@@ -34,14 +34,25 @@ function networkOf(source: string): string {
   return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
 }
 
-export function createQuotas({ spareLoopback }: { spareLoopback: boolean }): Quotas {
+/** No rate applies to the addresses in `exempt`. */
+export function createQuotas({
+  spareLoopback,
+  exempt = [],
+}: {
+  spareLoopback: boolean;
+  exempt?: string[];
+}): Quotas {
   const limiters = Object.fromEntries(
     Object.entries(QUOTAS).map(([quota, points]) => [
       quota,
       new RateLimiterMemory({ points, duration: QUOTA_SECONDS }),
     ]),
   ) as Record<Quota, RateLimiterMemory>;
-  const spared = (source: string) => spareLoopback && ipaddr.process(source).range() === 'loopback';
+  const exempted = new Set(exempt.map((address) => ipaddr.process(address).toString()));
+  function spared(source: string): boolean {
+    const address = ipaddr.process(source);
+    return (spareLoopback && address.range() === 'loopback') || exempted.has(address.toString());
+  }
   return {
     async take(quota, source, key) {
       if (spared(source)) return true;

@@ -69,3 +69,12 @@ test('a quota counts an IPv6 /64 as one source, spares loopback if told to, and 
   vi.advanceTimersByTime(60_000);
   expect(await quotas.take('failures', '2001:db8::1')).toBe(true);
 });
+
+test('no rate applies to an exempt address, however it is written, but does to its neighbours', async () => {
+  const quotas = createQuotas({ spareLoopback: false, exempt: ['192.0.2.7', '2001:db8:0::7'] });
+  const admitted = async (source) =>
+    (await Promise.all(Array.from({ length: 50 }, () => quotas.take('calls', source)))).filter(Boolean)
+      .length;
+  const sources = ['::ffff:192.0.2.7', '2001:db8::7', '192.0.2.8', '2001:db8::8'];
+  expect(await Promise.all(sources.map(admitted))).toEqual([50, 50, 30, 30]);
+});

@@ -4,7 +4,7 @@ import { limits } from '../limits.ts';
 import { Timer } from '../timers.ts';
 import type { Dial, Environment } from './environment.ts';
 import { StreamFlow } from './stream.ts';
-import { TlsClient } from './tls-client.ts';
+import type { TlsClient } from './tls-client.ts';
 import { DatagramFlow, type UdpTransport } from './udp.ts';
 
 /** Opens flows to the places that `dial` allows, and keeps connections for reuse (RFC 3261 §18.1.1). */
@@ -12,16 +12,17 @@ export class Dialler {
   readonly #environment: Environment;
   readonly #dial: Dial;
   readonly #udp: UdpTransport;
-  readonly #tls = new TlsClient();
+  readonly #tls: TlsClient;
   /** By name and not by address: a certificate for one domain says nothing about its neighbours. */
   readonly #pool = new Map<string, StreamFlow>();
   #pending = 0;
   #closed = false;
 
-  constructor(environment: Environment, dial: Dial, udp: UdpTransport) {
+  constructor(environment: Environment, dial: Dial, udp: UdpTransport, tls: TlsClient) {
     this.#environment = environment;
     this.#dial = dial;
     this.#udp = udp;
+    this.#tls = tls;
   }
 
   get size(): number {

@@ -7,7 +7,7 @@ import { Dialler } from './dialler.ts';
 import { awaitClose, type Dial, type Environment, plainAddress } from './environment.ts';
 import { Listener } from './listener.ts';
 import { StreamFlow } from './stream.ts';
-import { MIN_TLS_VERSION } from './tls-client.ts';
+import { MIN_TLS_VERSION, TlsClient } from './tls-client.ts';
 import { DatagramFlow, UdpTransport } from './udp.ts';
 import { webSocketUpgrader } from './websocket.ts';
 
@@ -18,8 +18,8 @@ export interface SocketOptions {
   advertisedHost: string;
   /** 0 takes any port. Those for ws and wss belong to the HTTP servers and are only announced. */
   ports: { udp: number; tcp: number; tls: number; ws: number; wss: number };
-  /** PEM. */
-  tls: { key: string; cert: string };
+  /** PEM. With `clientCa`, a TLS peer that connects must show a certificate from one of those authorities. */
+  tls: { key: string; cert: string; clientCa?: string | undefined };
   /** Asked before anything goes to a place that is not an accepted flow. `undefined` refuses, as a 503. */
   dial: Dial;
 }
@@ -42,10 +42,13 @@ export class Sockets implements Network {
     this.#host = options.host;
     this.ports = { ...options.ports };
     this.advertisedHost = options.advertisedHost;
-    const { key, cert } = options.tls;
+    const { key, cert, clientCa } = options.tls;
     const tls = createTlsServer({
       key,
       cert,
+      ca: clientCa,
+      requestCert: clientCa !== undefined,
+      rejectUnauthorized: true,
       minVersion: MIN_TLS_VERSION,
       handshakeTimeout: limits.connectMs,
     });
@@ -54,7 +57,12 @@ export class Sockets implements Network {
     this.#tls = this.#listener(tls);
     this.#tcp = this.#listener(createServer((socket) => this.#accept('tcp', socket)));
     this.#udp = new UdpTransport(environment, options.host);
-    this.#dialler = new Dialler(environment, (hop) => options.dial(hop), this.#udp);
+    this.#dialler = new Dialler(
+      environment,
+      (hop) => options.dial(hop),
+      this.#udp,
+      new TlsClient({ key, cert }),
+    );
     this.upgrade = webSocketUpgrader(environment, this.#connections);
   }
 

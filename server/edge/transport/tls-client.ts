@@ -22,6 +22,12 @@ interface Peer {
 /** Opens TLS connections that check the chain and the name (RFC 3261 §26.3.1), and resumes their sessions. */
 export class TlsClient {
   readonly #peers = new Map<string, Peer>();
+  readonly #own: { key: string; cert: string };
+
+  /** `own` is shown to a server that asks for a certificate. */
+  constructor(own: { key: string; cert: string }) {
+    this.#own = own;
+  }
 
   connect({ host, port }: Hop, address: string, ca: string[] | undefined): TLSSocket {
     const peer = this.#peer(`${host} ${port}`, ca);
@@ -49,7 +55,7 @@ export class TlsClient {
     const roots = ca?.join('\n');
     let peer = this.#peers.get(name);
     if (!peer || peer.roots !== roots) {
-      peer = { roots, context: createSecureContext({ ca, minVersion: MIN_TLS_VERSION }) };
+      peer = { roots, context: createSecureContext({ ...this.#own, ca, minVersion: MIN_TLS_VERSION }) };
     }
     this.#peers.delete(name);
     this.#peers.set(name, peer);

@@ -1,0 +1,114 @@
+/**
+ * The process in which the load test runs its domains, as `sotto serve` would. It answers its parent's
+ * questions, and erases its data when the parent lets go of it or dies.
+ */
+import { randomInt } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { appendFile, mkdtemp, readFile, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  createLog,
+  createOpener,
+  type Domain,
+  initDomain,
+  type KeyType,
+  openDomain,
+  startService,
+} from '../../server/index.ts';
+
+/** Below the ports that systems give to outgoing connections, and above those that browsers refuse. */
+const PORTS = { first: 11_000, end: 19_900, attempts: 20 };
+/** What the last BYE of a round needs to reach its callee. */
+const SETTLE_MS = 15;
+
+export interface DomainSettings {
+  name: string;
+  accounts: number;
+  keyType?: KeyType;
+  /** In PEM. Makes SIP over TLS ask for a client's certificate. */
+  clientCa?: string | undefined;
+}
+
+const root = await mkdtemp(join(tmpdir(), 'sotto-load-'));
+const domains: Domain[] = [];
+let decryptions = 1;
+
+async function repeatingOpener({ config, keys }: Domain): ReturnType<typeof createOpener> {
+  const opener = await createOpener(config.domain, keys.sealing);
+  const repeat: typeof opener.open = async (envelope, secret) => {
+    for (let extra = 1; extra < decryptions; extra++) await opener.open(envelope, secret);
+    return opener.open(envelope, secret);
+  };
+  return {
+    ...opener,
+    open: (envelope, secret) => (decryptions > 1 ? repeat : opener.open)(envelope, secret),
+  };
+}
+
+async function serve(folder: string): Promise<Domain> {
+  for (let attempt = 1; ; attempt++) {
+    const domain = await openDomain(folder, randomInt(PORTS.first, PORTS.end));
+    try {
+      await startService(domain, { log: createLog(), opener: await repeatingOpener(domain) });
+      return domain;
+    } catch (error) {
+      await domain.close();
+      if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE' || attempt === PORTS.attempts) throw error;
+    }
+  }
+}
+
+const commands = {
+  async start({ name, accounts, keyType = 'rsa', clientCa }: DomainSettings) {
+    const folder = join(root, name);
+    await initDomain(folder, { domain: name });
+    if (clientCa) await writeFile(join(folder, 'clients.pem'), clientCa);
+    const settings = `[tls]\nkey_type = "${keyType}"\n${clientCa ? 'client_ca = "clients.pem"\n' : ''}`;
+    await appendFile(join(folder, 'sotto.toml'), settings);
+    const domain = await serve(folder);
+    domains.push(domain);
+    return {
+      ports: domain.config.ports,
+      ca: await readFile(join(folder, 'ca.crt'), 'utf8'),
+      devices: await domain.devices.provision(Array.from({ length: accounts }, (_, index) => `user${index}`)),
+    };
+  },
+
+  async addPeer({ name, url, ca }: { name: string; url: string; ca: string | undefined }) {
+    for (const domain of domains) await domain.peers.add(name, { url, ca });
+  },
+
+  /** The paper's worst case: every pseudonym is decrypted this many times. */
+  async setDecryptions(times: number) {
+    decryptions = times;
+  },
+
+  /** User and system time of all threads, since the process began. */
+  async cpuMs() {
+    await sleep(SETTLE_MS);
+    const { user, system } = process.cpuUsage();
+    return (user + system) / 1000;
+  },
+
+  async residentBytes() {
+    globalThis.gc?.();
+    // The collector hands pages back from another thread.
+    await sleep(500);
+    return process.memoryUsage.rss();
+  },
+};
+
+export type Commands = typeof commands;
+
+// Ctrl+C reaches the whole process group, and it is for the parent to say when this ends.
+process.on('SIGINT', () => {});
+for (const event of ['disconnect', 'SIGTERM', 'SIGHUP']) process.on(event, () => process.exit());
+process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+process.on('message', async ([name, argument]: [keyof Commands, never]) => {
+  const result = await commands[name](argument);
+  if (process.connected) process.send?.({ result });
+});
+if (process.connected) process.send?.({});
+else process.exit();

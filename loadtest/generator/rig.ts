@@ -1,0 +1,41 @@
+import type { ScenarioOptions } from '../scenario.ts';
+
+/** Owns the processes, sockets and files of one experiment. */
+export interface Rig {
+  /** Aborted when the experiment is stopped from outside, or by `fail`. */
+  signal: AbortSignal;
+  fail(reason: Error): void;
+  /** They run in reverse order, when the experiment ends in any way. */
+  defer(closer: () => unknown): void;
+}
+
+export async function withRig<T>(
+  { signal: outer }: Pick<ScenarioOptions, 'signal'>,
+  experiment: (rig: Rig) => Promise<T>,
+): Promise<T> {
+  const inner = new AbortController();
+  const signal = outer ? AbortSignal.any([outer, inner.signal]) : inner.signal;
+  const closers: (() => unknown)[] = [];
+  let closing = Promise.resolve();
+  function close() {
+    closing = closing.then(async () => {
+      for (const closer of closers.splice(0).reverse()) await closer();
+    });
+    return closing;
+  }
+  signal.throwIfAborted();
+  // Closing the sockets ends whatever waits on them.
+  signal.addEventListener('abort', close);
+  try {
+    return await experiment({
+      signal,
+      fail: (reason) => inner.abort(reason),
+      defer: (closer) => closers.push(closer),
+    });
+  } catch (error) {
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    signal.removeEventListener('abort', close);
+    await close();
+  }
+}

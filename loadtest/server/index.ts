@@ -1,0 +1,66 @@
+/** The `server` scenario: PrivaSIP's measurements of the proxies (section 5), on Sotto. */
+import { withRig } from '../generator/rig.ts';
+import type { ScenarioOptions } from '../scenario.ts';
+import { measureAccounts } from './accounts.ts';
+import { compareWithKamailio } from './kamailio.ts';
+import { measureModes, measureWorstCase } from './modes.ts';
+import { findProgram } from './programs.ts';
+import { measureQueues, measureSustained } from './queues.ts';
+import type { ServerResult } from './result.ts';
+import { checkAgainstSipp } from './sipp.ts';
+import { openStage } from './stage.ts';
+
+export type * from './result.ts';
+
+const METHOD =
+  'Every call is challenged, authenticated with Digest, rung, answered and hung up. Its delay runs from when it ' +
+  'was due to its 180. Its pseudonyms are new, and sealed ahead of the timed part.';
+const OWN_DOMAINS =
+  'Calls go over WSS to one domain, over TLS to another, and over WSS to the callee. Each domain is a process ' +
+  "on this machine, beside the generator's. CPU is the user and system time of both.";
+const TARGET =
+  "One account of the target calls itself, within that domain. The server's CPU cannot be seen from here, so " +
+  'CPU per call, the worst case and the comparisons are left out.';
+
+export async function runServerScenario(options: ScenarioOptions): Promise<ServerResult> {
+  const { quick, target } = options;
+  const result: ServerResult = {
+    rows: [],
+    modes: [],
+    worstCase: [],
+    sustained: [],
+    accounts: [],
+    kamailio: null,
+    kamailioSaturated: null,
+    sipp: null,
+    goals: [],
+    notes: [METHOD, target ? TARGET : OWN_DOMAINS],
+  };
+  const add = ({ goals = [], notes = [], ...figures }: Partial<ServerResult>) =>
+    Object.assign(result, figures, {
+      goals: [...result.goals, ...goals],
+      notes: [...result.notes, ...notes],
+    });
+  const note = (text: string) => add({ notes: [text] });
+
+  await withRig(options, async (rig) => {
+    const stage = await openStage(rig, options);
+    if (stage.opener !== 'native') note('The server has no native addon, and opens IDs much more slowly.');
+    add(await measureModes(stage, options));
+    add(await measureWorstCase(stage, options));
+    add(await measureQueues(stage, options));
+    add(await measureSustained(stage, result.rows, options));
+  });
+  if (target) return result;
+  if (quick)
+    return note('A quick run leaves out 100,000 accounts, Kamailio and SIPp, and its intervals are wide.');
+
+  add(await withRig(options, (rig) => measureAccounts(rig, options)));
+  const kamailio = process.platform === 'linux' && findProgram('kamailio');
+  if (kamailio) add(await withRig(options, (rig) => compareWithKamailio(rig, kamailio, options)));
+  else note('There is no comparison with Kamailio: it needs that program, and Linux to read its CPU time.');
+  const sipp = findProgram('sipp');
+  if (sipp) add({ sipp: await withRig(options, (rig) => checkAgainstSipp(rig, sipp, options)) });
+  else note('The generator was not checked against SIPp, which is not installed.');
+  return result;
+}
