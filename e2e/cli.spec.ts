@@ -52,6 +52,32 @@ test('users and devices are managed by name, as people type it', async ({ worksp
   expect(await domain.run('device', 'list', 'smith')).toEqual([]);
 });
 
+test('relays are added, linked, listed and removed by name', async ({ workspace }) => {
+  const domain = await Domain.init(workspace, 'minitrue.test');
+  const relay = (...args: string[]) => domain.run('relay', ...args);
+  await relay('add', 'paris', '--address', '192.0.2.1');
+  await relay('add', 'alps', '--address', '192.0.2.2', '--roles', 'middle', '--link', 'paris=8,home=12');
+  await relay('unlink', 'paris', 'home');
+
+  await expectOneLine(relay('add', 'rome', '--address', 'rome.test'), 'IP address');
+  await expectOneLine(relay('add', 'rome', '--address', '192.0.2.3', '--link', 'milan'), 'milan');
+  await expectOneLine(relay('remove', 'home'), 'embedded = false');
+  await expectOneLine(relay('share', 'miniluv.test', '--exit', 'home'), 'peer add');
+  await expectOneLine(sotto('relay', '--data', await workspace.folder()), 'sotto relay add');
+  expect(await relay('list')).toMatchObject({
+    relays: [
+      { name: 'alps', roles: [], state: 'invited' },
+      { name: 'paris', roles: ['access'], state: 'invited' },
+    ],
+    links: [
+      { between: ['alps', 'home'], cost: 12 },
+      { between: ['alps', 'paris'], cost: 8 },
+    ],
+  });
+  await relay('remove', 'alps');
+  expect(await relay('list')).toMatchObject({ relays: [{ name: 'paris' }], links: [] });
+});
+
 test('each mistake gets one line that names it, and changes nothing', async ({ workspace }) => {
   const domain = await Domain.init(workspace, 'minitrue.test');
   const keys = await readFile(join(domain.data, 'keys.json'));

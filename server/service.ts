@@ -15,6 +15,7 @@ import { createHttpApp } from './http/app.ts';
 import { listen } from './http/listen.ts';
 import type { Log } from './log.ts';
 import { createOpener } from './native/index.ts';
+import { startRelays } from './relay/embedded.ts';
 import { Application } from './sip/application.ts';
 import { type EngineAddress, EngineConnection } from './sip/engine.ts';
 import { createQuotas } from './state/quotas.ts';
@@ -28,7 +29,7 @@ export interface ServiceOptions {
   log: Log;
   /** A drachtio-server to run on, in place of the embedded edge. */
   drachtio?: EngineAddress | undefined;
-  /** An address of this machine on which to serve HTTPS too. */
+  /** An address of this machine on which to serve HTTPS and the relay too. */
   lan?: string | undefined;
   /** In place of the domain's own. The load test repeats decryptions with it. */
   opener?: Awaited<ReturnType<typeof createOpener>>;
@@ -97,11 +98,14 @@ async function assemble(
     transportOf: (request) => connection.transportOf(request),
   });
 
+  const office = await startRelays({ domain, directory, signingKey, certificate, lan, log }, onClose);
+
   const app = await createHttpApp({
+    office,
     domain,
     opener: opener.kind,
-    ownDocument: publishDocument(domain, signingKey, certificate.ca),
     certify,
+    ownDocument: publishDocument(domain, signingKey, certificate.ca, () => office.exits()),
     directory,
     tickets,
     quotas,

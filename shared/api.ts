@@ -21,6 +21,8 @@ export const ROUTES = {
   vault: '/api/v1/vault',
   /** GET, as a browser: `{certificate}`, the account's own, in base64url. */
   certificate: '/api/v1/certificate',
+  /** POST `RelayRequest`, as a device, once for each call: `RelayGrant`. */
+  relays: '/api/v1/relays',
   /** SIP over WebSocket (RFC 7118). */
   sip: '/sip',
 } as const;
@@ -68,6 +70,36 @@ export interface VaultUpdate {
   keys: PublicKeys;
 }
 
+export interface RelayRequest {
+  /** The other party's domain. */
+  domain: string;
+  /** From a callee: the first candidate of the offer. */
+  offered?: { address: string; port: number };
+}
+
+/** The access relay is the exit too; it is the exit's neighbour; or middle relays lie between them. */
+export type RelayPath = 'single' | 'pair' | 'chain';
+
+export interface TurnCredential {
+  username: string;
+  credential: string;
+}
+
+export interface AccessRelay {
+  /** Over UDP, TCP and perhaps TLS, in that order. */
+  urls: string[];
+  /** For finding out whether it answers. The allocation ends at this relay, so no other learns of it. */
+  probe: TurnCredential;
+  /** For the call. The allocation ends at the exit. */
+  call: TurnCredential;
+  path: RelayPath;
+}
+
+/** With no access relay, the call cannot be relayed. */
+export interface RelayGrant {
+  access: AccessRelay[];
+}
+
 export type ApiErrorCode =
   | 'bad_request'
   | 'not_found'
@@ -75,6 +107,7 @@ export type ApiErrorCode =
   | 'invitation_unknown'
   | 'sign_in_failed'
   | 'vault_conflict'
+  | 'relay_unknown'
   | 'too_many_requests'
   | 'domain_unreachable'
   | 'internal';

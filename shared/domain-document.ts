@@ -25,6 +25,8 @@ const statement = z.object({
   signingKey: z.base64url(),
   /** The private CA behind the domain's TLS certificate, in PEM. */
   ca: z.optional(z.string()),
+  /** The addresses of the domain's exit relays. */
+  exits: z.optional(z.array(z.union([z.ipv4(), z.ipv6()])).check(z.maxLength(32))),
   expires: z.int(),
 });
 const signed = z.object({ signingKey: z.string(), signature: z.string() });

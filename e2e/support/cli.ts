@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Daemon } from './daemon.ts';
 
-const MAIN = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
 
 export interface Invitation {
   address: string;

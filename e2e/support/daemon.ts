@@ -54,6 +54,12 @@ export class Daemon {
     throw new Error(`${this.#child.spawnargs.join(' ')} did not get ready:\n${this.output}`, { cause });
   }
 
+  /** Ends it without warning, as a crash would. */
+  async kill(): Promise<void> {
+    this.#child.kill('SIGKILL');
+    await this.#closed;
+  }
+
   /** Safe to repeat. A process that has to be killed fails the test: something outlived its owner. */
   async stop(): Promise<void> {
     if (!this.#running) return;

@@ -1,3 +1,4 @@
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DeviceCredentials } from '../../shared/api.ts';
 import { type Invitation, sotto, sottoDaemon } from './cli.ts';
@@ -43,6 +44,12 @@ export class Domain {
 
   run<T>(...args: string[]): Promise<T> {
     return sotto<T>(...args, '--data', this.data);
+  }
+
+  /** Puts `settings` under `[relay]`, for the next start. */
+  async configureRelay(settings: string): Promise<void> {
+    const file = join(this.data, 'sotto.toml');
+    await writeFile(file, (await readFile(file, 'utf8')).replace('[relay]\n', `$&${settings}\n`));
   }
 
   addUser(name: string): Promise<Invitation> {

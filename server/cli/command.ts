@@ -1,21 +1,26 @@
 /** What all commands have in common. */
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type Domain, openDomain } from '../domain/domain.ts';
+import { type Command, type CommandOptions, InvalidArgumentError, Option } from 'commander';
+import type { Domain } from '../domain/domain.ts';
 
 export interface CommonOptions {
   data: string;
   json?: boolean;
 }
 
-export const subcommand = (parent: Command, usage: string, description: string): Command =>
+export const subcommand = (
+  parent: Command,
+  usage: string,
+  description: string,
+  options?: CommandOptions,
+): Command =>
   parent
-    .command(usage)
+    .command(usage, options)
     .description(description)
-    .option('--data <dir>', "the domain's folder", './data')
+    .option('--data <dir>', 'the data folder', './data')
     .option('--json', 'print one JSON value');
 
-export const portBaseOption = (): Option =>
-  new Option('--port-base <n>', 'use ports from n to n+99; HTTP is n and HTTPS n+1').argParser((text) => {
+export const portBaseOption = (description = 'use ports from n to n+99; HTTP is n and HTTPS n+1'): Option =>
+  new Option('--port-base <n>', description).argParser((text) => {
     if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_436) return Number(text);
     throw new InvalidArgumentError('Give a number from 1 to 65436.');
   });
@@ -28,6 +33,8 @@ export async function withDomain(
   { data, portBase }: { data: string; portBase?: number },
   work: (domain: Domain) => Promise<void>,
 ): Promise<void> {
+  // Imported here, so that a relay, which has no database, restarts quickly.
+  const { openDomain } = await import('../domain/domain.ts');
   const domain = await openDomain(data, portBase);
   try {
     await work(domain);
@@ -36,17 +43,18 @@ export async function withDomain(
   }
 }
 
-/** Announces something that runs, and closes it when the process is asked to stop. */
+/** Announces something that runs, and closes it when the process is asked to stop, or `failed` rejects. */
 export async function runUntilStopped(
   running: { close(): Promise<void> },
   announce: () => unknown,
+  failed: Promise<never> = new Promise(() => {}),
 ): Promise<void> {
   const stopped = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
   try {
     await announce();
-    await stopped;
+    await Promise.race([stopped, failed]);
   } finally {
     await running.close();
   }

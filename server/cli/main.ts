@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { CONFIG_FILE } from '../domain/config.ts';
 import { addPeerCommands } from './peers.ts';
+import { addRelayCommands } from './relays.ts';
 import { addServeCommands } from './serve.ts';
 import { addStartCommand } from './start.ts';
 import { addDeviceCommands, addUserCommands } from './users.ts';
@@ -32,6 +33,7 @@ addServeCommands(program);
 addUserCommands(program);
 addDeviceCommands(program);
 addPeerCommands(program);
+addRelayCommands(program);
 
 try {
   await program.parseAsync();

@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { initDomain } from '../domain/domain.ts';
 import { OperatorError } from '../errors.ts';
 import { readHop } from '../federation/hop.ts';
 import { createLog } from '../log.ts';
@@ -33,6 +32,7 @@ export function addServeCommands(program: Command): void {
     .requiredOption('--domain <name>', 'the part of every address after the @')
     .addOption(portBaseOption())
     .action(async (options: CommonOptions & { domain: string; portBase?: number }) => {
+      const { initDomain } = await import('../domain/domain.ts');
       await initDomain(options.data, options);
       await withDomain({ data: options.data }, async ({ config: { domain, ports } }) =>
         print(
@@ -61,7 +61,7 @@ export function addServeCommands(program: Command): void {
       }),
     );
 
-  subcommand(program, 'demo', 'run two domains with an untrusted proxy between them')
+  subcommand(program, 'demo', 'run two domains with an untrusted proxy and a chain of relays between them')
     .addOption(portBaseOption().default(DEMO_PORT_BASE))
     .action(async (options: CommonOptions & { portBase: number }) => {
       const { startDemo } = await import('../demo/index.ts');
@@ -70,7 +70,7 @@ export function addServeCommands(program: Command): void {
       const text = [
         'Open each invitation in a tab, then call one address from the other:\n',
         ...users.map(({ address, inviteUrl }) => `  ${address}\n  ${inviteUrl}\n`),
-        `What the proxy between them sees: ${transitUrl}\n`,
+        `What the proxy and the relays between them see: ${transitUrl}\n`,
         'Ctrl+C stops the demo and erases it.',
       ];
       await runUntilStopped(demo, () => print(options, { users, transitUrl }, text.join('\n')));

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Invitation } from '../accounts/accounts.ts';
-import { type Domain, hasDomain, initDomain } from '../domain/domain.ts';
+import type { Domain } from '../domain/domain.ts';
 import { OperatorError } from '../errors.ts';
 import { createLog } from '../log.ts';
 import {
@@ -31,6 +31,7 @@ export function addStartCommand(program: Command): void {
     .addOption(portBaseOption())
     .action(async (options: StartOptions) => {
       const lan = options.lan === undefined ? undefined : lanAddress(options.lan);
+      const { hasDomain, initDomain } = await import('../domain/domain.ts');
       if (!hasDomain(options.data))
         await initDomain(options.data, { domain: 'localhost', portBase: options.portBase });
       await withDomain(options, async (domain) => {

@@ -52,7 +52,7 @@ export async function clientAuthorities(folder: string, { tls }: Config): Promis
   }
 }
 
-async function readCertified(folder: string, certFile: string, keyFile: string): Promise<Certified> {
+export async function readCertified(folder: string, certFile: string, keyFile: string): Promise<Certified> {
   const [certPath, keyPath] = [resolve(folder, certFile), resolve(folder, keyFile)];
   try {
     const certified = { cert: await readFile(certPath, 'utf8'), key: await readFile(keyPath, 'utf8') };

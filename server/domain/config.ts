@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { isDomain } from '../../shared/address.ts';
 import { MODES } from '../../shared/modes.ts';
 import { OperatorError } from '../errors.ts';
+import { ROLES } from '../relay/model.ts';
 
 export const CONFIG_FILE = 'sotto.toml';
 export const LOOPBACK = '127.0.0.1';
@@ -13,12 +14,31 @@ export const LOOPBACK = '127.0.0.1';
 const port = z.int().min(1).max(65535);
 const domainName = z.string().refine(isDomain, 'expected a lower-case domain name');
 
+const address = z.union([z.ipv4(), z.ipv6()]);
+const MAX_MEDIA_PORTS = 4096;
+const media = z
+  .strictObject({ first: port.min(1024), last: port })
+  .refine(({ first, last }) => last >= first && last - first < MAX_MEDIA_PORTS, 'expected 1 to 4096 ports');
+
+const ports = z
+  .strictObject({
+    http: port,
+    https: port,
+    sip: port,
+    sips: port,
+    control: port,
+    turn: port.optional(),
+    turns: port.optional(),
+    link: port.optional(),
+    media: media.optional(),
+  })
+  // The relay's ports that a file leaves out follow its port base, if it was made with one.
+  .transform((given) => ({ ...portsFrom(given.sips === given.http + 3 ? given.http : undefined), ...given }));
+
 const schema = z.strictObject({
   version: z.literal(1),
   domain: domainName,
-  public: z
-    .strictObject({ host: z.union([domainName, z.ipv4(), z.ipv6()]), bind: z.union([z.ipv4(), z.ipv6()]) })
-    .optional(),
+  public: z.strictObject({ host: z.union([domainName, z.ipv4(), z.ipv6()]), bind: address }).optional(),
   tls: z
     .strictObject({
       certificate: z.string().optional(),
@@ -29,8 +49,20 @@ const schema = z.strictObject({
     .refine((tls) => !tls.certificate === !tls.key, 'expected both certificate and key, or neither')
     .refine((tls) => !(tls.key && tls.key_type), 'expected no key_type beside a key of your own')
     .prefault({}),
-  limits: z.strictObject({ exempt: z.array(z.union([z.ipv4(), z.ipv6()])).default([]) }).prefault({}),
-  ports: z.strictObject({ http: port, https: port, sip: port, sips: port, control: port }),
+  limits: z.strictObject({ exempt: z.array(address).default([]) }).prefault({}),
+  ports,
+  relay: z
+    .strictObject({
+      embedded: z.boolean().default(true),
+      roles: z.array(z.enum(ROLES)).default([...ROLES]),
+      address: address.optional(),
+      longest_path: z.int().min(2).max(7).default(4),
+      permitted_peers: z
+        .array(z.union([address, z.cidrv4(), z.cidrv6()]))
+        .max(128)
+        .default([]),
+    })
+    .prefault({}),
   calls: z
     .strictObject({
       modes: z.array(z.enum(MODES)).min(1).default(MODES),
@@ -40,12 +72,22 @@ const schema = z.strictObject({
 });
 
 export type Config = z.infer<typeof schema>;
-export type Ports = Config['ports'];
+export type Ports = ReturnType<typeof portsFrom>;
 
-export const portsFrom = (base?: number): Ports =>
-  base === undefined
-    ? { http: 8080, https: 8443, sip: 5060, sips: 5061, control: 9022 }
-    : { http: base, https: base + 1, sip: base + 2, sips: base + 3, control: base + 9 };
+export function portsFrom(base?: number) {
+  if (base === undefined) {
+    // TURN's are those of RFC 8656 section 5. `media` is below every system's range for outgoing sockets.
+    const relay = { turn: 3478, turns: 5349, link: 3479, media: { first: 16_384, last: 16_639 } };
+    return { http: 8080, https: 8443, sip: 5060, sips: 5061, control: 9022, ...relay };
+  }
+  const relay = {
+    turn: base + 4,
+    turns: base + 5,
+    link: base + 6,
+    media: { first: base + 30, last: base + 99 },
+  };
+  return { http: base, https: base + 1, sip: base + 2, sips: base + 3, control: base + 9, ...relay };
+}
 
 /** A host as it stands in a URI. */
 export const uriHost = (host: string): string => (isIPv6(host) ? `[${host}]` : host);
@@ -85,6 +127,17 @@ https = ${ports.https}  # the client, and SIP over WebSocket
 sip = ${ports.sip}  # UDP and TCP
 sips = ${ports.sips}  # TLS
 control = ${ports.control}  # loopback only: between the application and its SIP engine
+turn = ${ports.turn}  # UDP and TCP: from browsers to the relay
+turns = ${ports.turns}  # the same over TLS
+link = ${ports.link}  # UDP: from other relays
+media = { first = ${ports.media.first}, last = ${ports.media.last} }  # UDP: from other exits and desk phones
+
+[relay]
+# Whether this server runs a relay itself, and as what. "sotto relay add" adds others.
+# embedded = true
+# roles = ["access", "exit"]
+# Private addresses that exits may send to, such as those of desk phones.
+# permitted_peers = ["192.168.1.0/24"]
 
 [calls]
 # The modes that this domain's own devices may use.

@@ -8,6 +8,7 @@ import { Devices } from '../accounts/devices.ts';
 import { Vaults } from '../accounts/vaults.ts';
 import { OperatorError } from '../errors.ts';
 import { Peers } from '../federation/peers.ts';
+import { Registry } from '../relay/registry.ts';
 import { createDatabase, openDatabase } from '../store/database.ts';
 import { AUTHORITY_FILE, writeAuthority } from './certificates.ts';
 import { CONFIG_FILE, type Config, configText, originOf, portsFrom, readConfig } from './config.ts';
@@ -21,6 +22,7 @@ export interface Domain {
   devices: Devices;
   vaults: Vaults;
   peers: Peers;
+  relays: Registry;
   close(): Promise<void>;
 }
 
@@ -61,6 +63,7 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
     devices: new Devices(db, config.domain),
     vaults: new Vaults(db),
     peers: new Peers(db, config.domain),
+    relays: new Registry(db, config.relay),
     close: () => db.destroy(),
   };
 }

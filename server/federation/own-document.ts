@@ -12,9 +12,10 @@ export function publishDocument(
   { config, keys }: Domain,
   signingKey: CryptoKey,
   ca: string | undefined,
+  exitsNow: () => Promise<string[]>,
 ): () => Promise<DomainDocument> {
-  let current: { signedAt: number; document: Promise<DomainDocument> } | undefined;
-  const sign = (expires: number) =>
+  let current: { signedAt: number; exits: string[]; document: Promise<DomainDocument> } | undefined;
+  const sign = (expires: number, exits: string[]) =>
     signDocument(
       {
         version: 1,
@@ -23,13 +24,15 @@ export function publishDocument(
         sip: formatHop({ transport: 'tls', host: hostOf(config), port: config.ports.sips }),
         signingKey: keys.signing.publicKey,
         ca,
+        exits,
         expires,
       },
       signingKey,
     );
-  return () => {
-    if (!current || now() >= current.signedAt + RENEW_SECONDS) {
-      current = { signedAt: now(), document: sign(now() + VALID_SECONDS) };
+  return async () => {
+    const exits = await exitsNow();
+    if (!current || now() >= current.signedAt + RENEW_SECONDS || exits.join() !== current.exits.join()) {
+      current = { signedAt: now(), exits, document: sign(now() + VALID_SECONDS, exits) };
     }
     return current.document;
   };

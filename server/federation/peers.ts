@@ -3,7 +3,7 @@ import { readDomain } from '../../shared/address.ts';
 import { DOCUMENT_PATH } from '../../shared/domain-document.ts';
 import { OperatorError } from '../errors.ts';
 import type { Database, Tables } from '../store/schema.ts';
-import { isLoopbackHost } from './address-guard.ts';
+import { isLoopbackHost, resolveHost } from './address-guard.ts';
 import { formatHop, readHop } from './hop.ts';
 
 export type Peer = Tables['peers'];
@@ -18,6 +18,10 @@ export interface PeerOptions {
 }
 
 export const hostOfUrl = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
+
+/** Where a peer's server is now. */
+export const addressOf = ({ url }: Peer): Promise<string | undefined> =>
+  resolveHost(hostOfUrl(new URL(url)), true);
 
 /** The domains that the operator has told this one how to reach. Any other is looked for in public DNS. */
 export class Peers {
@@ -56,7 +60,7 @@ export class Peers {
   }
 }
 
-function baseUrl(text: string): string {
+export function baseUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== 'https:' && !(url?.protocol === 'http:' && isLoopbackHost(hostOfUrl(url)))) {
     throw new OperatorError('--url must begin with https://, or with http:// for a loopback address.');

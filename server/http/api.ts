@@ -11,6 +11,9 @@ import type { TicketOffice } from '../accounts/tickets.ts';
 import { now } from '../clock.ts';
 import type { Domain } from '../domain/domain.ts';
 import type { Directory } from '../federation/directory.ts';
+import { ipAddress, join, RELAY_ROUTES, report } from '../relay/model.ts';
+import type { RelayOffice } from '../relay/office.ts';
+import { answerOfferRequest, offerRequest } from '../relay/shares.ts';
 import type { Quotas } from '../state/quotas.ts';
 import { HttpError } from './errors.ts';
 
@@ -22,6 +25,7 @@ export interface ApiParts {
   directory: Directory;
   tickets: TicketOffice;
   quotas: Quotas;
+  office: RelayOffice;
 }
 
 /** In base64url, with room for its version, nonce and tag. */
@@ -32,6 +36,10 @@ const signInKey = z.base64url().length(43);
 const bodies = {
   invitation: z.object({ token }),
   accept: z.object({ token, signInKey }),
+  relays: z.object({
+    domain: z.string().max(253),
+    offered: z.object({ address: ipAddress, port: z.int() }).optional(),
+  }),
   signIn: z.object({ user: z.string().max(320), signInKey }),
   vault: z.object({
     revision: z.int32().min(0),
@@ -43,7 +51,7 @@ const bodies = {
   }),
 };
 
-/** The routes that `shared/api.ts` lists, and the domain document. */
+/** The routes that `shared/api.ts` and `relay/model.ts` list, and the domain document. */
 export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   const { domain, directory, quotas } = parts;
   const { accounts, devices, vaults, config } = domain;
@@ -124,6 +132,31 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   app.get(ROUTES.certificate, async (request) => ({
     certificate: base64url(await parts.certify((await browserOf(request)).user)),
   }));
+
+  app.post(ROUTES.relays, async (request) => {
+    const { id } = await deviceOf(request);
+    if (!(await quotas.take('grants', request.ip, id))) throw new HttpError('too_many_requests');
+    return parts.office.grant(bodies.relays.parse(request.body), request.ip);
+  });
+
+  app.post(RELAY_ROUTES.join, (request) =>
+    attempt(request, 'invitation_unknown', async () => {
+      const name = await domain.relays.join(join.parse(request.body));
+      return name && parts.office.sync(name, []);
+    }),
+  );
+
+  app.post(RELAY_ROUTES.sync, (request) =>
+    attempt(request, 'relay_unknown', async () => {
+      const password = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+      const name = await domain.relays.withPassword(password);
+      return name && parts.office.sync(name, report.parse(request.body).reaches);
+    }),
+  );
+
+  app.post(RELAY_ROUTES.offer, (request) =>
+    answerOfferRequest(parts, offerRequest.parse(request.body), request.ip),
+  );
 
   app.get<{ Params: { name: string } }>(`${ROUTES.domains}/:name`, async (request) => {
     await deviceOf(request);

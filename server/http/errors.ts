@@ -16,6 +16,7 @@ const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: 
   not_found: [404, 'There is nothing here.'],
   invitation_unknown: [404, 'The invitation is used or expired. Ask the operator for a new one.'],
   vault_conflict: [409, 'The vault has changed. Read it again, and repeat the change.'],
+  relay_unknown: [410, 'This relay is not in the network. Ask the operator for a new token.'],
   too_many_requests: [429, 'Too many requests. Wait a minute.', { 'retry-after': String(QUOTA_SECONDS) }],
   internal: [500, 'The server failed. Its log says where.'],
   domain_unreachable: [502, "That domain's document could not be fetched."],

@@ -11,6 +11,8 @@ const QUOTAS = {
   requests: 300,
   /** By device. */
   calls: 30,
+  /** TURN credentials, by device: for the calls that it makes and those that it answers. */
+  grants: 30,
   /** Documents fetched from domains that are not peers, by source. */
   lookups: 20,
   /** By the domain that signed them. */

@@ -20,6 +20,23 @@ export interface Tables {
   };
   /** The public keys are raw, in base64url. The blob is encrypted under a key that only browsers have. */
   vaults: { user: string; sealing_key: string; signing_key: string; revision: number; blob: string };
+  relays: {
+    name: string;
+    /** JSON: a `Site`. */
+    site: string;
+    /** Until it joins, a relay has an invitation; then a key and, unless it is the embedded one, a password. */
+    invitation_hash: string | null;
+    expires: number | null;
+    public_key: string | null;
+    password_hash: string | null;
+    /** From its last report: a JSON list of relay ids, and the time. */
+    reaches: string;
+    seen: number | null;
+  };
+  /** Names of relays, with `a` before `b`. */
+  relay_links: { a: string; b: string; cost: number };
+  /** JSON: this domain's `Terms`, and the other's `Offer`. */
+  relay_shares: { domain: string; ours: string; theirs: string | null };
   peers: { domain: string; url: string; via: string | null; ca: string | null };
 }
 
@@ -75,6 +92,34 @@ export const migrations: Record<string, Migration> = {
         .addColumn('signing_key', 'text', (column) => column.notNull())
         .addColumn('revision', 'integer', (column) => column.notNull())
         .addColumn('blob', 'text', (column) => column.notNull())
+        .execute();
+    },
+  },
+  '003-relays': {
+    async up({ schema }) {
+      await schema
+        .createTable('relays')
+        .addColumn('name', 'text', (column) => column.primaryKey())
+        .addColumn('site', 'text', (column) => column.notNull())
+        .addColumn('invitation_hash', 'text', (column) => column.unique())
+        .addColumn('expires', 'bigint')
+        .addColumn('public_key', 'text', (column) => column.unique())
+        .addColumn('password_hash', 'text', (column) => column.unique())
+        .addColumn('reaches', 'text', (column) => column.notNull())
+        .addColumn('seen', 'bigint')
+        .execute();
+      await schema
+        .createTable('relay_links')
+        .addColumn('a', 'text', (column) => column.notNull())
+        .addColumn('b', 'text', (column) => column.notNull())
+        .addColumn('cost', 'integer', (column) => column.notNull())
+        .addPrimaryKeyConstraint('relay_links_ends', ['a', 'b'])
+        .execute();
+      await schema
+        .createTable('relay_shares')
+        .addColumn('domain', 'text', (column) => column.primaryKey())
+        .addColumn('ours', 'text', (column) => column.notNull())
+        .addColumn('theirs', 'text')
         .execute();
     },
   },

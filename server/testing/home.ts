@@ -57,6 +57,8 @@ export async function startHome(name, settings = '') {
 
     idle: () => vi.waitFor(() => expect(service.stats()).toMatchObject({ calls: 0, dialogs: 0 }), 10_000),
 
+    stop: () => service.close(),
+
     async restart(options = {}) {
       await service.close();
       service = await startService(domain, { log, ...options });

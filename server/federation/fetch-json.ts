@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { isIP } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
+import { resolveHost } from './address-guard.ts';
+import { hostOfUrl } from './peers.ts';
+
+const MAX_BYTES = 32_768;
+const TIMEOUT_MS = 5000;
+
+export class FetchError extends Error {
+  readonly code: string;
+
+  constructor(code: string) {
+    super(`Another server could not be asked: ${code}`);
+    this.code = code;
+  }
+}
+
+interface Options {
+  post?: object;
+  bearer?: string;
+  signal?: AbortSignal;
+}
+
+/**
+ * Asks another server, and follows no redirect. `configured` is for a server that the operator has named:
+ * only such a one may be off the public internet, or have a private CA.
+ */
+export async function fetchJson(
+  location: string,
+  configured: { ca: string | null } | undefined,
+  { post, bearer, signal }: Options = {},
+): Promise<unknown> {
+  const url = new URL(location);
+  const host = hostOfUrl(url);
+  const address = await resolveHost(host, configured !== undefined);
+  if (!address) throw new FetchError('no_permitted_address');
+  signal?.throwIfAborted();
+  const request = (url.protocol === 'https:' ? https : http).request(url, {
+    method: post ? 'POST' : 'GET',
+    hostname: address,
+    headers: {
+      host: url.host,
+      ...(post && { 'content-type': 'application/json' }),
+      ...(bearer && { authorization: `Bearer ${bearer}` }),
+    },
+    servername: isIP(host) ? '' : host,
+    checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
+    ca: configured?.ca ?? undefined,
+    agent: false,
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  // Node would close the socket of a 101 without any error, and stop watching the signal.
+  request.on('upgrade', (response, socket) => {
+    socket.destroy();
+    request.emit('response', response);
+  });
+  // Each failure also rejects what is awaited below.
+  request.on('error', () => {});
+  const stop = () => request.destroy();
+  signal?.addEventListener('abort', stop);
+  try {
+    const [response] = (await once(request.end(post && JSON.stringify(post)), 'response')) as [
+      IncomingMessage,
+    ];
+    if (response.statusCode !== 200) throw new FetchError(`http_${response.statusCode}`);
+    let body = Buffer.alloc(0);
+    for await (const chunk of response) {
+      body = Buffer.concat([body, chunk]);
+      if (body.length > MAX_BYTES) throw new FetchError('too_large');
+    }
+    return JSON.parse(body.toString());
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    stop();
+  }
+}

@@ -1,0 +1,120 @@
+/** A domain's relay network, and the messages about it. `docs/wire-formats.md` describes them. */
+import { createPublicKey, diffieHellman, generateKeyPairSync } from 'node:crypto';
+import { z } from 'zod';
+import { sha256 } from '../hashes.ts';
+
+export const RELAY_ROUTES = {
+  /** POST `Join`, from a new relay. */
+  join: '/api/v1/relay/join',
+  /** POST `Report`, as a relay: its `Assignment`. */
+  sync: '/api/v1/relay/sync',
+  /** POST `{proof}`, from a peer: the `Offer` that this domain's operator has made to it. */
+  offer: '/api/v1/relay/offer',
+} as const;
+
+/** The name of the relay inside `sotto serve`. */
+export const EMBEDDED = 'home';
+
+/** With its shares, a network stays within the addon's 64 relays and 128 links. */
+export const LIMITS = { relays: 32, access: 8, links: 96, shares: 8, through: 4, cost: 10_000 };
+
+/** Every relay also forwards for its neighbours, so one with neither role is a middle relay. */
+export const ROLES = ['access', 'exit'] as const;
+export type Role = (typeof ROLES)[number];
+
+const port = z.int().min(1).max(65535);
+export const ipAddress = z.union([z.ipv4(), z.ipv6()]);
+const relayId = z.string().regex(/^[\da-f]{16}$/);
+const endpoint = z.object({ host: ipAddress, port });
+const range = z.object({ first: port, last: port });
+const longestPath = z.int().min(2).max(7);
+
+/** A point of small order gives no shared secret (RFC 7748 section 6.1), and would spoil a whole update. */
+function isUsableKey(x: string): boolean {
+  try {
+    const publicKey = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'X25519', x } });
+    diffieHellman({ publicKey, privateKey: generateKeyPairSync('x25519').privateKey });
+    return publicKey.export({ format: 'jwk' }).x === x;
+  } catch {
+    return false;
+  }
+}
+const secret = z.base64url().length(43);
+const publicKey = secret.refine(isUsableKey);
+
+/** Relays know each other by these, so a name such as "paris" never leaves the home. */
+export const idOf = (key: string): string => sha256(key).slice(0, 16);
+
+/** The addon names a relay on the wire by four bytes of its id's hash, and refuses a network with two alike. */
+export const areAlike = (a: string, b: string): boolean => sha256(a).slice(0, 8) === sha256(b).slice(0, 8);
+
+/** Where a relay is and what it does, as the home's operator has said. */
+const site = z.object({
+  address: ipAddress,
+  roles: z.array(z.enum(ROLES)),
+  ports: z.object({ turn: port, link: port, media: range }),
+  /** The name in its certificate, and the port of TURN over TLS. */
+  tls: z.object({ name: z.string(), port }).optional(),
+});
+export type Site = z.infer<typeof site>;
+
+export const join = z.object({ version: z.literal(1), invitation: secret, publicKey, password: secret });
+export type Join = z.infer<typeof join>;
+
+/** `reaches` lists the relays to which a path is up. */
+export const report = z.object({ version: z.literal(1), reaches: z.array(relayId).max(64) });
+
+/** All that a relay needs to run. */
+export const assignment = z.object({
+  version: z.literal(1),
+  site,
+  network: z.object({
+    relays: z.array(z.object({ id: relayId, publicKey: secret, address: endpoint.optional() })),
+    links: z.array(z.object({ between: z.tuple([relayId, relayId]), cost: z.int() })),
+    longestPath,
+  }),
+  /** Signs this relay's TURN credentials, and no other's. */
+  secret,
+  permittedPeers: z.array(z.string()),
+});
+export type Assignment = z.infer<typeof assignment>;
+
+/** One operator's half of a share: an exit that it lends, or the relays through which it reaches the other's. */
+export type Terms = { exit: string } | { through: string[] };
+
+const neighbour = z.object({ publicKey, address: endpoint });
+
+/** The same half as the other domain learns it. */
+export const offer = z.union([
+  z.object({ version: z.literal(1), longestPath, exit: neighbour.extend({ media: range }) }),
+  z.object({ version: z.literal(1), longestPath, through: z.array(neighbour).max(LIMITS.through) }),
+]);
+export type Offer = z.infer<typeof offer>;
+
+/** A relay that has joined. */
+export interface Member extends Site {
+  name: string;
+  id: string;
+  publicKey: string;
+  /** From its last report. */
+  reaches: string[];
+}
+
+export interface Link {
+  between: [name: string, name: string];
+  cost: number;
+}
+
+export interface Share {
+  domain: string;
+  ours: Terms;
+  /** Missing until the other operator agrees. */
+  theirs?: Offer | undefined;
+}
+
+export interface Plan {
+  members: Member[];
+  links: Link[];
+  shares: Share[];
+  longestPath: number;
+}

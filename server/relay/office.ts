@@ -1,0 +1,106 @@
+import { createHmac } from 'node:crypto';
+import type { AccessRelay, RelayGrant, RelayRequest } from '../../shared/api.ts';
+import { now } from '../clock.ts';
+import { uriHost } from '../domain/config.ts';
+import type { Domain } from '../domain/domain.ts';
+import { isPublicAddress } from '../federation/address-guard.ts';
+import type { Directory } from '../federation/directory.ts';
+import { addressOf } from '../federation/peers.ts';
+import { mintTurnCredential } from '../native/relay.ts';
+import type { Assignment, Site } from './model.ts';
+import { mayPlaceRelay } from './peer-guard.ts';
+import { areNeighbours, type Exit, networkFor, ownExits, routeTo } from './topology.ts';
+
+/** For making the allocation, which then lasts as long as the call. */
+const CREDENTIAL_SECONDS = 120;
+/** The addon's limit. */
+const MAX_PERMITTED_PEERS = 256;
+
+/** What a home tells its devices, its relays and other domains about its relay network. */
+export class RelayOffice {
+  readonly #domain: Domain;
+  readonly #directory: Directory;
+  readonly #secret: string;
+  /** By peer, its exits that are not on the public internet. */
+  readonly #privateExits = new Map<string, string[]>();
+  /** Called when assignments have changed in a way that the next packets depend on. */
+  onChange: () => Promise<void> = async () => {};
+
+  constructor(domain: Domain, directory: Directory, secret: string) {
+    this.#domain = domain;
+    this.#directory = directory;
+    this.#secret = secret;
+  }
+
+  /** For one party to one call. `source` is the device's address, which has no say in the result. */
+  async grant({ domain, offered }: RelayRequest, source: string): Promise<RelayGrant> {
+    await this.#permitExitsOf(domain, source);
+    const plan = await this.#domain.relays.plan();
+    const route = routeTo(plan, domain);
+    if (!route) return { access: [] };
+    const { exit } = route;
+    const expires = now() + CREDENTIAL_SECONDS;
+    // A caller cannot know what will answer. A callee who is called from the same exit needs no port there.
+    const outside = !offered || !isAt(exit, offered);
+    const access = route.access.map((relay): AccessRelay => {
+      const secret = this.#secretOf(relay.id);
+      return {
+        urls: urlsOf(relay),
+        probe: mintTurnCredential({ secret, exit: relay.id, expires }),
+        call: mintTurnCredential({ secret, exit: exit.id, outside, expires }),
+        path: relay.id === exit.id ? 'single' : areNeighbours(plan, relay.id, exit.id) ? 'pair' : 'chain',
+      };
+    });
+    return { access };
+  }
+
+  /** Stores a relay's report, and gives its assignment. */
+  async sync(name: string, reaches: string[]): Promise<Assignment | undefined> {
+    const { relays, config } = this.#domain;
+    await relays.record(name, reaches);
+    const plan = await relays.plan();
+    const member = plan.members.find((candidate) => candidate.name === name);
+    if (!member) return undefined;
+    const { id, address, roles, ports, tls } = member;
+    const permitted = new Set([...config.relay.permitted_peers, ...[...this.#privateExits.values()].flat()]);
+    return {
+      version: 1,
+      site: { address, roles, ports, ...(tls && { tls }) },
+      network: networkFor(plan, id),
+      secret: this.#secretOf(id),
+      permittedPeers: roles.includes('exit') ? [...permitted].slice(0, MAX_PERMITTED_PEERS) : [],
+    };
+  }
+
+  /** For the domain document: the addresses that other domains find in this one's offers anyway. */
+  async exits(): Promise<string[]> {
+    return [...new Set(ownExits(await this.#domain.relays.plan()).map(({ address }) => address))].sort();
+  }
+
+  #secretOf(relay: string): string {
+    return createHmac('sha256', this.#secret).update(`sotto turn 1 ${relay}`).digest('base64url');
+  }
+
+  /** A public exit needs no permission, and gets none: it must answer STUN like any other peer. */
+  async #permitExitsOf(domain: string, source: string): Promise<void> {
+    const peer = await this.#domain.peers.get(domain);
+    const server = peer && (await addressOf(peer));
+    if (!server || isPublicAddress(server)) return;
+    const listing = await this.#directory.lookUp(domain, source);
+    if (!listing) return;
+    const { exits = [] } = listing.document;
+    const permitted = exits.filter((exit) => !isPublicAddress(exit) && mayPlaceRelay(server, exit));
+    if (permitted.join() === this.#privateExits.get(domain)?.join()) return;
+    this.#privateExits.set(domain, permitted);
+    await this.onChange();
+  }
+}
+
+const isAt = ({ address, media }: Exit, offered: NonNullable<RelayRequest['offered']>) =>
+  offered.address === address && offered.port >= media.first && offered.port <= media.last;
+
+/** RFC 7065, in the order of preference. */
+const urlsOf = ({ address, ports, tls }: Site): string[] => [
+  ...['udp', 'tcp'].map((transport) => `turn:${uriHost(address)}:${ports.turn}?transport=${transport}`),
+  ...(tls ? [`turns:${uriHost(tls.name)}:${tls.port}?transport=tcp`] : []),
+];

@@ -1,0 +1,222 @@
+import { randomBytes } from 'node:crypto';
+import { now } from '../clock.ts';
+import type { Config } from '../domain/config.ts';
+import { OperatorError } from '../errors.ts';
+import { sha256 } from '../hashes.ts';
+import type { Database } from '../store/schema.ts';
+import type { Join, Link, Offer, Plan, Site, Terms } from './model.ts';
+import { areAlike, EMBEDDED, idOf, LIMITS } from './model.ts';
+
+export const INVITATION_SECONDS = 3600;
+/** A report that says nothing new is stored this often. */
+const SEEN_SECONDS = 30;
+const NAME = /^[a-z\d][a-z\d-]{0,31}$/;
+
+/** A relay that the operator has added. Until it joins, it has no key. */
+export interface Entry extends Site {
+  name: string;
+  publicKey: string | null;
+  reaches: string[];
+  seen: number | null;
+}
+
+/** A domain's relays, links and shares. Commands change them while the server runs. */
+export class Registry {
+  readonly #db: Database;
+  readonly #settings: Config['relay'];
+
+  constructor(db: Database, settings: Config['relay']) {
+    this.#db = db;
+    this.#settings = settings;
+  }
+
+  async entries(): Promise<Entry[]> {
+    const rows = await this.#db.selectFrom('relays').selectAll().orderBy('name').execute();
+    return rows.map(({ name, site, public_key: publicKey, reaches, seen }) => ({
+      ...JSON.parse(site),
+      name,
+      publicKey,
+      reaches: JSON.parse(reaches),
+      seen,
+    }));
+  }
+
+  async plan(): Promise<Plan> {
+    const links = await this.#db.selectFrom('relay_links').selectAll().orderBy('a').orderBy('b').execute();
+    const shares = await this.#db.selectFrom('relay_shares').selectAll().orderBy('domain').execute();
+    return {
+      members: (await this.entries()).flatMap(({ publicKey, ...entry }) =>
+        publicKey ? { ...entry, publicKey, id: idOf(publicKey) } : [],
+      ),
+      links: links.map(({ a, b, cost }) => ({ between: [a, b], cost })),
+      shares: shares.map(({ domain, ours, theirs }) => ({
+        domain,
+        ours: JSON.parse(ours),
+        theirs: theirs ? JSON.parse(theirs) : undefined,
+      })),
+      longestPath: this.#settings.longest_path,
+    };
+  }
+
+  /** Gives the secret of a one-time invitation. Without `neighbours`, the relay is linked to every exit. */
+  invite(name: string, site: Site, neighbours?: { name: string; cost: number }[]): Promise<string> {
+    return this.#atomically(async (registry, db) => {
+      if (!NAME.test(name) || name === EMBEDDED) {
+        throw new OperatorError(`Name the relay with 1 to 32 of a-z, 0-9 and "-", but not "${EMBEDDED}".`);
+      }
+      await db.deleteFrom('relays').where('name', '=', name).where('public_key', 'is', null).execute();
+      const others = await registry.#roles();
+      if (others.has(name))
+        throw new OperatorError(`${name} has joined. Remove it first, or give another name.`);
+      const roles = [...others.values(), site.roles];
+      within('relays', roles.length, 'relays');
+      within('access', roles.flat().filter((role) => role === 'access').length, 'access relays');
+
+      const secret = randomBytes(32).toString('base64url');
+      const invitation = { invitation_hash: sha256(secret), expires: now() + INVITATION_SECONDS };
+      await db
+        .insertInto('relays')
+        .values({ name, site: JSON.stringify(site), reaches: '[]', ...invitation })
+        .execute();
+      await registry.#dropLinks(name);
+      const exits = [...others].flatMap(([name, roles]) => (roles.includes('exit') ? { name, cost: 1 } : []));
+      for (const other of neighbours ?? exits) await registry.link({ ...other, between: [name, other.name] });
+      return secret;
+    });
+  }
+
+  /** Spends an invitation, and gives the relay's name. */
+  async join({ invitation, publicKey, password }: Join): Promise<string | undefined> {
+    if ((await this.plan()).members.some(({ id }) => areAlike(id, idOf(publicKey)))) return undefined;
+    const row = await this.#db
+      .updateTable('relays')
+      .set({ public_key: publicKey, password_hash: sha256(password), invitation_hash: null })
+      .where('invitation_hash', '=', sha256(invitation))
+      .where('expires', '>', now())
+      .returning('name')
+      .executeTakeFirst();
+    return row?.name;
+  }
+
+  async withPassword(password: string): Promise<string | undefined> {
+    const query = this.#db.selectFrom('relays').select('name').where('password_hash', '=', sha256(password));
+    return (await query.executeTakeFirst())?.name;
+  }
+
+  async record(name: string, reached: string[]): Promise<void> {
+    const reaches = JSON.stringify(reached);
+    await this.#db
+      .updateTable('relays')
+      .set({ reaches, seen: now() })
+      .where('name', '=', name)
+      .where((is) =>
+        is.or([is('reaches', '!=', reaches), is('seen', 'is', null), is('seen', '<', now() - SEEN_SECONDS)]),
+      )
+      .execute();
+  }
+
+  /** The server says at each start whether it runs a relay, and where. Its links stay either way. */
+  embed(relay?: { site: Site; publicKey: string }): Promise<void> {
+    return this.#atomically(async (_, db) => {
+      await db.deleteFrom('relays').where('name', '=', EMBEDDED).execute();
+      if (!relay) return;
+      const row = { name: EMBEDDED, site: JSON.stringify(relay.site), public_key: relay.publicKey };
+      await db
+        .insertInto('relays')
+        .values({ ...row, reaches: '[]' })
+        .execute();
+    });
+  }
+
+  remove(name: string): Promise<void> {
+    return this.#atomically(async (registry, db) => {
+      if (name === EMBEDDED) {
+        throw new OperatorError('That relay is part of the server. Set "embedded = false" under [relay].');
+      }
+      // A transaction that read first would fail if the server wrote meanwhile.
+      await registry.#dropLinks(name);
+      await registry.#expect([name]);
+      await db.deleteFrom('relays').where('name', '=', name).execute();
+    });
+  }
+
+  /** Repeating it changes the cost. */
+  async link({ between, cost }: Link): Promise<void> {
+    const [a, b] = between.toSorted() as Link['between'];
+    if (a === b) throw new OperatorError('A link needs two different relays.');
+    await this.#expect(between);
+    const others = (await this.plan()).links.filter((link) => link.between.join() !== `${a},${b}`);
+    within('links', others.length + 1, 'links');
+    await this.#db
+      .insertInto('relay_links')
+      .values({ a, b, cost })
+      .onConflict((conflict) => conflict.columns(['a', 'b']).doUpdateSet({ cost }))
+      .execute();
+  }
+
+  async unlink(between: Link['between']): Promise<boolean> {
+    const query = this.#db.deleteFrom('relay_links').where('a', 'in', between).where('b', 'in', between);
+    return (await query.executeTakeFirst()).numDeletedRows > 0;
+  }
+
+  async share(domain: string, terms: Terms): Promise<void> {
+    const roles = await this.#expect('exit' in terms ? [terms.exit] : terms.through);
+    if ('exit' in terms && !roles.get(terms.exit)?.includes('exit')) {
+      throw new OperatorError(`${terms.exit} is not an exit. "sotto relay list" shows the roles.`);
+    }
+    if ('through' in terms) within('through', terms.through.length, 'relays that lead to a shared exit');
+    const others = (await this.plan()).shares.filter((share) => share.domain !== domain);
+    within('shares', others.length + 1, 'shares');
+    const ours = JSON.stringify(terms);
+    await this.#db
+      .insertInto('relay_shares')
+      .values({ domain, ours })
+      .onConflict((conflict) => conflict.column('domain').doUpdateSet({ ours }))
+      .execute();
+  }
+
+  async unshare(domain: string): Promise<boolean> {
+    const query = this.#db.deleteFrom('relay_shares').where('domain', '=', domain);
+    return (await query.executeTakeFirst()).numDeletedRows > 0;
+  }
+
+  /** Stores the other domain's half of a share, or that it makes none. */
+  async hear(domain: string, offer: Offer | undefined): Promise<void> {
+    const theirs = offer ? JSON.stringify(offer) : null;
+    await this.#db.updateTable('relay_shares').set({ theirs }).where('domain', '=', domain).execute();
+  }
+
+  /** By name. The embedded relay counts by its settings, so that it can be linked before the first start. */
+  async #roles(): Promise<Map<string, Site['roles']>> {
+    const roles = new Map((await this.entries()).map((entry) => [entry.name, entry.roles]));
+    if (this.#settings.embedded) roles.set(EMBEDDED, this.#settings.roles);
+    else roles.delete(EMBEDDED);
+    return roles;
+  }
+
+  async #expect(names: string[]): Promise<Map<string, Site['roles']>> {
+    const roles = await this.#roles();
+    const unknown = names.find((name) => !roles.has(name));
+    if (unknown === undefined) return roles;
+    throw new OperatorError(
+      `No relay is named ${JSON.stringify(unknown)}. "sotto relay list" shows the names.`,
+    );
+  }
+
+  async #dropLinks(name: string): Promise<void> {
+    await this.#db
+      .deleteFrom('relay_links')
+      .where((is) => is.or([is('a', '=', name), is('b', '=', name)]))
+      .execute();
+  }
+
+  #atomically<T>(work: (registry: Registry, db: Database) => Promise<T>): Promise<T> {
+    return this.#db.transaction().execute((db) => work(new Registry(db, this.#settings), db));
+  }
+}
+
+function within(limit: keyof typeof LIMITS, count: number, things: string): void {
+  if (count > LIMITS[limit]) {
+    throw new OperatorError(`A domain can have ${LIMITS[limit]} ${things}. Remove one first.`);
+  }
+}

@@ -1,0 +1,123 @@
+/** Runs the addon's relay on an assignment, and keeps both ends up to date. Embedded or alone, it is the same. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type { Certified } from '../domain/authority.ts';
+import { OperatorError } from '../errors.ts';
+import type { Log } from '../log.ts';
+import { type Relay, type RelayConfig, RelayError, type RelayStats, startRelay } from '../native/relay.ts';
+import { type Assignment, idOf } from './model.ts';
+
+const SYNC_MS = 2000;
+/** How soon the home hears that a path has come up or gone down. */
+const WATCH_MS = 250;
+/** A browser has one TURN URL for a call, and allocates once for each of its network interfaces. */
+const ALLOCATIONS_PER_CREDENTIAL = 4;
+
+export interface RunnerOptions {
+  key: { privateKey: string; publicKey: string };
+  assignment: Assignment;
+  /** The local addresses for TURN. Links and relayed addresses take the first. */
+  bind: [string, ...string[]];
+  certificate: Certified | undefined;
+  /** Reports to the home, and gives its answer, if any. */
+  sync(reaches: string[]): Promise<Assignment | undefined>;
+  log: Log;
+}
+
+export interface RunningRelay {
+  stats(): RelayStats;
+  /** Asks the home now, and applies its answer. */
+  refresh(): Promise<void>;
+  /** Safe to repeat. */
+  close(): Promise<void>;
+}
+
+export function runRelay(options: RunnerOptions): RunningRelay {
+  const relay = start(configOf(options));
+  const closed = new AbortController();
+  let current = options.assignment;
+  let last = { reaches: [] as string[], at: Number.NEGATIVE_INFINITY };
+  let queue = Promise.resolve();
+
+  const reaches = () =>
+    Object.entries(relay.stats().paths)
+      .flatMap(([id, path]) => (path.length < current.network.longestPath ? id : []))
+      .sort();
+
+  async function exchange(): Promise<void> {
+    if (closed.signal.aborted) return;
+    last = { reaches: reaches(), at: performance.now() };
+    const next = await options.sync(last.reaches);
+    if (!next || closed.signal.aborted || isDeepStrictEqual(next, current)) return;
+    const { network, permittedPeers, secret, site } = next;
+    relay.update({
+      network,
+      ...(site.roles.includes('exit') && { permittedPeers }),
+      ...(site.roles.includes('access') && { secrets: [secret] }),
+    });
+    current = next;
+  }
+
+  /** One at a time, so that an older answer never replaces a newer. */
+  function refresh(): Promise<void> {
+    queue = queue.then(exchange).catch((err) => options.log.error({ err }, 'The relay could not be updated'));
+    return queue;
+  }
+
+  async function follow(): Promise<void> {
+    while (!closed.signal.aborted) {
+      if (performance.now() - last.at >= SYNC_MS || !isDeepStrictEqual(reaches(), last.reaches))
+        await refresh();
+      // It rejects only to say that the relay is closed.
+      await sleep(WATCH_MS, undefined, { signal: closed.signal }).catch(() => {});
+    }
+  }
+  void follow();
+
+  return {
+    stats: () => relay.stats(),
+    refresh,
+    async close() {
+      closed.abort();
+      relay.close();
+      await queue;
+    },
+  };
+}
+
+function configOf({ key, assignment, bind, certificate }: RunnerOptions): RelayConfig {
+  const { site, network, secret, permittedPeers } = assignment;
+  const { ports, tls } = site;
+  const listen = bind.flatMap((host) => [
+    { transport: 'udp' as const, host, port: ports.turn },
+    { transport: 'tcp' as const, host, port: ports.turn },
+    ...(tls ? [{ transport: 'tls' as const, host, port: tls.port }] : []),
+  ]);
+  const addresses = [{ bind: bind[0], advertise: site.address }];
+  return {
+    id: idOf(key.publicKey),
+    privateKey: key.privateKey,
+    network,
+    linkListen: [{ host: bind[0], port: ports.link }],
+    // A browser's probe ends at the access relay, in an exit role without ports, from which nothing can leave.
+    ...(site.roles.includes('access') && {
+      access: { listen, secrets: [secret], ...(tls && { certificate }) },
+      exit: { addresses },
+    }),
+    ...(site.roles.includes('exit') && { exit: { addresses, ports: ports.media, permittedPeers } }),
+    limits: { allocationsPerCredential: ALLOCATIONS_PER_CREDENTIAL },
+  };
+}
+
+function start(config: RelayConfig): Relay {
+  try {
+    return startRelay(config);
+  } catch (error) {
+    if (!(error instanceof RelayError) || error.code === 'relay_unavailable') throw error;
+    const remedy =
+      error.code === 'relay_listen'
+        ? 'Stop the program that has the port, or choose other ports or another address to bind.'
+        : "Correct the relay's settings.";
+    throw new OperatorError(`The relay cannot start: ${error.message.replace(/\.$/, '')}. ${remedy}`);
+  }
+}

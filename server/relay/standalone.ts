@@ -1,0 +1,139 @@
+/** `sotto relay`: a relay on a machine of its own. It calls its home, so it opens no port for control. */
+import { randomBytes } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import type { Certified } from '../domain/authority.ts';
+import { OperatorError } from '../errors.ts';
+import { FetchError, fetchJson } from '../federation/fetch-json.ts';
+import { sha256 } from '../hashes.ts';
+import type { Log } from '../log.ts';
+import { generateRelayKey, isRelayAvailable } from '../native/relay.ts';
+import { type Assignment, assignment, idOf, type Join, RELAY_ROUTES, type Site } from './model.ts';
+import { type RunningRelay, runRelay } from './runner.ts';
+import { readSecrets, writeSecrets } from './secrets.ts';
+import { homeSchema, readToken, type Token } from './token.ts';
+
+const STATE_FILE = 'relay.json';
+
+/** With the last assignment in it, a relay can start while its home is down. */
+const stateSchema = z.object({
+  version: z.literal(1),
+  key: z.object({ privateKey: z.base64url(), publicKey: z.base64url() }),
+  home: homeSchema,
+  password: z.base64url(),
+  /** The hash of the spent invitation, so that the command that joined can be run again as it is. */
+  joinedBy: z.string(),
+  assignment,
+});
+type State = z.infer<typeof stateSchema>;
+
+export interface StandaloneOptions {
+  data: string;
+  /** From `sotto relay add`; needed the first time. */
+  join?: string | undefined;
+  /** The local address, if it is not the one by which others know the relay. */
+  bind?: string | undefined;
+  certificate?: Certified | undefined;
+  log: Log;
+}
+
+export interface Standalone extends RunningRelay {
+  id: string;
+  site: Site;
+  /** Resolves when the home has said that it no longer knows this relay. */
+  removed: Promise<void>;
+}
+
+export async function startStandalone(options: StandaloneOptions): Promise<Standalone> {
+  const { data, certificate, log } = options;
+  if (!isRelayAvailable())
+    throw new OperatorError('The relay is not built. Install Rust and run "npm run build".');
+  const path = join(data, STATE_FILE);
+  const token = options.join === undefined ? undefined : readToken(options.join);
+  let stored = await readSecrets(path, stateSchema);
+  if (token && stored?.joinedBy !== sha256(token.invitation)) {
+    await mkdir(data, { recursive: true, mode: 0o700 });
+    stored = await joinHome(token);
+    await writeSecrets(path, stored);
+  }
+  if (!stored) {
+    throw new OperatorError(
+      `No relay has joined in ${data}. Run "sotto relay add" at its home, or give --data.`,
+    );
+  }
+  const state = stored;
+  const { site } = state.assignment;
+  if (site.tls && !certificate) {
+    throw new OperatorError(`This relay serves TLS. Give --cert and --key, for the name ${site.tls.name}.`);
+  }
+
+  const closed = new AbortController();
+  let onRemoved = () => {};
+  const removed = new Promise<void>((resolve) => {
+    onRemoved = resolve;
+  });
+  let inTouch = true;
+
+  async function sync(reaches: string[]): Promise<Assignment | undefined> {
+    let next: Assignment;
+    try {
+      const request = { post: { version: 1, reaches }, bearer: state.password, signal: closed.signal };
+      next = assignment.parse(await fetchJson(state.home.url + RELAY_ROUTES.sync, state.home, request));
+    } catch (error) {
+      const { code = 'invalid' } = error as FetchError;
+      if (code === 'http_410') onRemoved();
+      else if (inTouch && !closed.signal.aborted)
+        log.warn({ code }, 'The home does not answer. The relay goes on.');
+      inTouch = false;
+      return undefined;
+    }
+    if (!inTouch) log.info('The home answers again');
+    inTouch = true;
+    if (!isDeepStrictEqual(next, state.assignment)) {
+      state.assignment = next;
+      await writeSecrets(path, state).catch((err) =>
+        log.error({ err }, 'The assignment could not be stored'),
+      );
+    }
+    return next;
+  }
+
+  const bind = options.bind ?? site.address;
+  const relay = runRelay({
+    key: state.key,
+    assignment: state.assignment,
+    bind: [bind],
+    certificate,
+    sync,
+    log,
+  });
+  return {
+    ...relay,
+    id: idOf(state.key.publicKey),
+    site,
+    removed,
+    close() {
+      closed.abort();
+      return relay.close();
+    },
+  };
+}
+
+async function joinHome({ home, invitation }: Token): Promise<State> {
+  const key = generateRelayKey();
+  const password = randomBytes(32).toString('base64url');
+  const post: Join = { version: 1, invitation, publicKey: key.publicKey, password };
+  try {
+    const first = assignment.parse(await fetchJson(home.url + RELAY_ROUTES.join, home, { post }));
+    return { version: 1, key, home, password, joinedBy: sha256(invitation), assignment: first };
+  } catch (error) {
+    const { code = 'invalid' } = error as FetchError;
+    throw new OperatorError(
+      error instanceof FetchError && code === 'http_404'
+        ? 'The token is used or expired. Run "sotto relay add" at the home again.'
+        : `The home at ${home.url} does not answer (${code}). Start it, or give "sotto relay add" another --url.`,
+    );
+  }
+}
