@@ -34,6 +34,7 @@ export type FailureCode =
   | 'refused'
   | 'unavailable'
   | 'incompatible'
+  | 'relay_failed'
   | 'no_media_path'
   | 'media_lost'
   | 'connection_lost'

@@ -1,8 +1,6 @@
 /** Looks for anything that would let an eavesdropper sort calls by user, without knowing who the users are. */
 import { kindOf, type Trace } from './traffic.ts';
 
-/** Until there are relays, the SDP shows where a browser is. */
-const ICE_ADDRESSES = /^(?:a=candidate:|c=|a=rtcp:).*\r\n|(?<=^m=\w+ )\d+/gm;
 /** A value this long is not the same twice by chance. */
 const UNIQUE_LENGTH = 8;
 /** Nor are this many characters in a row, three times. */
@@ -30,8 +28,8 @@ function factsOf(trace: Trace): Facts {
   const nextMessage = numberer();
   for (const whole of trace) {
     const message = nextMessage(kindOf(whole));
-    // Content-Length counts the ICE addresses too. The length of the rest is compared instead.
-    const text = whole.replace(ICE_ADDRESSES, '').replace(/^Content-Length:.*\r\n/im, '');
+    // Content-Length has so few values that they repeat by chance. The lengths are compared instead.
+    const text = whole.replace(/^Content-Length:.*\r\n/im, '');
     facts.lengths.set(message, text.length);
     const nextLine = numberer();
     for (const line of text.split('\r\n')) {

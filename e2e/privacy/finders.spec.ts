@@ -28,7 +28,7 @@ test('the ID finder sees through encodings and hashes', () => {
   expect(findId(ADDRESS, [`From: <sip:~${token('from')}@minitrue.test>`])).toEqual([]);
 });
 
-test('the link finder sees constants, prefixes, repeats and lengths, but not chance or ICE addresses', () => {
+test('the link finder sees constants, prefixes, repeats, lengths and ICE addresses, but not chance', () => {
   const linksWith = (line: (user: string, call: number) => string) => {
     const calls = (user: string) =>
       [0, 1, 2].map((call) => [
@@ -39,8 +39,8 @@ test('the link finder sees constants, prefixes, repeats and lengths, but not cha
   const fresh = (user: string, call: number) => token(`${call}${user}`);
 
   expect(linksWith((user, call) => `Call-ID: sotto-${fresh(user, call)}`)).toEqual([]);
-  expect(linksWith((user) => `a=candidate:1 1 udp 1 192.0.2.${user.length} 9 typ host`)).toEqual([]);
 
+  expect(linksWith((user) => `a=candidate:1 1 udp 1 192.0.2.${user.length} 9 typ host`)).toHaveLength(2);
   expect(linksWith((user) => `X-Device: ${user.length}`)).toContain('BYE #1, x-device #1, word 1: 2');
   expect(linksWith((user) => (user === 'a' ? 'Privacy: id' : ''))).not.toEqual([]);
   expect(linksWith((user, call) => `Call-ID: ${token(user).slice(0, 5)}${fresh(user, call)}`)).toHaveLength(

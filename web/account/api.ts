@@ -104,6 +104,7 @@ export const homeOf = (device: DeviceCredentials): Home => ({
   service: getService,
   document: (domain) => request('GET', `${ROUTES.domains}/${domain}`, { device, malformed: 'bad_address' }),
   tickets: () => request<Tickets>('POST', ROUTES.tickets, { device }),
+  relays: (json) => request('POST', ROUTES.relays, { device, json }),
   async certificate() {
     const { certificate } = await request<{ certificate: string }>('GET', ROUTES.certificate, { device });
     return fromBase64url(certificate);

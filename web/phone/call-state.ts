@@ -2,6 +2,7 @@
 import type { Mode } from '../../shared/modes.ts';
 import type { Failure } from '../failure.ts';
 import type { FrameStatus } from './frames/protection.ts';
+import type { PathKind, RelayLack } from './relay/path.ts';
 
 /**
  * What stands behind a name: a key seen for the first time, the key of earlier calls, one whose words were
@@ -39,6 +40,10 @@ export interface CallState {
   /** The person said that they match. */
   compared?: boolean;
   frames?: FrameStatus;
+  /** Missing until it is chosen. No address leaves before then. */
+  path?: PathKind;
+  /** Why the person is being asked whether to connect directly. */
+  lack?: RelayLack;
   /** Why a call that rings may not be answered. */
   obstacle?: Failure;
   /** This side's SIP messages, as they left. */
@@ -61,6 +66,8 @@ export type CallEvent =
   | { type: 'keyed'; words: string[] }
   | { type: 'compared' }
   | { type: 'frames'; frames: FrameStatus }
+  | { type: 'unrelayed'; lack: RelayLack }
+  | { type: 'routed'; path: PathKind }
   | { type: 'sent'; message: string }
   | { type: 'ringing' }
   | { type: 'answered' }
@@ -100,6 +107,10 @@ export function reduce(call: CallState, event: CallEvent): CallState {
     }
     case 'frames':
       return { ...call, frames: event.frames };
+    case 'unrelayed':
+      return { ...call, lack: event.lack };
+    case 'routed':
+      return { ...call, path: event.path, lack: undefined };
     case 'ringing':
       return call.phase === 'dialling' ? { ...call, phase: 'ringing' } : call;
     case 'answered':
@@ -120,7 +131,7 @@ export function reduce(call: CallState, event: CallEvent): CallState {
 function ending(call: CallState, cause: Cause): Pick<CallState, 'outcome' | 'failure'> {
   if (typeof cause !== 'string') return { failure: cause };
   if (cause !== 'here' && cause !== 'there') return { outcome: cause, failure: undefined };
-  if (!isUnanswered(call)) return { outcome: 'finished', failure: undefined };
+  if (!isUnanswered(call) && !call.lack) return { outcome: 'finished', failure: undefined };
   if (call.direction === 'outgoing') return { outcome: 'cancelled', failure: undefined };
   return { outcome: cause === 'here' ? 'rejected' : 'missed', failure: undefined };
 }

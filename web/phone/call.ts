@@ -10,6 +10,8 @@ import { Media } from './media/media.ts';
 import { Microphone } from './media/microphone.ts';
 import type { Preferences } from './preferences.ts';
 import type { Pseudonyms } from './pseudonyms.ts';
+import { firstCandidate } from './relay/candidates.ts';
+import { choosePath, type Path } from './relay/path.ts';
 import type { Connection } from './sip/connection.ts';
 import { refusalOf } from './sip/status.ts';
 
@@ -39,6 +41,7 @@ export abstract class Call {
   #microphone: Microphone | undefined;
   #remote: MediaStream | undefined;
   #pathIsUp = false;
+  #onConsent: (() => void) | undefined;
 
   constructor(id: string, state: CallState, parts: Parts) {
     this.id = id;
@@ -72,6 +75,11 @@ export abstract class Call {
     this.#microphone?.mute(muted);
   }
 
+  /** The person agrees to show their address, for this call only. */
+  goDirect(): void {
+    this.#onConsent?.();
+  }
+
   /** The person heard the same words from the other side, so the keys are that side's own. */
   async markCompared(): Promise<void> {
     const { holder } = this;
@@ -94,12 +102,17 @@ export abstract class Call {
     this.end(failureOf(error));
   }
 
-  /** Without a greeting, the call has no end-to-end layer. */
-  protected async openMedia(greeting: Greeting | undefined): Promise<Media> {
+  /** Without a greeting, the call has no end-to-end layer. `offer` is the other side's, if this one answers. */
+  protected async openMedia(greeting: Greeting | undefined, offer?: string): Promise<Media> {
     const microphone = await Microphone.open(this.ended);
     microphone.mute(this.#state.muted);
     this.#microphone = microphone;
-    return new Media(microphone, greeting && this.#layerFor(greeting), this.ended, {
+    const path = await this.#choosePath(offer).catch((error) => {
+      this.fail(error);
+      throw error;
+    });
+    this.dispatch({ type: 'routed', path: path.kind });
+    return new Media(microphone, path, greeting && this.#layerFor(greeting), this.ended, {
       onTrack: (track) => {
         this.#remote = new MediaStream([track]);
         this.parts.onChange();
@@ -114,6 +127,18 @@ export abstract class Call {
   protected follow(session: Session): void {
     session.stateChange.addListener((state) => {
       if (state === SessionState.Terminated) this.end('there');
+    });
+  }
+
+  #choosePath(offer: string | undefined): Promise<Path> {
+    const { home, preferences } = this.parts;
+    const request = { domain: this.#state.peer.domain, offered: offer ? firstCandidate(offer) : undefined };
+    return choosePath(home, request, this.ended, async (lack) => {
+      if (preferences.allowDirect) return;
+      await new Promise<void>((resolve) => {
+        this.#onConsent = resolve;
+        this.dispatch({ type: 'unrelayed', lack });
+      });
     });
   }
 

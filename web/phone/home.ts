@@ -1,4 +1,4 @@
-import type { DeviceCredentials, Service, Tickets } from '../../shared/api.ts';
+import type { DeviceCredentials, RelayGrant, RelayRequest, Service, Tickets } from '../../shared/api.ts';
 import type { Bytes } from '../../shared/bytes.ts';
 import type { VaultContents } from '../../shared/call-keys/vault.ts';
 
@@ -10,6 +10,7 @@ export interface Home {
   /** A domain's document, not yet verified. */
   document(domain: string): Promise<unknown>;
   tickets(): Promise<Tickets>;
+  relays(request: RelayRequest): Promise<RelayGrant>;
   /** The account's own, made just now. */
   certificate(): Promise<Bytes>;
 }

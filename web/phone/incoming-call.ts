@@ -48,7 +48,7 @@ export class IncomingCall extends Call {
     this.dispatch({ type: 'answered' });
     let media: Media;
     try {
-      media = await this.openMedia(this.#hello && { received: this.#hello });
+      media = await this.openMedia(this.#hello && { received: this.#hello }, this.#invitation.body);
     } catch (error) {
       return this.dispatch({ type: 'answer_failed', failure: failureOf(error) });
     }

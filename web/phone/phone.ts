@@ -103,6 +103,10 @@ export class Phone {
     this.#call?.mute(muted);
   }
 
+  goDirect(): void {
+    this.#call?.goDirect();
+  }
+
   async markCompared(): Promise<void> {
     await this.#call?.markCompared();
   }

@@ -9,6 +9,8 @@ export interface Preferences {
   showName: boolean;
   /** Limits that to those whose key was verified. */
   onlyToVerified: boolean;
+  /** Whether a call that no relay can carry goes direct without a question. */
+  allowDirect: boolean;
 }
 
 export const DEFAULT_PREFERENCES: Preferences = {
@@ -16,4 +18,5 @@ export const DEFAULT_PREFERENCES: Preferences = {
   playout: 'boat',
   showName: false,
   onlyToVerified: false,
+  allowDirect: false,
 };

@@ -117,9 +117,13 @@ export const failures: Record<FailureCode, Message> = {
     'The two phones do not understand each other',
     'The other side needs a browser, or a phone with WebRTC and Opus.',
   ),
+  relay_failed: message(
+    'The relay could not carry the call',
+    'It may be full, or cut off from the other relays. Your IP address was not shown. Try again, and tell your operator if this goes on.',
+  ),
   no_media_path: message(
     'No path for the sound was found',
-    'Sound goes directly between the two devices, and a router or firewall blocked it. Try again on the same network or VPN.',
+    'A firewall or a relay did not let it through. Try again, or on another network, and tell your operator if this goes on.',
   ),
   media_lost: message(
     'The sound was cut off',

@@ -148,6 +148,7 @@ export const text = {
     decline: 'Decline',
     mute: 'Mute',
     hangUp: 'Hang up',
+    direct: 'Direct: your IP address is visible',
     muted: 'They cannot hear you',
   },
   keys: {
@@ -160,6 +161,12 @@ export const text = {
     milliseconds: (ms: number | undefined) => (ms === undefined ? 'None' : `${Math.round(ms)} ms`),
     dropped: 'Frames dropped',
   },
+  direct: {
+    lack: { none: 'Your server has no relay for this call.', silent: 'No relay answers.' },
+    question:
+      'You can connect directly, this once. The other person and the servers on the way would then see your IP address, which shows roughly where you are. If you do not want that, hang up.',
+    agree: 'Connect directly',
+  },
   exposure: {
     title: 'Who can see what',
     home: 'Your server',
@@ -168,10 +175,28 @@ export const text = {
     peer: 'The other person',
     you: (seen: boolean): string => (seen ? 'Sees your name' : 'Your name is hidden'),
     them: (seen: boolean): string => (seen ? 'Sees their name' : 'Their name is hidden'),
-    addresses: message(
-      'Network addresses are visible.',
-      'The other person and every server on the way can see both devices’ IP addresses, the domains and the time of the call.',
-    ),
+    place: {
+      pending: message(
+        'Your IP address has gone to nobody but your own server and its relays.',
+        'The servers on the way see the domains and the time of the call.',
+      ),
+      single: message(
+        'One relay hides your IP address.',
+        'The other side sees that relay, which may show your region. Your server and the relay see your address.',
+      ),
+      pair: message(
+        'Two relays hide your IP address.',
+        'The other side sees only the exit relay, though the exit can tell which relay you use. That relay and your server see your address. The delay hints at how far away you are.',
+      ),
+      chain: message(
+        'A chain of relays hides where you are.',
+        'The other side sees only the exit relay, and the exit only the relay next to it. Your server and its access relays see your IP address. The delay hints at how far away you are.',
+      ),
+      direct: message(
+        'Your IP address is visible.',
+        'This call is direct, so the other person and every server on the way can see it, and with it roughly where you are.',
+      ),
+    },
     speech: {
       verified: message(
         'Speech is end-to-end encrypted,',
@@ -202,6 +227,11 @@ export const text = {
     onlyToVerified: message(
       'Show it only to verified keys',
       'Until you have compared the four words with someone, they see “Hidden caller” even if you choose to show your name.',
+    ),
+    place: 'Your location',
+    allowDirect: message(
+      'Without a relay, connect directly and do not ask',
+      'The other person and the servers on the way then see your IP address. Anyone who can block your relays can cause that.',
     ),
     playout: 'Playout',
     playoutLead: 'How long this device waits for sound that is late.',

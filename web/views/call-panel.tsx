@@ -3,6 +3,7 @@ import { type ComponentProps, useEffect, useRef, useState } from 'react';
 import type { CallState } from '../phone/call-state.ts';
 import type { Phone } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
+import { DirectQuestion } from './direct-question.tsx';
 import { formatDuration } from './duration.ts';
 import { FailureNotice } from './notice.tsx';
 import { Tilde } from './page.tsx';
@@ -29,6 +30,7 @@ export function CallPanel({ call, phone }: { call: CallState; phone: Phone }) {
           <small>{peer.user ? `@${peer.domain}` : ` ${words.from(peer.domain)}`}</small>
         </h1>
         {!peer.verified && <p className="chip seen">{words.unverified}</p>}
+        {call.path === 'direct' && <p className="chip seen">{words.direct}</p>}
         {!call.endToEnd && <p className="chip seen">{words.notEndToEnd}</p>}
         {call.endToEnd && peer.trust && (
           <p className={peer.trust === 'unproven' ? 'chip seen' : 'chip'}>{text.trust[peer.trust]}</p>
@@ -39,6 +41,7 @@ export function CallPanel({ call, phone }: { call: CallState; phone: Phone }) {
         </p>
       </div>
       {obstacle && <FailureNotice failure={obstacle} onTrust={(change) => phone.acceptKey(change)} />}
+      {call.lack && <DirectQuestion lack={call.lack} onAgree={() => phone.goDirect()} />}
       {failure && <FailureNotice failure={failure} />}
       {/* "Hang up" does not take the place of "Answer", where a double click would find it. */}
       {incoming ? (

@@ -15,6 +15,7 @@ interface Props {
 
 export function ExposurePanel({ call, home, onCompared }: Props) {
   const speech = words.speech[speechOf(call)];
+  const place = words.place[call.path ?? 'pending'];
   const domains: Partial<Record<Observer, string>> = { home, peerHome: call.peer.domain };
   return (
     <section className="exposure stack">
@@ -43,7 +44,7 @@ export function ExposurePanel({ call, home, onCompared }: Props) {
       <p className="caveat">
         <Globe size={16} />
         <span>
-          <strong>{words.addresses.title}</strong> {words.addresses.detail}
+          <strong>{place.title}</strong> {place.detail}
         </span>
       </p>
       <SentMessages sent={call.sent} />

@@ -69,6 +69,16 @@ export function Settings({
           />
         </fieldset>
         <fieldset>
+          <legend>{words.place}</legend>
+          <Choice
+            type="checkbox"
+            label={words.allowDirect.title}
+            detail={words.allowDirect.detail}
+            checked={preferences.allowDirect}
+            onChange={({ target }) => void account.prefer({ allowDirect: target.checked })}
+          />
+        </fieldset>
+        <fieldset>
           <legend>{words.playout}</legend>
           <small>{words.playoutLead}</small>
           {(['boat', 'classic', 'browser'] as const).map((playout) => (

@@ -1,15 +1,14 @@
 import { Failure, failureOf } from '../../failure.ts';
 import { PROTECTED_CONNECTION } from '../frames/protection.ts';
 import type { Layer } from '../keys/layer.ts';
+import { concealed, withoutNames } from '../relay/candidates.ts';
+import type { Path } from '../relay/path.ts';
 import { abortable, pause } from '../waiting.ts';
 import type { Microphone } from './microphone.ts';
 import { inbound, outbound } from './sdp.ts';
 
-/** No STUN server: asking one would tell a third party of every call. */
-const CONFIGURATION: RTCConfiguration = { iceServers: [], bundlePolicy: 'max-bundle' };
-
-/** Host candidates come at once, but an interface that is down can keep gathering open for long. */
-const GATHERING_MS = 3000;
+const GATHERING_MS = 8000;
+/** Host candidates come together, but an interface that is down can keep gathering open for long. */
 const AFTER_FIRST_CANDIDATE_MS = 250;
 /** How long a path may take to come up, or to come back. */
 const PATH_MS = 15_000;
@@ -24,6 +23,7 @@ export interface MediaEvents {
 /** Owns a call's peer connection, which closes when `ended` aborts. Every description passes through here. */
 export class Media {
   readonly #connection: RTCPeerConnection;
+  readonly #relayed: boolean;
   readonly #layer: Layer | undefined;
   readonly #ended: AbortSignal;
   readonly #events: MediaEvents;
@@ -31,11 +31,22 @@ export class Media {
   #wasUp = false;
   #deadline: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(microphone: Microphone, layer: Layer | undefined, ended: AbortSignal, events: MediaEvents) {
+  constructor(
+    microphone: Microphone,
+    path: Path,
+    layer: Layer | undefined,
+    ended: AbortSignal,
+    events: MediaEvents,
+  ) {
     this.#ended = ended;
     this.#events = events;
     this.#layer = layer;
-    const connection = new RTCPeerConnection({ ...CONFIGURATION, ...(layer && PROTECTED_CONNECTION) });
+    this.#relayed = path.kind !== 'direct';
+    const connection = new RTCPeerConnection({
+      ...path.ice,
+      bundlePolicy: 'max-bundle',
+      ...(layer && PROTECTED_CONNECTION),
+    });
     this.#connection = connection;
     this.#followDevice(microphone, connection.addTrack(microphone.track));
     const channel = connection.createDataChannel('sotto', { negotiated: true, id: 0 });
@@ -56,7 +67,7 @@ export class Media {
     await abortable(connection.setLocalDescription(), this.#ended);
     await this.#gather();
     this.#ended.throwIfAborted();
-    const sdp = outbound(connection.localDescription?.sdp ?? '');
+    const sdp = this.#ownDescription();
     this.#description = this.#layer ? await this.#layer.outbound(sdp) : sdp;
     return this.#description;
   }
@@ -70,7 +81,8 @@ export class Media {
       throw error;
     });
     try {
-      await abortable(connection.setRemoteDescription({ type, sdp: inbound(sdp) }), this.#ended);
+      const usable = inbound(this.#relayed ? withoutNames(sdp) : sdp);
+      await abortable(connection.setRemoteDescription({ type, sdp: usable }), this.#ended);
     } catch (cause) {
       // A refused re-INVITE leaves a running call as it was (RFC 3261 section 14.1).
       if (!this.#wasUp) this.#events.onFailure(new Failure('incompatible', { cause }));
@@ -81,11 +93,27 @@ export class Media {
     }
   }
 
+  #ownDescription(): string {
+    const sdp = outbound(this.#connection.localDescription?.sdp ?? '');
+    try {
+      return this.#relayed ? concealed(sdp) : sdp;
+    } catch (error) {
+      // SIP.js would keep the reason to itself.
+      this.#events.onFailure(failureOf(error));
+      throw error;
+    }
+  }
+
+  /** A relayed call waits for its first candidate only. */
   async #gather(): Promise<void> {
-    if (this.#connection.iceGatheringState === 'complete') return;
+    const { iceGatheringState, localDescription } = this.#connection;
+    if (iceGatheringState === 'complete') return;
+    if (this.#relayed && localDescription?.sdp.includes('a=candidate:')) return;
     const enough = new AbortController();
     const onCandidate = ({ candidate }: RTCPeerConnectionIceEvent) =>
-      setTimeout(() => enough.abort(), candidate ? AFTER_FIRST_CANDIDATE_MS : 0);
+      candidate && !this.#relayed
+        ? setTimeout(() => enough.abort(), AFTER_FIRST_CANDIDATE_MS)
+        : enough.abort();
     this.#connection.addEventListener('icecandidate', onCandidate, { signal: enough.signal });
     await pause(GATHERING_MS, enough.signal, this.#ended);
     enough.abort();

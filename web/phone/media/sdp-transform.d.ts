@@ -5,6 +5,9 @@ declare module 'sdp-transform' {
     transport: string;
     priority: number;
     ip: string;
+    port: number;
+    type: string;
+    raddr?: string;
     generation?: number;
     'network-id'?: number;
     'network-cost'?: number;
@@ -12,6 +15,7 @@ declare module 'sdp-transform' {
 
   interface Attributes {
     fingerprint?: { type: string; hash: string };
+    connection?: { version: number; ip: string };
     iceOptions?: string;
     ext?: unknown[];
     extmapAllowMixed?: string;
@@ -19,6 +23,9 @@ declare module 'sdp-transform' {
 
   export interface MediaDescription extends Attributes {
     type: string;
+    port: number;
+    rtcp?: unknown;
+    endOfCandidates?: string;
     payloads?: string;
     rtp: { payload: number; codec: string | number }[];
     fmtp: { payload: number; config: string }[];

@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { concealed, firstCandidate, withoutNames } from './candidates.ts';
+
+const description = (...candidates: string[]) =>
+  `v=0
+o=- 1 2 IN IP4 127.0.0.1
+s=-
+t=0 0
+m=audio 50000 UDP/TLS/RTP/SAVPF 111
+c=IN IP4 192.0.2.7
+a=rtcp:50001 IN IP4 192.0.2.7
+${candidates.map((candidate) => `a=candidate:${candidate}\n`).join('')}a=end-of-candidates
+m=application 50002 UDP/DTLS/SCTP webrtc-datachannel
+c=IN IP4 192.0.2.7
+`.replaceAll('\n', '\r\n');
+
+const OVER_UDP =
+  '3052712 1 udp 50340095 203.0.113.5 16400 typ relay raddr 192.0.2.7 rport 50000 generation 0';
+const OVER_TLS = '0 1 UDP 8331263 203.0.113.5 16400 typ relay raddr 203.0.113.5 rport 16400 network-cost 900';
+const HOST = '77 1 udp 2122194687 192.0.2.7 50000 typ host';
+
+test('only the exit is left, in words that are the same for every user and transport', () => {
+  const sdp = concealed(description(HOST, OVER_UDP, OVER_UDP.replace('16400', '16500')));
+  expect(sdp).toBe(concealed(description(OVER_TLS)));
+  expect(sdp).not.toMatch(/192\.0\.2\.7|5000\d/);
+  expect(sdp).toContain('m=audio 16400 UDP/TLS/RTP/SAVPF 111\r\nc=IN IP4 203.0.113.5\r\n');
+  expect(sdp.match(/a=candidate.*/g)).toEqual([
+    'a=candidate:1 1 udp 16777215 203.0.113.5 16400 typ relay raddr 0.0.0.0 rport 9',
+  ]);
+});
+
+test('without a relay candidate nothing leaves', () => {
+  expect(() => concealed(description(HOST))).toThrow('relay_failed');
+});
+
+test("the other side's candidates that are names are dropped", () => {
+  const sdp = description(HOST.replace('192.0.2.7', 'watcher.example'), OVER_UDP);
+  expect(withoutNames(sdp)).not.toContain('watcher');
+  expect(firstCandidate(withoutNames(sdp))).toEqual({ address: '203.0.113.5', port: 16_400 });
+  expect(firstCandidate(description())).toBeUndefined();
+});

@@ -1,0 +1,53 @@
+/** The candidates of a relayed call, both ways. */
+import { type Candidate, parse, write } from 'sdp-transform';
+import * as z from 'zod/mini';
+import type { RelayRequest } from '../../../shared/api.ts';
+import { Failure } from '../../failure.ts';
+
+/**
+ * A browser's own values tell of the user: the priority gives the transport to the access relay and the kind of
+ * network, the foundation is a hash of local addresses, and `raddr` may be the address itself. These are the
+ * same for everyone: the highest relay priority (RFC 8445 section 5.1.2.1), and RFC 8839 section 5.1's blanks.
+ */
+const UNIFORM = {
+  foundation: 1,
+  component: 1,
+  transport: 'udp',
+  priority: 16_777_215,
+  type: 'relay',
+  rport: 9,
+};
+
+const ipAddress = z.union([z.ipv4(), z.ipv6()]);
+const hasAddress = ({ ip }: Candidate) => ipAddress.safeParse(ip).success;
+
+/** The browser's description with one candidate, and no address in it but the exit's. */
+export function concealed(sdp: string): string {
+  const session = parse(sdp);
+  const relayed = session.media[0]?.candidates?.find(({ type }) => type === 'relay');
+  if (!relayed) throw new Failure('relay_failed');
+  const { ip, port } = relayed;
+  const [version, blank] = ip.includes(':') ? [6, '::'] : [4, '0.0.0.0'];
+  delete session.connection;
+  for (const [index, media] of session.media.entries()) {
+    delete media.rtcp;
+    delete media.endOfCandidates;
+    media.connection = { version, ip: index === 0 ? ip : blank };
+    // Port 0 is no address, but rejects a section (RFC 3264 section 6).
+    if (media.port !== 0) media.port = index === 0 ? port : UNIFORM.rport;
+    media.candidates = index === 0 ? [{ ...UNIFORM, ip, port, raddr: blank }] : [];
+  }
+  return write(session);
+}
+
+/** The other side's description without candidates that are names: whoever runs a name sees who resolves it. */
+export function withoutNames(sdp: string): string {
+  const session = parse(sdp);
+  for (const media of session.media) media.candidates = media.candidates?.filter(hasAddress) ?? [];
+  return write(session);
+}
+
+export function firstCandidate(sdp: string): RelayRequest['offered'] {
+  const first = parse(sdp).media[0]?.candidates?.find(hasAddress);
+  return first && Number.isSafeInteger(first.port) ? { address: first.ip, port: first.port } : undefined;
+}

@@ -1,0 +1,55 @@
+/** Finds the access relay that answers soonest. */
+import type { AccessRelay } from '../../../shared/api.ts';
+import { pause } from '../waiting.ts';
+
+/** The head start of UDP over TCP, and of TCP over TLS: as between the attempts of RFC 8305 section 5. */
+const HEAD_START_MS = 300;
+const DEADLINE_MS = 5000;
+
+export interface Answer {
+  relay: AccessRelay;
+  url: string;
+}
+
+/** Gives true once `url` has granted an allocation, or false if `stop` aborts first. */
+type Probe = (answer: Answer, stop: AbortSignal) => Promise<boolean>;
+
+/**
+ * Each URL is tried on a connection of its own, which ends at that relay and is then closed. The call gets one
+ * URL only: with several, ICE would check a path through each, and their delays would place the user on a map.
+ */
+export async function soonestRelay(
+  relays: AccessRelay[],
+  ended: AbortSignal,
+  probe: Probe = allocate,
+): Promise<Answer | undefined> {
+  const settled = new AbortController();
+  const stop = AbortSignal.any([ended, settled.signal]);
+  let first: Answer | undefined;
+  async function attempt(answer: Answer, rank: number): Promise<void> {
+    if (rank > 0) await pause(rank * HEAD_START_MS, stop);
+    // A URL that this browser refuses is one that does not answer.
+    if (stop.aborted || !(await probe(answer, stop).catch(() => false))) return;
+    first ??= answer;
+    settled.abort();
+  }
+  const attempts = relays.flatMap((relay) => relay.urls.map((url, rank) => attempt({ relay, url }, rank)));
+  await Promise.race([Promise.all(attempts), pause(DEADLINE_MS, stop)]);
+  settled.abort();
+  return first;
+}
+
+const allocate: Probe = ({ relay, url }, stop) =>
+  new Promise((resolve, reject) => {
+    const connection = new RTCPeerConnection({
+      iceServers: [{ urls: url, ...relay.probe }],
+      iceTransportPolicy: 'relay',
+    });
+    stop.addEventListener('abort', () => {
+      connection.close();
+      resolve(false);
+    });
+    connection.onicecandidate = ({ candidate }) => resolve(Boolean(candidate?.candidate));
+    connection.createDataChannel('probe');
+    connection.setLocalDescription().catch(reject);
+  });
