@@ -1,4 +1,4 @@
-/** Two domains in one process, and between them a proxy that shows all it sees. */
+/** Two domains in one process, and between them a proxy and a chain of relays that show all they see. */
 import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Invitation } from '../accounts/accounts.ts';
@@ -6,17 +6,20 @@ import { AUTHORITY_FILE } from '../domain/certificates.ts';
 import { LOOPBACK } from '../domain/config.ts';
 import {
   createAuthority,
+  type Domain,
   initDomain,
   issueCertificate,
   type Log,
   openDomain,
   startService,
 } from '../index.ts';
+import { isRelayAvailable } from '../native/relay.ts';
 import { Feed } from './feed.ts';
 import { startPage } from './page.ts';
 import { startProxy } from './proxy.ts';
+import { checkAddresses, startChain } from './relays.ts';
 
-/** Ports are offsets from the port base. A domain takes ten. */
+/** Ports are offsets from the port base. A domain takes ten, and each relay those of an embedded one. */
 const HOMES = [
   { user: 'smith', name: 'minitrue.test', offset: 0 },
   { user: 'obrien', name: 'miniluv.test', offset: 10 },
@@ -58,6 +61,7 @@ export async function startDemo(options: DemoOptions): Promise<Demo> {
 }
 
 async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise<Omit<Demo, 'close'>> {
+  if (isRelayAvailable()) await checkAddresses();
   await mkdir(data, { recursive: true, mode: 0o700 });
   const root = await mkdtemp(join(data, 'demo-'));
   own({ close: () => rm(root, { recursive: true, force: true }) });
@@ -67,6 +71,7 @@ async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise
     const folder = join(root, name);
     await initDomain(folder, { domain: name, portBase: portBase + offset });
     const domain = own(await openDomain(folder));
+    domain.config.relay.embedded = false;
     const ca = await readFile(join(folder, AUTHORITY_FILE), 'utf8');
     homes.push({ name, domain, ca, ports: domain.config.ports, invitation: await domain.accounts.add(user) });
   }
@@ -83,7 +88,6 @@ async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise
       onMessage: (text) => feed.publish(text),
     }),
   );
-  const page = own(await startPage({ host: LOOPBACK, port: portBase + TRANSIT.page }, feed));
 
   for (const { name, domain } of homes) {
     for (const peer of homes.filter((home) => home.name !== name)) {
@@ -95,6 +99,12 @@ async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise
     }
     own(await startService(domain, { log: log.child({ domain: name }) }));
   }
+
+  const domains = homes.map(({ domain }) => domain) as [Domain, Domain];
+  if (!isRelayAvailable())
+    log.warn('The demo has no relays without the addon. Install Rust and run "npm run build".');
+  const relays = isRelayAvailable() ? await startChain(domains, { root, portBase, log, own }) : () => [];
+  const page = own(await startPage({ host: LOOPBACK, port: portBase + TRANSIT.page }, feed, relays));
 
   return { users: homes.map(({ invitation }) => invitation), transitUrl: page.url };
 }

@@ -2,6 +2,7 @@ import { PassThrough } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import fastify from 'fastify';
+import { DEMO_RELAYS_PATH, type DemoRelay } from '../../shared/demo.ts';
 import type { Feed } from './feed.ts';
 import type { Endpoint } from './routing.ts';
 
@@ -16,10 +17,11 @@ const HEADERS = {
   'X-Content-Type-Options': 'nosniff',
 };
 
-/** Serves the page that shows what the proxy sees. */
+/** Serves the page that shows what the proxy and the relays see. */
 export async function startPage(
   { host, port }: Endpoint,
   feed: Feed,
+  relays: () => DemoRelay[],
 ): Promise<{ url: string; close(): Promise<void> }> {
   const app = fastify({ forceCloseConnections: true });
   app.addHook('onRequest', async (request, reply) => {
@@ -33,6 +35,7 @@ export async function startPage(
     feed.subscribe(events);
     return reply.type('text/event-stream').header('Cache-Control', 'no-store').send(events);
   });
+  app.get(DEMO_RELAYS_PATH, (_request, reply) => reply.header('Cache-Control', 'no-store').send(relays()));
   await app.register(fastifyStatic, { root: WEB_ROOT });
   await app.listen({ host, port });
   return { url: `http://localhost:${port}${PAGE}`, close: () => app.close() };

@@ -26,7 +26,8 @@ export function CallCard({ call, newest }: { call: Call; newest: boolean }) {
         <dt>Also visible</dt>
         <dd>
           The time, the length of the call and the kind of browser.
-          {addresses.length > 0 && ' The network addresses in the SDP, which can tell people apart:'}
+          {addresses.length > 0 &&
+            ' The addresses in the SDP. On a relayed call they are the exit’s, the same for everyone:'}
           <span className="addresses">
             {addresses.map((address) => (
               <mark key={address} className="address">

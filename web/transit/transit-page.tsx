@@ -2,6 +2,7 @@ import { useId } from 'react';
 import { Tilde } from '../views/page.tsx';
 import { CallCard } from './call-card.tsx';
 import { type Call, callsIn } from './calls.ts';
+import { RelayChain } from './relay-chain.tsx';
 import { type Connection, useFeed } from './use-feed.ts';
 
 const STATUS: Record<Connection, string> = {
@@ -37,6 +38,7 @@ export function TransitPage() {
             <li>miniluv.test</li>
           </ol>
         </div>
+        <RelayChain />
         {calls.length === 0 ? (
           <FirstSteps />
         ) : (
