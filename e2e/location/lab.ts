@@ -1,0 +1,148 @@
+/** A small internet of network namespaces. It is routed, not bridged, so a host sees no packet but its own. */
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { MAIN } from '../support/cli.ts';
+import { Daemon, requirePeer, requireProgram, type Workspace } from '../support/index.ts';
+
+const ip = (namespace: string, ...commands: string[]) =>
+  execFileSync(requireProgram('ip', 'iproute2'), ['-n', namespace, '-batch', '-'], {
+    input: commands.join('\n'),
+  });
+
+/** A namespace, with no way out of the lab. */
+class Namespace {
+  readonly name = `sotto-${randomBytes(4).toString('hex')}`;
+  protected readonly workspace: Workspace;
+  readonly #enter: [string, ...string[]];
+
+  constructor(workspace: Workspace) {
+    requirePeer(process.getuid?.() === 0, 'Network namespaces need root');
+    const program = requireProgram('ip', 'iproute2');
+    this.workspace = workspace;
+    this.#enter = [program, 'netns', 'exec', this.name];
+    execFileSync(program, ['netns', 'add', this.name]);
+    workspace.defer(() => execFileSync(program, ['netns', 'delete', this.name]));
+    ip(this.name, 'link set lo up');
+  }
+
+  run(...command: string[]): string {
+    return execFileSync(this.#enter[0], [...this.#enter.slice(1), ...command], { encoding: 'utf8' });
+  }
+
+  spawn(...command: string[]): Daemon {
+    const daemon = new Daemon(this.#enter[0], [...this.#enter.slice(1), ...command]);
+    this.workspace.defer(() => daemon.stop());
+    return daemon;
+  }
+
+  /** The path of a script that runs `program` in here. */
+  async wrap(program: string): Promise<string> {
+    const script = join(await this.workspace.folder(), 'inside');
+    await writeFile(script, `#!/bin/sh\nexec ${this.#enter.join(' ')} '${program}' "$@"\n`, { mode: 0o755 });
+    return script;
+  }
+}
+
+export class Host extends Namespace {
+  readonly address: string;
+
+  constructor(workspace: Workspace, address: string) {
+    super(workspace);
+    this.address = address;
+  }
+
+  /** Runs a command of the built product until it has printed its JSON. */
+  async sotto<T>(...args: string[]): Promise<{ daemon: Daemon; ready: T }> {
+    const daemon = this.spawn(process.execPath, MAIN, ...args, '--json');
+    return { daemon, ready: await daemon.ready((): T => JSON.parse(daemon.stdout)) };
+  }
+
+  /** Gives the function that stops the capture and reads it. */
+  async capture(): Promise<() => Promise<Buffer>> {
+    const file = join(await this.workspace.folder(), 'packets.pcap');
+    const options = ['-i', 'eth0', '-n', '--immediate-mode', '-Z', 'root', '-w', file];
+    const tcpdump = this.spawn(requireProgram('tcpdump'), ...options);
+    await tcpdump.ready(() => tcpdump.output.includes('listening on'));
+    return async () => {
+      await tcpdump.stop();
+      return readFile(file);
+    };
+  }
+
+  /** Silently drops what arrives and matches, as a firewall on the way would. Replaces the earlier matches. */
+  block(...matches: string[]): void {
+    const rules = matches.map((match) => `${match} drop;`).join(' ');
+    const table = `table ip lab { chain input { type filter hook input priority 0; ${rules} }; }`;
+    this.run(requireProgram('nft', 'nftables'), `flush ruleset; ${table}`);
+  }
+}
+
+/** A router and its hosts, which are all in 10.`index`.0.0/16. */
+export class Region extends Namespace {
+  readonly #index: number;
+  #hosts = 0;
+
+  constructor(workspace: Workspace, index = 84) {
+    super(workspace);
+    this.#index = index;
+    this.run('sh', '-c', 'echo 1 >/proc/sys/net/ipv4/ip_forward');
+  }
+
+  host(): Host {
+    // All are of one length, so that no address is the beginning of another.
+    const [link, network] = [`host${++this.#hosts}`, `10.${this.#index}.${100 + this.#hosts}`];
+    const host = new Host(this.workspace, `${network}.200`);
+    ip(
+      this.name,
+      `link add ${link} type veth peer name eth0 netns ${host.name}`,
+      `address add ${network}.1/24 dev ${link}`,
+      `link set ${link} up`,
+    );
+    ip(
+      host.name,
+      `address add ${host.address}/24 dev eth0`,
+      'link set eth0 up',
+      `route add default via ${network}.1`,
+    );
+    return host;
+  }
+
+  /** A line to another region that delays each direction. */
+  async connect(other: Region, milliseconds: number): Promise<void> {
+    const [switchProgram, filter] = [
+      requireProgram('vde_switch', 'vde-switch'),
+      requireProgram('wirefilter', 'vde-wirefilter'),
+    ];
+    const [near, far] = [`to${other.#index}`, `to${this.#index}`];
+    const hub = join(await this.workspace.folder(), 'hub');
+    ip(this.name, `tuntap add ${near} mode tap`, `tuntap add ${far} mode tap`);
+    // Both programs stop when their standard input ends, so each reads a pipe that it also holds open.
+    const withOpenInput = async (...command: string[]) => {
+      const pipe = join(await this.workspace.folder(), 'input');
+      return this.spawn('sh', '-c', `mkfifo ${pipe} && exec "$@" <>${pipe}`, 'sh', ...command);
+    };
+    const carries = (tap: string) =>
+      ip(this.name, `link set ${tap} up`, `link show ${tap}`).includes('LOWER_UP');
+    await (await withOpenInput(switchProgram, '--hub', '--tap', near, '--sock', hub)).ready(() =>
+      carries(near),
+    );
+    await (await withOpenInput(filter, '-v', `${hub}:tap://${far}`, '-d', `${milliseconds}`)).ready(() =>
+      carries(far),
+    );
+    ip(this.name, `link set ${far} netns ${other.name}`);
+    for (const [from, to, tap] of [
+      [this, other, near],
+      [other, this, far],
+    ] as const) {
+      const [own, next] = [`10.${from.#index}.0.${to.#index}`, `10.${to.#index}.0.${from.#index}`];
+      ip(
+        from.name,
+        `address add ${own} peer ${next} dev ${tap}`,
+        `link set ${tap} up`,
+        `route add 10.${to.#index}.0.0/16 via ${next}`,
+      );
+    }
+  }
+}

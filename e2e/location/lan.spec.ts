@@ -1,0 +1,44 @@
+/** `npm start -- --lan` runs `sotto start --lan`. */
+import { expectToHear } from '../speech/hearing.ts';
+import { VOICES } from '../speech/voices.ts';
+import { expect, type Invitation, test } from '../support/index.ts';
+import { moveIn, pathOf } from './browser.ts';
+import { findAddress } from './find-address.ts';
+import { Region } from './lab.ts';
+
+interface Started {
+  url: string;
+  lanUrl: string;
+  users: [Invitation, Invitation];
+}
+
+test('with --lan, a browser on another host has a relayed call over HTTPS', async ({ workspace }) => {
+  const region = new Region(workspace);
+  const [laptop, phone] = [region.host(), region.host()];
+  const { ready } = await laptop.sotto<Started>('start', '--lan', '--data', await workspace.folder());
+  const { url, lanUrl, users } = ready;
+  expect(lanUrl).toBe(`https://${laptop.address}:8443`);
+  const [alice, bob] = await Promise.all([
+    moveIn(workspace, laptop, users[0], VOICES.caller),
+    moveIn(
+      workspace,
+      phone,
+      { ...users[1], inviteUrl: users[1].inviteUrl.replace(url, lanUrl) },
+      VOICES.callee,
+    ),
+  ]);
+
+  await alice.person.call(bob.person);
+  await Promise.all([
+    expectToHear(alice.person.page, { other: VOICES.callee, own: VOICES.caller }),
+    expectToHear(bob.person.page, { other: VOICES.caller, own: VOICES.callee }),
+  ]);
+  for (const { person } of [alice, bob]) {
+    expect((await pathOf(person.page)).local).toMatchObject({
+      candidateType: 'relay',
+      address: laptop.address,
+    });
+    await expect(person.page.getByText('One relay hides your IP address')).toBeVisible();
+  }
+  expect(findAddress(phone.address, alice.frames.join(''))).toEqual([]);
+});
