@@ -50,6 +50,8 @@ async function repeatingOpener({ config, keys }: Domain): ReturnType<typeof crea
 async function serve(folder: string): Promise<Domain> {
   for (let attempt = 1; ; attempt++) {
     const domain = await openDomain(folder, randomInt(PORTS.first, PORTS.end));
+    // These calls carry no sound.
+    domain.config.relay.embedded = false;
     try {
       await startService(domain, { log: createLog(), opener: await repeatingOpener(domain) });
       return domain;

@@ -23,7 +23,7 @@ export interface Token {
 export async function homeOf({ config, folder }: Domain, url?: string): Promise<Token['home']> {
   return {
     url: baseUrl(url ?? `https://${uriHost(hostOf(config))}:${config.ports.https}`),
-    ca: config.tls ? null : await readFile(join(folder, AUTHORITY_FILE), 'utf8'),
+    ca: config.tls.certificate ? null : await readFile(join(folder, AUTHORITY_FILE), 'utf8'),
   };
 }
 
