@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Page } from '@playwright/test';
-import { Domain, expect, Person, test } from './support/index.ts';
+import { Domain, expect, type Invitation, Person, test } from './support/index.ts';
 
 const FOLDER = process.env.SCREENSHOTS;
 const README_PICTURE = fileURLToPath(new URL('../docs/images/call.png', import.meta.url));
@@ -72,6 +72,13 @@ test('every screen fits a phone and a desktop, and its controls have distinct na
   await inspect(page, 'messages', ['Mute', 'Hang up']);
   await winston.hangUp(julia);
   await inspect(page, 'ended', ['Call', 'Address']);
+
+  await Person.join(julia.page, await there.run<Invitation>('user', 'reset', 'julia'));
+  await julia.page.getByRole('checkbox', { name: 'Show my name' }).check();
+  await julia.dial(winston.address);
+  await winston.expectStatus('Incoming call');
+  await inspect(page, 'key-changed', ['Decline']);
+  await julia.hangUp(winston);
 
   const newTab = await context.newPage();
   await newTab.goto(page.url());

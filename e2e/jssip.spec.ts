@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import JsSIP from 'jssip';
 import type { RTCSession } from 'jssip/lib/RTCSession.js';
 import { imitateBrowser } from './jssip/browser.ts';
-import { Domain, expect, sharedWorkspace, test, type Workspace } from './support/index.ts';
+import { Domain, expect, Person, sharedWorkspace, test, type Workspace } from './support/index.ts';
 
 const NO_MEDIA = { mediaConstraints: { audio: false, video: false } };
 
@@ -74,6 +74,23 @@ test('JsSIP hears that the callee is busy', async ({ workspace }) => {
   const { incoming, caller } = await ring(workspace, 'ampleforth', 'charrington');
   incoming.terminate({ status_code: 486 });
   await expect.poll(() => caller).toEqual(['failed remote Busy']);
+});
+
+test('JsSIP rings a browser, which says that the call is not end-to-end encrypted', async ({
+  page,
+  workspace,
+}) => {
+  const winston = await Person.join(page, await domain.addUser('winston'));
+  const { phone } = await register(workspace, 'obrien');
+  const outgoing = phone.call(`sip:${winston.address}`, NO_MEDIA);
+  const history = historyOf(outgoing);
+  outgoing.on('sdp', (event) => {
+    event.sdp += `a=rtpmap:0 opus/48000/2\r\na=fingerprint:sha-256 ${Array(32).fill('AB').join(':')}\r\n`;
+  });
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('obrien@minitrue.org');
+  await expect(page.getByText('Not end-to-end encrypted')).toBeVisible();
+  await winston.press('Decline');
+  await expect.poll(() => history).toEqual(['failed remote Rejected']);
 });
 
 test('JsSIP with a wrong password gets 403', async ({ workspace }) => {

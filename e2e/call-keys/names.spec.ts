@@ -1,7 +1,7 @@
 /** Who the callee sees, the words, and what becomes of a key from one call to the next. */
 import type { BrowserContext } from '@playwright/test';
 import { findId } from '../privacy/find-ids.ts';
-import { kindOf, tapWebSockets } from '../privacy/traffic.ts';
+import { kindOf, tapWebSockets, tracesOf } from '../privacy/traffic.ts';
 import {
   Domain,
   expect,
@@ -63,7 +63,7 @@ async function callAs(name: string) {
     ?.map(({ length }) => length);
   const visible = {
     lengths,
-    sip: frames.map(kindOf),
+    sip: tracesOf('INVITE', frames).flat().map(kindOf),
     caller: requests.winston.toSorted(),
     callee: requests.julia.toSorted(),
   };
@@ -73,8 +73,8 @@ async function callAs(name: string) {
 const HIDDEN = 'Hidden caller from minitrue.org';
 
 test('a first call looks the key up, hides the caller, and shows the same words on both screens', async () => {
-  const { visible } = await callAs(HIDDEN);
-  expect(visible.sip).toContain('200 MESSAGE');
+  await callAs(HIDDEN);
+  expect(frames.map(kindOf)).toContain('200 MESSAGE');
   await expectText(winston, 'New key, not verified yet');
   await expect(winston.page.getByRole('definition').first()).toHaveText(/^([3-9]|\d\d+)$/);
   await expect(winston.page.getByRole('definition').nth(1)).toHaveText(/^\d+ ms$/);
@@ -90,7 +90,7 @@ test('a caller who chooses is seen, and neither home can tell', async () => {
   await winston.hangUp(julia);
 
   expect(hidden.visible.lengths).toContain(519);
-  expect(hidden.visible.sip).not.toContain('MESSAGE');
+  expect(frames.map(kindOf)).not.toContain('MESSAGE');
   expect(shown.visible).toEqual(hidden.visible);
   expect(shown.words).not.toBe(hidden.words);
 });

@@ -72,10 +72,11 @@ test('an offer with another fingerprint does not ring', async () => {
   legs.callee.rewrite = swapFingerprint;
   await winston.dial('julia');
   await expectAlert(winston, 'tampered with');
-  expect(legs.callee.sent.map(kindOf).filter((kind) => kind !== '100 INVITE')).toEqual(['493 INVITE']);
+  expect(legs.callee.sent.map(kindOf)).toContain('493 INVITE');
+  expect(legs.callee.sent.map(kindOf)).not.toContain('180 INVITE');
 });
 
-test("a hello that is sent on without its target's tag does not ring", async () => {
+test('a hello that is sent on under another target does not ring', async () => {
   legs.callee.rewrite = (message) => message.replace(/^To: <sip:[^@]*/m, 'To: <sip:~another-target');
   await winston.dial('julia');
   await expect.poll(() => legs.callee.sent.map(kindOf)).toContain('493 INVITE');

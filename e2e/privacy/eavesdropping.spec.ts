@@ -1,5 +1,6 @@
 /** Real browsers call through Kamailio, and all traffic there and on each browser's own leg is searched. */
 import { readFile } from 'node:fs/promises';
+import { MAX_USER_LENGTH } from '../../shared/address.ts';
 import { DEFAULT_MODE, MODES, type Mode, SEALS } from '../../shared/modes.ts';
 import { expect, sharedWorkspace, test } from '../support/index.ts';
 import { connectTls } from './connect-tls.ts';
@@ -13,6 +14,8 @@ import { kindOf, type Trace } from './traffic.ts';
 const ROUNDS = 3;
 /** drachtio-server stalls on larger messages. */
 const SIZE_LIMIT = 4096;
+/** Three of the longest relay candidates: IPv6, with a related address. */
+const RELAY_CANDIDATES = 3 * 160;
 
 const workspace = sharedWorkspace();
 let stage: Stage;
@@ -82,7 +85,7 @@ MODES.filter((mode) => SEALS[mode].caller).forEach((mode, i) => {
       ...[...seen.proxy, ...seen.callees].flat().map((text) => Buffer.byteLength(text)),
     );
     console.log(`${mode}: the largest message beyond the caller's home has ${largest} bytes`);
-    expect(largest).toBeLessThan(SIZE_LIMIT);
+    expect(largest + RELAY_CANDIDATES).toBeLessThan(SIZE_LIMIT);
   });
 });
 
@@ -104,6 +107,31 @@ for (const mode of ['privasip2-ecies', 'privasip2-rsa', 'privasip1-aes'] as cons
     expect(linksInTurns(visits)).toEqual([]);
   });
 }
+
+test("a lookup shows no ID and nothing that links a user's lookups, even before a plain call", async () => {
+  await setMode('plain');
+  // Nobody has these names, so no call pins a key and each one looks it up again.
+  const absent = ['goldstein', 'aaronson'.padEnd(MAX_USER_LENGTH, '.rutherford')].map(
+    (user) => `${user}@miniluv.test`,
+  );
+  const seen = { proxy: [] as Trace[], callers: [] as Trace[] };
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [turn, caller] of stage.callers.entries()) {
+      const taps = { proxy: fromNow(stage.proxy), callers: fromNow(caller) };
+      await caller.person.dial(absent[turn] ?? '');
+      for (const place of ['proxy', 'callers'] as const)
+        seen[place].push(await lastTrace(taps[place], 'MESSAGE', '200 MESSAGE'));
+      await expect(caller.person.page.getByRole('alert')).toContainText('Nobody is available');
+    }
+  }
+  for (const [place, traces] of Object.entries(seen)) {
+    expect([
+      ...idsIn(traces.flat(), stage.callers),
+      ...absent.flatMap((address) => findId(address, traces.flat())),
+    ]).toEqual([]);
+    expect(linksInTurns(traces), place).toEqual([]);
+  }
+});
 
 test('an INVITE captured at the proxy and sent again rings nobody', async () => {
   await setMode(DEFAULT_MODE);
@@ -132,8 +160,11 @@ test('an INVITE captured at the proxy and sent again rings nobody', async () => 
   await expectAnswer(unsigned, 480);
   expect(leg.messages().map(kindOf)).not.toContain('INVITE');
 
-  // Only the spent target was wrong with it: with the callee's clear ID in its place, it rings.
-  await expectAnswer(unsigned.replace(/~[\w-]+@miniluv\.test/g, callee.address), 180);
+  // Only the spent target was wrong with it: with the callee's clear ID in its place, it reaches them.
+  // They refuse its hello as one for someone else would be refused, so a right guess is not confirmed.
+  const guess = unsigned.replace(/~[\w-]+@miniluv\.test/g, callee.address);
+  await expectAnswer(guess, 493);
+  await expectAnswer(guess.replace('a=sotto-hello', 'a=other-hello'), 180);
   await callee.press('Decline');
   await callee.expectStatus('Ready');
 });

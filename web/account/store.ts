@@ -13,7 +13,8 @@ export interface Enrolment {
 
 interface Schema extends DBSchema {
   device: { key: 'enrolment'; value: Enrolment };
-  settings: { key: 'preferences'; value: Partial<Preferences> };
+  /** One preference in each record, under its name. */
+  settings: { key: string; value: Partial<Preferences> };
   /** Encrypted, as the home has it. */
   vault: { key: 'blob'; value: string };
 }
@@ -68,12 +69,15 @@ export class AccountStore {
   }
 
   async preferences(): Promise<Preferences> {
-    return { ...DEFAULT_PREFERENCES, ...(await this.#db.get('settings', 'preferences')) };
+    return Object.assign({ ...DEFAULT_PREFERENCES }, ...(await this.#db.getAll('settings')));
   }
 
+  /** Committed at once, with nothing read first: a reload just after the click must not undo the choice. */
   async savePreferences(change: Partial<Preferences>): Promise<void> {
-    const { store, done } = this.#db.transaction('settings', 'readwrite');
-    await Promise.all([store.put({ ...(await store.get('preferences')), ...change }, 'preferences'), done]);
+    const settings = this.#db.transaction('settings', 'readwrite');
+    const puts = Object.entries(change).map(([name, value]) => settings.store.put({ [name]: value }, name));
+    settings.commit();
+    await Promise.all([...puts, settings.done]);
   }
 
   vault(): Promise<string | undefined> {

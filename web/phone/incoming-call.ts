@@ -38,10 +38,6 @@ export class IncomingCall extends Call {
     };
   }
 
-  ring(): void {
-    this.#invitation.progress().catch((error) => this.fail(error));
-  }
-
   /** Without a microphone the call rings on, so that the person can put that right and answer again. */
   async answer(): Promise<void> {
     if (this.state.phase !== 'ringing' || this.state.obstacle) return;

@@ -156,16 +156,14 @@ export class Phone {
     if (this.#busy) return refuse(BUSY_HERE);
     if (!isAnswerable(request.body ?? '')) return refuse(NOT_ACCEPTABLE_HERE);
     const parts = this.#partsFor(connection);
-    const found = await screen(parts, request, readInvite(request).peer).catch((error) =>
-      error instanceof CallKeyError ? UNDECIPHERABLE : TEMPORARILY_UNAVAILABLE,
+    const found = await screen(parts, request, readInvite(request).peer, () => invitation.progress()).catch(
+      (error) => (error instanceof CallKeyError ? UNDECIPHERABLE : TEMPORARILY_UNAVAILABLE),
     );
     // Meanwhile the caller may have given up, or another call begun.
     if (invitation.state !== SessionState.Initial || connection.closed.aborted) return;
     if (this.#busy) return refuse(BUSY_HERE);
     if (typeof found === 'number') return refuse(found);
-    const call = new IncomingCall(invitation, found, parts);
-    this.#show(call);
-    call.ring();
+    this.#show(new IncomingCall(invitation, found, parts));
   }
 
   #partsFor(connection: Connection): Parts {

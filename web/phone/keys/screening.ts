@@ -31,10 +31,14 @@ export async function screen(
   { home, keyring, documents }: Parts,
   invite: Core.IncomingRequestMessage,
   from: Peer,
+  sayRinging: () => Promise<unknown>,
 ): Promise<Screening> {
   const vault = await keyring.sync();
   const text = readAttribute(invite.body, 'sotto-hello');
-  if (text === undefined) return judge(vault, from, undefined);
+  if (text === undefined) {
+    await sayRinging();
+    return judge(vault, from, undefined);
+  }
 
   const { username: user, realm: domain } = home.credentials;
   const addressed = { text, target: invite.to.uri.user ?? '', tag: invite.getHeader(HELLO_TAG_HEADER) ?? '' };
@@ -44,6 +48,8 @@ export async function screen(
   const { now } = await home.service();
   // Without a good document there is no issuer, and a name that needs one is not shown.
   const issuer = from.verified ? await documents.checked(from.domain, now).catch(() => undefined) : undefined;
+  // Before the name is checked, which takes a time that a hidden caller would not.
+  await sayRinging();
   const claim = await hello.identify(issuer, now).catch(() => 'invalid' as const);
   return { ...judge(vault, from, claim), hello, issuer };
 }
