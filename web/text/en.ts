@@ -124,7 +124,7 @@ export const text = {
     mode: (name: string) => `Privacy mode: ${name}`,
     showName: 'Show my name',
     name: {
-      hidden: 'They see “Hidden caller” and your domain.',
+      hidden: 'Without this, they see “Hidden caller” and your domain.',
       shown: 'They see your address. Servers cannot tell that they do.',
       verified: 'Only if you have verified their key. Others see “Hidden caller”.',
       plain: 'Your privacy mode shows it to them and to every server.',
