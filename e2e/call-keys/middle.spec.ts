@@ -5,7 +5,7 @@
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { chromium, type Page } from '@playwright/test';
-import { expectToHear } from '../speech/hearing.ts';
+import { expectToHear, OTHER_SPEECH } from '../speech/hearing.ts';
 import { VOICES } from '../speech/voices.ts';
 import { launchOptions } from '../support/chromium.ts';
 import { Domain, expect, Person, test } from '../support/index.ts';
@@ -68,6 +68,7 @@ test('a home that swaps keys on first contact can listen, but the words differ',
 
   await expect(nameOn(winston)).toHaveText(julia.address);
   await expect(nameOn(julia)).toHaveText(winston.address);
-  await expectToHear(julia.page, { other: VOICES.caller, own: VOICES.callee });
+  // Coded three times over, it need only be more alike than any other speech would be.
+  await expectToHear(julia.page, { other: VOICES.caller, own: VOICES.callee }, OTHER_SPEECH);
   expect(await wordsOn(julia)).not.toBe(await wordsOn(winston));
 });

@@ -57,13 +57,15 @@ async function callAs(name: string) {
   const words = await wordsOn(winston);
   expect(await wordsOn(julia)).toBe(words);
   expect([winston, julia].flatMap(({ address }) => findId(address, frames))).toEqual([]);
-  const lengths = frames
+  // On a busy machine a 200 is sent again before its ACK arrives.
+  const messages = [...new Set(tracesOf('INVITE', frames).flat())];
+  const lengths = messages
     .join('')
     .match(/(?<=^(?:a=sotto-\w+|Sotto-Hello-Tag):).*/gim)
     ?.map(({ length }) => length);
   const visible = {
     lengths,
-    sip: tracesOf('INVITE', frames).flat().map(kindOf),
+    sip: [...new Set(messages.map(kindOf))],
     caller: requests.winston.toSorted(),
     callee: requests.julia.toSorted(),
   };

@@ -21,7 +21,11 @@ export interface Scores {
 }
 
 /** Listens until one take is the other's speech and not the listener's own. A busy machine spoils some takes. */
-export async function expectToHear(page: Listener, voices: { other: Voice; own: Voice }): Promise<Scores> {
+export async function expectToHear(
+  page: Listener,
+  voices: { other: Voice; own: Voice },
+  atLeast = SAME_SPEECH,
+): Promise<Scores> {
   const likeOther = similarityTo(voices.other.samples);
   const likeOwn = similarityTo(voices.own.samples);
   const scores = { other: 0, own: 0 };
@@ -29,7 +33,7 @@ export async function expectToHear(page: Listener, voices: { other: Voice; own: 
     const heard: number[] = JSON.parse(await page.evaluate(recordPlayback, TAKE));
     expect(heard.length, 'samples played').toBeGreaterThan(2 * SAMPLE_RATE);
     Object.assign(scores, { other: likeOther(heard), own: likeOwn(heard) });
-    expect(scores.other, 'likeness to what the other said').toBeGreaterThan(SAME_SPEECH);
+    expect(scores.other, 'likeness to what the other said').toBeGreaterThan(atLeast);
     expect(scores.own, "likeness to the listener's own speech").toBeLessThan(OTHER_SPEECH);
   }).toPass({ timeout: DEADLINE, intervals: [100] });
   return scores;
