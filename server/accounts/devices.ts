@@ -3,6 +3,7 @@ import type { DeviceCredentials } from '../../shared/api.ts';
 import { digestSecret } from '../../shared/digest.ts';
 import { OperatorError } from '../errors.ts';
 import { md5, sameSecret, sha256 } from '../hashes.ts';
+import { compileLookup } from '../store/lookup.ts';
 import type { Database, Tables } from '../store/schema.ts';
 import { noSuchUser, requireUser } from './names.ts';
 
@@ -61,10 +62,15 @@ export async function enrol(
 export class Devices {
   readonly #db: Database;
   readonly #realm: string;
+  readonly #byUser: (user: string) => Promise<Device[]>;
+  readonly #byId: (id: string) => Promise<Device[]>;
 
   constructor(db: Database, realm: string) {
     this.#db = db;
     this.#realm = realm;
+    const devices = db.selectFrom('devices').selectAll();
+    this.#byUser = compileLookup(db, (user) => devices.where('user', '=', user));
+    this.#byId = compileLookup(db, (id) => devices.where('id', '=', id));
   }
 
   async addPhone(name: string): Promise<DeviceCredentials> {
@@ -104,11 +110,11 @@ export class Devices {
   }
 
   of(user: string): Promise<Device[]> {
-    return this.#db.selectFrom('devices').selectAll().where('user', '=', user).execute();
+    return this.#byUser(user);
   }
 
-  get(id: string): Promise<Device | undefined> {
-    return this.#db.selectFrom('devices').selectAll().where('id', '=', id).executeTakeFirst();
+  async get(id: string): Promise<Device | undefined> {
+    return (await this.#byId(id))[0];
   }
 
   /** Does the same work whether the user exists or not, and however many devices they have. */

@@ -1,6 +1,6 @@
 /** `Sotto-Origin`: a domain's signature on a request, which an untrusted proxy can neither make nor move. */
-import { randomBytes } from 'node:crypto';
-import { FlattenedSign, flattenedVerify } from 'jose';
+import { KeyObject, randomUUID, sign, verify } from 'node:crypto';
+import { z } from 'zod';
 import { now } from '../clock.ts';
 import { sha256 } from '../hashes.ts';
 
@@ -24,28 +24,43 @@ export interface Origin {
   expires: number;
 }
 
-const payloadOf = ({ method, from, uri, body }: SignedParts) =>
-  Buffer.from([method, from, uri, sha256(body)].join('\n'));
+/** RFC 7515 section 4.1.11: no extension is understood, so none may be critical. */
+const protectedHeader = z.object({
+  alg: z.literal('EdDSA'),
+  typ: z.literal(TYPE),
+  iat: z.number(),
+  jti: z.string(),
+  crit: z.never().optional(),
+});
 
-/** The payload is detached (RFC 7515 appendix F): the request already holds it. */
-export async function signOrigin(parts: SignedParts, key: CryptoKey): Promise<string> {
-  const header = { alg: 'EdDSA', typ: TYPE, iat: now(), jti: randomBytes(12).toString('base64url') };
-  const jws = await new FlattenedSign(payloadOf(parts)).setProtectedHeader(header).sign(key);
-  return `${jws.protected}..${jws.signature}`;
+const encode = (text: string) => Buffer.from(text).toString('base64url');
+
+/** RFC 7515 section 5.1. */
+const signingInput = (header: string, { method, from, uri, body }: SignedParts) =>
+  Buffer.from(`${header}.${encode([method, from, uri, sha256(body)].join('\n'))}`);
+
+/**
+ * The payload is detached (RFC 7515 appendix F): the request already holds it. Every call between domains is
+ * signed and verified in place, because jose's way through WebCrypto's thread pool costs more than Ed25519.
+ */
+export function signOrigin(parts: SignedParts, key: CryptoKey): string {
+  const header = encode(JSON.stringify({ alg: 'EdDSA', typ: TYPE, iat: now(), jti: randomUUID() }));
+  return `${header}..${sign(null, signingInput(header, parts), KeyObject.from(key)).toString('base64url')}`;
 }
 
-export async function verifyOrigin(
-  value: string,
-  parts: SignedParts,
-  key: CryptoKey,
-): Promise<Origin | undefined> {
-  const [header = '', signature = ''] = value.split('..');
-  const jws = { protected: header, payload: payloadOf(parts).toString('base64url'), signature };
-  // Why a signature is bad makes no difference to the answer.
-  const verified = await flattenedVerify(jws, key, { algorithms: ['EdDSA'] }).catch(() => undefined);
-  const { typ, iat, jti } = verified?.protectedHeader ?? {};
-  if (typ !== TYPE || typeof iat !== 'number' || typeof jti !== 'string') return undefined;
-  return Math.abs(now() - iat) < MAX_SKEW_SECONDS
-    ? { id: jti, signedAt: iat, expires: iat + MAX_SKEW_SECONDS }
-    : undefined;
+export function verifyOrigin(value: string, parts: SignedParts, key: CryptoKey): Origin | undefined {
+  const [, header, signature] = /^([\w-]+)\.\.([\w-]{86})$/.exec(value) ?? [];
+  if (!header || !signature) return undefined;
+  if (!verify(null, signingInput(header, parts), KeyObject.from(key), Buffer.from(signature, 'base64url'))) {
+    return undefined;
+  }
+  try {
+    const { iat, jti } = protectedHeader.parse(JSON.parse(Buffer.from(header, 'base64url').toString()));
+    return Math.abs(now() - iat) < MAX_SKEW_SECONDS
+      ? { id: jti, signedAt: iat, expires: iat + MAX_SKEW_SECONDS }
+      : undefined;
+  } catch {
+    // Why a signature is bad makes no difference to the answer.
+    return undefined;
+  }
 }

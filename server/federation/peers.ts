@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { readDomain } from '../../shared/address.ts';
 import { DOCUMENT_PATH } from '../../shared/domain-document.ts';
 import { OperatorError } from '../errors.ts';
+import { compileLookup } from '../store/lookup.ts';
 import type { Database, Tables } from '../store/schema.ts';
 import { isLoopbackHost, resolveHost } from './address-guard.ts';
 import { formatHop, readHop } from './hop.ts';
@@ -27,10 +28,14 @@ export const addressOf = ({ url }: Peer): Promise<string | undefined> =>
 export class Peers {
   readonly #db: Database;
   readonly #home: string;
+  readonly #byDomain: (domain: string) => Promise<Peer[]>;
 
   constructor(db: Database, home: string) {
     this.#db = db;
     this.#home = home;
+    this.#byDomain = compileLookup(db, (domain) =>
+      db.selectFrom('peers').selectAll().where('domain', '=', domain),
+    );
   }
 
   /** Replaces what was known of the domain. */
@@ -55,8 +60,8 @@ export class Peers {
     return peer;
   }
 
-  get(domain: string): Promise<Peer | undefined> {
-    return this.#db.selectFrom('peers').selectAll().where('domain', '=', domain).executeTakeFirst();
+  async get(domain: string): Promise<Peer | undefined> {
+    return (await this.#byDomain(domain))[0];
   }
 }
 

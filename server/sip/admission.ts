@@ -1,13 +1,14 @@
 import { isDomain } from '../../shared/address.ts';
 import type { Provenance } from '../../shared/api.ts';
 import { type Mode, modeOf, SEALS } from '../../shared/modes.ts';
+import { suiteOf } from '../../shared/sealed-id/format.ts';
 import type { Device } from '../accounts/devices.ts';
 import { hostOf, uriHost } from '../domain/config.ts';
 import { ORIGIN_HEADER, verifyOrigin } from '../federation/origin.ts';
 import { Authenticator } from './authenticator.ts';
 import type { Context } from './context.ts';
 import type { Request } from './engine.ts';
-import { type Identities, suiteOf } from './identities.ts';
+import type { Identities } from './identities.ts';
 import { type Party, readParty, uriOf } from './party.ts';
 import { BAD_ADDRESS, FORBIDDEN, Refusal, THROTTLED, UNAVAILABLE } from './refusal.ts';
 
@@ -91,7 +92,7 @@ export class Admission {
     const asker = request.protocol === 'udp' ? ANY_UDP_SOURCE : source;
     const listing = isDomain(from.domain) ? await directory.lookUp(from.domain, asker) : undefined;
     const parts = { method, from: uriOf(from), uri: uriOf(to), body };
-    const origin = listing && (await verifyOrigin(signature, parts, listing.verifyingKey));
+    const origin = listing && verifyOrigin(signature, parts, listing.verifyingKey);
     if (!origin) return FORBIDDEN;
     // The quota comes first: it is all that keeps a signer from filling the replay memory.
     if (!(await quotas.take('signed', source, from.domain))) return THROTTLED;

@@ -1,4 +1,5 @@
 /** The part of drachtio-srf that the application uses, typed as it behaves; its own declarations differ. */
+import type { Socket } from 'node:net';
 import Srf from 'drachtio-srf';
 import { OperatorError } from '../errors.ts';
 import type { Log } from '../log.ts';
@@ -84,12 +85,37 @@ export interface EngineAddress {
   secret: string;
 }
 
+/**
+ * drachtio-srf looks in the environment once for every header name that it handles. Each look at the real one
+ * is a call into C++ and a search, so it gets a plain copy.
+ */
+process.env = { ...process.env };
+
+const batched = new WeakSet<Socket>();
+
+/** drachtio-srf writes each frame by itself. After this, all that one read causes leaves in one system call. */
+function batchWrites(socket: Socket): void {
+  if (batched.has(socket)) return;
+  batched.add(socket);
+  socket.prependListener('data', () => {
+    socket.cork();
+    setImmediate(() => socket.uncork());
+  });
+}
+
 /** The control connection to the embedded edge or to a drachtio-server. The library reconnects by itself. */
 export class EngineConnection {
   readonly #srf = new Srf();
   #listeners: string[] = [];
   #opened = false;
   connected = false;
+
+  constructor() {
+    this.#srf.use((request, _reply, next) => {
+      batchWrites((request as unknown as { socket: Socket }).socket);
+      next();
+    });
+  }
 
   get engine(): Engine {
     return this.#srf as unknown as Engine;

@@ -9,7 +9,6 @@ import {
   type Envelope,
   isSealed,
   LIFETIME,
-  type Suite,
   TICKET_LENGTH,
 } from '../../shared/sealed-id/format.ts';
 import type { Opener } from '../../shared/sealed-id/open.ts';
@@ -24,8 +23,6 @@ export interface ClaimedSender {
   /** To be spent once the sender is authenticated. */
   ticket?: { value: string; device: string; expires: number };
 }
-
-export const suiteOf = (userPart: string): Suite | undefined => decodeEnvelope(userPart)?.suite;
 
 /** Turns the user parts of a request, sealed or clear, into this domain's user IDs. */
 export class Identities {

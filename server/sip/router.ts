@@ -74,7 +74,7 @@ export async function toDomain(
   const nextHop = await directory.route(to.domain, request.source_address);
   if (!nextHop) return DOMAIN_UNREACHABLE;
   const uri = uriOf(to);
-  const origin = await signOrigin(
+  const origin = signOrigin(
     { method: request.method, from: uriOf(from), uri, body: request.body },
     signingKey,
   );

@@ -1,11 +1,13 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { Kysely, Migrator, SqliteAdapter, SqliteDialect } from 'kysely';
+import { Kysely, Migrator, SqliteAdapter, type SqliteDatabase, SqliteDialect } from 'kysely';
+import { LRUCache } from 'lru-cache';
 import { OperatorError } from '../errors.ts';
 import { type Database, migrations, type Tables } from './schema.ts';
 
 const DATABASE_FILE = 'sotto.db';
+const KEPT_STATEMENTS = 100;
 
 /** SQLite can roll a schema change back, though Kysely assumes not. So a migration is all or nothing. */
 class Adapter extends SqliteAdapter {
@@ -28,13 +30,22 @@ export async function createDatabase(folder: string): Promise<void> {
 /** Opens the database and brings it up to date. Commands may do so while the server has it open. */
 export async function openDatabase(folder: string): Promise<Database> {
   const path = join(folder, DATABASE_FILE);
-  const db = new Kysely<Tables>({ dialect: new Dialect({ database: connect(path) }) });
+  const db = new Kysely<Tables>({ dialect: new Dialect({ database: keepingStatements(connect(path)) }) });
   const migrator = new Migrator({ db, provider: { getMigrations: async () => migrations } });
   const { error } = await migrator.migrateToLatest();
   if (!error) return db;
   await db.destroy();
   if (error instanceof Sqlite.SqliteError) throw error;
   throw new OperatorError(`${path} was written by a newer release. Upgrade Sotto.`);
+}
+
+/** Kysely prepares a statement for each query, which takes longer than running it. */
+function keepingStatements(sqlite: Sqlite.Database): SqliteDatabase {
+  const statements = new LRUCache<string, Sqlite.Statement>({
+    max: KEPT_STATEMENTS,
+    memoMethod: (sql) => sqlite.prepare(sql),
+  });
+  return { prepare: (sql) => statements.memo(sql), close: () => sqlite.close() };
 }
 
 function connect(path: string): Sqlite.Database {

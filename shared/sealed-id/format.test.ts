@@ -1,7 +1,7 @@
 import { hex } from '@scure/base';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decodeClaim, decodeEnvelope, encodeClaim, encodeEnvelope, encodeHeader } from './format.ts';
+import { decodeClaim, decodeEnvelope, encodeClaim, encodeEnvelope, encodeHeader, suiteOf } from './format.ts';
 import { bindingOf } from './seal.ts';
 import { claims, now, SEEDED, valid } from './testing/fixtures.ts';
 
@@ -77,3 +77,10 @@ describe('an envelope', () => {
     expect(decodeEnvelope(text)).toBeUndefined();
   });
 });
+
+test.each(valid)(
+  'the length of the $suite vector of purpose $purpose tells its suite',
+  ({ suite, sealed }) => {
+    expect([sealed, `${sealed}A`, `a${sealed.slice(1)}`].map(suiteOf)).toEqual([suite, undefined, undefined]);
+  },
+);

@@ -40,6 +40,12 @@ const SUITES: Record<Suite, { byte: number; bodyLength: number }> = {
   aes: { byte: 3, bodyLength: TICKET_LENGTH + NONCE_LENGTH + PLAINTEXT_LENGTH + TAG_LENGTH },
 };
 const SUITE_OF_BYTE = new Map(Object.entries(SUITES).map(([suite, { byte }]) => [byte, suite as Suite]));
+const SUITE_OF_LENGTH = new Map(
+  Object.entries(SUITES).map(([suite, { bodyLength }]) => [
+    '~'.length + Math.ceil(((HEADER_LENGTH + bodyLength) * 4) / 3),
+    suite as Suite,
+  ]),
+);
 
 /** A sealed ID taken apart. Nothing in it is authenticated yet. */
 export interface Envelope {
@@ -58,6 +64,10 @@ export interface Claim {
 }
 
 export const isSealed = (userPart: string): boolean => userPart.startsWith('~');
+
+/** The only suite that a user part could open under, told from its length. It says nothing of whether it will. */
+export const suiteOf = (userPart: string): Suite | undefined =>
+  isSealed(userPart) ? SUITE_OF_LENGTH.get(userPart.length) : undefined;
 
 export const contextOf = (domain: string): Bytes => utf8(`sotto id v1\0${domain}`);
 

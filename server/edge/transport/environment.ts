@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream';
 import type { Flow, Hop } from '../flow.ts';
 import type { Timers } from '../timers.ts';
 
@@ -20,4 +21,15 @@ export function awaitClose(): void {}
 /** A socket bound to `::` shows IPv4 peers in mapped form (RFC 4291 §2.5.5.2). */
 export function plainAddress(address: string): string {
   return address.startsWith('::ffff:') && address.includes('.') ? address.slice('::ffff:'.length) : address;
+}
+
+const uncork = (socket: Duplex) => socket.uncork();
+
+/** All that one read causes leaves in one system call, and over TLS in as few records as fit. */
+export function batching(socket: Duplex): Duplex {
+  if (!socket.writableCorked) {
+    socket.cork();
+    process.nextTick(uncork, socket);
+  }
+  return socket;
 }

@@ -5,24 +5,13 @@ import { SipSyntaxError } from '../sip/errors.ts';
 import { type FrameSink, StreamFramer } from '../sip/framer.ts';
 import { Timer } from '../timers.ts';
 import type { Connection } from './connections.ts';
-import { awaitClose, type Environment, PONG } from './environment.ts';
+import { awaitClose, batching, type Environment, PONG } from './environment.ts';
 
 export interface StreamPeer {
   transport: 'tcp' | 'tls';
   host: string;
   port: number;
   dialled: boolean;
-}
-
-const uncork = (socket: Socket) => socket.uncork();
-
-/** All that one read causes leaves in one system call, and over TLS in as few records as fit. */
-function writeBatched(socket: Socket, text: string): void {
-  if (!socket.writableCorked) {
-    socket.cork();
-    process.nextTick(uncork, socket);
-  }
-  socket.write(text);
 }
 
 /** SIP over TCP or TLS (RFC 3261 §18). What is sent before `ready` is held back. */
@@ -68,7 +57,7 @@ export class StreamFlow extends Flow implements Connection, FrameSink {
       if (this.open && this.#held.length < limits.writeBacklogBytes) this.#held += text;
     } else if (socket?.writable) {
       if (socket.writableLength > limits.writeBacklogBytes) socket.destroy();
-      else writeBatched(socket, text);
+      else batching(socket).write(text);
     }
   }
 

@@ -7,7 +7,7 @@ import { limits } from '../limits.ts';
 import { EMPTY_LINE } from '../sip/parse.ts';
 import { Timer } from '../timers.ts';
 import type { AcceptedConnections, Connection } from './connections.ts';
-import { awaitClose, type Environment, PONG, plainAddress } from './environment.ts';
+import { awaitClose, batching, type Environment, PONG, plainAddress } from './environment.ts';
 
 /** RFC 7118 §4.1. */
 const SUBPROTOCOL = 'sip';
@@ -15,12 +15,14 @@ const SUBPROTOCOL = 'sip';
 /** Each WebSocket message is one SIP message (RFC 7118 §4.2). */
 class WebSocketFlow extends Flow implements Connection {
   readonly #socket: WebSocket;
+  readonly #stream: Duplex;
   readonly #timer: Timer;
   #heard = true;
 
-  constructor(environment: Environment, socket: WebSocket, secure: boolean, address: string, port: number) {
-    super(secure ? 'wss' : 'ws', address, port, false);
+  constructor(environment: Environment, socket: WebSocket, stream: Duplex, address: string, port: number) {
+    super(stream instanceof TLSSocket ? 'wss' : 'ws', address, port, false);
     this.#socket = socket;
+    this.#stream = stream;
     this.#timer = new Timer(environment.timers);
     this.#timer.after(limits.webSocketPingMs, () => this.#probe());
     socket.on('error', awaitClose);
@@ -42,11 +44,13 @@ class WebSocketFlow extends Flow implements Connection {
 
   send(text: string): void {
     if (this.#socket.readyState !== this.#socket.OPEN) return;
+    batching(this.#stream);
     this.#socket.send(text);
     this.#limitBacklog();
   }
 
   destroy(): void {
+    this.#stream.uncork();
     this.#socket.terminate();
   }
 
@@ -87,12 +91,11 @@ export function webSocketUpgrader(environment: Environment, connections: Accepte
     if (!offered.some((name) => name.trim() === SUBPROTOCOL)) refuse(socket, '400 Bad Request');
     else if (!remotePort || !connections.hasRoomFor(address)) refuse(socket, '503 Service Unavailable');
     else {
-      const secure = request.socket instanceof TLSSocket;
       server.handleUpgrade(
         request,
         socket,
         head,
-        adopter(environment, connections, secure, address, remotePort),
+        adopter(environment, connections, socket, address, remotePort),
       );
     }
   };
@@ -102,12 +105,12 @@ export function webSocketUpgrader(environment: Environment, connections: Accepte
 function adopter(
   environment: Environment,
   connections: AcceptedConnections,
-  secure: boolean,
+  stream: Duplex,
   address: string,
   port: number,
 ) {
   return (socket: WebSocket): void => {
-    const flow = new WebSocketFlow(environment, socket, secure, address, port);
+    const flow = new WebSocketFlow(environment, socket, stream, address, port);
     connections.add(flow);
     socket.on('close', () => connections.remove(flow));
   };
