@@ -32,6 +32,8 @@ export interface DomainSettings {
 }
 
 const root = await mkdtemp(join(tmpdir(), 'sotto-load-'));
+const log = createLog();
+log.level = 'error';
 const domains: Domain[] = [];
 let decryptions = 1;
 
@@ -53,7 +55,7 @@ async function serve(folder: string): Promise<Domain> {
     // These calls carry no sound.
     domain.config.relay.embedded = false;
     try {
-      await startService(domain, { log: createLog(), opener: await repeatingOpener(domain) });
+      await startService(domain, { log, opener: await repeatingOpener(domain) });
       return domain;
     } catch (error) {
       await domain.close();

@@ -16,9 +16,9 @@ import type { ProxyComparison } from './result.ts';
 
 const DOMAIN = 'minitrue.test';
 const ACCOUNTS = 1000;
-const ROUNDS = 12;
-const STEADY = { calls: 300, pace: { rate: 200 } };
-const SATURATED = { calls: 1000, pace: { queue: 20 } };
+const ROUNDS = 8;
+const STEADY = { calls: 250, pace: { rate: 200 } };
+const SATURATED = { calls: 800, pace: { queue: 20 } };
 const START_MS = 2000;
 
 /** One worker, so that 180 and 200 keep their order. All users share a password, so it looks none up. */
@@ -98,7 +98,7 @@ export async function compareWithKamailio(rig: Rig, program: string, { progress 
   const servers: { traffic: Traffic; meter: Meter; cpuMs: number }[] = [];
   for (const { home, meter } of [sotto, await startKamailio(rig, program)]) {
     const traffic = await Traffic.open(rig, { home, transport: 'udp' });
-    await warmUp(rig, await traffic.calls(5000));
+    await warmUp(rig, await traffic.calls(4000));
     servers.push({ traffic, meter, cpuMs: await meter.cpuMs() });
   }
 

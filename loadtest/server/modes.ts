@@ -39,7 +39,7 @@ function costsOf({ meter, modes }: Stage, rounds: Rounds): ModeCost[] {
 }
 
 const runRound = async ({ rig, meter, traffic }: Stage, mode: Mode, quick: boolean) =>
-  measure(rig, meter, await traffic.calls(quick ? QUEUE : 3 * QUEUE, mode), { queue: QUEUE });
+  measure(rig, meter, await traffic.calls(quick ? QUEUE : 2 * QUEUE, mode), { queue: QUEUE });
 
 /** Gives a function that times RSA-OAEP decryptions with nothing around them, in milliseconds of CPU each. */
 function bareDecryption(): () => number {
@@ -58,7 +58,7 @@ export async function measureModes(stage: Stage, { quick, progress }: ScenarioOp
   if (!stage.modes.includes('plain')) {
     return { modes: [], goals: [], notes: ['The server allows no plain calls, so there are no ratios.'] };
   }
-  const count = quick ? 4 : 30;
+  const count = quick ? 3 : 24;
   const timeDecryption = bareDecryption();
   const twoDecryptions: number[] = [];
   const rounds = await interleave(stage.modes, count, async (mode, round) => {
@@ -98,7 +98,7 @@ export async function measureWorstCase(stage: Stage, { quick, progress }: Scenar
   if (!hosts) return { worstCase: [], notes: [] };
   const decrypt = ([home, other]: readonly [number, number]) =>
     Promise.all([hosts[0].ask('setDecryptions', home), hosts[1].ask('setDecryptions', other)]);
-  const count = quick ? 2 : 6;
+  const count = quick ? 2 : 5;
   await decrypt(PAPER_DECRYPTIONS);
   const rounds = await interleave(stage.modes, count, (mode, round) => {
     progress(`Worst case, round ${round + 1} of ${count}: ${mode}`);

@@ -6,13 +6,13 @@ import { summarize } from '../statistics.ts';
 import type { QueueRow, SustainedRate } from './result.ts';
 import type { Stage } from './stage.ts';
 
-const QUEUES = { full: [100, 200, 400, 600, 800, 1000], quick: [100, 300] };
+const QUEUES = { full: [100, 400, 700, 1000], quick: [100, 300] };
 /** The paper's number of calls for each row. */
 const CALLS = 1000;
 
 const SUSTAINED_P99_MS = 250;
 /** Of the rate at which a full queue drained. The first that holds is reported. */
-const TRIED_SHARES = [1, 0.9, 0.8, 0.7, 0.6, 0.45, 0.3, 0.15];
+const TRIED_SHARES = [0.9, 0.75, 0.6, 0.45, 0.3, 0.15];
 
 export async function measureQueues(stage: Stage, { quick, progress }: ScenarioOptions) {
   const rows: QueueRow[] = [];
@@ -20,7 +20,7 @@ export async function measureQueues(stage: Stage, { quick, progress }: ScenarioO
   for (const queue of quick ? QUEUES.quick : QUEUES.full) {
     for (const mode of stage.modes) {
       progress(`${mode} with ${queue} calls in flight`);
-      const jobs = await stage.traffic.calls(quick ? queue : Math.max(CALLS, 2 * queue), mode);
+      const jobs = await stage.traffic.calls(quick ? queue : CALLS, mode);
       const run = await measure(stage.rig, stage.meter, jobs, { queue });
       const delayMs = summarize(run.delaysMs);
       runs.push(run);
@@ -41,7 +41,7 @@ export async function measureQueues(stage: Stage, { quick, progress }: ScenarioO
 }
 
 export async function measureSustained(stage: Stage, rows: QueueRow[], { quick, progress }: ScenarioOptions) {
-  const seconds = quick ? 1 : 5;
+  const seconds = quick ? 1 : 3;
   async function highestRate(mode: Mode): Promise<number> {
     const drained = Math.max(...rows.filter((row) => row.mode === mode).map((row) => row.callsPerSecond));
     for (const share of TRIED_SHARES) {

@@ -81,11 +81,11 @@ export async function checkAgainstSipp(
   program: string,
   { quick, progress }: ScenarioOptions,
 ): Promise<GeneratorCheck> {
-  const [count, calls] = quick ? [2, 50] : [10, 300];
+  const [count, calls] = quick ? [2, 50] : [6, 250];
   const host = await startHost(rig);
   const home = await host.start({ name: 'minitrue.test', accounts: 1000 });
   const traffic = await Traffic.open(rig, { home, transport: 'udp' });
-  await warmUp(rig, await traffic.calls(count * calls));
+  await warmUp(rig, await traffic.calls(2 * count * calls));
 
   const rounds = await interleave(['generator', 'SIPp'], count, async (caller, round) => {
     progress(`Against SIPp, round ${round + 1} of ${count}: ${caller}`);

@@ -24,7 +24,7 @@ export async function openStage(rig: Rig, { quick, target, progress }: ScenarioO
   progress(target ? 'Connecting to the target' : 'Starting two domains');
   const stage = await (target ? onTarget(rig, await visitTarget(target)) : onOwnDomains(rig));
   progress('Warming up');
-  const jobs = await Promise.all(stage.modes.map((mode) => stage.traffic.calls(quick ? 200 : 700, mode)));
+  const jobs = await Promise.all(stage.modes.map((mode) => stage.traffic.calls(quick ? 150 : 700, mode)));
   await warmUp(rig, shuffle(jobs.flat()));
   return stage;
 }

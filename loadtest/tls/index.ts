@@ -15,7 +15,7 @@ export type * from './result.ts';
 
 /** Calls a second: a busy server, but not one that gains by handling many messages in each read. */
 const RATE = 200;
-const SIZES = { full: { rounds: 14, calls: 100, warmUp: 300 }, quick: { rounds: 3, calls: 40, warmUp: 60 } };
+const SIZES = { full: { rounds: 10, calls: 80, warmUp: 250 }, quick: { rounds: 3, calls: 40, warmUp: 60 } };
 
 type Rounds = Map<Kind | Mix, MeteredRun[]>;
 
