@@ -1,0 +1,98 @@
+import type { Role } from '../../../shared/boat/index.ts';
+import type { Bytes } from '../../../shared/bytes.ts';
+import {
+  FrameProtection,
+  type FrameStatus,
+  PROTECTED_CONNECTION,
+} from '../../../web/phone/frames/protection.ts';
+import { inbound } from '../../../web/phone/media/sdp.ts';
+import type { Reception, Variant } from '../stage.ts';
+
+/** One end of a call, made of the product's frame layer and session descriptions. */
+export class End {
+  readonly #connection: RTCPeerConnection;
+  readonly #receiver: RTCRtpReceiver;
+  readonly #protection: FrameProtection | undefined;
+  readonly #speaker = new Audio();
+  #status: FrameStatus | undefined;
+  #played: Reception['played'] = [];
+  #marked = { samples: 0, concealedSamples: 0, packets: 0, dropped: 0 };
+
+  constructor(variant: Variant, microphone: MediaStreamTrack) {
+    this.#connection = new RTCPeerConnection(variant === 'bare' ? {} : PROTECTED_CONNECTION);
+    this.#connection.addTrack(microphone);
+    const transceiver = this.#connection.getTransceivers()[0] as RTCRtpTransceiver;
+    this.#receiver = transceiver.receiver;
+    if (variant === 'bare') return;
+    this.#protection = new FrameProtection({
+      policy: variant,
+      onStatus: (status) => (this.#status = status),
+    });
+    this.#protection.attach(transceiver);
+  }
+
+  async describe(): Promise<string> {
+    await this.#connection.setLocalDescription();
+    return this.#connection.localDescription?.sdp ?? '';
+  }
+
+  /** The proxy's port is the only candidate that this end learns. */
+  async accept(type: RTCSdpType, sdp: string, port: number): Promise<void> {
+    await this.#connection.setRemoteDescription({
+      type,
+      sdp: inbound(sdp.replace(/^a=candidate.*\r\n/gm, '')),
+    });
+    const candidate = `candidate:1 1 udp 1 127.0.0.1 ${port} typ host`;
+    await this.#connection.addIceCandidate({ candidate, sdpMLineIndex: 0 });
+    this.#speaker.srcObject = new MediaStream([this.#receiver.track]);
+    this.#speaker.autoplay = true;
+  }
+
+  start(k0: Bytes, role: Role): void {
+    this.#protection?.start(k0, role);
+  }
+
+  get isPlaying(): boolean {
+    return this.#receiver.getSynchronizationSources().length > 0;
+  }
+
+  async mark(): Promise<void> {
+    this.#marked = await this.#totals();
+  }
+
+  samplePlayout(): void {
+    const [source] = this.#receiver.getSynchronizationSources();
+    if (source && source.rtpTimestamp !== this.#played.at(-1)?.[0]) {
+      this.#played.push([source.rtpTimestamp, source.timestamp]);
+    }
+  }
+
+  async reception(): Promise<Reception> {
+    const { samples, concealedSamples, packets, dropped } = await this.#totals();
+    return {
+      played: this.#played,
+      samples: samples - this.#marked.samples,
+      concealedSamples: concealedSamples - this.#marked.concealedSamples,
+      packets: packets - this.#marked.packets,
+      dropped: dropped - this.#marked.dropped,
+      state: this.#status?.state,
+    };
+  }
+
+  close(): void {
+    this.#speaker.srcObject = null;
+    this.#connection.close();
+    this.#protection?.close();
+  }
+
+  async #totals() {
+    const reports: RTCInboundRtpStreamStats[] = [...(await this.#receiver.getStats()).values()];
+    const stats = reports.find(({ type }) => type === 'inbound-rtp');
+    return {
+      samples: stats?.totalSamplesReceived ?? 0,
+      concealedSamples: stats?.concealedSamples ?? 0,
+      packets: stats?.packetsReceived ?? 0,
+      dropped: this.#status?.dropped ?? 0,
+    };
+  }
+}

@@ -1,0 +1,134 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import fastifyStatic from '@fastify/static';
+import fastify from 'fastify';
+import { type Browser, chromium, type JSHandle } from 'playwright-core';
+import type { Impairments } from '../../shared/boat/index.ts';
+import { sum } from '../statistics.ts';
+import { Link } from './proxy.ts';
+import type { Reception, Stage, Variant } from './stage.ts';
+
+const PAGE = fileURLToPath(new URL('../../media-bench', import.meta.url));
+const COMMANDS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+const ARGUMENTS = [
+  '--use-fake-device-for-media-stream',
+  '--use-fake-ui-for-media-stream',
+  `--use-file-for-fake-audio-capture=${join(PAGE, 'speech.wav')}`,
+  '--autoplay-policy=no-user-gesture-required',
+  '--allow-loopback-in-peer-connection',
+];
+
+export class NoChromiumError extends Error {
+  readonly code = 'no_chromium';
+}
+
+function findChromium(): string {
+  const chosen = process.env.CHROMIUM;
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const onPath = (chosen ? [chosen] : COMMANDS).flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  );
+  const path = [chosen ?? '', ...onPath].find(existsSync);
+  if (!path) throw new NoChromiumError('Chromium was not found; install it, or put its path in CHROMIUM.');
+  return path;
+}
+
+export interface Take {
+  variants: readonly Variant[];
+  path: Impairments;
+  seed: number;
+  warmUpMs: number;
+  measureMs: number;
+  /** Watching costs CPU of its own. */
+  watchPlayout: boolean;
+}
+
+/** One direction of one call. */
+export interface Stream extends Reception {
+  variant: Variant;
+  delaysMs: number[];
+  packetLengths: number[];
+}
+
+export interface Recording {
+  streams: Stream[];
+  /** Of one core, over all of Chromium's processes. */
+  cpuPercent: number;
+}
+
+/** A Chromium that holds calls with itself, side by side, each through a proxy. */
+export class Studio {
+  readonly #browser: Browser;
+  readonly #stage: JSHandle<Stage>;
+  readonly #signal: AbortSignal | undefined;
+
+  static async use<T>(signal: AbortSignal | undefined, work: (studio: Studio) => Promise<T>): Promise<T> {
+    const browser = await chromium.launch({ executablePath: findChromium(), args: ARGUMENTS });
+    const server = fastify({ forceCloseConnections: true }).register(fastifyStatic, { root: PAGE });
+    try {
+      const page = await browser.newPage();
+      await page.goto(await server.listen({ host: '127.0.0.1', port: 0 }));
+      return await work(new Studio(browser, await page.evaluateHandle<Stage>('stage'), signal));
+    } finally {
+      await Promise.all([browser.close(), server.close()]);
+    }
+  }
+
+  private constructor(browser: Browser, stage: JSHandle<Stage>, signal: AbortSignal | undefined) {
+    this.#browser = browser;
+    this.#stage = stage;
+    this.#signal = signal;
+  }
+
+  get version(): string {
+    return this.#browser.version();
+  }
+
+  async record({ variants, path, seed, warmUpMs, measureMs, watchPlayout }: Take): Promise<Recording> {
+    const calls = await Promise.all(
+      variants.map(async (variant) => ({ variant, link: await Link.open(path) })),
+    );
+    const signal = this.#signal;
+    try {
+      const plans = calls.map(({ variant, link }) => ({ variant, ports: link.ports }));
+      await this.#stage.evaluate((stage, all) => stage.connect(all), plans);
+      for (const { link } of calls) link.impair(seed);
+      await sleep(warmUpMs, undefined, { signal });
+      await this.#stage.evaluate((stage, watch) => stage.mark(watch), watchPlayout);
+      const before = await this.#cpu();
+      await sleep(measureMs, undefined, { signal });
+      const after = await this.#cpu();
+      const receptions = await this.#stage.evaluate((stage) => stage.finish());
+      return {
+        streams: calls.flatMap(({ variant, link }, index) =>
+          streamsOf(variant, link, receptions[index] ?? []),
+        ),
+        cpuPercent: (100 * (after.cpuMs - before.cpuMs)) / (after.at - before.at),
+      };
+    } finally {
+      for (const { link } of calls) link.close();
+    }
+  }
+
+  async #cpu(): Promise<{ cpuMs: number; at: number }> {
+    const session = await this.#browser.newBrowserCDPSession();
+    const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+    const at = performance.now();
+    await session.detach();
+    return { cpuMs: 1000 * sum(processInfo.map(({ cpuTime }) => cpuTime)), at };
+  }
+}
+
+function streamsOf(variant: Variant, link: Link, ends: Reception[]): Stream[] {
+  return ends.map((reception, end) => {
+    if (reception.state === 'lost') throw new Error(`A ${variant} call broke down`);
+    const { entered, lengths } = link.inlets[end === 0 ? 1 : 0];
+    const delaysMs = reception.played.flatMap(([rtpTimestamp, at]) => {
+      const sent = entered.get(rtpTimestamp);
+      return sent === undefined ? [] : [at - sent];
+    });
+    return { ...reception, variant, delaysMs, packetLengths: [...lengths] };
+  });
+}
