@@ -2,8 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { RATES } from '../../shared/boat/index.ts';
 import { expect, test } from '../support/index.ts';
 import { inNamespace } from '../support/namespace.ts';
-import { BROWSERS, connect, expectConversation, figure, frameWorker, meet } from './pair.ts';
-import { sabotage } from './sabotage.ts';
+import { BROWSERS, connect, expectConversation, figure, meet } from './pair.ts';
 import { Wiretap } from './wiretap.ts';
 
 for (const browser of BROWSERS) {
@@ -23,34 +22,34 @@ for (const browser of BROWSERS) {
       await expectConversation(...parties);
     }),
   );
-}
 
-test(
-  'under loss both browsers go down the ladder, and their speech still fits',
-  inNamespace(async (workspace) => {
-    const [tap, parties] = await Promise.all([Wiretap.start(workspace), meet(workspace, 'Firefox')]);
-    await connect(...parties);
-    const workers = parties.map(frameWorker);
-    const lengths = async () => [...new Set((await tap.listen(300)).flat())];
-    const [best = Number.NaN] = await lengths();
+  test(
+    `under loss ${browser} goes down the ladder and up again, and its speech fits`,
+    inNamespace(async (workspace) => {
+      const [tap, [listener, speaker]] = await Promise.all([
+        Wiretap.start(workspace),
+        meet(workspace, browser),
+      ]);
+      await connect(listener, speaker);
+      const shortest = async () => Math.min(...(await tap.listen(300)).flat());
+      const headers = (await shortest()) - RATES[0].capacity;
 
-    for (const { capacity, bitrate } of RATES) {
-      for (const worker of workers) await worker.evaluate(sabotage, { loseOneIn: 5 });
-      await expect.poll(lengths, { intervals: [0] }).toEqual([best - RATES[0].capacity + capacity]);
-      for (const worker of workers) await worker.evaluate(sabotage, { loseOneIn: 15 });
-      await sleep(15_000);
-      for (const [side, worker] of workers.entries()) {
-        const arrived = await worker.evaluate(() => audioLengths);
-        const leftOut = arrived.filter((length) => length === 0).length / arrived.length;
-        const sender = BROWSERS[1 - side];
+      for (const { capacity, bitrate } of RATES) {
+        await listener.sabotage({ loseOneIn: 5 });
+        await expect.poll(shortest, { intervals: [0] }).toBe(headers + capacity);
+        // Too little loss to step down, and too much to step up.
+        await listener.sabotage({ loseOneIn: 20 });
+        await sleep(15_000);
+        const arrived = await listener.audioLengths();
+        const leftOut = arrived.filter((length) => length === 0).length;
         console.log(
-          `${sender} at ${bitrate}: up to ${Math.max(...arrived)} bytes, ${leftOut} of frames left out`,
+          `${browser} at ${bitrate} bit/s: ${leftOut} of ${arrived.length} frames did not fit, longest ${Math.max(...arrived)} bytes`,
         );
-        expect.soft(leftOut).toBeLessThan(0.01);
+        expect.soft(leftOut / arrived.length).toBeLessThan(0.01);
       }
-    }
-    for (const worker of workers) await worker.evaluate(sabotage, {});
-    await expectConversation(...parties);
-    await expect.poll(lengths, { timeout: 60_000 }).toEqual([best]);
-  }),
-);
+      await listener.sabotage({});
+      await expectConversation(listener, speaker);
+      await expect.poll(shortest, { timeout: 60_000 }).toBe(headers + RATES[0].capacity);
+    }),
+  );
+}

@@ -6,8 +6,7 @@ import { SAMPLE_RATE, similarityTo } from '../speech/similarity.ts';
 import { VOICES } from '../speech/voices.ts';
 import { expect, test } from '../support/index.ts';
 import { inNamespace } from '../support/namespace.ts';
-import { connect, expectConversation, figure, frameWorker, meet, type Party } from './pair.ts';
-import { sabotage } from './sabotage.ts';
+import { connect, expectConversation, figure, meet, type Party } from './pair.ts';
 import { Wiretap } from './wiretap.ts';
 
 /** 12 bytes of RTP header, 180 of frame, and SRTP's tag: 10 bytes with HMAC-SHA1, or 16 with AES-GCM. */
@@ -15,7 +14,7 @@ const ONE_LENGTH = /^(202|208)$/;
 
 const distinct = (lengths: number[]) => [...new Set(lengths)];
 
-async function expectOneLength(tap: Wiretap, parties: Party[]): Promise<void> {
+async function expectOneLength(tap: Wiretap, parties: readonly Party[]): Promise<void> {
   const all = (act: (party: Party) => Promise<unknown>) => Promise.all(parties.map(act));
   const speech = await tap.listen(1500);
   await all(({ page }) => page.evaluate(() => window.setSpeaking(false)));
@@ -33,15 +32,15 @@ async function expectOneLength(tap: Wiretap, parties: Party[]): Promise<void> {
 }
 
 async function expectLengthsToVaryWithoutPadding(tap: Wiretap, speaker: Party): Promise<void> {
-  await frameWorker(speaker).evaluate(sabotage, { noPadding: true });
+  await speaker.sabotage({ noPadding: true });
   const variety = (await tap.listen(1500)).map((lengths) => distinct(lengths).length);
   expect(Math.min(...variety), 'lengths from the side that still pads').toBe(1);
   expect(Math.max(...variety), 'lengths from the side that does not').toBeGreaterThan(5);
-  await frameWorker(speaker).evaluate(sabotage, {});
+  await speaker.sabotage({});
 }
 
 /** The long spec counts keys for a minute. A window shows that a handshake has run. */
-async function expectKeysToChange(parties: Party[]): Promise<void> {
+async function expectKeysToChange(parties: readonly Party[]): Promise<void> {
   for (const party of parties) {
     await expect.poll(() => figure(party, 'Keys so far')).toBeGreaterThan(10);
     expect(await figure(party, 'Playout window')).toBeGreaterThanOrEqual(0);
@@ -50,16 +49,26 @@ async function expectKeysToChange(parties: Party[]): Promise<void> {
 }
 
 async function expectNotToHearCaller({ page }: Party): Promise<void> {
-  const heard = await page.evaluate(recordPlayback, { milliseconds: 3400, sampleRate: SAMPLE_RATE });
+  const take = { milliseconds: 3400, sampleRate: SAMPLE_RATE };
+  const heard: number[] = JSON.parse(await page.evaluate(recordPlayback, take));
   expect(heard.length, 'samples played').toBeGreaterThan(2 * SAMPLE_RATE);
   const score = similarityTo(VOICES.caller.samples)(heard);
   console.log(`Without the key, the likeness to the speech is ${score.toFixed(2)}`);
   expect(score).toBeLessThan(OTHER_SPEECH);
 }
 
-async function expectNothingWithoutWorkers(tap: Wiretap, parties: Party[]): Promise<void> {
-  for (const party of parties)
-    await frameWorker(party).evaluate(() => void setTimeout(() => self.close(), 100));
+/** Has each page end its frame worker on a signal, while the connection stays up. */
+function armWorkers(): void {
+  window.Worker = class extends Worker {
+    constructor(url: string | URL, options?: WorkerOptions) {
+      super(url, options);
+      addEventListener('end-workers', () => this.terminate());
+    }
+  };
+}
+
+async function expectNothingWithoutWorkers(tap: Wiretap, parties: readonly Party[]): Promise<void> {
+  for (const { page } of parties) await page.evaluate(() => dispatchEvent(new Event('end-workers')));
   await sleep(1000);
   expect(await tap.listen(1000)).toEqual([]);
 }
@@ -68,6 +77,7 @@ test(
   'Chromium with Firefox: speech, changing keys and one packet length',
   inNamespace(async (workspace) => {
     const [tap, parties] = await Promise.all([Wiretap.start(workspace), meet(workspace, 'Firefox')]);
+    for (const { page } of parties) await page.evaluate(armWorkers);
     await connect(...parties);
     await test.step('speech is heard', () => expectConversation(...parties));
     await test.step('packets have one length', () => expectOneLength(tap, parties));
@@ -97,14 +107,14 @@ test(
     await test.step('control: no padding', () => expectLengthsToVaryWithoutPadding(tap, caller));
 
     await test.step('what is on the wire does not sound like the speech', async () => {
-      await frameWorker(callee).evaluate(sabotage, { playWire: true });
+      await callee.sabotage({ playWire: true });
       await sleep(500);
       await expectNotToHearCaller(callee);
       await caller.expectStatus('Connected');
     });
     await test.step('control: without the cipher it does', async () => {
-      await frameWorker(caller).evaluate(sabotage, { noCipher: true });
-      await frameWorker(callee).evaluate(sabotage, { noCipher: true, playWire: true });
+      await caller.sabotage({ noCipher: true });
+      await callee.sabotage({ noCipher: true, playWire: true });
       await expectToHear(callee.page, { other: VOICES.caller, own: VOICES.callee });
     });
 

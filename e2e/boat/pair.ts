@@ -1,17 +1,18 @@
-import { chromium } from '@playwright/test';
+import { chromium, type Worker } from '@playwright/test';
 import { expectToHear } from '../speech/hearing.ts';
 import { SAMPLE_RATE } from '../speech/similarity.ts';
 import { speak } from '../speech/speak.ts';
 import { VOICES, type Voice } from '../speech/voices.ts';
 import { launchOptions } from '../support/chromium.ts';
 import { FirefoxPerson, launchFirefox } from '../support/firefox.ts';
-import { Domain, expect, type Invitation, Person, type Workspace } from '../support/index.ts';
+import { Domain, type Invitation, Person, type Workspace } from '../support/index.ts';
+import { type Faults, sabotage } from './sabotage.ts';
 
 export const BROWSERS = ['Chromium', 'Firefox'] as const;
 type BrowserName = (typeof BROWSERS)[number];
 
-/** A page or a worker, of Playwright's or of Puppeteer's. */
-interface Realm {
+/** A page of Playwright's or of Puppeteer's. */
+interface Page {
   evaluate<Result, Argument>(
     run: (argument: Argument) => Result,
     argument?: NoInfer<Argument>,
@@ -19,29 +20,50 @@ interface Realm {
 }
 
 export type Party = Pick<Person, 'address' | 'press' | 'dial' | 'answer' | 'expectStatus'> & {
-  page: Realm & { workers(): Realm[] };
+  page: Page;
+  /** Replaces the faults in the running call's frame worker. */
+  sabotage(faults: Faults): Promise<void>;
 };
 
-async function join(workspace: Workspace, name: BrowserName, invitation: Invitation, { samples }: Voice) {
-  const speech = { samples, sampleRate: SAMPLE_RATE };
-  if (name === 'Firefox') {
-    const page = await (await launchFirefox(workspace)).newPage();
-    await page.evaluateOnNewDocument(speak, speech);
-    return (await FirefoxPerson.join(page, invitation)) as Party;
-  }
+const speechOf = ({ samples }: Voice) => ({ samples, sampleRate: SAMPLE_RATE });
+
+async function inChromium(workspace: Workspace, invitation: Invitation, voice: Voice) {
   const browser = await chromium.launch(launchOptions());
   workspace.defer(() => browser.close());
   const page = await browser.newPage({ permissions: ['microphone'] });
-  await page.addInitScript(speak, speech);
-  return (await Person.join(page, invitation)) as Party;
+  await page.addInitScript(speak, speechOf(voice));
+  const worker = () => page.workers().at(-1) as Worker;
+  return Object.assign(await Person.join(page, invitation), {
+    sabotage: (faults: Faults) => worker().evaluate(sabotage, faults),
+    audioLengths: () => worker().evaluate(() => audioLengths),
+  });
+}
+
+/** Firefox's debugger cannot enter a worker, so the worker's script gains a listener on its way in. */
+async function inFirefox(workspace: Workspace, invitation: Invitation, voice: Voice) {
+  const page = await (await launchFirefox(workspace)).newPage();
+  await page.evaluateOnNewDocument(speak, speechOf(voice));
+  const person = await FirefoxPerson.join(page, invitation);
+  await page.setRequestInterception(true);
+  page.on('request', async (request) => {
+    if (!request.url().includes('/worker-')) return request.continue();
+    const listener = `new BroadcastChannel('faults').onmessage = ({ data }) => (${sabotage})(data);`;
+    const body = listener + (await (await fetch(request.url())).text());
+    await request.respond({ contentType: 'text/javascript', body });
+  });
+  const post = (faults: Faults) => new BroadcastChannel('faults').postMessage(faults);
+  return Object.assign(person, { sabotage: (faults: Faults) => page.evaluate(post, faults) });
 }
 
 /** Two people of one domain, each with a voice. The caller uses Chromium. */
-export async function meet(workspace: Workspace, browser: BrowserName): Promise<[Party, Party]> {
+export async function meet(workspace: Workspace, browser: BrowserName) {
   const home = await Domain.start(workspace, 'minitrue.org');
   const [winston, julia] = [await home.addUser('winston'), await home.addUser('julia')];
-  const caller = await join(workspace, 'Chromium', winston, VOICES.caller);
-  return [caller, await join(workspace, browser, julia, VOICES.callee)];
+  const [caller, callee] = await Promise.all([
+    inChromium(workspace, winston, VOICES.caller),
+    (browser === 'Firefox' ? inFirefox : inChromium)(workspace, julia, VOICES.callee),
+  ]);
+  return [caller as Party & typeof caller, callee as Party] as const;
 }
 
 export async function connect(caller: Party, callee: Party): Promise<void> {
@@ -55,12 +77,6 @@ export const expectConversation = (caller: Party, callee: Party) =>
     expectToHear(caller.page, { other: VOICES.callee, own: VOICES.caller }),
     expectToHear(callee.page, { other: VOICES.caller, own: VOICES.callee }),
   ]);
-
-export function frameWorker({ page }: Party): Realm {
-  const worker = page.workers().at(-1);
-  expect(worker, 'the frame worker').toBeDefined();
-  return worker as Realm;
-}
 
 /** A figure of the call's privacy panel; NaN while it shows none. */
 export function figure({ page }: Party, label: string): Promise<number> {

@@ -15,7 +15,7 @@ declare global {
 }
 
 /**
- * The product has no switch for any of this, so a debugger runs it in the frame worker, where it replaces
+ * The product has no switch for any of this, so a test runs this in the frame worker, where it replaces
  * WebCrypto's cipher. It uses nothing from this module.
  */
 export function sabotage({ noPadding, noCipher, playWire, loseOneIn }: Faults): void {

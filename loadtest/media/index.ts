@@ -29,20 +29,20 @@ interface Plan {
 
 const FULL: Plan = {
   paths: [
-    { name: 'jitter', impairments: JITTER, seeds: 3, seconds: 40 },
-    { name: 'stalls', impairments: stalls(15_000), seeds: 1, seconds: 50 },
+    { name: 'jitter', impairments: JITTER, seeds: 3, seconds: 30 },
+    { name: 'stalls', impairments: stalls(15_000), seeds: 1, seconds: 45 },
   ],
   warmUpMs: 3000,
-  cpu: { rounds: 3, warmUpMs: 2000, measureMs: 4000 },
+  cpu: { rounds: 3, warmUpMs: 5000, measureMs: 4000 },
 };
 
 const QUICK: Plan = {
   paths: [
-    { name: 'jitter', impairments: JITTER, seeds: 1, seconds: 4 },
+    { name: 'jitter', impairments: JITTER, seeds: 1, seconds: 3 },
     { name: 'stalls', impairments: stalls(4000), seeds: 1, seconds: 5 },
   ],
   warmUpMs: 1000,
-  cpu: { rounds: 2, warmUpMs: 500, measureMs: 1200 },
+  cpu: { rounds: 2, warmUpMs: 400, measureMs: 800 },
 };
 
 export function measureMedia({ quick, progress, signal }: ScenarioOptions): Promise<MediaResult> {
@@ -74,11 +74,11 @@ export function measureMedia({ quick, progress, signal }: ScenarioOptions): Prom
 type Cost = Pick<MediaResult, 'cpuPercent' | 'bytes'>;
 
 async function measureCost(studio: Studio, { rounds, ...times }: Plan['cpu']): Promise<Cost> {
-  const results = await interleave(['bare', 'boat'] as const, rounds, (variant) => {
+  const results = await interleave(['bare', 'idle', 'boat'] as const, rounds, (variant) => {
     const variants = Array<Variant>(CALLS_FOR_CPU).fill(variant);
     return studio.record({ ...times, variants, path: { delayMs: 1 }, seed: 1, watchPlayout: false });
   });
-  const [bare, boat] = [results.get('bare') ?? [], results.get('boat') ?? []];
+  const [bare = [], idle = [], boat = []] = results.values();
   const cpu = (takes: Recording[]) => takes.map(({ cpuPercent, streams }) => cpuPercent / streams.length);
   const longest = (takes: Recording[]) =>
     Math.max(...takes.flatMap(({ streams }) => streams.flatMap(({ packetLengths }) => packetLengths)));
@@ -88,6 +88,7 @@ async function measureCost(studio: Studio, { rounds, ...times }: Plan['cpu']): P
     cpuPercent: {
       bare: estimate(cpu(bare)),
       protected: estimate(cpu(boat)),
+      handOver: estimate(differences(cpu(idle), cpu(bare))),
       layer: estimate(differences(cpu(boat), cpu(bare))),
     },
     bytes: { barePacket, protectedPacket, padding, overhead: protectedPacket - barePacket - padding },

@@ -21,13 +21,11 @@ console.table(
     'dropped %': round(row.droppedPercent.value, 2),
   })),
 );
-console.table({
-  bare: { 'CPU % per direction': round(cpuPercent.bare.value, 2), 'packet bytes': bytes.barePacket },
-  boat: {
-    'CPU % per direction': round(cpuPercent.protected.value, 2),
-    'packet bytes': bytes.protectedPacket,
-  },
-});
+console.log('Bytes:', bytes);
+console.log(
+  'Percent of a core per direction:',
+  Object.fromEntries(Object.entries(cpuPercent).map(([name, { value }]) => [name, round(value, 2)])),
+);
 console.table(
   goals.map(({ name, goal, measured, unit, met }) => ({
     name,

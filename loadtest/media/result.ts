@@ -23,8 +23,11 @@ export interface MediaResult {
   chromium: string;
   paths: { name: PathName; impairments: Impairments; traces: number; seconds: number }[];
   playout: PlayoutRow[];
-  /** Of one core, for one direction: its sending and its receiving end together. */
-  cpuPercent: { bare: Estimate; protected: Estimate; layer: Estimate };
+  /**
+   * Of one core, for one direction: its sending and its receiving end together. `layer` is `protected` less
+   * `bare`, and `handOver` is what a worker that does nothing adds to `bare`.
+   */
+  cpuPercent: { bare: Estimate; protected: Estimate; layer: Estimate; handOver: Estimate };
   /** UDP payloads at the best rate, as the proxy saw them, and what the layer adds before padding. */
   bytes: { barePacket: number; protectedPacket: number; padding: number; overhead: number };
   goals: Goal[];

@@ -1,8 +1,8 @@
 /** What the benchmark's page offers to the process that drives it. */
 import type { FrameStatus, PlayoutPolicy } from '../../shared/boat/index.ts';
 
-/** `bare` is a call without the frame layer, which only this page can make. */
-export type Variant = PlayoutPolicy | 'bare';
+/** Only this page can call without the frame layer: `bare`, or with a worker that does nothing, `idle`. */
+export type Variant = PlayoutPolicy | 'bare' | 'idle';
 
 export interface CallPlan {
   variant: Variant;

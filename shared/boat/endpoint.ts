@@ -7,7 +7,9 @@ import { Assembly, Outgoing } from './slot.ts';
 
 export const K0_LENGTH = 32;
 /** How often `tick` is due, so that keys are erased on time when no frame moves. */
-export const TICK_MS = 50;
+export const TICK_MS = 200;
+/** Looking for keys to erase is not worth doing for every frame. */
+const AGEING_MS = 50;
 /** Without a completed handshake for so long, speech stops; then the call ends. */
 export const RECONNECTING_MS = 5000;
 export const LOST_MS = 45_000;
@@ -47,6 +49,7 @@ export class Endpoint {
   /** The call's clock is `now` less this. It is set forward to any later time that the other side has seen. */
   private zero: number;
   private time = 0;
+  private agedAt = 0;
   private heard = false;
   private lost = false;
   private dropped = 0;
@@ -155,6 +158,8 @@ export class Endpoint {
   private async advance(now: number): Promise<void> {
     this.time = Math.max(this.time, Math.round(now - this.zero));
     if (this.lost || this.time - this.sender.confirmedAt >= LOST_MS) return this.lose();
+    if (this.time < this.agedAt + AGEING_MS) return;
+    this.agedAt = this.time;
     await this.sender.age(this.time);
     await this.receiver.age(this.time);
   }

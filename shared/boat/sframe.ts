@@ -1,14 +1,12 @@
 /** SFrame (RFC 9605) with the cipher suite AES_128_GCM_SHA256_128. */
 import { type Bytes, concat, utf8, viewOf } from '../bytes.ts';
-import { hkdf } from '../hashes.ts';
 
 /** Section 4.5. */
 const SUITE = 0x0004;
 const KEY_LENGTH = 16;
 const NONCE_LENGTH = 12;
+const COUNTER_AT = NONCE_LENGTH - 8;
 export const TAG_LENGTH = 16;
-
-const NOTHING: Bytes = new Uint8Array();
 
 /** Not authenticated until the frame has been opened. */
 export interface Header {
@@ -46,7 +44,10 @@ export function decodeHeader(frame: Uint8Array): Header | undefined {
 export interface FrameKey {
   kid: bigint;
   key: CryptoKey;
-  salt: Bytes;
+  /** The nonce of the latest frame. WebCrypto copies it at once, and a new buffer costs more than the cipher. */
+  nonce: DataView<ArrayBuffer>;
+  /** The last eight bytes of the salt, which are all that a counter changes. */
+  saltEnd: bigint;
 }
 
 /** Section 4.4.2. */
@@ -54,46 +55,45 @@ export async function deriveFrameKey(baseKey: Bytes, kid: bigint): Promise<Frame
   const context = new Uint8Array(10);
   viewOf(context).setBigUint64(0, kid);
   viewOf(context).setUint16(8, SUITE);
-  const expand = (label: string, length: number) =>
-    hkdf(baseKey, NOTHING, concat(utf8(`SFrame 1.0 Secret ${label} `), context), length);
+  const secret = await crypto.subtle.importKey('raw', baseKey, 'HKDF', false, ['deriveBits']);
+  const expand = async (label: string, length: number) => {
+    const info = concat(utf8(`SFrame 1.0 Secret ${label} `), context);
+    const algorithm = { name: 'HKDF', hash: 'SHA-256', salt: new Uint8Array(), info };
+    return new Uint8Array(await crypto.subtle.deriveBits(algorithm, secret, 8 * length));
+  };
   const [raw, salt] = await Promise.all([expand('key', KEY_LENGTH), expand('salt', NONCE_LENGTH)]);
   const key = await crypto.subtle.importKey('raw', raw, 'AES-GCM', false, ['encrypt', 'decrypt']);
   raw.fill(0);
-  return { kid, key, salt };
+  const nonce = new DataView(salt.buffer);
+  return { kid, key, nonce, saltEnd: nonce.getBigUint64(COUNTER_AT) };
 }
 
-function parameters(salt: Bytes, counter: bigint, additionalData: Bytes) {
-  const iv = salt.slice();
-  const view = viewOf(iv);
-  view.setBigUint64(NONCE_LENGTH - 8, view.getBigUint64(NONCE_LENGTH - 8) ^ counter);
-  return { name: 'AES-GCM', iv, additionalData };
+function parameters({ nonce, saltEnd }: FrameKey, counter: bigint, header: Bytes, metadata?: Bytes) {
+  nonce.setBigUint64(COUNTER_AT, saltEnd ^ counter);
+  return { name: 'AES-GCM', iv: nonce, additionalData: metadata ? concat(header, metadata) : header };
 }
 
 /** Section 4.4.3. A counter must never be used twice with one key. */
 export async function sealFrame(
-  { kid, key, salt }: FrameKey,
+  key: FrameKey,
   counter: bigint,
   plaintext: Bytes,
-  metadata = NOTHING,
+  metadata?: Bytes,
 ): Promise<Bytes> {
-  const header = encodeHeader(kid, counter);
-  const sealed = await crypto.subtle.encrypt(
-    parameters(salt, counter, concat(header, metadata)),
-    key,
-    plaintext,
-  );
+  const header = encodeHeader(key.kid, counter);
+  const sealed = await crypto.subtle.encrypt(parameters(key, counter, header, metadata), key.key, plaintext);
   return concat(header, new Uint8Array(sealed));
 }
 
 /** Section 4.4.4. All failures look alike. */
 export function openFrame(
-  { key, salt }: FrameKey,
+  key: FrameKey,
   { counter, length }: Header,
   frame: Bytes,
-  metadata = NOTHING,
+  metadata?: Bytes,
 ): Promise<Bytes | undefined> {
-  const algorithm = parameters(salt, counter, concat(frame.subarray(0, length), metadata));
-  return crypto.subtle.decrypt(algorithm, key, frame.subarray(length)).then(
+  const algorithm = parameters(key, counter, frame.subarray(0, length), metadata);
+  return crypto.subtle.decrypt(algorithm, key.key, frame.subarray(length)).then(
     (plaintext) => new Uint8Array(plaintext),
     () => undefined,
   );

@@ -13,6 +13,7 @@ export class End {
   readonly #connection: RTCPeerConnection;
   readonly #receiver: RTCRtpReceiver;
   readonly #protection: FrameProtection | undefined;
+  readonly #idle: Worker | undefined;
   readonly #speaker = new Audio();
   #status: FrameStatus | undefined;
   #played: Reception['played'] = [];
@@ -23,7 +24,12 @@ export class End {
     this.#connection.addTrack(microphone);
     const transceiver = this.#connection.getTransceivers()[0] as RTCRtpTransceiver;
     this.#receiver = transceiver.receiver;
-    if (variant === 'bare') return;
+    if (variant === 'idle') {
+      this.#idle = new Worker(new URL('./pass-through.ts', import.meta.url), { type: 'module' });
+      transceiver.sender.transform = new RTCRtpScriptTransform(this.#idle);
+      transceiver.receiver.transform = new RTCRtpScriptTransform(this.#idle);
+    }
+    if (variant === 'bare' || variant === 'idle') return;
     this.#protection = new FrameProtection({
       policy: variant,
       onStatus: (status) => (this.#status = status),
@@ -83,6 +89,7 @@ export class End {
     this.#speaker.srcObject = null;
     this.#connection.close();
     this.#protection?.close();
+    this.#idle?.terminate();
   }
 
   async #totals() {

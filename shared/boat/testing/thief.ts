@@ -29,7 +29,7 @@ export function steal(endpoint: Endpoint): Loot {
       for (let at = 0; at + 32 <= whole.length; at += 32) loot.secrets.push(whole.slice(at, at + 32));
       return;
     }
-    if (value.key instanceof CryptoKey) loot.frameKeys.push({ ...value, salt: value.salt.slice() });
+    if (value.key instanceof CryptoKey) loot.frameKeys.push({ ...value });
     if (value.privateKey instanceof CryptoKey) loot.shares.push({ ...value });
     const inner = value instanceof Map || value instanceof Set ? [...value] : Object.values(value);
     for (const child of inner) visit(child);

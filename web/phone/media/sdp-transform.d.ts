@@ -30,6 +30,8 @@ declare module 'sdp-transform' {
     rtp: { payload: number; codec: string | number }[];
     fmtp: { payload: number; config: string }[];
     rtcpFb?: unknown[];
+    ptime?: number;
+    maxptime?: number;
     candidates?: Candidate[];
   }
 

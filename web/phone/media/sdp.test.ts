@@ -29,6 +29,7 @@ a=fmtp:111 usedtx=1
 a=rtpmap:63 red/48000/2
 a=fmtp:63 111/111
 a=rtpmap:0 PCMU/8000
+a=ptime:60
 a=x-unknown:kept
 m=application 9 UDP/DTLS/SCTP webrtc-datachannel
 ${transport}
@@ -40,7 +41,7 @@ test.each([outbound, inbound])(
   '%o leaves constant-rate Opus, the data channel and no extension',
   (narrow) => {
     const sdp = narrow(offer);
-    expect(sdp).not.toMatch(/extmap|transport-cc|red\/|PCMU|usedtx=1/);
+    expect(sdp).not.toMatch(/extmap|transport-cc|red\/|PCMU|usedtx=1|a=ptime/);
     for (const kept of [
       'SAVPF 111\r\n',
       'cbr=1',

@@ -42,6 +42,9 @@ function narrow(session: SessionDescription): SessionDescription {
     const opus = opusOf(media);
     if (!opus) continue;
     delete media.rtcpFb;
+    // The frame layer has room for 20 ms, and the other side must not choose another pace.
+    delete media.ptime;
+    delete media.maxptime;
     media.payloads = String(opus.payload);
     media.rtp = [opus];
     media.fmtp = [{ payload: opus.payload, config: OPUS_PARAMETERS }];
