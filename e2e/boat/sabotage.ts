@@ -31,6 +31,7 @@ export function sabotage({ noPadding, noCipher, playWire, loseOneIn }: Faults): 
   };
   subtle.decrypt = async (algorithm, key, data: Uint8Array<ArrayBuffer>) => {
     if (loseOneIn && ++arrived % loseOneIn === 0) throw new Error('lost');
+    if (noCipher && data.subarray(-TAG_LENGTH).some(Boolean)) throw new Error('still encrypted');
     const wire = data.slice(0, -TAG_LENGTH);
     const plaintext = noCipher ? wire : new Uint8Array(await decrypt.call(subtle, algorithm, key, data));
     if (playWire) plaintext.set(wire.subarray(AUDIO_AT), AUDIO_AT);
