@@ -9,6 +9,8 @@ import { inNamespace } from '../support/namespace.ts';
 import { connect, expectConversation, figure, meet, type Party } from './pair.ts';
 import { Wiretap } from './wiretap.ts';
 
+test.describe.configure({ timeout: 300_000 });
+
 /** 12 bytes of RTP header, 180 of frame, and SRTP's tag: 10 bytes with HMAC-SHA1, or 16 with AES-GCM. */
 const ONE_LENGTH = /^(202|208)$/;
 

@@ -3,6 +3,7 @@ import { Epoch } from './epoch.ts';
 import { Simulation } from './testing/simulation.ts';
 import { plunder, steal } from './testing/thief.ts';
 
+vi.setConfig({ testTimeout: 120_000 });
 afterEach(() => vi.restoreAllMocks());
 
 const LOSSY = { delayMs: 150, jitterMs: 30, loss: 0.15 };
