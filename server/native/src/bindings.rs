@@ -2,3 +2,4 @@
 
 mod relay;
 mod sealed_id;
+mod testbed;

@@ -12,3 +12,4 @@ mod limit;
 mod mesh;
 pub mod node;
 mod session;
+pub mod testbed;

@@ -1,4 +1,4 @@
-//! recvmmsg(2) and sendmmsg(2): the addon's only unsafe code.
+//! recvmmsg(2) and sendmmsg(2): the only unsafe code that is shipped.
 #![allow(unsafe_code)]
 #![allow(
     clippy::cast_possible_truncation,

@@ -1,0 +1,107 @@
+/**
+ * CPU time for each packet. A hundred allocations send 200 bytes in turn to a peer that sends them back,
+ * so every process passes each packet on twice. Refreshes and heartbeats count as cost, not as packets.
+ */
+import { randomBytes } from 'node:crypto';
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { type Endpoint, mintTurnCredential } from '../../server/native/relay.ts';
+import type { ScenarioOptions } from '../scenario.ts';
+import { estimate, interleave, mean, ratio } from '../statistics.ts';
+import { type CpuRow, ROLES } from './result.ts';
+import { type Defer, HOST, type Server, startCoturn, startRelays } from './servers.ts';
+import { allocate, overUdp } from './turn-client.ts';
+
+const ALLOCATIONS = 100;
+const PACKET = randomBytes(200);
+/** Packets that come singly leave nothing to batch: the worst case. */
+const LOADS = [
+  { load: 'singly', packetsPerSecond: 2500, burst: 1 },
+  { load: 'in fives', packetsPerSecond: 5000, burst: 5 },
+];
+type Load = (typeof LOADS)[number];
+
+async function startEcho(defer: Defer): Promise<Endpoint> {
+  const echo = createSocket({ type: 'udp4', recvBufferSize: 1 << 20 }).bind(0, HOST);
+  defer(() => echo.close());
+  echo.on('message', (packet, from) => echo.send(packet, from.port, from.address));
+  await once(echo, 'listening');
+  return { host: HOST, port: echo.address().port };
+}
+
+/** Gives a function that runs one round against `server`. */
+async function connect(server: Server, secret: string, peer: Endpoint, defer: Defer) {
+  const clients: Awaited<ReturnType<typeof allocate>>[] = [];
+  let returned = 0;
+  while (clients.length < ALLOCATIONS) {
+    const grant = { secret, exit: 'exit', outside: true, expires: Math.ceil(Date.now() / 1000) + 3600 };
+    const client = await allocate(overUdp(server.turn), mintTurnCredential(grant));
+    defer(client.close);
+    client.onData = () => returned++;
+    await client.bind(peer);
+    clients.push(client);
+  }
+  const never = new Int32Array(new SharedArrayBuffer(4));
+
+  return async ({ packetsPerSecond, burst }: Load, seconds: number) => {
+    const [before, total] = [await server.cpu(), Math.round(packetsPerSecond * seconds)];
+    const start = performance.now();
+    returned = 0;
+    for (let sent = 0; sent < total; ) {
+      // A timer cannot wait for less than a millisecond, and spinning would take a core.
+      Atomics.wait(never, 0, 0, start + (1000 * sent) / packetsPerSecond - performance.now());
+      for (let i = 0; i < burst; i++) clients[sent++ % ALLOCATIONS]?.send(PACKET);
+      await setImmediate();
+    }
+    for (let waits = 0; returned < total && waits < 100; waits++) await sleep(2);
+    const cpu = (await server.cpu()).map((after, i) => (after - (before[i] as number)) / (2 * returned));
+    return { cpu, delivered: returned / total };
+  };
+}
+
+export async function measureCpu(
+  { quick, progress, signal }: ScenarioOptions,
+  withCoturn: boolean,
+): Promise<CpuRow[]> {
+  const [rounds, seconds] = quick ? [3, 0.3] : [12, 1];
+  const undo: (() => unknown)[] = [];
+  const defer: Defer = (step) => undo.unshift(step);
+  try {
+    progress(`Making ${ALLOCATIONS} allocations`);
+    const [secret, peer] = [randomBytes(16).toString('hex'), await startEcho(defer)];
+    const sotto = await connect(await startRelays(secret, ALLOCATIONS, defer), secret, peer, defer);
+    const coturn = withCoturn
+      ? await connect(await startCoturn(secret, defer), secret, peer, defer)
+      : undefined;
+    const sides = coturn ? [sotto, coturn] : [sotto];
+
+    const rows: CpuRow[] = [];
+    for (const load of LOADS) {
+      progress(`CPU for packets that come ${load.load}`);
+      for (const warmUp of sides) await warmUp(load, seconds / 2);
+      const results = await interleave(sides, rounds, (run) => {
+        signal?.throwIfAborted();
+        return run(load, seconds);
+      });
+      const cpuOf = (side: typeof sotto, index = 0) =>
+        results.get(side)?.map(({ cpu }) => cpu[index] as number) ?? [];
+      const deliveredBy = (side: typeof sotto) =>
+        mean(results.get(side)?.map(({ delivered }) => delivered) ?? []);
+      const roles = ROLES.map((role, i) => [
+        role,
+        { cpu: estimate(cpuOf(sotto, i)), ofCoturn: coturn ? ratio(cpuOf(sotto, i), cpuOf(coturn)) : null },
+      ]);
+      rows.push({
+        load: load.load,
+        packetsPerSecond: load.packetsPerSecond,
+        delivered: deliveredBy(sotto),
+        roles: Object.fromEntries(roles),
+        coturn: coturn ? { cpu: estimate(cpuOf(coturn)), delivered: deliveredBy(coturn) } : null,
+      });
+    }
+    return rows;
+  } finally {
+    for (const step of undo) await step();
+  }
+}

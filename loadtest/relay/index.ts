@@ -1,0 +1,49 @@
+/** The relay's benchmark. It starts its own servers on loopback, and runs from `dist/`. */
+import type { Goal, ScenarioOptions } from '../scenario.ts';
+import type { Estimate } from '../statistics.ts';
+import { measureCpu } from './cpu.ts';
+import { measureOption } from './option.ts';
+import { type RelayResult, ROLES } from './result.ts';
+import { coturnObstacle } from './servers.ts';
+
+export type * from './result.ts';
+
+const SHARE_OF_COTURN = { access: 1, middle: 0.7, exit: 1 };
+const OVERHEAD_PERCENT = 3;
+
+const overhead = (name: string, measured: Estimate, paperPercent: number): Goal => ({
+  name,
+  goal: `under ${OVERHEAD_PERCENT}%`,
+  measured,
+  unit: '%',
+  met: measured.value < OVERHEAD_PERCENT,
+  comparison: `the paper: ${paperPercent}%`,
+});
+
+/** Takes a few minutes, or under 30 s when `quick`. It has no use for a `target`. */
+export async function runRelayScenario(options: ScenarioOptions): Promise<RelayResult> {
+  const obstacle = coturnObstacle();
+  const { roundTrip, throughput } = await measureOption(options);
+  const cpu = await measureCpu(options, !obstacle);
+
+  const cpuGoals = cpu.flatMap(({ load, roles }) =>
+    ROLES.flatMap((role): Goal[] => {
+      const [measured, most] = [roles[role].ofCoturn, SHARE_OF_COTURN[role]];
+      const name = `CPU against coturn's, ${role} relay, packets ${load}`;
+      return measured
+        ? [{ name, goal: `at most ${most}`, measured, unit: '', met: measured.value <= most }]
+        : [];
+    }),
+  );
+  const goals = [
+    ...cpuGoals,
+    ...roundTrip.map((row) =>
+      overhead(`Added round trip, ${row.bytes} bytes`, row.increasePercent, row.paperPercent),
+    ),
+    ...throughput.map((row) =>
+      overhead(`Lost throughput, ${row.option}, ${row.bytes} bytes`, row.dropPercent, row.paperPercent),
+    ),
+  ];
+  const skipped = obstacle ? [`The comparison with coturn: ${obstacle}.`] : [];
+  return { quick: options.quick, cpu, roundTrip, throughput, goals, skipped };
+}

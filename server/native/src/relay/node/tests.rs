@@ -1,0 +1,11 @@
+//! Whole relay networks on a fake clock. The seeds fix the topology, the loss and the inputs; keys
+//! and the relays' own timing stay random.
+
+mod calls;
+mod guards;
+mod headers;
+mod links;
+mod memory;
+mod phone;
+mod sim;
+mod turn;
