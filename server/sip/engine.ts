@@ -85,12 +85,6 @@ export interface EngineAddress {
   secret: string;
 }
 
-/**
- * drachtio-srf looks in the environment once for every header name that it handles. Each look at the real one
- * is a call into C++ and a search, so it gets a plain copy.
- */
-process.env = { ...process.env };
-
 const batched = new WeakSet<Socket>();
 
 /** drachtio-srf writes each frame by itself. After this, all that one read causes leaves in one system call. */
@@ -111,6 +105,9 @@ export class EngineConnection {
   connected = false;
 
   constructor() {
+    // drachtio-srf looks in the environment for every header name that it handles. Each look at the real one
+    // is a call into C++ and a search, so from here on the process has a plain copy.
+    process.env = { ...process.env };
     this.#srf.use((request, _reply, next) => {
       batchWrites((request as unknown as { socket: Socket }).socket);
       next();
