@@ -1,6 +1,15 @@
 /** A home's word that an address has these keys. Every certificate has one length, whatever the name. */
 import { type Address, isUser, MAX_USER_LENGTH } from '../address.ts';
-import { type Bytes, base64url, concat, fromBase64url, fromUtf8, utf8, viewOf } from '../bytes.ts';
+import {
+  type Bytes,
+  base64url,
+  concat,
+  equalBytes,
+  fromBase64url,
+  fromUtf8,
+  utf8,
+  viewOf,
+} from '../bytes.ts';
 import { importVerifyingKey } from '../signatures.ts';
 import type { PublicKeys } from './account-keys.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
@@ -27,16 +36,22 @@ export interface Issuer {
 /** The domain is signed but not carried: a verifier always knows which one it expects. */
 const signedPart = (domain: string, body: Bytes) => concat(utf8(`sotto certificate v1\0${domain}\0`), body);
 
-export async function issueCertificate(
-  { address, keys }: Holder,
-  now: number,
-  key: CryptoKey,
-): Promise<Bytes> {
+const subjectOf = ({ address, keys }: Holder) =>
+  concat(
+    utf8(address.user.padEnd(MAX_USER_LENGTH, '\0')),
+    fromBase64url(keys.sealing),
+    fromBase64url(keys.signing),
+  );
+
+/** Whether a certificate names this user and both of these keys. It says nothing of the signature. */
+export const isCertificateOf = (holder: Holder, certificate: Bytes): boolean =>
+  equalBytes(certificate.subarray(EXPIRES_LENGTH, BODY_LENGTH), subjectOf(holder));
+
+export async function issueCertificate(holder: Holder, now: number, key: CryptoKey): Promise<Bytes> {
   const expires = new Uint8Array(EXPIRES_LENGTH);
   viewOf(expires).setUint32(0, now + CERTIFICATE_LIFETIME);
-  const user = utf8(address.user.padEnd(MAX_USER_LENGTH, '\0'));
-  const body = concat(expires, user, fromBase64url(keys.sealing), fromBase64url(keys.signing));
-  const signature = await crypto.subtle.sign('Ed25519', key, signedPart(address.domain, body));
+  const body = concat(expires, subjectOf(holder));
+  const signature = await crypto.subtle.sign('Ed25519', key, signedPart(holder.address.domain, body));
   return concat(body, new Uint8Array(signature));
 }
 

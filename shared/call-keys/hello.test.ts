@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { base64url, fromBase64url } from '../bytes.ts';
+import { signingKeyOf } from './account-keys.ts';
 import { CERTIFICATE_LIFETIME, verifyCertificate } from './certificate.ts';
 import { flip, greet, makeHome, NOW } from './testing/people.ts';
 
@@ -39,7 +40,11 @@ test('a hello opens only for its callee, at their address, under its own target'
 
 test('a name needs the domain in From, a current certificate, and the key that it certifies', async () => {
   const hello = await (await greet(winston, julia)).open();
-  const stolen = await (await greet({ ...obrien, certificate: winston.certificate }, julia)).open();
+  const thiefsKey = await signingKeyOf(obrien.keys);
+  vi.spyOn(crypto.subtle, 'sign').mockImplementationOnce((name, _, data) =>
+    crypto.subtle.sign(name, thiefsKey, data),
+  );
+  const stolen = await (await greet(winston, julia)).open();
   const attempts = [
     () => hello.identify(undefined, NOW),
     () => hello.identify({ ...minitrue, domain: 'miniluv.org' }, NOW),
@@ -49,6 +54,24 @@ test('a name needs the domain in From, a current certificate, and the key that i
     () => stolen.identify(minitrue, NOW),
   ];
   for (const attempt of attempts) await expect(attempt()).rejects.toMatchObject({ code: 'bad_certificate' });
+});
+
+// The words would match in such a call, and the other side would mark the false key as verified.
+test.each(['sealing', 'signing'])("a home cannot swap only the callee's %s key", async (use) => {
+  const swapped = ({ holder }) => ({ ...holder, keys: { ...holder.keys, [use]: obrien.keys.public[use] } });
+  const { open } = await greet(winston, { ...julia, holder: swapped(julia) });
+  await expect(open()).rejects.toMatchObject({ code: 'bad_hello' });
+});
+
+test.each([true, false])('a caller signs no certificate but their own (shown: %s)', async (shown) => {
+  const { address, keys } = winston.holder;
+  for (const holder of [
+    { address, keys: { ...keys, sealing: obrien.keys.public.sealing } },
+    { address: { ...address, user: 'obrien' }, keys },
+  ]) {
+    const caller = { ...winston, certificate: await minitrue.certify(holder) };
+    await expect(greet(caller, julia, shown)).rejects.toMatchObject({ code: 'bad_certificate' });
+  }
 });
 
 test('every byte of a certificate is signed', async () => {

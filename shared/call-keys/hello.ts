@@ -6,7 +6,13 @@ import { hpke } from '../hpke.ts';
 import { isSealed } from '../sealed-id/format.ts';
 import { importVerifyingKey } from '../signatures.ts';
 import { type AccountKeys, openingKeyOf, signingKeyOf } from './account-keys.ts';
-import { CERTIFICATE_LENGTH, type Holder, type Issuer, verifyCertificate } from './certificate.ts';
+import {
+  CERTIFICATE_LENGTH,
+  type Holder,
+  type Issuer,
+  isCertificateOf,
+  verifyCertificate,
+} from './certificate.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
 import { KEY_LENGTH, pack, SIGNATURE_LENGTH, split, TAG_LENGTH, unpack } from './layout.ts';
 
@@ -17,6 +23,7 @@ const TARGET_TAG_LENGTH = 16;
 const PSK = utf8('answer');
 
 export interface Caller {
+  address: Address;
   keys: AccountKeys;
   certificate: Bytes;
   shown: boolean;
@@ -46,11 +53,19 @@ export interface ReceivedHello {
 export const commitTo = (opening: Bytes): Promise<Bytes> =>
   sha256(concat(utf8('sotto commitment v1\0'), opening));
 
-/** With the address in it, nobody can pass a callee's key off as their own and send the call on to them. */
-const infoOf = (callee: Address) => utf8(`sotto hello v1\0${formatAddress(callee)}`);
+/**
+ * With the address in it, nobody can pass a callee's key off as their own and send the call on to them.
+ * With both keys, matching words vouch for the signing key too, which a callee never uses.
+ */
+const infoOf = ({ address, keys }: Holder) =>
+  concat(
+    utf8(`sotto hello v1\0${formatAddress(address)}\0`),
+    fromBase64url(keys.sealing),
+    fromBase64url(keys.signing),
+  );
 
-const signedPart = ({ address, keys }: Holder, terms: Bytes, certificate: Bytes) =>
-  concat(infoOf(address), Uint8Array.of(0), fromBase64url(keys.sealing), terms, certificate);
+const signedPart = (callee: Holder, terms: Bytes, certificate: Bytes) =>
+  concat(infoOf(callee), terms, certificate);
 
 /**
  * Without this tag, a proxy could send a captured hello to one guess after another and see who rings.
@@ -63,6 +78,10 @@ const targetTag = (
 ) => context.Export(utf8(`target\0${isSealed(target) ? target : ''}`), TARGET_TAG_LENGTH);
 
 export async function sealHello(caller: Caller, callee: Holder, fingerprint: Bytes): Promise<SentHello> {
+  // The callee pins what is signed here. A home that put its own sealing key in would get that verified.
+  if (!isCertificateOf({ address: caller.address, keys: caller.keys.public }, caller.certificate)) {
+    throw new CallKeyError('bad_certificate');
+  }
   const fresh = await hpke.GenerateKeyPair();
   const opening = randomBytes(KEY_LENGTH);
   const terms = concat(await hpke.SerializePublicKey(fresh.publicKey), fingerprint, await commitTo(opening));
@@ -73,7 +92,7 @@ export async function sealHello(caller: Caller, callee: Holder, fingerprint: Byt
   if (!caller.shown) claim.fill(0);
 
   const publicKey = await hpke.DeserializePublicKey(fromBase64url(callee.keys.sealing));
-  const { encapsulatedSecret, ctx } = await hpke.SetupSender(publicKey, { info: infoOf(callee.address) });
+  const { encapsulatedSecret, ctx } = await hpke.SetupSender(publicKey, { info: infoOf(callee) });
   return {
     text: pack(encapsulatedSecret, await ctx.Seal(concat(terms, claim))),
     fresh,
@@ -89,12 +108,12 @@ export const openHello = (
 ): Promise<ReceivedHello> =>
   orRefuse('bad_hello', async () => {
     const [enc, sealed] = unpack(text, KEY_LENGTH, TERMS_LENGTH + CLAIM_LENGTH + TAG_LENGTH);
-    const ctx = await hpke.SetupRecipient(await openingKeyOf(self.keys), enc, { info: infoOf(self.address) });
+    const callee = { address: self.address, keys: self.keys.public };
+    const ctx = await hpke.SetupRecipient(await openingKeyOf(self.keys), enc, { info: infoOf(callee) });
     // Checked first: a hello for someone else and one under another target fail at the same point.
     if (!equalBytes(await targetTag(ctx, target), fromBase64url(tag))) throw new CallKeyError('bad_hello');
     const [terms, claim] = split(await ctx.Open(sealed), TERMS_LENGTH, CLAIM_LENGTH);
     const [freshKey, fingerprint, commitment] = split(terms, KEY_LENGTH, KEY_LENGTH, KEY_LENGTH);
-    const callee = { address: self.address, keys: self.keys.public };
     return {
       text,
       freshKey,

@@ -57,7 +57,9 @@ export class OutgoingCall extends Call {
     // A name that is in the clear anyway goes with its proof.
     const shown = chosen || usableMode(preferences.mode, service.modes) === 'plain';
     this.dispatch({ type: 'greeted', shown, trust: trustIn(contact) });
-    this.#hello = await sealHello({ keys: vault.keys, certificate, shown }, this.holder, fingerprint);
+    const { username: user, realm: domain } = home.credentials;
+    const caller = { address: { user, domain }, keys: vault.keys, certificate, shown };
+    this.#hello = await sealHello(caller, this.holder, fingerprint);
     return this.#hello;
   }
 

@@ -9,13 +9,15 @@ export const TARGET = '~a-sealed-target';
 export async function makeHome(domain) {
   const pair = await crypto.subtle.generateKey('Ed25519', false, ['sign', 'verify']);
   const signingKey = base64url(new Uint8Array(await crypto.subtle.exportKey('raw', pair.publicKey)));
+  const certify = (holder) => issueCertificate(holder, NOW, pair.privateKey);
   return {
     domain,
     signingKey,
+    certify,
     async person(user) {
       const keys = await createAccountKeys();
       const holder = { address: { user, domain }, keys: keys.public };
-      const certificate = await issueCertificate(holder, NOW, pair.privateKey);
+      const certificate = await certify(holder);
       return { address: holder.address, keys, holder, certificate, fingerprint: randomBytes(32) };
     },
   };
