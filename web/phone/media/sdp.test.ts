@@ -30,7 +30,6 @@ a=rtpmap:63 red/48000/2
 a=fmtp:63 111/111
 a=rtpmap:0 PCMU/8000
 a=ptime:60
-a=x-unknown:kept
 m=application 9 UDP/DTLS/SCTP webrtc-datachannel
 ${transport}
 a=mid:1
@@ -42,14 +41,7 @@ test.each([outbound, inbound])(
   (narrow) => {
     const sdp = narrow(offer);
     expect(sdp).not.toMatch(/extmap|transport-cc|red\/|PCMU|usedtx=1|a=ptime/);
-    for (const kept of [
-      'SAVPF 111\r\n',
-      'cbr=1',
-      'sctp-port:5000',
-      'ufrag:1e10',
-      '4611731400430051336',
-      'x-unknown',
-    ]) {
+    for (const kept of ['SAVPF 111\r\n', 'cbr=1', 'sctp-port:5000', 'ufrag:1e10', '4611731400430051336']) {
       expect(sdp).toContain(kept);
     }
   },
@@ -66,4 +58,25 @@ test('a host with many addresses offers a few of both families, in under 2 KB', 
 test('only an offer of Opus over DTLS can be answered', () => {
   const others = ['', 'not SDP', offer.replace('opus', 'G729'), offer.replaceAll('a=fingerprint', 'a=x')];
   expect([offer, ...others].filter(isAnswerable)).toEqual([offer]);
+});
+
+test.each([
+  'a=extmap:1/ urn:ietf:params:rtp-hdrext:ssrc-audio-level',
+  'a=extmap:+1 urn:ietf:params:rtp-hdrext:ssrc-audio-level',
+  'a=fmtp:+111 usedtx=1;cbr=0',
+  'a=rtpmap:+111 PCMU/8000',
+  'a=candidate:1 +1 udp 1 watcher.example 9 typ host',
+  'a=ptime:+60',
+  'b=AS:6',
+])('a server that adds "%s" changes nothing that the browser sees', (line) => {
+  for (const before of ['m=audio', 'a=mid:0']) {
+    expect(inbound(offer.replace(before, `${line}\r\n${before}`))).toBe(inbound(offer));
+  }
+});
+
+test.each([
+  ['another codec, whose packets could follow the speech', offer.replace('opus', 'G722')],
+  ['rejected audio', offer.replace('m=audio 50000', 'm=audio 00')],
+])('a later description with %s is refused too', (_, sdp) => {
+  expect(() => inbound(sdp)).toThrow('incompatible');
 });

@@ -1,11 +1,23 @@
 /** Cuts session descriptions down to what a call needs: Opus and a data channel. */
 import { type Candidate, type MediaDescription, parse, type SessionDescription, write } from 'sdp-transform';
+import { Failure } from '../../failure.ts';
 
 /** With IPv6 addresses, this many keep a description under 2 KB. */
 export const MAX_CANDIDATES = 6;
 
 /** A constant bit rate, because the sizes of packets that follow speech give words away (RFC 6562). */
 const OPUS_PARAMETERS = 'minptime=10;useinbandfec=1;usedtx=0;cbr=1;maxaveragebitrate=32000';
+
+/**
+ * All that the browser sees of the other side's description, which any server may have edited. Lines that
+ * are not listed go, because a browser reads some that this parser does not, such as `a=extmap:1/ …`.
+ */
+const KEPT = new Set([
+  ...['version', 'origin', 'name', 'timing', 'groups', 'msidSemantic', 'media'],
+  ...['type', 'port', 'protocol', 'payloads', 'mid', 'bundleOnly', 'direction', 'msid', 'ssrcs'],
+  ...['connection', 'icelite', 'iceUfrag', 'icePwd', 'candidates', 'endOfCandidates', 'fingerprint', 'setup'],
+  ...['rtp', 'fmtp', 'rtcpMux', 'rtcpRsize', 'sctpPort', 'maxMessageSize'],
+]);
 
 const opusOf = (media: MediaDescription) =>
   media.rtp.find(({ codec }) => String(codec).toLowerCase() === 'opus');
@@ -14,7 +26,7 @@ const opusOf = (media: MediaDescription) =>
 export function isAnswerable(sdp: string): boolean {
   const { media, fingerprint } = parse(sdp);
   const audio = media.find(({ type }) => type === 'audio');
-  return Boolean(audio && opusOf(audio) && (audio.fingerprint ?? fingerprint));
+  return Boolean(audio && Number(audio.port) > 0 && opusOf(audio) && (audio.fingerprint ?? fingerprint));
 }
 
 /** The browser's own description, as it may leave. */
@@ -30,7 +42,14 @@ export function outbound(sdp: string): string {
 }
 
 /** The other side's description, as the browser may see it. What it lacks, the browser does not send. */
-export const inbound = (sdp: string): string => write(narrow(parse(sdp)));
+export function inbound(sdp: string): string {
+  if (!isAnswerable(sdp)) throw new Failure('incompatible');
+  const session = narrow(parse(sdp));
+  for (const section of [session, ...session.media]) {
+    for (const name of Object.keys(section)) if (!KEPT.has(name)) Reflect.deleteProperty(section, name);
+  }
+  return write(session);
+}
 
 function narrow(session: SessionDescription): SessionDescription {
   // SRTP leaves header extensions in the clear, and one of them is the speaker's loudness.
