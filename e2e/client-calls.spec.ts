@@ -185,8 +185,9 @@ test('a changed signing key stops the call until it is trusted', async () => {
   await winston.hangUp(julia);
 });
 
-test('a call whose media path dies ends with that reason', async () => {
+test('a call whose media path dies shows that it is reconnecting', async () => {
   await winston.call(julia);
   await julia.page.evaluate(() => window.peers.at(-1)?.close());
-  await expectAlert(winston, 'The sound was cut off');
+  await winston.expectStatus('Reconnecting');
+  await winston.hangUp(julia);
 });

@@ -1,6 +1,6 @@
 /** BoAT: one handshake a second renews the keys of a call and sets its playout window. See docs/boat.md. */
 export type { Role } from './chain.ts';
-export { Endpoint, type EndpointOptions, type FrameStatus, K0_LENGTH, TICK_MS } from './endpoint.ts';
+export { Endpoint, type EndpointOptions, type FrameStatus, K0_LENGTH, LOST_MS, TICK_MS } from './endpoint.ts';
 export { RATES } from './ladder.ts';
 export { type Impairments, impairedPath, type Path } from './path.ts';
 export { OVERHEAD } from './payload.ts';

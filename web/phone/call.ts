@@ -152,7 +152,11 @@ export abstract class Call {
         this.dispatch({ type: 'frames', frames });
         this.#report(this.#pathIsUp);
       },
-      onFailure: (failure) => this.end(failure),
+      onFailure: (failure) => {
+        // The handshakes stop when the path does, and their time runs out first.
+        const cutOff = failure.code === 'keys_lost' && !this.#pathIsUp;
+        this.end(cutOff ? new Failure('media_lost') : failure);
+      },
     });
   }
 
@@ -161,7 +165,8 @@ export abstract class Call {
     const { holder, issuer } = this;
     await this.parts.keyring.update((vault) => {
       if (holder) pinContact(vault, holder);
-      if (holder && issuer) pinDomain(vault, issuer);
+      // For a hidden caller too, or the write before a later call to that domain would show the choice.
+      if (issuer) pinDomain(vault, issuer);
     });
   }
 

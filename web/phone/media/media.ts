@@ -1,3 +1,4 @@
+import { LOST_MS } from '../../../shared/boat/index.ts';
 import { Failure, failureOf } from '../../failure.ts';
 import { PROTECTED_CONNECTION } from '../frames/protection.ts';
 import type { Layer } from '../keys/layer.ts';
@@ -10,7 +11,7 @@ import { inbound, outbound } from './sdp.ts';
 const GATHERING_MS = 8000;
 /** Host candidates come together, but an interface that is down can keep gathering open for long. */
 const AFTER_FIRST_CANDIDATE_MS = 250;
-/** How long a path may take to come up, or to come back. */
+/** How long a path may take to come up. To come back, it has as long as the handshakes do. */
 const PATH_MS = 15_000;
 
 export interface MediaEvents {
@@ -129,10 +130,10 @@ export class Media {
       this.#wasUp = true;
       this.#layer?.pathIsUp();
       this.#events.onUp();
-    } else if (connectionState === 'failed') {
+    } else if (connectionState === 'failed' && !this.#wasUp) {
       giveUp();
     } else if (signalingState === 'stable') {
-      this.#deadline ??= setTimeout(giveUp, PATH_MS);
+      this.#deadline ??= setTimeout(giveUp, this.#wasUp ? LOST_MS : PATH_MS);
       this.#events.onDown();
     }
   }

@@ -1,0 +1,125 @@
+/** A call's own rules, on a fake clock, with a peer connection and a layer that only report. */
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { newVault } from '../../shared/call-keys/vault.ts';
+import { Failure } from '../failure.ts';
+import { Call } from './call.ts';
+import { newCall } from './call-state.ts';
+import { DEFAULT_PREFERENCES } from './preferences.ts';
+
+const fakes = vi.hoisted(() => ({ layer: undefined, connection: undefined }));
+
+vi.mock('./keys/layer.ts', () => ({
+  Layer: class {
+    constructor(_greeting, _policy, _ended, events) {
+      fakes.layer = events;
+    }
+    attach() {}
+    pathIsUp() {}
+  },
+}));
+
+class Connection {
+  signalingState = 'stable';
+  constructor() {
+    fakes.connection = this;
+  }
+  addTrack() {}
+  createDataChannel() {}
+  getTransceivers = () => [];
+  close() {}
+}
+
+class TestCall extends Call {
+  override issuer = { domain: 'miniluv.org', signingKey: 'key' };
+  open = () => this.openMedia(this.state.endToEnd ? {} : undefined);
+}
+
+beforeEach(() => {
+  vi.useFakeTimers();
+  const stream = { getAudioTracks: () => [{ stop() {} }] };
+  vi.stubGlobal('navigator', { mediaDevices: { getUserMedia: async () => stream } });
+  vi.stubGlobal('RTCPeerConnection', Connection);
+});
+afterEach(() => vi.useRealTimers());
+
+function path(connectionState: string) {
+  Object.assign(fakes.connection, { connectionState }).onconnectionstatechange();
+}
+const frames = (state: string) => fakes.layer.onFrames({ state });
+
+async function answered(endToEnd: boolean, keyring = {}) {
+  const state = newCall('incoming', { domain: 'miniluv.org', verified: true }, 'privasip2-ecies');
+  const call = new TestCall(
+    'id',
+    { ...state, phase: 'connecting', endToEnd },
+    {
+      home: { relays: async () => ({ access: [] }) },
+      keyring,
+      connection: { closed: new AbortController().signal },
+      preferences: { ...DEFAULT_PREFERENCES, allowDirect: true },
+      onChange() {},
+    },
+  );
+  await call.open();
+  return call;
+}
+
+async function connected(endToEnd: boolean) {
+  const call = await answered(endToEnd);
+  path('connected');
+  if (endToEnd) frames('flowing');
+  expect(call.state.phase).toBe('connected');
+  return call;
+}
+
+test('a path that never comes up ends the call after 15 s', async () => {
+  const call = await answered(true);
+  path('connecting');
+  vi.advanceTimersByTime(15_000);
+  expect(call.state.failure?.code).toBe('no_media_path');
+});
+
+test.each([true, false])(
+  'a dead path is reconnecting for 45 s, then lost (end to end: %s)',
+  async (layer) => {
+    const call = await connected(layer);
+    path('disconnected');
+    vi.advanceTimersByTime(15_000);
+    path('failed');
+    vi.advanceTimersByTime(29_999);
+    expect(call.state.phase).toBe('interrupted');
+    vi.advanceTimersByTime(1);
+    expect(call.state.failure?.code).toBe('media_lost');
+  },
+);
+
+test('a call goes on once its path and its handshakes are both back', async () => {
+  const call = await connected(true);
+  path('disconnected');
+  frames('reconnecting');
+  vi.advanceTimersByTime(35_000);
+  path('connected');
+  expect(call.state.phase).toBe('interrupted');
+  frames('flowing');
+  vi.advanceTimersByTime(60_000);
+  expect(call.state.phase).toBe('connected');
+});
+
+test.each([
+  ['connected', 'keys_lost'],
+  ['disconnected', 'media_lost'],
+])('handshakes that stop while the path is %s end the call as %s', async (state, code) => {
+  const call = await connected(true);
+  path(state);
+  frames('reconnecting');
+  expect(call.state.phase).toBe('interrupted');
+  fakes.layer.onFailure(new Failure('keys_lost'));
+  expect(call.state.failure?.code).toBe(code);
+});
+
+test("a hidden caller's domain is pinned too, or a later write would show who was not hidden", async () => {
+  const vault = await newVault();
+  await answered(true, { update: async (change) => change(vault) });
+  fakes.layer.onKeyed([]);
+  expect(vault.domains).toEqual([['miniluv.org', 'key']]);
+});
