@@ -2,9 +2,9 @@ import { NameAddrHeader, URI } from 'sip.js';
 import { expect, test } from 'vitest';
 import { readInvite } from './incoming-call.ts';
 
-const read = (user: string, headers: Record<string, string>) =>
+const read = (user: string, headers: Record<string, string>, domain = 'miniluv.org') =>
   readInvite({
-    from: new NameAddrHeader(new URI('sip', user, 'miniluv.org'), 'Big Brother', {}),
+    from: new NameAddrHeader(new URI('sip', user, domain), 'Big Brother', {}),
     getHeader: (name) => headers[name],
   });
 
@@ -19,4 +19,11 @@ test('missing or contradictory headers claim the least', () => {
     mode: 'plain',
     peer: { user: 'obrien' },
   });
+});
+
+test("no other spelling of a contact's name gets past their pin", () => {
+  expect(read('Julia ', {}, 'miniluv.org.').peer).toMatchObject({ user: 'julia', domain: 'miniluv.org' });
+  for (const user of ['julia\u200b', 'juli\u0430', 'julia@miniluv.org']) {
+    expect(read(user, {}).peer.user).toBeUndefined();
+  }
 });

@@ -1,4 +1,5 @@
 import type { Core, Invitation } from 'sip.js';
+import { readDomain, readUser } from '../../shared/address.ts';
 import { MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
 import type { ReceivedHello } from '../../shared/call-keys/hello.ts';
 import { isMode } from '../../shared/modes.ts';
@@ -55,11 +56,12 @@ export class IncomingCall extends Call {
 
 /** Where a header is missing or disagrees with From, the call claims less. Display names are never shown. */
 export function readInvite(request: Pick<Core.IncomingRequestMessage, 'from' | 'getHeader'>): CallState {
-  const { user = '', host: domain } = request.from.uri;
+  const { user = '', host } = request.from.uri;
   const provenance = request.getHeader(PROVENANCE_HEADER);
   const mode = request.getHeader(MODE_HEADER) ?? '';
   const hidden = isSealed(user);
   const verified = provenance === 'local' || provenance === 'signed';
-  const peer = { user: hidden || !user ? undefined : user, domain, verified };
+  // Pins are kept under one spelling. A name that has none could look like a contact's, so it is not shown.
+  const peer = { user: hidden ? undefined : readUser(user), domain: readDomain(host) ?? host, verified };
   return newCall('incoming', peer, hidden && isMode(mode) ? mode : 'plain');
 }

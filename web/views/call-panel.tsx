@@ -32,7 +32,7 @@ export function CallPanel({ call, phone }: { call: CallState; phone: Phone }) {
         {!peer.verified && <p className="chip seen">{words.unverified}</p>}
         {call.path === 'direct' && <p className="chip seen">{words.direct}</p>}
         {!call.endToEnd && <p className="chip seen">{words.notEndToEnd}</p>}
-        {call.endToEnd && peer.trust && (
+        {peer.trust && (
           <p className={peer.trust === 'unproven' ? 'chip seen' : 'chip'}>{text.trust[peer.trust]}</p>
         )}
         <p className="clock">
