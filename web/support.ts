@@ -10,6 +10,7 @@ export async function findObstacle(): Promise<Failure | undefined> {
       navigator.mediaDevices.getUserMedia,
       WebAssembly.compile,
       indexedDB.databases,
+      navigator.locks,
       AbortSignal.any,
       URL.canParse,
       supportsFrameProtection(),

@@ -44,7 +44,7 @@ export type Database = Kysely<Tables>;
 
 /** Applied in the order of their names. A released migration is never changed. */
 export const migrations: Record<string, Migration> = {
-  '001-accounts-and-peers': {
+  '001-first-release': {
     async up({ schema }) {
       await schema
         .createTable('accounts')
@@ -79,10 +79,6 @@ export const migrations: Record<string, Migration> = {
         .addColumn('via', 'text')
         .addColumn('ca', 'text')
         .execute();
-    },
-  },
-  '002-vaults': {
-    async up({ schema }) {
       await schema
         .createTable('vaults')
         .addColumn('user', 'text', (column) =>
@@ -93,10 +89,6 @@ export const migrations: Record<string, Migration> = {
         .addColumn('revision', 'integer', (column) => column.notNull())
         .addColumn('blob', 'text', (column) => column.notNull())
         .execute();
-    },
-  },
-  '003-relays': {
-    async up({ schema }) {
       await schema
         .createTable('relays')
         .addColumn('name', 'text', (column) => column.primaryKey())

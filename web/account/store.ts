@@ -3,7 +3,7 @@ import type { DeviceCredentials } from '../../shared/api.ts';
 import { DEFAULT_PREFERENCES, type Preferences } from '../phone/preferences.ts';
 
 const PREFIX = 'sotto:';
-const VERSION = 2;
+const VERSION = 1;
 
 /** What makes this browser a device of the account, without the password. */
 export interface Enrolment {
@@ -32,8 +32,6 @@ export class AccountStore {
   static async open(address: string, onLost: () => void = () => {}): Promise<AccountStore> {
     const db = await openDB<Schema>(PREFIX + address, VERSION, {
       upgrade(db) {
-        // Version 1 had no vault key, which only the password gives, so such a browser signs in again.
-        for (const name of [...db.objectStoreNames]) db.deleteObjectStore(name);
         for (const name of ['device', 'settings', 'vault'] as const) db.createObjectStore(name);
       },
       blocking() {
@@ -86,6 +84,11 @@ export class AccountStore {
 
   async saveVault(blob: string): Promise<void> {
     await this.#db.put('vault', blob, 'blob');
+  }
+
+  /** Runs `work` while no other does, in any tab of the account. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    return navigator.locks.request(this.#db.name, work);
   }
 
   close(): void {

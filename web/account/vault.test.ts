@@ -19,7 +19,13 @@ beforeEach(() => {
 
 function device(): Vault {
   let copy: string | undefined;
+  let turn: Promise<unknown> = Promise.resolve();
   const store = {
+    inTurn<T>(work: () => Promise<T>) {
+      const result = turn.then(work, work);
+      turn = result;
+      return result;
+    },
     vault: async () => copy,
     saveVault: async (blob: string) => {
       copy = blob;
@@ -54,4 +60,39 @@ test('a vault that does not open is never overwritten', async () => {
   stored = { revision: 3, blob: 'AQID' };
   await expect(device().sync()).rejects.toThrow('bad_vault');
   expect(stored).toEqual({ revision: 3, blob: 'AQID' });
+});
+
+test('a home that keeps a write which it called failed cannot serve it in place of the next', async () => {
+  const vault = device();
+  await vault.sync();
+  const before = stored;
+  const honest = fetch;
+  vi.stubGlobal('fetch', async (url, init) => {
+    const response = await honest(url, init);
+    return init.body ? new Response(null, { status: 500 }) : response;
+  });
+  await expect(vault.update(() => {})).rejects.toThrow();
+  const withheld = stored;
+  stored = before;
+  vi.stubGlobal('fetch', honest);
+  const { domains } = await pin(vault, 'miniluv.org');
+  stored = withheld;
+  expect(await vault.sync()).toMatchObject({ domains });
+});
+
+test('a home that holds an answer back until a pin has been stored does not take the pin away', async () => {
+  const vault = device();
+  await vault.sync();
+  const honest = fetch;
+  let pinned: ReturnType<typeof pin> | undefined;
+  vi.stubGlobal('fetch', async (url, init) => {
+    vi.stubGlobal('fetch', honest);
+    const old = await honest(url, init);
+    pinned = pin(vault, 'miniluv.org');
+    await Promise.race([pinned, new Promise((resolve) => setTimeout(resolve, 200))]);
+    return old;
+  });
+  await vault.sync();
+  await pinned;
+  expect((await vault.read()).domains).toHaveLength(1);
 });

@@ -8,13 +8,18 @@ import type { AccountStore } from './store.ts';
 /** Each lost race means that another device won one. */
 const MAX_WRITES = 8;
 
-/** The account's vault at its home, and this browser's copy, which keeps the home from turning it back. */
+type Store = Pick<AccountStore, 'vault' | 'saveVault' | 'inTurn'>;
+
+/**
+ * The account's vault at its home, and this browser's copy, which keeps the home from turning it back.
+ * Requests take turns, or the home could hold back an old answer until a newer copy had been saved.
+ */
 export class Vault implements Keyring {
   readonly #device: DeviceCredentials;
   readonly #key: CryptoKey;
-  readonly #store: Pick<AccountStore, 'vault' | 'saveVault'>;
+  readonly #store: Store;
 
-  constructor(device: DeviceCredentials, key: CryptoKey, store: Pick<AccountStore, 'vault' | 'saveVault'>) {
+  constructor(device: DeviceCredentials, key: CryptoKey, store: Store) {
     this.#device = device;
     this.#key = key;
     this.#store = store;
@@ -25,12 +30,18 @@ export class Vault implements Keyring {
   }
 
   /** An account that has no keys yet gets them here. */
-  async sync(): Promise<VaultContents> {
-    const { contents, behind } = await this.#pull();
-    return contents && !behind ? contents : this.update(() => {});
+  sync(): Promise<VaultContents> {
+    return this.#store.inTurn(async () => {
+      const { contents, behind } = await this.#pull();
+      return contents && !behind ? contents : this.#write(() => {});
+    });
   }
 
-  async update(change: (contents: VaultContents) => void): Promise<VaultContents> {
+  update(change: (contents: VaultContents) => void): Promise<VaultContents> {
+    return this.#store.inTurn(() => this.#write(change));
+  }
+
+  async #write(change: (contents: VaultContents) => void): Promise<VaultContents> {
     for (let writes = 0; writes < MAX_WRITES; writes++) {
       const { revision, contents = await newVault() } = await this.#pull();
       change(contents);
@@ -45,10 +56,12 @@ export class Vault implements Keyring {
 
   /** The newer of the two copies. The home's is `behind` after a restore from a backup, or if it lies. */
   async #pull(): Promise<{ revision: number; contents?: VaultContents; behind: boolean }> {
-    const local = await this.#open(await this.#store.vault());
+    const copy = await this.#store.vault();
+    const local = await this.#open(copy);
     const { revision, blob } = await getVault(this.#device);
     const remote = await this.#open(blob);
-    if (!blob || !remote || (local && local.edition > remote.edition)) {
+    // Another blob of the same edition may be a write that the home called failed.
+    if (!blob || !remote || (local && blob !== copy && local.edition >= remote.edition)) {
       return { revision, contents: local, behind: true };
     }
     await this.#store.saveVault(blob);
