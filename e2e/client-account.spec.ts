@@ -170,7 +170,7 @@ test('the phone never picks a mode that hides less, even if no other is allowed'
 
   await jones.press('Settings');
   await expect(page.getByRole('radio', { disabled: true })).toHaveCount(5);
-  await page.getByRole('radio', { disabled: false }).check();
+  await page.getByRole('radio', { name: 'Hide nothing' }).check();
   await jones.expectStatus('Ready');
 });
 
