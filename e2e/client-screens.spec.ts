@@ -80,6 +80,15 @@ test('every screen fits a phone and a desktop, and its controls have distinct na
   await inspect(page, 'key-changed', ['Decline']);
   await julia.hangUp(winston);
 
+  await there.configureRelay('embedded = false');
+  await there.restart();
+  await julia.page.reload();
+  await julia.expectStatus('Ready');
+  await julia.dial(winston.address);
+  await julia.button('Connect directly').waitFor();
+  await inspect(julia.page, 'no-relay', ['Mute', 'Hang up']);
+  await julia.hangUp();
+
   const newTab = await context.newPage();
   await newTab.goto(page.url());
   await newTab.getByLabel('User name').waitFor();

@@ -13,15 +13,11 @@ export interface Resident {
   frames: string[];
 }
 
-export async function moveIn(
-  workspace: Workspace,
-  host: Host,
-  invitation: Invitation,
-  voice: Voice,
-): Promise<Resident> {
+/** On `host`, or else where the test runs. */
+export async function launchSpeaker(workspace: Workspace, invitation: Invitation, voice: Voice, host?: Host) {
   const { executablePath = chromium.executablePath(), args = [] } = launchOptions(voice.file);
   const browser = await chromium.launch({
-    executablePath: await host.wrap(executablePath),
+    executablePath: (await host?.wrap(executablePath)) ?? executablePath,
     // A person would install the domain's CA. The flag holds for TURN over TLS too.
     args: [
       ...args.filter((arg) => !arg.includes('loopback')),
@@ -33,8 +29,18 @@ export async function moveIn(
   const page = await browser.newPage();
   await page.addInitScript(keepLastConnection);
   const frames = tapWebSockets(page);
-  return { person: await Person.join(page, invitation), host, frames };
+  return { person: await Person.join(page, invitation), frames };
 }
+
+export const moveIn = async (
+  workspace: Workspace,
+  host: Host,
+  invitation: Invitation,
+  voice: Voice,
+): Promise<Resident> => ({
+  ...(await launchSpeaker(workspace, invitation, voice, host)),
+  host,
+});
 
 function keepLastConnection(): void {
   window.RTCPeerConnection = class extends RTCPeerConnection {

@@ -10,7 +10,7 @@ import { expectToHear } from '../speech/hearing.ts';
 import { VOICES } from '../speech/voices.ts';
 import { expect, sharedWorkspace, test } from '../support/index.ts';
 import { moveIn, pathOf, type Resident, statisticsOf } from './browser.ts';
-import { findAddress } from './find-address.ts';
+import { candidatesIn, findAddress, uniformCandidate } from './find-address.ts';
 import { type Host, Region } from './lab.ts';
 import { Home, type Relay } from './operator.ts';
 
@@ -141,20 +141,10 @@ test("neither side, nor the exit, sees the other's address or access relay", asy
     expect(await find(exit.host, own)).toEqual(
       expect.arrayContaining(["the browser's SIP", "the browser's statistics"]),
     );
-    expect(candidatesIn(own.frames)).toEqual([uniformCandidate()]);
+    expect(candidatesIn(own.frames)).toEqual([uniformCandidate(exit.host.address)]);
   }
   for (const panel of panels) expect(panel).toContain('A chain of relays hides where you are');
 });
-
-const uniformCandidate = () => `1 1 udp 16777215 ${exit.host.address} PORT typ relay raddr 0.0.0.0 rport 9`;
-const candidatesIn = (frames: string[]) => [
-  ...new Set(
-    frames
-      .join('')
-      .match(/(?<=^a=candidate:).*/gm)
-      ?.map((line) => line.replace(/\d+ typ/, 'PORT typ')),
-  ),
-];
 
 /**
  * Measures the sound that each browser has to make up. A loaded machine starts a process slowly, so the time
@@ -206,7 +196,7 @@ for (const [transport, blocked] of [
     await smith.person.call(obrien.person);
     await hear(obrien);
     expect((await pathOf(smith.person.page)).local.relayProtocol).toBe(transport);
-    expect(candidatesIn(obrien.frames)).toEqual([uniformCandidate()]);
+    expect(candidatesIn(obrien.frames)).toEqual([uniformCandidate(exit.host.address)]);
     await smith.person.hangUp(obrien.person);
   });
 }

@@ -11,3 +11,17 @@ export function findAddress(address: string, data: Buffer | string): string[] {
   };
   return Object.entries(forms).flatMap(([form, needle]) => (Buffer.from(data).includes(needle) ? form : []));
 }
+
+/** The different candidates in some SIP, without their ports. */
+export const candidatesIn = (frames: string[]): string[] => [
+  ...new Set(
+    frames
+      .join('')
+      .match(/(?<=^a=candidate:).*/gm)
+      ?.map((line) => line.replace(/\d+ typ/, 'PORT typ')),
+  ),
+];
+
+/** What every relayed browser should offer. */
+export const uniformCandidate = (exit: string): string =>
+  `1 1 udp 16777215 ${exit} PORT typ relay raddr 0.0.0.0 rport 9`;
