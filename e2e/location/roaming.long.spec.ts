@@ -28,7 +28,7 @@ async function bestRoundTrip(from: Host, to: Host): Promise<number> {
     '-e',
     `${open} let left = ${SAMPLES};
      const ask = () => socket.send(String(performance.now()), 7, '${to.address}');
-     socket.on('message', (sent) => (console.log(performance.now() - sent), --left ? ask() : process.exit()));
+     socket.on('message', (sent) => (console.log(String(performance.now() - sent)), --left ? ask() : process.exit()));
      setTimeout(() => process.exit(1), 10000);
      ask();`,
   );
@@ -69,7 +69,7 @@ test(`a roaming user's round trip is within ${MARGIN_MS} ms of the best path to 
     (await home.addRelay(name, region.host(), ...options))();
   const exit = await add('exit', atExit, '--roles', 'exit');
   await add('middle', atExit, '--roles', 'middle');
-  await add('callee', atExit, '--link', 'middle');
+  const beside = await add('callee', atExit, '--link', 'middle');
   const near = await add('near', away, '--link', `middle=${DELAYS.awayToExit},home=${DELAYS.awayToHome}`);
   await home.domain.run('relay', 'link', 'home', 'middle', '--cost', `${DELAYS.homeToExit}`);
   for (const name of ['home', 'near', 'callee']) await home.untilReaches(name, 'exit');
@@ -78,7 +78,8 @@ test(`a roaming user's round trip is within ${MARGIN_MS} ms of the best path to 
 
   const best = await bestRoundTrip(smith.host, exit.host);
   const roaming = await callRoundTrip(smith, julia);
-  await home.domain.run('relay', 'remove', 'near');
+  // The callee's relay, too, would answer sooner than the one at home.
+  smith.host.block(...[near, beside].map(({ host }) => `ip saddr ${host.address}`));
   const detour = await callRoundTrip(smith, julia);
   console.log(
     `round trip: best path ${best.toFixed(1)} ms, through the nearest relay ${roaming.milliseconds.toFixed(1)} ms, ` +
