@@ -14,6 +14,11 @@ export interface RelayNode {
   publicKey: string;
   /** Where its neighbours send to it: behind NAT, the outer address. Only neighbours need to be told. */
   address?: Endpoint;
+  /**
+   * For a relay of another domain: an exit that is lent to this network, or one that uses this network's. No
+   * path leads through it, no news of links passes to or from it, and a borrower reaches only its neighbours.
+   */
+  foreign?: 'lender' | 'borrower';
 }
 
 export interface RelayLink {
@@ -139,7 +144,7 @@ export type DropReason =
   | 'session'
   /** No TURN permission or channel. */
   | 'permission'
-  /** The peer's address is refused, or the peer has not answered STUN. */
+  /** The peer's address is refused, it has not answered STUN, or the client talks to another of its ports. */
   | 'peer'
   /** Over a rate or a quota. */
   | 'rate'

@@ -45,6 +45,13 @@ pub struct Member {
     pub address: Option<SocketAddr>,
 }
 
+/// A relay of another domain, by its part in sharing an exit. It is only ever the end of a path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Foreign {
+    Lender,
+    Borrower,
+}
+
 /// A link, by its two ends in ascending order.
 pub type Edge = [Tag; 2];
 
@@ -55,6 +62,7 @@ pub fn edge(a: Tag, b: Tag) -> Edge {
 #[derive(Clone)]
 pub struct Network {
     pub members: BTreeMap<Tag, Member>,
+    pub foreign: BTreeMap<Tag, Foreign>,
     pub costs: BTreeMap<Edge, u32>,
     /// In relays.
     pub longest_path: u8,
@@ -119,6 +127,7 @@ impl Network {
         }
         Ok(Self {
             members,
+            foreign: BTreeMap::new(),
             costs,
             longest_path,
         })

@@ -3,6 +3,7 @@
 
 mod addresses;
 mod consent;
+mod filter;
 pub mod guard;
 
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use turn_types::stun::attribute::ErrorCode;
 
 use self::addresses::Addresses;
 use self::consent::Consent;
+use self::filter::Filter;
 use self::guard::{Guard, Verdict};
 use super::config::{ExitConfig, Limits};
 use super::context::{Context, Destination, Dropped, MAX_PAYLOAD, Millis, Outcome};
@@ -42,6 +44,7 @@ struct Session {
     ends_at: Millis,
     sent_since_refresh: bool,
     permitted: Vec<IpAddr>,
+    filter: Filter,
     consent: Consent,
     outward: Bucket,
     back: Bucket,
@@ -66,6 +69,7 @@ impl Session {
         payload: &[u8],
     ) -> Outcome {
         Dropped::Permission.unless(self.permitted.contains(&from.ip()))?;
+        Dropped::Peer.unless(self.filter.passes(from))?;
         self.back
             .take_bytes(cx.now, limits.bytes_per_second, payload.len())?;
         self.sent_since_refresh = true;
@@ -183,6 +187,7 @@ impl Exit {
                 ends_at: cx.now + CONFIRM_WITHIN,
                 sent_since_refresh: true,
                 permitted: Vec::new(),
+                filter: Filter::default(),
                 consent: Consent::default(),
                 outward: Bucket::default(),
                 back: Bucket::default(),
@@ -214,6 +219,7 @@ impl Exit {
                 session
                     .outward
                     .take_bytes(cx.now, self.limits.bytes_per_second, payload.len())?;
+                session.filter.open_to(peer);
                 let from = session.relayed;
                 self.send_on(cx, mesh, label, from, peer, payload)
             }

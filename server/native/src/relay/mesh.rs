@@ -131,9 +131,11 @@ impl Mesh {
     pub fn tick(&mut self, cx: &mut Context) {
         self.keys.tick(cx.now);
         self.survey(cx.now);
+        let none = Outages::new();
         for neighbour in &mut self.neighbours {
             if neighbour.beat_at <= cx.now {
-                neighbour.beat(cx, &self.outages);
+                let is_ours = !self.network.foreign.contains_key(&neighbour.tag);
+                neighbour.beat(cx, if is_ours { &self.outages } else { &none });
             }
         }
     }
@@ -147,11 +149,15 @@ impl Mesh {
 
     /// Works out which links are down: our own as we see them, others as the neighbours tell. News
     /// travels no further than a path can reach, which also ends an echo of it once a link is back.
+    /// None passes between domains: it would show the graph, and let the other domain cut links in it.
     fn survey(&mut self, now: Millis) {
         let mut outages = Outages::new();
         for neighbour in &self.neighbours {
             if !neighbour.is_up(now) {
                 outages.insert(edge(self.me.tag, neighbour.tag), 0);
+                continue;
+            }
+            if self.network.foreign.contains_key(&neighbour.tag) {
                 continue;
             }
             for (link, distance) in &neighbour.outages {
@@ -166,7 +172,11 @@ impl Mesh {
         }
         if outages != self.outages {
             self.outages = outages;
-            self.neighbours.iter_mut().for_each(Neighbour::hurry);
+            let ours = self
+                .neighbours
+                .iter_mut()
+                .filter(|each| !self.network.foreign.contains_key(&each.tag));
+            ours.for_each(Neighbour::hurry);
             self.find_paths();
         }
     }

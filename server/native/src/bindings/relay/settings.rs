@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use ipnet::IpNet;
 use napi_derive::napi;
 
-use crate::relay::config::{Invalid, Limits, Member, Network, require};
+use crate::relay::config::{Foreign, Invalid, Limits, Member, Network, require, tag_of};
 use crate::relay::io::sockets::Transport;
 use crate::relay::io::stream::{Tls, tls_config};
 
@@ -33,6 +33,7 @@ pub struct RelayNode {
     pub id: String,
     pub public_key: String,
     pub address: Option<Endpoint>,
+    pub foreign: Option<String>,
 }
 
 #[napi(object)]
@@ -220,12 +221,22 @@ impl RelayNetwork {
             };
             links.push((a.as_str(), b.as_str(), number(link.cost)));
         }
-        Network::new(
+        let mut network = Network::new(
             relays,
             &links,
             self.longest_path
                 .map_or(Network::DEFAULT_LONGEST_PATH, number),
-        )
+        )?;
+        for relay in &self.relays {
+            let part = match relay.foreign.as_deref() {
+                None => continue,
+                Some("lender") => Foreign::Lender,
+                Some("borrower") => Foreign::Borrower,
+                Some(_) => return Err(Invalid("A foreign relay is a lender or a borrower.")),
+            };
+            network.foreign.insert(tag_of(&relay.id), part);
+        }
+        Ok(network)
     }
 }
 

@@ -4,7 +4,7 @@ use super::header::{self, Hop, Next};
 use super::message::{Message, back_head, outward_head};
 use super::neighbour::Neighbour;
 use super::{LOCAL, Mesh};
-use crate::relay::config::Tag;
+use crate::relay::config::{Foreign, Tag};
 use crate::relay::context::{Context, Dropped, Outcome};
 
 /// All that an exit knows of the way back.
@@ -34,9 +34,12 @@ impl Mesh {
         from: u16,
         message: Message<'a>,
     ) -> Outcome<Option<Arrival<'a>>> {
+        if let Message::Outward { exit, .. } = message {
+            Dropped::NoPath.unless(self.may_reach(from, exit))?;
+        }
         match message {
             Message::Heartbeat(body) => {
-                self.neighbour(from)?.on_heartbeat(body)?;
+                self.neighbour(from)?.on_heartbeat(cx.now, body)?;
                 self.survey(cx.now);
             }
             Message::Outward {
@@ -150,6 +153,16 @@ impl Mesh {
             link,
             &[&outward_head(links_left, exit, header), header, body],
         )
+    }
+
+    /// Another domain reaches the exit that is lent to it, and nothing else.
+    fn may_reach(&mut self, link: u16, exit: Tag) -> bool {
+        let sender = self.neighbour(link).map(|neighbour| neighbour.tag);
+        match sender.ok().and_then(|tag| self.network.foreign.get(&tag)) {
+            None => true,
+            Some(Foreign::Borrower) => exit == self.me.tag,
+            Some(Foreign::Lender) => false,
+        }
     }
 
     fn send(&mut self, cx: &mut Context, link: u16, parts: &[&[u8]]) -> Outcome {

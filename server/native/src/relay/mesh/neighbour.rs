@@ -8,10 +8,16 @@ use super::message::HEARTBEAT;
 use crate::relay::config::{Edge, Tag};
 use crate::relay::context::{Context, Destination, Dropped, Millis, Outcome};
 use crate::relay::crypto::PublicKey;
+use crate::relay::limit::{Bucket, Rate};
 
 const BEAT_EVERY: Millis = 200;
 /// News goes out early, but no sooner than this after the last heartbeat.
 const BEAT_GAP: Millis = 10;
+/// What is taken from a neighbour, as each may cost a search for paths.
+const BEATS: Rate = Rate {
+    per_second: 1000 / BEAT_GAP,
+    burst: 20,
+};
 /// What a 1,500-byte link leaves of a packet after the IPv6 and UDP headers.
 pub const LINK_MTU: usize = 1452;
 
@@ -28,6 +34,7 @@ pub struct Neighbour {
     /// As of its latest heartbeat.
     hears_us: bool,
     pub outages: Outages,
+    beats_heard: Bucket,
     beaten_at: Millis,
     pub beat_at: Millis,
     /// Messages that are ready at once share a frame. None waits for company.
@@ -45,6 +52,7 @@ impl Neighbour {
             link,
             hears_us: false,
             outages: Outages::new(),
+            beats_heard: Bucket::default(),
             beaten_at: 0,
             beat_at: 0,
             queued: Vec::new(),
@@ -129,7 +137,8 @@ impl Neighbour {
     }
 
     /// Each heartbeat replaces the one before, so a lost one needs no repair.
-    pub fn on_heartbeat(&mut self, body: &[u8]) -> Outcome {
+    pub fn on_heartbeat(&mut self, now: Millis, body: &[u8]) -> Outcome {
+        self.beats_heard.take(now, BEATS, 1)?;
         let (hears_us, entries) = body.split_first().ok_or(Dropped::Malformed)?;
         self.hears_us = *hears_us == 1;
         let entry = |&[a, b, c, d, e, f, g, h, distance]: &[u8; 9]| {

@@ -33,6 +33,9 @@ impl Paths {
                     let Some(path) = before.get(&from) else {
                         continue;
                     };
+                    if from != start && network.foreign.contains_key(&from) {
+                        continue;
+                    }
                     let cost = path.cost + cost;
                     if best.get(&to).is_none_or(|known| cost < known.cost) {
                         best.insert(
