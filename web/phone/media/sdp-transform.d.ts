@@ -19,6 +19,9 @@ declare module 'sdp-transform' {
     iceOptions?: string;
     ext?: unknown[];
     extmapAllowMixed?: string;
+    candidates?: Candidate[];
+    /** The attributes that it does not understand. */
+    invalid?: { value: string }[];
   }
 
   export interface MediaDescription extends Attributes {
@@ -32,7 +35,6 @@ declare module 'sdp-transform' {
     rtcpFb?: unknown[];
     ptime?: number;
     maxptime?: number;
-    candidates?: Candidate[];
   }
 
   export interface SessionDescription extends Attributes {

@@ -39,3 +39,12 @@ test("the other side's candidates that are names are dropped", () => {
   expect(firstCandidate(withoutNames(sdp))).toEqual({ address: '203.0.113.5', port: 16_400 });
   expect(firstCandidate(description())).toBeUndefined();
 });
+
+test.each([
+  'a=CANDIDATE:1 1 udp 1 watcher.local 9 typ host',
+  'a=candidate:1 +1 udp 1 watcher.local 9 typ host',
+  'a=candidate:1\t1 udp 1 watcher.local 9 typ host',
+  'a=candidate:1 1 udp 1 watcher.local 9 typ host',
+])('so is %j, in any section, though only a browser might read it', (line) => {
+  expect(withoutNames(description().replace(/^(?=m=)/gm, `${line}\r\n`))).not.toContain('watcher');
+});

@@ -43,7 +43,11 @@ export function concealed(sdp: string): string {
 /** The other side's description without candidates that are names: whoever runs a name sees who resolves it. */
 export function withoutNames(sdp: string): string {
   const session = parse(sdp);
-  for (const media of session.media) media.candidates = media.candidates?.filter(hasAddress) ?? [];
+  for (const section of [session, ...session.media]) {
+    section.candidates = section.candidates?.filter(hasAddress) ?? [];
+    // A browser may read a line that this parser could not.
+    section.invalid = section.invalid?.filter(({ value }) => !/^\W*candidate/i.test(value)) ?? [];
+  }
   return write(session);
 }
 
