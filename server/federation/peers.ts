@@ -4,7 +4,7 @@ import { DOCUMENT_PATH } from '../../shared/domain-document.ts';
 import { OperatorError } from '../errors.ts';
 import { compileLookup } from '../store/lookup.ts';
 import type { Database, Tables } from '../store/schema.ts';
-import { isLoopbackHost, resolveHost } from './address-guard.ts';
+import { isLoopbackHost } from './address-guard.ts';
 import { formatHop, readHop } from './hop.ts';
 
 export type Peer = Tables['peers'];
@@ -19,10 +19,6 @@ export interface PeerOptions {
 }
 
 export const hostOfUrl = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
-
-/** Where a peer's server is now. */
-export const addressOf = ({ url }: Peer): Promise<string | undefined> =>
-  resolveHost(hostOfUrl(new URL(url)), true);
 
 /** The domains that the operator has told this one how to reach. Any other is looked for in public DNS. */
 export class Peers {

@@ -69,7 +69,14 @@ export const assignment = z.object({
   version: z.literal(1),
   site,
   network: z.object({
-    relays: z.array(z.object({ id: relayId, publicKey: secret, address: endpoint.optional() })),
+    relays: z.array(
+      z.object({
+        id: relayId,
+        publicKey: secret,
+        address: endpoint.optional(),
+        foreign: z.enum(['lender', 'borrower']).optional(),
+      }),
+    ),
     links: z.array(z.object({ between: z.tuple([relayId, relayId]), cost: z.int() })),
     longestPath,
   }),

@@ -10,6 +10,7 @@ import { now } from '../clock.ts';
 import { readConfig } from '../domain/config.ts';
 import { importSigningKey } from '../domain/keys.ts';
 import { createLog } from '../log.ts';
+import { generateRelayKey } from '../native/relay.ts';
 import { eventually, party, talk, udpSocket, unbuilt } from '../native/testing/relays.ts';
 import { federate, startHome } from '../testing/home.ts';
 import { RELAY_ROUTES } from './model.ts';
@@ -198,6 +199,27 @@ describe.skipIf(unbuilt)('with the addon', { timeout: 60_000 }, () => {
     await a.domain.relays.unshare('b.test');
     await eventually(async () => expect((await b.domain.relays.plan()).shares[0].theirs).toBeUndefined());
     await accessOf(b, 'a.test', 'single');
+  });
+
+  test("a domain cannot take over another's relay by naming its key", async () => {
+    const { relays } = (await open('a.test')).domain;
+    const { publicKey } = generateRelayKey();
+    const lending = (host: string) => ({
+      version: 1 as const,
+      longestPath: 4,
+      exit: { publicKey, address: { host, port: 9 }, media: { first: 2000, last: 2001 } },
+    });
+    await relays.share('b.test', { through: ['home'] });
+    await relays.share('c.test', { through: ['home'] });
+    await relays.hear('c.test', lending('127.0.0.3'));
+    await expect(relays.hear('b.test', lending('127.0.0.2'))).rejects.toMatchObject({ code: 'relay_taken' });
+  });
+
+  test('an access relay that is no exit tells nobody its address', async () => {
+    const home = await open('a.test');
+    await run(await invite(home, 'paris', ['access'], 10));
+    const { urls, probe } = await accessOf(home, 'a.test', 'pair');
+    expect((await through({ urls, call: probe })).relayed.host).toBe('192.0.2.0');
   });
 
   test('a folder from before relays gets ports from its base, and a key', async () => {

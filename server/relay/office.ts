@@ -5,10 +5,9 @@ import { uriHost } from '../domain/config.ts';
 import type { Domain } from '../domain/domain.ts';
 import { isPublicAddress } from '../federation/address-guard.ts';
 import type { Directory } from '../federation/directory.ts';
-import { addressOf } from '../federation/peers.ts';
 import { mintTurnCredential } from '../native/relay.ts';
 import type { Assignment, Site } from './model.ts';
-import { mayPlaceRelay } from './peer-guard.ts';
+import { mayPlaceRelay, privateAddressOf } from './peer-guard.ts';
 import { areNeighbours, type Exit, networkFor, ownExits, routeTo } from './topology.ts';
 
 /** For making the allocation, which then lasts as long as the call. */
@@ -84,8 +83,8 @@ export class RelayOffice {
   /** A public exit needs no permission, and gets none: it must answer STUN like any other peer. */
   async #permitExitsOf(domain: string, source: string): Promise<void> {
     const peer = await this.#domain.peers.get(domain);
-    const server = peer && (await addressOf(peer));
-    if (!server || isPublicAddress(server)) return;
+    const server = peer && (await privateAddressOf(peer));
+    if (!server) return this.#privateExits.delete(domain) ? this.onChange() : undefined;
     const listing = await this.#directory.lookUp(domain, source);
     if (!listing) return;
     const { exits = [] } = listing.document;

@@ -2,10 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { now } from '../clock.ts';
 import type { Config } from '../domain/config.ts';
 import { OperatorError } from '../errors.ts';
+import { FetchError } from '../federation/fetch-json.ts';
 import { sha256 } from '../hashes.ts';
 import type { Database } from '../store/schema.ts';
 import type { Join, Link, Offer, Plan, Site, Terms } from './model.ts';
 import { areAlike, EMBEDDED, idOf, LIMITS } from './model.ts';
+import { relaysIn } from './topology.ts';
 
 export const INVITATION_SECONDS = 3600;
 /** A report that says nothing new is stored this often. */
@@ -180,10 +182,17 @@ export class Registry {
     return (await query.executeTakeFirst()).numDeletedRows > 0;
   }
 
-  /** Stores the other domain's half of a share, or that it makes none. */
-  async hear(domain: string, offer: Offer | undefined): Promise<void> {
-    const theirs = offer ? JSON.stringify(offer) : null;
-    await this.#db.updateTable('relay_shares').set({ theirs }).where('domain', '=', domain).execute();
+  /** Stores the other domain's half of a share, or that it makes none. A relay stays with the first to name it. */
+  hear(domain: string, offer: Offer | undefined): Promise<void> {
+    return this.#atomically(async (registry, db) => {
+      const others = (await registry.plan()).shares.filter((share) => share.domain !== domain);
+      const taken = others.flatMap((share) => (share.theirs ? relaysIn(share.theirs) : []));
+      if (offer && relaysIn(offer).some(({ id }) => taken.some((other) => areAlike(id, other.id)))) {
+        throw new FetchError('relay_taken');
+      }
+      const theirs = offer ? JSON.stringify(offer) : null;
+      await db.updateTable('relay_shares').set({ theirs }).where('domain', '=', domain).execute();
+    });
   }
 
   /** By name. The embedded relay counts by its settings, so that it can be linked before the first start. */

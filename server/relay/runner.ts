@@ -1,4 +1,5 @@
 /** Runs the addon's relay on an assignment, and keeps both ends up to date. Embedded or alone, it is the same. */
+import { isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Certified } from '../domain/authority.ts';
@@ -12,6 +13,8 @@ const SYNC_MS = 2000;
 const WATCH_MS = 250;
 /** A browser has one TURN URL for a call, and allocates once for each of its network interfaces. */
 const ALLOCATIONS_PER_CREDENTIAL = 4;
+/** What a probe is granted (RFC 5737, RFC 3849). Any relay can ask for a grant, and must not learn an address. */
+const NOWHERE = { v4: '192.0.2.0', v6: '2001:db8::' };
 
 export interface RunnerOptions {
   key: { privateKey: string; publicKey: string };
@@ -102,7 +105,7 @@ function configOf({ key, assignment, bind, certificate }: RunnerOptions): RelayC
     // A browser's probe ends at the access relay, in an exit role without ports, from which nothing can leave.
     ...(site.roles.includes('access') && {
       access: { listen, secrets: [secret], ...(tls && { certificate }) },
-      exit: { addresses },
+      exit: { addresses: [{ bind: bind[0], advertise: isIPv6(bind[0]) ? NOWHERE.v6 : NOWHERE.v4 }] },
     }),
     ...(site.roles.includes('exit') && { exit: { addresses, ports: ports.media, permittedPeers } }),
     limits: { allocationsPerCredential: ALLOCATIONS_PER_CREDENTIAL },

@@ -7,11 +7,10 @@ import { now } from '../clock.ts';
 import type { Domain } from '../domain/domain.ts';
 import type { Directory } from '../federation/directory.ts';
 import { FetchError, fetchJson } from '../federation/fetch-json.ts';
-import { addressOf } from '../federation/peers.ts';
 import { HttpError } from '../http/errors.ts';
 import type { Log } from '../log.ts';
 import { type Offer, offer, RELAY_ROUTES, type Share } from './model.ts';
-import { mayPlaceRelay } from './peer-guard.ts';
+import { mayPlaceRelay, privateAddressOf } from './peer-guard.ts';
 import { offerOf, relaysIn } from './topology.ts';
 
 const TYPE = 'sotto-relay-offer';
@@ -98,8 +97,8 @@ async function fetchOffer(
   const post = { version: 1, from: domain.config.domain, proof };
   try {
     const theirs = offer.parse(await fetchJson(peer.url + RELAY_ROUTES.offer, peer, { post, signal }));
-    const server = await addressOf(peer);
-    if (server && relaysIn(theirs).every(({ address }) => mayPlaceRelay(server, address.host))) return theirs;
+    const server = await privateAddressOf(peer);
+    if (relaysIn(theirs).every(({ address }) => mayPlaceRelay(server, address.host))) return theirs;
     throw new FetchError('refused_address');
   } catch (error) {
     if (error instanceof FetchError && error.code === 'http_404') return undefined;

@@ -1,9 +1,14 @@
+import { isIP } from 'node:net';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { generateRelayKey } from '../native/relay.ts';
 import { idOf, type Member, offer, type Plan, type Role } from './model.ts';
-import { mayPlaceRelay } from './peer-guard.ts';
+import { mayPlaceRelay, privateAddressOf } from './peer-guard.ts';
 import { networkFor, offerOf, routeTo, stateOf } from './topology.ts';
+
+vi.mock('node:dns/promises', () => ({
+  lookup: async (host: string) => [{ address: isIP(host) ? host : '127.0.0.1', family: 4 }],
+}));
 
 let hosts = 0;
 function member(name: string, ...roles: Role[]): Member {
@@ -39,6 +44,13 @@ test("a relay is told its neighbours' addresses, and no others or names", () => 
   expect([...lender.members, ...borrower.members].filter(knows)).toEqual([middle, exit, borrower.members[1]]);
   expect(told).not.toContain(access.name);
   expect(told).not.toContain(borrower.members[0].id);
+});
+
+test("another domain's relays are marked with their part", () => {
+  const { lender, borrower } = sharing();
+  const marks = (plan: Plan) => networkFor(plan, plan.members[0].id).relays.map(({ foreign }) => foreign);
+  expect(marks(lender)).toEqual([undefined, undefined, undefined, 'borrower']);
+  expect(marks(borrower)).toEqual([undefined, undefined, undefined, 'lender']);
 });
 
 test('two domains that share an exit both choose it, for each other only', () => {
@@ -106,4 +118,15 @@ test.each([
   ['1.2.3.4', 'fd00::1', false],
 ])('a peer at %s may place a relay at %s: %s', (server, relay, allowed) => {
   expect(mayPlaceRelay(server, relay)).toBe(allowed);
+});
+
+test.each([
+  ['https://10.0.0.1', '10.0.0.1'],
+  ['https://[fd00::1]', 'fd00::1'],
+  ['https://sotto.internal', '127.0.0.1'],
+  ['https://1.2.3.4', undefined],
+  ['https://miniluv.org', undefined],
+])('a peer at %s, whose name it may point at loopback, is inside at %s', async (url, address) => {
+  expect(await privateAddressOf({ url })).toBe(address);
+  expect(mayPlaceRelay(address, '10.0.0.2')).toBe(address !== undefined);
 });

@@ -3,11 +3,11 @@ import { sha256 } from '../hashes.ts';
 import type { Assignment, Member, Offer, Plan, Share, Site, Terms } from './model.ts';
 import { areAlike, idOf } from './model.ts';
 
-/** The addon's highest, so that a domain's own traffic never takes a short cut through another's relay. */
+/** The same for all, so that a domain's own links decide by which of them it reaches a shared exit. */
 const SHARED_LINK_COST = 65_535;
 
 type Network = Assignment['network'];
-type Node = Required<Network['relays'][number]>;
+type Node = Network['relays'][number];
 
 export interface Exit {
   id: string;
@@ -31,11 +31,12 @@ export function offerOf(plan: Plan, terms: Terms): Offer | undefined {
     : { ...head, through: relays.map(neighbour) };
 }
 
-export const relaysIn = (offer: Offer): Node[] =>
+export const relaysIn = (offer: Offer) =>
   ('exit' in offer ? [offer.exit] : offer.through).map(({ publicKey, address }) => ({
     id: idOf(publicKey),
     publicKey,
     address,
+    foreign: 'exit' in offer ? ('lender' as const) : ('borrower' as const),
   }));
 
 export function stateOf(plan: Plan, { ours, theirs }: Share): 'waiting' | 'conflict' | 'agreed' {
