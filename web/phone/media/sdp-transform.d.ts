@@ -20,8 +20,6 @@ declare module 'sdp-transform' {
     ext?: unknown[];
     extmapAllowMixed?: string;
     candidates?: Candidate[];
-    /** The attributes that it does not understand. */
-    invalid?: { value: string }[];
   }
 
   export interface MediaDescription extends Attributes {

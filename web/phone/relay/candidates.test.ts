@@ -40,11 +40,7 @@ test("the other side's candidates that are names are dropped", () => {
   expect(firstCandidate(description())).toBeUndefined();
 });
 
-test.each([
-  'a=CANDIDATE:1 1 udp 1 watcher.local 9 typ host',
-  'a=candidate:1 +1 udp 1 watcher.local 9 typ host',
-  'a=candidate:1\t1 udp 1 watcher.local 9 typ host',
-  'a=candidate:1 1 udp 1 watcher.local 9 typ host',
-])('so is %j, in any section, though only a browser might read it', (line) => {
-  expect(withoutNames(description().replace(/^(?=m=)/gm, `${line}\r\n`))).not.toContain('watcher');
+test('so are those before the first section', () => {
+  const sdp = description().replace('m=', 'a=candidate:1 1 udp 1 watcher.local 9 typ host\r\nm=');
+  expect(withoutNames(sdp)).not.toContain('watcher');
 });

@@ -45,8 +45,6 @@ export function withoutNames(sdp: string): string {
   const session = parse(sdp);
   for (const section of [session, ...session.media]) {
     section.candidates = section.candidates?.filter(hasAddress) ?? [];
-    // A browser may read a line that this parser could not.
-    section.invalid = section.invalid?.filter(({ value }) => !/^\W*candidate/i.test(value)) ?? [];
   }
   return write(session);
 }
