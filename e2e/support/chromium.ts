@@ -7,6 +7,13 @@ const QUIET_NETWORK = [
   '--disable-sync',
   '--disable-quic',
 ];
+/** This list replaces Playwright's own, so it repeats those of its entries that keep the network quiet. */
+const DISABLED_FEATURES = [
+  ...['MediaRouter', 'OptimizationHints', 'NetworkTimeServiceQuerying', 'PreconnectToSearch', 'AimEnabled'],
+  ...['HttpsUpgrades', 'HttpsFirstBalancedModeAutoEnable', 'DestroyProfileOnBrowserClose', 'PaintHolding'],
+  // Each window would spend two seconds of CPU on an address bar that nobody sees.
+  ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup', 'PreloadTopChromeWebUI'],
+];
 const FAKE_MEDIA = [
   '--use-fake-device-for-media-stream',
   '--use-fake-ui-for-media-stream',
@@ -23,6 +30,6 @@ export function launchOptions(microphone?: string): LaunchOptions {
   const speech = microphone ? [`--use-file-for-fake-audio-capture=${microphone}`] : [];
   return {
     executablePath: process.env.CHROMIUM || findProgram('chromium', 'chromium-browser', 'google-chrome'),
-    args: [...QUIET_NETWORK, ...FAKE_MEDIA, ...speech],
+    args: [...QUIET_NETWORK, `--disable-features=${DISABLED_FEATURES}`, ...FAKE_MEDIA, ...speech],
   };
 }
