@@ -43,3 +43,8 @@ export const atMost = (limit: number, name: string, measured: Estimate, comparis
   met: measured.value <= limit,
   comparison,
 });
+
+/** This machine lacks what a whole scenario needs. The message is one line that names it and the remedy. */
+export class Unavailable extends Error {
+  readonly code = 'unavailable';
+}

@@ -11,6 +11,7 @@ export {
   parseMessage,
   StreamFramer,
 } from './edge/index.ts';
+export { OperatorError } from './errors.ts';
 export { HASHES } from './hashes.ts';
 export { createLog, type Log } from './log.ts';
 export { createOpener } from './native/index.ts';

@@ -1,4 +1,5 @@
 import type { LaunchOptions } from '@playwright/test';
+import { DISABLED_FEATURES } from '../../loadtest/chromium-features.ts';
 import { findProgram } from './programs.ts';
 
 const QUIET_NETWORK = [
@@ -6,13 +7,6 @@ const QUIET_NETWORK = [
   '--disable-component-update',
   '--disable-sync',
   '--disable-quic',
-];
-/** This list replaces Playwright's own, so it repeats those of its entries that keep the network quiet. */
-const DISABLED_FEATURES = [
-  ...['MediaRouter', 'OptimizationHints', 'NetworkTimeServiceQuerying', 'PreconnectToSearch', 'AimEnabled'],
-  ...['HttpsUpgrades', 'HttpsFirstBalancedModeAutoEnable', 'DestroyProfileOnBrowserClose', 'PaintHolding'],
-  // Each window would spend two seconds of CPU on an address bar that nobody sees.
-  ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup', 'PreloadTopChromeWebUI'],
 ];
 const FAKE_MEDIA = [
   '--use-fake-device-for-media-stream',

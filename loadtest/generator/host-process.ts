@@ -29,6 +29,8 @@ export interface DomainSettings {
   keyType?: KeyType;
   /** In PEM. Makes SIP over TLS ask for a client's certificate. */
   clientCa?: string | undefined;
+  /** For calls that carry sound. */
+  relay?: boolean;
 }
 
 const root = await mkdtemp(join(tmpdir(), 'sotto-load-'));
@@ -49,11 +51,10 @@ async function repeatingOpener({ config, keys }: Domain): ReturnType<typeof crea
   };
 }
 
-async function serve(folder: string): Promise<Domain> {
+async function serve(folder: string, relay: boolean): Promise<Domain> {
   for (let attempt = 1; ; attempt++) {
     const domain = await openDomain(folder, randomInt(PORTS.first, PORTS.end));
-    // These calls carry no sound.
-    domain.config.relay.embedded = false;
+    domain.config.relay.embedded = relay;
     try {
       await startService(domain, { log, opener: await repeatingOpener(domain) });
       return domain;
@@ -65,13 +66,13 @@ async function serve(folder: string): Promise<Domain> {
 }
 
 const commands = {
-  async start({ name, accounts, keyType = 'rsa', clientCa }: DomainSettings) {
+  async start({ name, accounts, keyType = 'rsa', clientCa, relay = false }: DomainSettings) {
     const folder = join(root, name);
     await initDomain(folder, { domain: name });
     if (clientCa) await writeFile(join(folder, 'clients.pem'), clientCa);
     const settings = `[tls]\nkey_type = "${keyType}"\n${clientCa ? 'client_ca = "clients.pem"\n' : ''}`;
     await appendFile(join(folder, 'sotto.toml'), settings);
-    const domain = await serve(folder);
+    const domain = await serve(folder, relay);
     domains.push(domain);
     return {
       ports: domain.config.ports,
@@ -79,6 +80,9 @@ const commands = {
       devices: await domain.devices.provision(Array.from({ length: accounts }, (_, index) => `user${index}`)),
     };
   },
+
+  /** To the first domain. */
+  invite: (name: string) => (domains[0] as Domain).accounts.add(name),
 
   async addPeer({ name, url, ca }: { name: string; url: string; ca: string | undefined }) {
     for (const domain of domains) await domain.peers.add(name, { url, ca });

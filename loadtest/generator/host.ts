@@ -51,7 +51,7 @@ export async function startHost(rig: Rig): Promise<Host> {
     async start(settings) {
       const { ports, ca, devices } = await ask('start', settings);
       const home = await visit({ url: `https://${LOOPBACK}:${ports.https}`, ca, devices });
-      return { ...home, ports: { ...home.ports, udp: ports.sip, tcp: ports.sip } };
+      return { ...home, ports: { ...home.ports, udp: ports.sip, tcp: ports.sip, ws: ports.http } };
     },
   };
 }

@@ -7,7 +7,6 @@ import type { Variant } from './stage.ts';
 import { type Recording, type Stream, Studio } from './studio.ts';
 
 export type { MediaResult } from './result.ts';
-export { NoChromiumError } from './studio.ts';
 
 const VARIANTS: readonly Variant[] = [...PLAYOUT_POLICIES, 'bare'];
 const CALLS_FOR_CPU = 3;

@@ -1,39 +1,11 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import fastifyStatic from '@fastify/static';
-import fastify from 'fastify';
-import { type Browser, chromium, type JSHandle } from 'playwright-core';
+import type { Browser, JSHandle } from 'playwright-core';
 import type { Impairments } from '../../shared/boat/index.ts';
+import { builtPage, launchChromium, openStage } from '../chromium.ts';
+import { withRig } from '../generator/rig.ts';
 import { sum } from '../statistics.ts';
 import { Link } from './proxy.ts';
 import type { Reception, Stage, Variant } from './stage.ts';
-
-const PAGE = fileURLToPath(new URL('../../media-bench', import.meta.url));
-const COMMANDS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
-const ARGUMENTS = [
-  '--use-fake-device-for-media-stream',
-  '--use-fake-ui-for-media-stream',
-  `--use-file-for-fake-audio-capture=${join(PAGE, 'speech.wav')}`,
-  '--autoplay-policy=no-user-gesture-required',
-  '--allow-loopback-in-peer-connection',
-];
-
-export class NoChromiumError extends Error {
-  readonly code = 'no_chromium';
-}
-
-function findChromium(): string {
-  const chosen = process.env.CHROMIUM;
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const onPath = (chosen ? [chosen] : COMMANDS).flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  const path = [chosen ?? '', ...onPath].find(existsSync);
-  if (!path) throw new NoChromiumError('Chromium was not found; install it, or put its path in CHROMIUM.');
-  return path;
-}
 
 export interface Take {
   variants: readonly Variant[];
@@ -64,16 +36,12 @@ export class Studio {
   readonly #stage: JSHandle<Stage>;
   readonly #signal: AbortSignal | undefined;
 
-  static async use<T>(signal: AbortSignal | undefined, work: (studio: Studio) => Promise<T>): Promise<T> {
-    const browser = await chromium.launch({ executablePath: findChromium(), args: ARGUMENTS });
-    const server = fastify({ forceCloseConnections: true }).register(fastifyStatic, { root: PAGE });
-    try {
-      const page = await browser.newPage();
-      await page.goto(await server.listen({ host: '127.0.0.1', port: 0 }));
-      return await work(new Studio(browser, await page.evaluateHandle<Stage>('stage'), signal));
-    } finally {
-      await Promise.all([browser.close(), server.close()]);
-    }
+  static use<T>(signal: AbortSignal | undefined, work: (studio: Studio) => Promise<T>): Promise<T> {
+    return withRig({ signal }, async (rig) => {
+      const browser = await launchChromium(rig, builtPage('speech.wav'));
+      const { stage } = await openStage<Stage>(rig, browser, 'media/page/index.html');
+      return work(new Studio(browser, stage, signal));
+    });
   }
 
   private constructor(browser: Browser, stage: JSHandle<Stage>, signal: AbortSignal | undefined) {

@@ -1,4 +1,7 @@
 import { execFile } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -6,12 +9,15 @@ import { unbuilt } from '../../server/native/testing/relays.ts';
 import type { RelayResult } from './result.ts';
 import { coturnObstacle } from './servers.ts';
 
-const MAIN = fileURLToPath(new URL('../../dist/loadtest/relay/main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
 
 test('the quick benchmark measures every row, and says so if it leaves coturn out', async (context) => {
   context.skip(unbuilt, 'the addon is not built');
-  const { stdout } = await promisify(execFile)(process.execPath, [MAIN, '--quick', '--json']);
-  const { cpu, roundTrip, throughput, goals, skipped }: RelayResult = JSON.parse(stdout);
+  const out = await mkdtemp(join(tmpdir(), 'sotto-'));
+  context.onTestFinished(() => rm(out, { recursive: true }));
+  const args = [MAIN, 'loadtest', 'relay', '--quick', '--json', '--out', out];
+  const { stdout } = await promisify(execFile)(process.execPath, args);
+  const { cpu, roundTrip, throughput, goals, skipped }: RelayResult = JSON.parse(stdout).results.relay;
   const compared = process.env.CI === 'true' || !coturnObstacle();
 
   expect(roundTrip.map(({ bytes }) => bytes)).toEqual([350, 700, 1400]);

@@ -35,6 +35,7 @@ export async function runServerScenario(options: ScenarioOptions): Promise<Serve
     sipp: null,
     goals: [],
     notes: [METHOD, target ? TARGET : OWN_DOMAINS],
+    skipped: [],
   };
   const add = ({ goals = [], notes = [], ...figures }: Partial<ServerResult>) =>
     Object.assign(result, figures, {
@@ -45,7 +46,8 @@ export async function runServerScenario(options: ScenarioOptions): Promise<Serve
 
   await withRig(options, async (rig) => {
     const stage = await openStage(rig, options);
-    if (stage.opener !== 'native') note('The server has no native addon, and opens IDs much more slowly.');
+    if (stage.opener !== 'native')
+      result.skipped.push('The server has no native addon, and opens IDs much more slowly.');
     add(await measureModes(stage, options));
     add(await measureWorstCase(stage, options));
     add(await measureQueues(stage, options));
@@ -58,9 +60,12 @@ export async function runServerScenario(options: ScenarioOptions): Promise<Serve
   add(await withRig(options, (rig) => measureAccounts(rig, options)));
   const kamailio = process.platform === 'linux' && findProgram('kamailio');
   if (kamailio) add(await withRig(options, (rig) => compareWithKamailio(rig, kamailio, options)));
-  else note('There is no comparison with Kamailio: it needs that program, and Linux to read its CPU time.');
+  else
+    result.skipped.push(
+      'There is no comparison with Kamailio: it needs that program, and Linux to read its CPU time.',
+    );
   const sipp = findProgram('sipp');
   if (sipp) add({ sipp: await withRig(options, (rig) => checkAgainstSipp(rig, sipp, options)) });
-  else note('The generator was not checked against SIPp, which is not installed.');
+  else result.skipped.push('The generator was not checked against SIPp, which is not installed.');
   return result;
 }

@@ -72,4 +72,6 @@ export interface ServerResult {
   goals: Goal[];
   /** Sentences for the report: the method, and what was left out and why. */
   notes: string[];
+  /** What this machine lacks, and what was left out for want of it. */
+  skipped: string[];
 }

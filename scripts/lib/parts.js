@@ -28,15 +28,14 @@ const PARTS = {
   },
   web: {
     title: 'the web client',
-    inputs: ['web', 'loadtest/media/page', ...COMMON_INPUTS],
-    outputs: ['web', 'media-bench'],
+    inputs: ['web', 'loadtest', ...COMMON_INPUTS],
+    outputs: ['web', 'bench'],
     async compile(stage) {
       const vite = (source, output) => {
         const options = ['--logLevel', 'warn', '--outDir', join(stage, output), '--emptyOutDir'];
         return run(bin('vite', 'build', '-c', `${source}/vite.config.ts`, ...options));
       };
-      // The benchmark's page can call without the frame layer, so it stays apart from what the server serves.
-      return (await vite('web', 'web')) && vite('loadtest/media/page', 'media-bench');
+      return (await vite('web', 'web')) && vite('loadtest', 'bench');
     },
   },
   addon: {

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { CONFIG_FILE } from '../domain/config.ts';
+import { addLoadTestCommands } from './loadtest.ts';
 import { addPeerCommands } from './peers.ts';
 import { addRelayCommands } from './relays.ts';
 import { addServeCommands } from './serve.ts';
@@ -34,6 +35,7 @@ addUserCommands(program);
 addDeviceCommands(program);
 addPeerCommands(program);
 addRelayCommands(program);
+addLoadTestCommands(program);
 
 try {
   await program.parseAsync();

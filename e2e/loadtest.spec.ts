@@ -1,0 +1,66 @@
+/** A smoke run of the load test. It checks that figures come, never what they are. */
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { MAIN } from './support/cli.ts';
+import { expect, test } from './support/index.ts';
+import { loadtest, openReport } from './support/loadtest.ts';
+
+test('the client scenario measures the built client, and its report stands alone', async ({
+  workspace,
+  page,
+}) => {
+  const out = await workspace.folder();
+  const { code, stderr } = await loadtest(workspace, ['client', '--quick', '--out', out]);
+  expect(code, stderr).toBe(0);
+  expect(stderr).toContain('client: INVITEs at throttled speed');
+
+  const { invites, handshakeMs, answerToSoundMs, skipped } = (await openReport(page, out)).results.client;
+  expect(invites).toHaveLength(12);
+  const timed = [...invites.map(({ delayMs }: { delayMs: unknown }) => delayMs), handshakeMs];
+  // Without the addon there is no relay, and so no call.
+  if (skipped.length === 0 || process.env.CI) timed.push(answerToSoundMs);
+  for (const { min } of timed) expect(min).toBeGreaterThan(0);
+  expect(await readFile(join(out, 'client-invite.csv'), 'utf8')).toContain('Throttled,privasip2-ecies,');
+
+  const again = await loadtest(workspace, ['report', out, '--compare', out, '--out', out]);
+  expect(again.stdout).toMatch(/Changed beyond both intervals: 0 of [1-9]/);
+});
+
+test('Ctrl+C stops the servers and erases their files', async ({ workspace }) => {
+  const args = ['all', '--quick', '--out', await workspace.folder()];
+  const { code, stderr } = await loadtest(workspace, args, { interruptAt: 'Warming up' });
+  expect(code).toBe(1);
+  expect(stderr).toContain('The run was interrupted');
+});
+
+test('what cannot work gets one line, before anything runs', async ({ workspace }) => {
+  const out = await workspace.folder();
+  const file = join(await workspace.folder(), 'other.json');
+  await writeFile(file, '{"password": "hunter2"}');
+  const cases = {
+    'is not a report': ['all', '--out', out, '--compare', file],
+    'sotto device add': ['server', '--out', out, '--target', 'http://127.0.0.1:1', '--credentials', file],
+    '--calls-per-hour cannot be used': ['plan', file, '--users', '1', '--calls-per-hour', 'many'],
+  };
+  for (const [cause, args] of Object.entries(cases)) {
+    const { code, stderr } = await loadtest(workspace, args);
+    expect(code).toBe(1);
+    expect(stderr).toMatch(new RegExp(`^sotto: .*${cause}.*\n$`));
+    expect(stderr).not.toContain('hunter2');
+  }
+  const bare = await loadtest(workspace, ['media', '--out', out], { env: { CHROMIUM: join(out, 'none') } });
+  expect(bare.code).toBe(1);
+  expect(bare.stderr).toMatch(/sotto: Nothing was measured.*Chromium was not found/);
+  expect(await readdir(out)).toEqual([]);
+});
+
+test("the papers' old ciphers are in the load test alone", async () => {
+  const dist = join(dirname(MAIN), '../..');
+  const holders: string[] = [];
+  for (const name of await readdir(dist, { recursive: true })) {
+    if (!name.endsWith('.js') || name.startsWith('.')) continue;
+    if (/['"`](rc4|bf-cbc|des-ede3-cbc)['"`]|legacy-provider/.test(await readFile(join(dist, name), 'utf8')))
+      holders.push(name);
+  }
+  expect(holders.sort()).toEqual(['loadtest/media/cipher-process.js', 'loadtest/media/cost.js']);
+});

@@ -1,0 +1,63 @@
+/** The `client` scenario: what privacy and TLS cost the person who calls, in real Chromium. */
+import { createHash, type X509Certificate } from 'node:crypto';
+import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { connect } from 'node:tls';
+import { findChromium, launchChromium } from '../chromium.ts';
+import type { Home } from '../generator/home.ts';
+import { startHost } from '../generator/host.ts';
+import { withRig } from '../generator/rig.ts';
+import type { ScenarioOptions } from '../scenario.ts';
+import { makeFolder } from '../server/programs.ts';
+import { hum } from './hum.ts';
+import { measureInvites } from './invites.ts';
+import type { ClientResult } from './result.ts';
+import { measureSetup } from './setup.ts';
+
+const NOTES = [
+  "An INVITE is prepared by the client's own code: it verifies the domain's document, seals the names, writes the " +
+    'request, and writes it again with the answer to a Digest challenge. Modes take turns in interleaved rounds. ' +
+    'What is the same in every mode is left out: the network, storage, the WebRTC offer and the sealed hello.',
+  'Connecting, registering and calling use the built client and one domain on loopback, over HTTP and WS or over ' +
+    'HTTPS and WSS, in the default mode. Speech is encrypted and relayed in both. Each connection is the first of ' +
+    "a new profile, so its TLS handshake is a full one; the server's key is pinned, and no chain is checked.",
+  'Registering runs from opening the WebSocket to the 200. First audio runs from the first INVITE to the first ' +
+    'audible sample at the caller, with a callee who answers at once. Only the caller is throttled.',
+];
+
+/** The hash by which Chromium is told to trust this server and no other. */
+async function keyPinOf({ host, ports, ca }: Home): Promise<string> {
+  const socket = connect({ host, port: ports.wss, ca });
+  await once(socket, 'secureConnect');
+  const { publicKey } = socket.getPeerX509Certificate() as X509Certificate;
+  socket.destroy();
+  return createHash('sha256')
+    .update(publicKey.export({ type: 'spki', format: 'der' }))
+    .digest('base64');
+}
+
+export async function runClientScenario(options: ScenarioOptions): Promise<ClientResult> {
+  findChromium();
+  return withRig(options, async (rig) => {
+    options.progress('Starting a domain and Chromium');
+    const host = await startHost(rig);
+    const home = await host.start({ name: 'minitrue.test', accounts: 1, relay: true });
+    const microphone = join(await makeFolder(rig), 'hum.wav');
+    await writeFile(microphone, hum());
+    const trust = `--ignore-certificate-errors-spki-list=${await keyPinOf(home)}`;
+    const browser = await launchChromium(rig, microphone, [trust]);
+
+    const origins = { withoutTls: `http://${home.host}:${home.ports.ws}`, withTls: home.url };
+    const hasRelay = home.opener === 'native';
+    return {
+      chromium: browser.version(),
+      ...(await measureInvites(rig, browser, home, options)),
+      ...(await measureSetup(browser, { host, origins, hasRelay }, options)),
+      notes: NOTES,
+      skipped: hasRelay
+        ? []
+        : ['Calls were not timed: their relay needs the native addon, which is not built.'],
+    };
+  });
+}

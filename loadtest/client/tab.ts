@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import type { Browser, Page } from 'playwright-core';
+import { builtPage } from '../chromium.ts';
+import type { Speed } from './result.ts';
+import type { Mark, Probe } from './stage.ts';
+import { throttleOf } from './throttle.ts';
+
+declare const probe: Probe;
+
+/** The built client with an account, used by the names on its buttons. It answers every call at once. */
+export class Tab {
+  readonly setSpeed: (speed: Speed) => Promise<unknown>;
+  readonly #page: Page;
+  readonly #address: string;
+
+  static async join(browser: Browser, origin: string, invitation: { address: string; inviteUrl: string }) {
+    const page = await browser.newPage({ permissions: ['microphone'] });
+    await page.addInitScript({ path: builtPage('probe.js') });
+    const tab = new Tab(page, invitation.address, await throttleOf(page));
+    const password = randomUUID();
+    await page.goto(origin + new URL(invitation.inviteUrl).hash);
+    await page.getByLabel('Password', { exact: true }).fill(password);
+    for (const repeat of await page.getByLabel('Repeat password').all()) await repeat.fill(password);
+    await tab.#press('Create account');
+    await tab.#ready();
+    return tab;
+  }
+
+  private constructor(page: Page, address: string, setSpeed: Tab['setSpeed']) {
+    this.#page = page;
+    this.#address = address;
+    this.setSpeed = setSpeed;
+  }
+
+  /** Loads the client anew, and gives the time from opening its socket to being registered. */
+  async register(): Promise<number> {
+    await this.#page.reload();
+    const delay = (await this.#when('registered')) - (await this.#when('socket'));
+    await this.#ready();
+    return delay;
+  }
+
+  async call(callee: Tab): Promise<{ firstAudio: number; answerToSound: number }> {
+    const both = [this, callee];
+    await Promise.all(both.map((tab) => tab.#page.evaluate(() => probe.reset())));
+    await this.#page.getByRole('textbox', { name: 'Address', exact: true }).fill(callee.#address);
+    await this.#press('Call');
+    const [here, there] = await Promise.all([this.#when('sound'), callee.#when('sound')]);
+    const [invite, answer] = await Promise.all([this.#when('invite'), callee.#when('answer')]);
+    await this.#press('Hang up');
+    await Promise.all(both.map((tab) => tab.#ready()));
+    return { firstAudio: here - invite, answerToSound: Math.max(here, there) - answer };
+  }
+
+  #when(mark: Mark): Promise<number> {
+    return this.#page.evaluate((name) => probe.when(name), mark);
+  }
+
+  #press(name: string): Promise<void> {
+    return this.#page.getByRole('button', { name, exact: true }).click();
+  }
+
+  #ready(): Promise<void> {
+    return this.#page.getByRole('status').filter({ hasText: 'Ready' }).waitFor();
+  }
+}

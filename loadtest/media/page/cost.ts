@@ -1,0 +1,80 @@
+/** Times the parts of a call's media path, one at a time and as fast as they go. */
+import { Chain, newShare } from '../../../shared/boat/chain.ts';
+import { Endpoint, K0_LENGTH, RATES, type Role } from '../../../shared/boat/index.ts';
+import { encodePayload, FIRST_COUNTER } from '../../../shared/boat/payload.ts';
+import { decodeHeader, deriveFrameKey, openFrame, sealFrame } from '../../../shared/boat/sframe.ts';
+import { SLOT_LENGTH } from '../../../shared/boat/slot.ts';
+import { type Bytes, randomBytes } from '../../../shared/bytes.ts';
+import { type CostStage, FRAME_MS, FRAMES_PER_SECOND, type Work } from '../cost-stage.ts';
+import { decode, encode, speak } from './opus.ts';
+
+const AUDIO = randomBytes(RATES[0].bitrate / 8 / FRAMES_PER_SECOND);
+const PAYLOAD = encodePayload({ offset: 0, slot: randomBytes(SLOT_LENGTH), audio: AUDIO }, RATES[0].capacity);
+const k0 = randomBytes(K0_LENGTH);
+const frameKey = deriveFrameKey(k0, 1n << 24n);
+
+async function seal(seconds: number): Promise<Bytes[]> {
+  const key = await frameKey;
+  const frames: Bytes[] = [];
+  while (frames.length < seconds * FRAMES_PER_SECOND) {
+    frames.push(await sealFrame(key, BigInt(FIRST_COUNTER + frames.length), PAYLOAD));
+  }
+  return frames;
+}
+
+async function open(frames: Bytes[]): Promise<void> {
+  const key = await frameKey;
+  for (const frame of frames) {
+    const header = decodeHeader(frame);
+    if (!header || !(await openFrame(key, header, frame))) throw new Error('A frame did not open');
+  }
+}
+
+/** Both ends' work, up to the first frame key. */
+async function shakeHands(chains: [Chain, Chain], times: number): Promise<void> {
+  for (let done = 0; done < times; done++) {
+    const [ours, theirs] = [await newShare(), await newShare()];
+    const messages: [Bytes, Bytes] = [ours.publicKey, theirs.publicKey];
+    await (await chains[0].advance(ours, theirs.publicKey, messages, 0)).key('audio', 0);
+    await (await chains[1].advance(theirs, ours.publicKey, messages, 0)).key('audio', 0);
+  }
+}
+
+/** Two endpoints on a simulated clock, with nothing between them. */
+async function talk(caller: Endpoint, callee: Endpoint, seconds: number): Promise<void> {
+  const send = async (now: number, from: Endpoint, to: Endpoint) => {
+    const frame = await from.seal(now, AUDIO);
+    if (!frame || !(await to.open(now, frame))) throw new Error('A frame was lost');
+  };
+  for (let now = 0; now < 1000 * seconds; now += FRAME_MS) {
+    await send(now, caller, callee);
+    await send(now, callee, caller);
+  }
+}
+
+async function timed<Input>(input: Input | Promise<Input>, work: (input: Input) => Promise<unknown>) {
+  const ready = await input;
+  const start = performance.now();
+  await work(ready);
+  return performance.now() - start;
+}
+
+const chain = async () => (await Chain.from(k0, 'caller'))[0];
+const endpoint = (role: Role) => Endpoint.start(0, { k0, role, policy: 'boat', random: Math.random });
+
+const TIMERS: Record<Work, (seconds: number) => Promise<number>> = {
+  encode: (seconds) => timed(speak(seconds), encode),
+  decode: (seconds) => timed(speak(seconds).then(encode), decode),
+  seal: (seconds) => timed(seconds, seal),
+  open: (seconds) => timed(seal(seconds), open),
+  handshake: (seconds) => timed(Promise.all([chain(), chain()]), (chains) => shakeHands(chains, seconds)),
+  async layer(seconds) {
+    const ends = Promise.all([endpoint('caller'), endpoint('callee')]);
+    const bothDirections = await timed(ends, ([caller, callee]) => talk(caller, callee, seconds));
+    return bothDirections / 2;
+  },
+};
+
+const stage: CostStage = { time: async (work, seconds) => (await TIMERS[work](seconds)) / seconds };
+
+Object.assign(globalThis, { stage });
