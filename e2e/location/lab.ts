@@ -1,8 +1,9 @@
 /** A small internet of network namespaces. It is routed, not bridged, so a host sees no packet but its own. */
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { capture } from '../support/capture.ts';
 import { MAIN } from '../support/cli.ts';
 import { Daemon, requirePeer, requireProgram, type Workspace } from '../support/index.ts';
 
@@ -60,15 +61,8 @@ export class Host extends Namespace {
   }
 
   /** Gives the function that stops the capture and reads it. */
-  async capture(): Promise<() => Promise<Buffer>> {
-    const file = join(await this.workspace.folder(), 'packets.pcap');
-    const options = ['-i', 'eth0', '-n', '--immediate-mode', '-Z', 'root', '-w', file];
-    const tcpdump = this.spawn(requireProgram('tcpdump'), ...options);
-    await tcpdump.ready(() => tcpdump.output.includes('listening on'));
-    return async () => {
-      await tcpdump.stop();
-      return readFile(file);
-    };
+  capture(): Promise<() => Promise<Buffer>> {
+    return capture(this.workspace, (program, args) => this.spawn(program, ...args), 'eth0');
   }
 
   /** Silently drops what arrives and matches, as a firewall on the way would. Replaces the earlier matches. */

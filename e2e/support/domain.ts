@@ -9,7 +9,7 @@ import type { Workspace } from './workspace.ts';
 export class Domain {
   readonly name: string;
   readonly data: string;
-  readonly ports: { http: number; https: number; sip: number; sips: number };
+  readonly ports: { http: number; https: number; sip: number; sips: number; turn: number };
   readonly url: string;
   /** The CA behind its certificate, which names the domain, `localhost` and 127.0.0.1. */
   readonly caFile: string;
@@ -18,7 +18,7 @@ export class Domain {
   private constructor(name: string, data: string, base: number) {
     this.name = name;
     this.data = data;
-    this.ports = { http: base, https: base + 1, sip: base + 2, sips: base + 3 };
+    this.ports = { http: base, https: base + 1, sip: base + 2, sips: base + 3, turn: base + 4 };
     this.url = `http://127.0.0.1:${base}`;
     this.caFile = join(data, 'ca.crt');
   }
