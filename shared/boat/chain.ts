@@ -1,6 +1,6 @@
 import { type Bytes, concat, utf8 } from '../bytes.ts';
-import { hkdf } from '../hashes.ts';
 import { derive, Epoch } from './epoch.ts';
+import { hkdf } from './kdf.ts';
 
 export type Role = 'caller' | 'callee';
 
@@ -22,12 +22,8 @@ export class Chain {
   private length = 0;
 
   /** The chain of what `speaker` sends, and its epoch 0. */
-  static async from(k0: Bytes, speaker: Role): Promise<[Chain, Epoch]> {
-    const [link, secret] = await Promise.all([
-      derive(k0, `${speaker} chain`),
-      derive(k0, `${speaker} epoch`),
-    ]);
-    return [new Chain(link), new Epoch(0, 0, secret)];
+  static from(k0: Bytes, speaker: Role): [Chain, Epoch] {
+    return [new Chain(derive(k0, `${speaker} chain`)), new Epoch(0, 0, derive(k0, `${speaker} epoch`))];
   }
 
   private constructor(link: Bytes) {
@@ -40,7 +36,7 @@ export class Chain {
     const shared = new Uint8Array(
       await crypto.subtle.deriveBits({ name: 'X25519', public: peer }, own.privateKey, 256),
     );
-    const both = await hkdf(shared, this.link, concat(utf8('handshake'), install, ack), 64);
+    const both = hkdf(shared, this.link, concat(utf8('handshake'), install, ack), 64);
     this.erase();
     this.link = both.slice(0, 32);
     const epoch = new Epoch(++this.length, origin, both.slice(32));

@@ -8,8 +8,6 @@ import { Assembly, Outgoing } from './slot.ts';
 export const K0_LENGTH = 32;
 /** How often `tick` is due, so that keys are erased on time when no frame moves. */
 export const TICK_MS = 200;
-/** Looking for keys to erase is not worth doing for every frame. */
-const AGEING_MS = 50;
 /** Without a completed handshake for so long, speech stops; then the call ends. */
 export const RECONNECTING_MS = 5000;
 export const LOST_MS = 45_000;
@@ -49,7 +47,6 @@ export class Endpoint {
   /** The call's clock is `now` less this. It is set forward to any later time that the other side has seen. */
   private zero: number;
   private time = 0;
-  private agedAt = 0;
   private heard = false;
   private lost = false;
   private dropped = 0;
@@ -59,7 +56,7 @@ export class Endpoint {
   static async start(now: number, { k0, role, policy, random }: EndpointOptions): Promise<Endpoint> {
     if (k0.length !== K0_LENGTH) throw new RangeError(`K0 must have ${K0_LENGTH} bytes`);
     const other = role === 'caller' ? 'callee' : 'caller';
-    const [out, back] = await Promise.all([Chain.from(k0, role), Chain.from(k0, other)]);
+    const [out, back] = [Chain.from(k0, role), Chain.from(k0, other)];
     return new Endpoint(now, new Sender(...out, random), new Receiver(...back, policy));
   }
 
@@ -100,7 +97,7 @@ export class Endpoint {
       this.heard = true;
       if (sentAt > this.time) {
         this.zero -= sentAt - this.time;
-        await this.advance(now);
+        this.advance(now);
         if (this.lost) return undefined;
       }
       const isInTime = this.receiver.playout.admit(this.time, this.time - sentAt);
@@ -144,8 +141,8 @@ export class Endpoint {
 
   /** A failure, such as a share of small order, rejects and loses the call. */
   private run<T>(now: number, work: () => Promise<T>): Promise<T | undefined> {
-    const result = this.queue.then(async () => {
-      await this.advance(now);
+    const result = this.queue.then(() => {
+      this.advance(now);
       return this.lost ? undefined : work();
     });
     this.queue = result.then(
@@ -155,13 +152,12 @@ export class Endpoint {
     return result;
   }
 
-  private async advance(now: number): Promise<void> {
+  private advance(now: number): void {
     this.time = Math.max(this.time, Math.round(now - this.zero));
-    if (this.lost || this.time - this.sender.confirmedAt >= LOST_MS) return this.lose();
-    if (this.time < this.agedAt + AGEING_MS) return;
-    this.agedAt = this.time;
-    await this.sender.age(this.time);
-    await this.receiver.age(this.time);
+    if (this.time - this.sender.confirmedAt >= LOST_MS) this.lose();
+    if (this.lost) return;
+    this.sender.age(this.time);
+    this.receiver.age(this.time);
   }
 
   private lose(): void {

@@ -1,5 +1,5 @@
 import { type Bytes, utf8 } from '../bytes.ts';
-import { hkdf } from '../hashes.ts';
+import { hkdf } from './kdf.ts';
 import { deriveFrameKey, type FrameKey } from './sframe.ts';
 
 /** No key protects more than this. What remains of a key's life is the time that its last frame may take. */
@@ -15,7 +15,7 @@ const STEPS = 2 ** 8;
 const VERSION = utf8('sotto boat 1');
 
 /** Every secret of the layer comes from another by this function. */
-export const derive = (secret: Bytes, label: string): Promise<Bytes> => hkdf(secret, VERSION, label, 32);
+export const derive = (secret: Bytes, label: string): Bytes => hkdf(secret, VERSION, utf8(label), 32);
 
 /** The keys between two handshakes: one for each track and each step, along a hash chain. */
 export class Epoch {
@@ -47,18 +47,18 @@ export class Epoch {
 
   /** Nothing, if the step has been erased. */
   async key(track: Track, step: number): Promise<FrameKey | undefined> {
-    const link = await this.link(step);
+    const link = this.link(step);
     if (link && !link.keys[track]) {
-      const baseKey = await derive(link.secret, track);
+      const baseKey = derive(link.secret, track);
       link.keys[track] = await deriveFrameKey(baseKey, this.keyId(track, step));
       baseKey.fill(0);
     }
     return link?.keys[track];
   }
 
-  async eraseBefore(step: number): Promise<void> {
+  eraseBefore(step: number): void {
     if (step <= this.firstStep) return;
-    await this.link(step);
+    this.link(step);
     for (const { secret } of this.steps.splice(0, step - this.firstStep)) secret.fill(0);
     this.firstStep = step;
   }
@@ -67,10 +67,10 @@ export class Epoch {
     for (const { secret } of this.steps.splice(0)) secret.fill(0);
   }
 
-  private async link(step: number) {
+  private link(step: number) {
     if (step >= STEPS) return undefined;
     for (let last = this.steps.at(-1); last && this.firstStep + this.steps.length <= step; ) {
-      last = { secret: await derive(last.secret, 'step'), keys: {} };
+      last = { secret: derive(last.secret, 'step'), keys: {} };
       this.steps.push(last);
     }
     return this.steps[step - this.firstStep];

@@ -93,10 +93,10 @@ export class Receiver {
   }
 
   /** Erases by the clock, not by what arrives: cutting the path must not preserve old keys. */
-  async age(time: number): Promise<void> {
+  age(time: number): void {
     const horizon = time - KEY_LIFE_MS;
     while (this.epochs[0] && this.epochs[0].endedAt <= horizon) this.epochs.shift()?.epoch.erase();
-    for (const { epoch } of this.epochs) await epoch.eraseBefore(epoch.stepAt(horizon) + 1);
+    for (const { epoch } of this.epochs) epoch.eraseBefore(epoch.stepAt(horizon) + 1);
   }
 
   erase(): void {

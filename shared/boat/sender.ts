@@ -84,12 +84,12 @@ export class Sender {
       this.epoch = next;
       this.confirmedAt = time;
       this.handshake = { awaits: 'time' };
-      await this.age(time);
+      this.age(time);
     }
   }
 
-  age(time: number): Promise<void> {
-    return this.epoch.eraseBefore(this.epoch.stepAt(time));
+  age(time: number): void {
+    this.epoch.eraseBefore(this.epoch.stepAt(time));
   }
 
   erase(): void {

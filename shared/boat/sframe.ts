@@ -1,5 +1,6 @@
 /** SFrame (RFC 9605) with the cipher suite AES_128_GCM_SHA256_128. */
 import { type Bytes, concat, utf8, viewOf } from '../bytes.ts';
+import { hkdf } from './kdf.ts';
 
 /** Section 4.5. */
 const SUITE = 0x0004;
@@ -55,16 +56,12 @@ export async function deriveFrameKey(baseKey: Bytes, kid: bigint): Promise<Frame
   const context = new Uint8Array(10);
   viewOf(context).setBigUint64(0, kid);
   viewOf(context).setUint16(8, SUITE);
-  const secret = await crypto.subtle.importKey('raw', baseKey, 'HKDF', false, ['deriveBits']);
-  const expand = async (label: string, length: number) => {
-    const info = concat(utf8(`SFrame 1.0 Secret ${label} `), context);
-    const algorithm = { name: 'HKDF', hash: 'SHA-256', salt: new Uint8Array(), info };
-    return new Uint8Array(await crypto.subtle.deriveBits(algorithm, secret, 8 * length));
-  };
-  const [raw, salt] = await Promise.all([expand('key', KEY_LENGTH), expand('salt', NONCE_LENGTH)]);
+  const expand = (label: string, length: number) =>
+    hkdf(baseKey, undefined, concat(utf8(`SFrame 1.0 Secret ${label} `), context), length);
+  const [raw, salt] = [expand('key', KEY_LENGTH), expand('salt', NONCE_LENGTH)];
   const key = await crypto.subtle.importKey('raw', raw, 'AES-GCM', false, ['encrypt', 'decrypt']);
   raw.fill(0);
-  const nonce = new DataView(salt.buffer);
+  const nonce = new DataView(salt.buffer, salt.byteOffset, NONCE_LENGTH);
   return { kid, key, nonce, saltEnd: nonce.getBigUint64(COUNTER_AT) };
 }
 

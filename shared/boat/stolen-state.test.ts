@@ -65,7 +65,7 @@ test('cutting the path before the theft preserves no old key', async () => {
 });
 
 test('without erasure, the same thief reads the call from its start', async () => {
-  vi.spyOn(Epoch.prototype, 'eraseBefore').mockResolvedValue();
+  vi.spyOn(Epoch.prototype, 'eraseBefore').mockReturnValue();
   const call = await new Simulation().runUntil(0);
   call.callee.path = () => [];
   for (const { oldestMs } of await rob(await call.runUntil(4000), 0)) expect(oldestMs).toBeGreaterThan(3900);

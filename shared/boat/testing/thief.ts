@@ -43,14 +43,14 @@ export async function plunder(loot: Loot, recording: Sent[][]): Promise<Set<Sent
   const attempt = async (secrets: Bytes[]) => {
     const bases = [...secrets];
     for (let secret of secrets) {
-      for (let step = 0; step < STEPS_TRIED; step++, secret = await derive(secret, 'step')) {
-        bases.push(await derive(secret, 'audio'));
+      for (let step = 0; step < STEPS_TRIED; step++, secret = derive(secret, 'step')) {
+        bases.push(derive(secret, 'audio'));
       }
     }
     for (const frames of recording) await openAll(frames, bases, loot.frameKeys, opened);
   };
   const asK0 = loot.secrets.flatMap((k0) => [derive(k0, 'caller epoch'), derive(k0, 'callee epoch')]);
-  await attempt([...loot.secrets, ...(await Promise.all(asK0))]);
+  await attempt([...loot.secrets, ...asK0]);
 
   // With the private share of a handshake under way, the thief can finish it as the victim did.
   const messages = recording.flatMap((frames) => messagesIn(frames, opened));
