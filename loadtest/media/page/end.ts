@@ -5,12 +5,14 @@ import {
   type FrameStatus,
   PROTECTED_CONNECTION,
 } from '../../../web/phone/frames/protection.ts';
+import { Negotiation } from '../../../web/phone/media/negotiation.ts';
 import { inbound } from '../../../web/phone/media/sdp.ts';
 import type { Reception, Variant } from '../stage.ts';
 
 /** One end of a call, made of the product's frame layer and session descriptions. */
 export class End {
   readonly #connection: RTCPeerConnection;
+  readonly #negotiation: Negotiation;
   readonly #receiver: RTCRtpReceiver;
   readonly #protection: FrameProtection | undefined;
   readonly #idle: Worker | undefined;
@@ -21,6 +23,7 @@ export class End {
 
   constructor(variant: Variant, microphone: MediaStreamTrack) {
     this.#connection = new RTCPeerConnection(variant === 'bare' ? {} : PROTECTED_CONNECTION);
+    this.#negotiation = new Negotiation(this.#connection);
     this.#connection.addTrack(microphone);
     const transceiver = this.#connection.getTransceivers()[0] as RTCRtpTransceiver;
     this.#receiver = transceiver.receiver;
@@ -34,20 +37,17 @@ export class End {
       policy: variant,
       onStatus: (status) => (this.#status = status),
     });
-    this.#protection.attach(transceiver);
+    this.#protection.attach(transceiver, (bitrate) => this.#negotiation.setBitrate(bitrate));
   }
 
   async describe(): Promise<string> {
-    await this.#connection.setLocalDescription();
+    await this.#negotiation.describe();
     return this.#connection.localDescription?.sdp ?? '';
   }
 
   /** The proxy's port is the only candidate that this end learns. */
-  async accept(type: RTCSdpType, sdp: string, port: number): Promise<void> {
-    await this.#connection.setRemoteDescription({
-      type,
-      sdp: inbound(sdp.replace(/^a=candidate.*\r\n/gm, '')),
-    });
+  async accept(sdp: string, port: number): Promise<void> {
+    await this.#negotiation.accept(inbound(sdp.replace(/^a=candidate.*\r\n/gm, '')));
     const candidate = `candidate:1 1 udp 1 127.0.0.1 ${port} typ host`;
     await this.#connection.addIceCandidate({ candidate, sdpMLineIndex: 0 });
     this.#speaker.srcObject = new MediaStream([this.#receiver.track]);

@@ -20,6 +20,9 @@ const MAX_TARGET_MS = 4000;
 export const supportsFrameProtection = (): boolean =>
   'RTCRtpScriptTransform' in globalThis && 'jitterBufferTarget' in RTCRtpReceiver.prototype;
 
+/** Has the encoder follow the rate ladder. */
+export type SetBitrate = (bitrate: number) => Promise<void>;
+
 interface Options {
   policy: PlayoutPolicy;
   /** Called on every change, until `close` or the state `lost`. */
@@ -32,6 +35,7 @@ export class FrameProtection {
   readonly #closed = new AbortController();
   readonly #options: Options;
   #audio: RTCRtpTransceiver | undefined;
+  #setBitrate: SetBitrate | undefined;
   #started = false;
   #status: FrameStatus = { state: 'waiting', keys: 0, windowMs: undefined, dropped: 0 };
   #bitrate: number = RATES[0].bitrate;
@@ -44,10 +48,11 @@ export class FrameProtection {
   }
 
   /** Call it in the same task as `addTrack`. Nothing passes either way until `start`. */
-  attach(transceiver: RTCRtpTransceiver): void {
+  attach(transceiver: RTCRtpTransceiver, setBitrate: SetBitrate): void {
     const { sender, receiver } = transceiver;
     if (this.#audio || receiver.track.kind !== 'audio') throw new TypeError('A call has one audio track');
     this.#audio = transceiver;
+    this.#setBitrate = setBitrate;
     sender.transform = new RTCRtpScriptTransform(this.#worker, 'seal' satisfies Direction);
     receiver.transform = new RTCRtpScriptTransform(this.#worker, 'open' satisfies Direction);
   }
@@ -83,16 +88,9 @@ export class FrameProtection {
       this.#audio.receiver.jitterBufferTarget = Math.min(status.windowMs, MAX_TARGET_MS);
     }
     // An encoder that stayed at a higher rate would make frames that no longer fit.
-    if (bitrate !== this.#bitrate) this.#setBitrate(bitrate).catch(() => this.#lose());
-    this.#publish(status);
-  }
-
-  async #setBitrate(bitrate: number): Promise<void> {
+    if (bitrate !== this.#bitrate) this.#setBitrate?.(bitrate).catch(() => this.#lose());
     this.#bitrate = bitrate;
-    if (!this.#audio) return;
-    const parameters = this.#audio.sender.getParameters();
-    for (const encoding of parameters.encodings) encoding.maxBitrate = bitrate;
-    await this.#audio.sender.setParameters(parameters);
+    this.#publish(status);
   }
 
   #lose(): void {

@@ -10,7 +10,12 @@ import {
 import type { KeyExchange } from '../../../shared/call-keys/exchange.ts';
 import type { ReceivedHello, SentHello } from '../../../shared/call-keys/hello.ts';
 import { Failure, failureOf } from '../../failure.ts';
-import { FrameProtection, type FrameStatus, type PlayoutPolicy } from '../frames/protection.ts';
+import {
+  FrameProtection,
+  type FrameStatus,
+  type PlayoutPolicy,
+  type SetBitrate,
+} from '../frames/protection.ts';
 
 /** How long the exchange may take once there is a path. */
 const EXCHANGE_MS = 15_000;
@@ -51,8 +56,8 @@ export class Layer {
   }
 
   /** In the same task as `addTrack`. */
-  attach(transceiver: RTCRtpTransceiver, channel: RTCDataChannel): void {
-    this.#frames.attach(transceiver);
+  attach(transceiver: RTCRtpTransceiver, channel: RTCDataChannel, setBitrate: SetBitrate): void {
+    this.#frames.attach(transceiver, setBitrate);
     const send = (message?: ChannelMessage) => message && channel.send(encodeMessage(message));
     let queue = Promise.resolve();
     const inTurn = (step: () => Promise<unknown>) => {

@@ -6,6 +6,7 @@ import { concealed, withoutNames } from '../relay/candidates.ts';
 import type { Path } from '../relay/path.ts';
 import { abortable, pause } from '../waiting.ts';
 import type { Microphone } from './microphone.ts';
+import { Negotiation } from './negotiation.ts';
 import { inbound, outbound } from './sdp.ts';
 
 const GATHERING_MS = 8000;
@@ -24,6 +25,7 @@ export interface MediaEvents {
 /** Owns a call's peer connection, which closes when `ended` aborts. Every description passes through here. */
 export class Media {
   readonly #connection: RTCPeerConnection;
+  readonly #negotiation: Negotiation;
   readonly #relayed: boolean;
   readonly #layer: Layer | undefined;
   readonly #ended: AbortSignal;
@@ -49,9 +51,12 @@ export class Media {
       ...(layer && PROTECTED_CONNECTION),
     });
     this.#connection = connection;
+    this.#negotiation = new Negotiation(connection);
     this.#followDevice(microphone, connection.addTrack(microphone.track));
     const channel = connection.createDataChannel('sotto', { negotiated: true, id: 0 });
-    layer?.attach(connection.getTransceivers()[0] as RTCRtpTransceiver, channel);
+    layer?.attach(connection.getTransceivers()[0] as RTCRtpTransceiver, channel, (bitrate) =>
+      this.#negotiation.setBitrate(bitrate),
+    );
     connection.ontrack = ({ track }) => track.kind === 'audio' && events.onTrack(track);
     connection.onconnectionstatechange = () => this.#watchPath();
     connection.onsignalingstatechange = () => connection.signalingState === 'stable' && this.#watchPath();
@@ -63,9 +68,8 @@ export class Media {
 
   /** Gives the offer or answer that is due. An offer stays the same, byte for byte, until it is answered. */
   async describe(): Promise<string> {
-    const connection = this.#connection;
-    if (connection.signalingState === 'have-local-offer') return this.#description;
-    await abortable(connection.setLocalDescription(), this.#ended);
+    const isNew = await abortable(this.#negotiation.describe(), this.#ended);
+    if (!isNew) return this.#description;
     await this.#gather();
     this.#ended.throwIfAborted();
     const sdp = this.#ownDescription();
@@ -75,21 +79,19 @@ export class Media {
 
   /** Takes the other side's offer or answer. */
   async accept(sdp: string): Promise<void> {
-    const connection = this.#connection;
-    const type = connection.signalingState === 'have-local-offer' ? 'answer' : 'offer';
     await this.#layer?.inbound(sdp).catch((error) => {
       this.#events.onFailure(failureOf(error));
       throw error;
     });
     try {
       const usable = inbound(this.#relayed ? withoutNames(sdp) : sdp);
-      await abortable(connection.setRemoteDescription({ type, sdp: usable }), this.#ended);
+      await abortable(this.#negotiation.accept(usable), this.#ended);
     } catch (cause) {
       // A refused re-INVITE leaves a running call as it was (RFC 3261 section 14.1).
       if (!this.#wasUp) this.#events.onFailure(new Failure('incompatible', { cause }));
       throw cause;
     }
-    for (const transceiver of connection.getTransceivers()) {
+    for (const transceiver of this.#connection.getTransceivers()) {
       if (!transceiver.sender.track) transceiver.stop();
     }
   }

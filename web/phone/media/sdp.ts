@@ -1,12 +1,13 @@
 /** Cuts session descriptions down to what a call needs: Opus and a data channel. */
 import { type Candidate, type MediaDescription, parse, type SessionDescription, write } from 'sdp-transform';
+import { RATES } from '../../../shared/boat/index.ts';
 import { Failure } from '../../failure.ts';
 
 /** With IPv6 addresses, this many keep a description under 2 KB. */
 export const MAX_CANDIDATES = 6;
 
 /** A constant bit rate, because the sizes of packets that follow speech give words away (RFC 6562). */
-const OPUS_PARAMETERS = 'minptime=10;useinbandfec=1;usedtx=0;cbr=1;maxaveragebitrate=32000';
+const OPUS_PARAMETERS = `minptime=10;useinbandfec=1;usedtx=0;cbr=1;maxaveragebitrate=${RATES[0].bitrate}`;
 
 /**
  * All that the browser sees of the other side's description, which any server may have edited. Lines that
@@ -50,6 +51,10 @@ export function inbound(sdp: string): string {
   }
   return write(session);
 }
+
+/** Has whoever takes this description send at another rate (RFC 7587 section 6.1). */
+export const atBitrate = (sdp: string, bitrate: number): string =>
+  sdp.replace(/(?<=maxaveragebitrate=)\d+/g, String(bitrate));
 
 function narrow(session: SessionDescription): SessionDescription {
   // SRTP leaves header extensions in the clear, and one of them is the speaker's loudness.

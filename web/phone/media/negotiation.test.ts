@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { Negotiation } from './negotiation.ts';
+
+const SDP = 'a=fmtp:111 cbr=1;maxaveragebitrate=32000';
+
+/** Keeps the signalling state, and notes what is set. */
+function start() {
+  const set: string[] = [];
+  const connection = {
+    signalingState: 'stable',
+    async setLocalDescription() {
+      const answers = this.signalingState === 'have-remote-offer';
+      set.push(answers ? 'own answer' : 'own offer');
+      this.signalingState = answers ? 'stable' : 'have-local-offer';
+    },
+    async setRemoteDescription({ type, sdp }) {
+      set.push(`${type} ${sdp.split('=').at(-1)}`);
+      this.signalingState = type === 'offer' ? 'have-remote-offer' : 'stable';
+    },
+  };
+  return { set, negotiation: new Negotiation(connection) };
+}
+
+test('a new rate repeats the last exchange, in the same roles', async () => {
+  const [{ negotiation: caller, set: atCaller }, { negotiation: callee, set: atCallee }] = [start(), start()];
+  await Promise.all([caller.describe(), caller.accept(SDP), caller.setBitrate(32_000)]);
+  await Promise.all([callee.accept(SDP), callee.describe()]);
+  await Promise.all([caller.setBitrate(24_000), callee.setBitrate(16_000)]);
+  expect(atCaller).toEqual(['own offer', 'answer 32000', 'own offer', 'answer 24000']);
+  expect(atCallee).toEqual(['offer 32000', 'own answer', 'offer 16000', 'own answer']);
+});
+
+test('a rate that comes while an offer is open follows with the answer', async () => {
+  const { negotiation, set } = start();
+  await negotiation.accept(SDP);
+  await negotiation.setBitrate(24_000);
+  await negotiation.describe();
+  expect(set.splice(0)).toEqual(['offer 32000', 'own answer', 'offer 24000', 'own answer']);
+
+  await negotiation.describe();
+  await negotiation.setBitrate(16_000);
+  expect(await negotiation.describe()).toBe(false);
+  await negotiation.accept(SDP);
+  expect(set).toEqual(['own offer', 'answer 16000']);
+});
+
+test("the other side's offer is not taken for the answer of a repeat", async () => {
+  const { negotiation, set } = start();
+  await Promise.all([negotiation.describe(), negotiation.accept(SDP)]);
+  await Promise.all([negotiation.setBitrate(24_000), negotiation.accept(SDP)]);
+  expect(set.slice(2)).toEqual(['own offer', 'answer 24000', 'offer 24000']);
+});
