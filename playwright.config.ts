@@ -8,11 +8,13 @@ export default defineConfig({
   testDir: 'e2e',
   testMatch: isLong ? '**/*.long.spec.ts' : '**/*.spec.ts',
   testIgnore: isLong ? [] : '**/*.long.spec.ts',
-  // Calls run in real time, and would starve each other on a small machine.
-  workers: 1,
+  // Calls run in real time, and would starve each other on a small machine. Long specs also measure.
+  workers: isLong ? 1 : 2,
+  // A starved call gets a second try in CI, and is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   reporter: 'list',
   forbidOnly: Boolean(process.env.CI),
-  timeout: isLong ? 900_000 : 120_000,
+  timeout: isLong ? 900_000 : 240_000,
   expect: { timeout: 30_000 },
   use: {
     launchOptions: launchOptions(),

@@ -100,6 +100,14 @@ export class Region extends Namespace {
       'link set eth0 up',
       `route add default via ${network}.1`,
     );
+    // The kernel takes up to a second to report the carrier, and until then programs do not list the address.
+    host.run(
+      'timeout',
+      '10',
+      'sh',
+      '-c',
+      'until ip link show eth0 | grep -q "state UP"; do sleep 0.05; done',
+    );
     return host;
   }
 
