@@ -191,6 +191,8 @@ test('an insecure page says what to open instead', async ({ page }) => {
   });
   await page.goto('http://sotto.test/');
   await expect(page.getByRole('alert')).toContainText('Open the https:// link');
+  // The icon may still be on its way.
+  await page.unrouteAll({ behavior: 'wait' });
 });
 
 test('a browser without WebRTC is told which to use', async ({ page }) => {
