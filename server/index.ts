@@ -1,4 +1,5 @@
 /** The server's public entry: all that is needed to make and run a domain in this process, and to talk SIP to it. */
+export { Closers, type Defer } from './closers.ts';
 export { type Certified, createAuthority, issueCertificate, type KeyType } from './domain/authority.ts';
 export { type Domain, initDomain, openDomain } from './domain/domain.ts';
 export {

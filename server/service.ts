@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createReplier } from '../shared/call-keys/lookup.ts';
 import { createCertifier } from './accounts/certifier.ts';
 import { TicketOffice } from './accounts/tickets.ts';
+import { type Defer, startAll } from './closers.ts';
 import { clientAuthorities, serverCertificate } from './domain/certificates.ts';
 import { type Config, hostOf, LOOPBACK, originOf } from './domain/config.ts';
 import type { Domain } from './domain/domain.ts';
@@ -43,23 +44,13 @@ export interface Service {
   close(): Promise<void>;
 }
 
-export async function startService(domain: Domain, options: ServiceOptions): Promise<Service> {
-  const closers: (() => unknown)[] = [];
-  const close = async () => {
-    for (const closer of closers.splice(0).reverse()) await closer();
-  };
-  try {
-    return { ...(await assemble(domain, options, (closer) => closers.push(closer))), close };
-  } catch (error) {
-    await close();
-    throw error;
-  }
-}
+export const startService = (domain: Domain, options: ServiceOptions): Promise<Service> =>
+  startAll((onClose) => assemble(domain, options, onClose));
 
 async function assemble(
   domain: Domain,
   { log, drachtio, lan, ...options }: ServiceOptions,
-  onClose: (closer: () => unknown) => void,
+  onClose: Defer,
 ): Promise<Omit<Service, 'close'>> {
   const { config, keys, devices } = domain;
   const certificate = await serverCertificate(domain.folder, config, lan);

@@ -1,4 +1,4 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { isDomain, readUser } from '../../shared/address.ts';
 import { MAX_VAULT_BYTES, ROUTES, type Service } from '../../shared/api.ts';
@@ -6,7 +6,6 @@ import { base64url } from '../../shared/bytes.ts';
 import { publicKeys } from '../../shared/call-keys/account-keys.ts';
 import { DOCUMENT_PATH, type DomainDocument } from '../../shared/domain-document.ts';
 import type { Certifier } from '../accounts/certifier.ts';
-import type { Device } from '../accounts/devices.ts';
 import type { TicketOffice } from '../accounts/tickets.ts';
 import { now } from '../clock.ts';
 import type { Domain } from '../domain/domain.ts';
@@ -16,6 +15,7 @@ import type { RelayOffice } from '../relay/office.ts';
 import { answerOfferRequest, offerRequest } from '../relay/shares.ts';
 import type { Quotas } from '../state/quotas.ts';
 import { HttpError } from './errors.ts';
+import { createGuards } from './guards.ts';
 
 export interface ApiParts {
   domain: Domain;
@@ -55,33 +55,7 @@ const bodies = {
 export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   const { domain, directory, quotas } = parts;
   const { accounts, devices, vaults, config } = domain;
-
-  /** Checks a secret, and counts a failure against the source. */
-  async function attempt<T>(
-    { ip }: FastifyRequest,
-    failure: HttpError['code'],
-    check: () => Promise<T | undefined>,
-  ) {
-    if (!(await quotas.take('failures', ip))) throw new HttpError('too_many_requests');
-    const result = await check();
-    if (result === undefined) throw new HttpError(failure);
-    await quotas.refund('failures', ip);
-    return result;
-  }
-
-  /** Basic authentication (RFC 7617) with a device's credentials. */
-  function deviceOf(request: FastifyRequest): Promise<Device> {
-    const encoded = /^Basic +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
-    const [user = '', password = ''] = Buffer.from(encoded, 'base64').toString().split(':');
-    return attempt(request, 'unauthorized', () => devices.withPassword(user, password));
-  }
-
-  /** A phone's credentials come from the operator, not from the password, so they give no say over keys. */
-  async function browserOf(request: FastifyRequest): Promise<Device> {
-    const device = await deviceOf(request);
-    if (device.kind !== 'browser') throw new HttpError('unauthorized');
-    return device;
-  }
+  const { attempt, deviceOf, browserOf } = createGuards(devices, quotas);
 
   app.addHook('onRequest', async (request, reply) => {
     reply.header('cache-control', 'no-store');

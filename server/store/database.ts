@@ -4,7 +4,8 @@ import Sqlite from 'better-sqlite3';
 import { Kysely, Migrator, SqliteAdapter, type SqliteDatabase, SqliteDialect } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { OperatorError } from '../errors.ts';
-import { type Database, migrations, type Tables } from './schema.ts';
+import { migrations } from './migrations/index.ts';
+import type { Database, Tables } from './schema.ts';
 
 const DATABASE_FILE = 'sotto.db';
 const KEPT_STATEMENTS = 100;

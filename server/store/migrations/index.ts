@@ -1,0 +1,7 @@
+import type { Migration } from 'kysely';
+import { firstRelease } from './001-first-release.ts';
+
+/** Applied in the order of their names. A released migration is never changed. */
+export const migrations: Record<string, Migration> = {
+  '001-first-release': firstRelease,
+};
