@@ -8,6 +8,7 @@ export default defineConfig({
   test: {
     include: isLong ? [`${SOURCES}/**/*.long.test.ts`] : [`${SOURCES}/**/*.test.ts`, 'scripts/**/*.test.js'],
     exclude: [...configDefaults.exclude, ...(isLong ? [] : ['**/*.long.test.ts'])],
+    globalSetup: 'server/testing/global-setup.ts',
     // Most tests wait on sockets, so no core need be left free.
     maxWorkers: '100%',
     testTimeout: isLong ? 900_000 : 30_000,

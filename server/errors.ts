@@ -3,3 +3,17 @@ export class OperatorError extends Error {}
 
 /** A bounded memory is full. The request is refused, because forgetting early would admit replays. */
 export class OverloadError extends Error {}
+
+/**
+ * A store is down, hangs or is full, which passes: the request is refused, and may be repeated. The message is
+ * for the operator, and holds nothing of the request.
+ */
+export class StoreError extends OverloadError {
+  override readonly name = 'StoreError';
+  readonly code: 'postgres_unavailable' | 'redis_unavailable' | 'disk_full' | 'disk_failed' | 'database_busy';
+
+  constructor(code: StoreError['code'], message: string) {
+    super(message);
+    this.code = code;
+  }
+}

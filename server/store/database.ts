@@ -1,70 +1,55 @@
+/** A domain's SQL store: a file in its data folder, or the PostgreSQL database that its nodes share. */
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
-import { Kysely, Migrator, SqliteAdapter, type SqliteDatabase, SqliteDialect } from 'kysely';
-import { LRUCache } from 'lru-cache';
+import { Migrator } from 'kysely';
 import { OperatorError } from '../errors.ts';
 import { migrations } from './migrations/index.ts';
-import type { Database, Tables } from './schema.ts';
+import type { Database } from './schema.ts';
+import { connectSqlite } from './sqlite.ts';
 
-const DATABASE_FILE = 'sotto.db';
-const KEPT_STATEMENTS = 100;
-
-/** SQLite can roll a schema change back, though Kysely assumes not. So a migration is all or nothing. */
-class Adapter extends SqliteAdapter {
-  override get supportsTransactionalDdl() {
-    return true;
-  }
-}
-
-class Dialect extends SqliteDialect {
-  override createAdapter() {
-    return new Adapter();
-  }
-}
+export const DATABASE_FILE = 'sotto.db';
 
 export async function createDatabase(folder: string): Promise<void> {
-  await appendFile(join(folder, DATABASE_FILE), '', { mode: 0o600 });
-  await (await openDatabase(folder)).destroy();
+  await (await createSqlite(join(folder, DATABASE_FILE))).destroy();
 }
 
 /** Opens the database and brings it up to date. Commands may do so while the server has it open. */
-export async function openDatabase(folder: string): Promise<Database> {
-  const path = join(folder, DATABASE_FILE);
-  const db = new Kysely<Tables>({ dialect: new Dialect({ database: keepingStatements(connect(path)) }) });
-  const migrator = new Migrator({ db, provider: { getMigrations: async () => migrations } });
-  const { error } = await migrator.migrateToLatest();
-  if (!error) return db;
-  await db.destroy();
-  if (error instanceof Sqlite.SqliteError) throw error;
-  throw new OperatorError(`${path} was written by a newer release. Upgrade Sotto.`);
+export const openDatabase = (folder: string, postgres?: string): Promise<Database> =>
+  postgres ? openPostgres(postgres) : openSqlite(join(folder, DATABASE_FILE));
+
+/** As `openSqlite`, but makes the file, for its owner alone, if there is none. */
+export async function createSqlite(path: string): Promise<Database> {
+  await appendFile(path, '', { mode: 0o600 });
+  return openSqlite(path);
 }
 
-/** Kysely prepares a statement for each query, which takes longer than running it. */
-function keepingStatements(sqlite: Sqlite.Database): SqliteDatabase {
-  const statements = new LRUCache<string, Sqlite.Statement>({
-    max: KEPT_STATEMENTS,
-    memoMethod: (sql) => sqlite.prepare(sql),
-  });
-  return { prepare: (sql) => statements.memo(sql), close: () => sqlite.close() };
-}
-
-function connect(path: string): Sqlite.Database {
+export async function openSqlite(path: string): Promise<Database> {
+  const db = connectSqlite(path);
   try {
-    const sqlite = new Sqlite(path, { fileMustExist: true });
-    for (const pragma of [
-      'journal_mode = WAL',
-      'synchronous = FULL',
-      'foreign_keys = ON',
-      'secure_delete = ON',
-    ]) {
-      sqlite.pragma(pragma);
-    }
-    return sqlite;
+    await migrate(db, path);
+    return db;
   } catch (error) {
-    if (!(error instanceof Sqlite.SqliteError)) throw error;
-    throw new OperatorError(
-      `${path} does not open: ${error.message}. Check its owner, or restore it from a backup.`,
-    );
+    await db.destroy();
+    throw error;
   }
+}
+
+export async function openPostgres(url: string): Promise<Database> {
+  const { connectPostgres } = await import('./postgres.ts');
+  const patient = connectPostgres(url, { patient: true });
+  try {
+    await migrate(patient, 'The database in PostgreSQL');
+  } finally {
+    await patient.destroy();
+  }
+  return connectPostgres(url);
+}
+
+async function migrate(db: Database, name: string): Promise<void> {
+  const provider = { getMigrations: async () => migrations };
+  const { error } = await new Migrator({ db, provider, allowUnorderedMigrations: true }).migrateToLatest();
+  if (!error) return;
+  // Kysely has no class for this error.
+  const newer = error instanceof Error && error.message.startsWith('corrupted migrations');
+  throw newer ? new OperatorError(`${name} was written by a newer release. Upgrade Sotto.`) : error;
 }
