@@ -1,0 +1,50 @@
+/**
+ * Every key of the configuration. A key that is added here gets its environment variable and the message for a
+ * mistake from this schema; its comment goes into `text.ts`, and its row into `docs/configuration.md`.
+ */
+import { z } from 'zod';
+import { MODES } from '../../../shared/modes.ts';
+import { ROLES } from '../../relay/model.ts';
+import { ports } from './ports.ts';
+import { address, domainName, file, host, network } from './values.ts';
+
+export const schema = z.strictObject({
+  version: z.literal(1).describe('1; a file with a later version needs a later release of Sotto'),
+  domain: domainName,
+
+  public: z.strictObject({ host, bind: address }).optional(),
+
+  tls: z
+    .strictObject({
+      certificate: file.optional(),
+      key: file.optional(),
+      key_type: z.enum(['rsa', 'ecdsa']).optional(),
+      client_ca: file.optional(),
+    })
+    .refine((tls) => !tls.certificate === !tls.key, 'expected both certificate and key, or neither')
+    .refine((tls) => !(tls.key && tls.key_type), 'expected no key_type beside a key of your own')
+    .prefault({}),
+
+  limits: z.strictObject({ exempt: z.array(address).default([]) }).prefault({}),
+
+  ports,
+
+  relay: z
+    .strictObject({
+      embedded: z.boolean().default(true),
+      roles: z.array(z.enum(ROLES)).default([...ROLES]),
+      address: address.optional(),
+      longest_path: z.int().min(2).max(7).default(4),
+      permitted_peers: z.array(network).max(128).default([]),
+    })
+    .prefault({}),
+
+  calls: z
+    .strictObject({
+      modes: z.array(z.enum(MODES)).min(1).default(MODES),
+      ring_seconds: z.int().min(1).max(170).default(60),
+    })
+    .prefault({}),
+});
+
+export type Config = z.infer<typeof schema>;

@@ -1,0 +1,50 @@
+/** The file that `sotto init` writes. A section that is off by default stands in it as a comment. */
+import { MODES } from '../../../shared/modes.ts';
+import type { Ports } from './ports.ts';
+
+export const configText = (domain: string, ports: Ports): string => `# Sotto reads this file when it starts.
+# An environment variable overrides any key: SOTTO_PORTS_HTTPS is https under [ports].
+version = 1
+
+# The part of every address after the @. Passwords and devices depend on it, so it cannot change.
+domain = "${domain}"
+
+# Without this section, nothing listens beyond loopback.
+# [public]
+# host = "${domain}"  # the name or address that others use
+# bind = "0.0.0.0"
+
+# Without a certificate of your own, one comes from this domain's own CA, ca.crt.
+# [tls]
+# certificate = "fullchain.pem"
+# key = "privkey.pem"
+# key_type = "ecdsa"  # in place of those two: the kind that the own CA issues, by default "rsa"
+# client_ca = "phones.pem"  # SIP over TLS then needs a client certificate from one of these CAs
+
+# Addresses that no rate limit applies to, such as that of your load generator.
+# [limits]
+# exempt = ["192.0.2.7"]
+
+[ports]
+http = ${ports.http}  # loopback only
+https = ${ports.https}  # the client, and SIP over WebSocket
+sip = ${ports.sip}  # UDP and TCP
+sips = ${ports.sips}  # TLS
+control = ${ports.control}  # loopback only: between the application and its SIP engine
+turn = ${ports.turn}  # UDP and TCP: from browsers to the relay
+turns = ${ports.turns}  # the same over TLS
+link = ${ports.link}  # UDP: from other relays
+media = { first = ${ports.media.first}, last = ${ports.media.last} }  # UDP: from other exits and desk phones
+
+[relay]
+# Whether this server runs a relay itself, and as what. "sotto relay add" adds others.
+# embedded = true
+# roles = ["access", "exit"]
+# Private addresses that exits may send to, such as those of desk phones.
+# permitted_peers = ["192.168.1.0/24"]
+
+[calls]
+# The modes that this domain's own devices may use.
+# modes = [${MODES.map((mode) => `"${mode}"`).join(', ')}]
+# ring_seconds = 60
+`;
