@@ -1,33 +1,26 @@
-import { createHmac, randomBytes } from 'node:crypto';
 import { formatAddress } from '../../shared/address.ts';
-import { type DeviceCredentials, INVITE_PARAMETER } from '../../shared/api.ts';
+import type { DeviceCredentials } from '../../shared/api.ts';
 import { now } from '../clock.ts';
-import { OperatorError } from '../errors.ts';
 import { sha256 } from '../hashes.ts';
 import type { Database } from '../store/schema.ts';
-import { enrol } from './devices.ts';
-import { noSuchUser, requireUser } from './names.ts';
+import { scrub } from '../store/scrub.ts';
+import { type Device, enrol } from './devices.ts';
+import { orderHangUps } from './hang-ups.ts';
+import { type Home, INVITATION_SECONDS, type Invitation, invitationOf, invite } from './invitations.ts';
+import { noSuchUser, requireUser, UserError } from './names.ts';
 
-const INVITATION_SECONDS = 7 * 86_400;
-
-export interface Invitation {
-  address: string;
-  inviteUrl: string;
-}
+export type { Invitation };
 
 export interface AccountSummary {
   address: string;
   /** `invited` until a password has been chosen. */
-  state: 'invited' | 'active';
+  state: 'invited' | 'active' | 'disabled';
   devices: number;
 }
 
-interface Home {
-  domain: string;
-  origin: string;
-  /** Turns an invitation's seed into its token, so that the database alone opens no account. */
-  key: string;
-}
+/** The users who are not disabled, for `where('user', 'in', …)`. */
+export const enabledUsers = (db: Database) =>
+  db.selectFrom('accounts').select('accounts.user').where('disabled', '=', 0);
 
 /** Accounts, their one-time invitations, and signing in. The server sees only a key derived from a password. */
 export class Accounts {
@@ -40,47 +33,81 @@ export class Accounts {
   }
 
   async add(name: string): Promise<Invitation> {
-    const user = requireUser(name, this.#home.domain);
+    return (await this.addAll([name]))[0] as Invitation;
+  }
+
+  /** All of them, or none. */
+  async addAll(names: string[]): Promise<Invitation[]> {
+    const users = names.map((name) => requireUser(name, this.#home.domain));
     return this.#db.transaction().execute(async (db) => {
-      const added = await db
-        .insertInto('accounts')
-        .values({ user })
-        .onConflict((conflict) => conflict.doNothing())
-        .returning('user')
-        .executeTakeFirst();
-      if (!added) throw new OperatorError('That user exists. "sotto user reset" makes a new invitation.');
-      return this.#invite(db, user);
+      const invitations = [];
+      for (const user of users) {
+        const added = await db
+          .insertInto('accounts')
+          .values({ user })
+          .onConflict((conflict) => conflict.doNothing())
+          .returning('user')
+          .executeTakeFirst();
+        if (!added)
+          throw new UserError('user_exists', 'That user exists. "sotto user reset" makes a new invitation.');
+        invitations.push(await invite(db, this.#home, user));
+      }
+      return invitations;
     });
   }
 
-  /** Ends the password, the keys and vault, every signed-in browser and any earlier invitation. Phones keep working. */
-  async reset(name: string): Promise<Invitation> {
-    const user = requireUser(name, this.#home.domain);
-    return this.#db.transaction().execute(async (db) => {
-      const { numUpdatedRows } = await db
-        .updateTable('accounts')
-        .set({ sign_in_hash: null })
-        .where('user', '=', user)
-        .executeTakeFirstOrThrow();
-      if (!numUpdatedRows) throw noSuchUser();
+  /**
+   * Ends the password, the keys and vault, every signed-in browser with its calls, and any earlier invitation.
+   * Phones keep working, and a disabled account stays so.
+   */
+  reset(name: string): Promise<Invitation> {
+    return this.#change(name, { sign_in_hash: null }, async (db, user) => {
+      await orderHangUps(db, await devicesOf(db, user, ['browser']));
       await db.deleteFrom('devices').where('user', '=', user).where('kind', '=', 'browser').execute();
       await db.deleteFrom('vaults').where('user', '=', user).execute();
       await db.deleteFrom('invitations').where('user', '=', user).execute();
-      return this.#invite(db, user);
+      return invite(db, this.#home, user);
     });
+  }
+
+  /** Ends the user's calls, and refuses their password, invitation and devices. Nothing is lost. Gives the address. */
+  disable(name: string): Promise<string> {
+    return this.#change(name, { disabled: 1 }, async (db, user) => {
+      await orderHangUps(db, await devicesOf(db, user));
+      return this.#address(user);
+    });
+  }
+
+  enable(name: string): Promise<string> {
+    return this.#change(name, { disabled: 0 }, async (db, user) => {
+      const devices = db.selectFrom('devices').select('id').where('user', '=', user);
+      await db.deleteFrom('hang_ups').where('device', 'in', devices).execute();
+      return this.#address(user);
+    });
+  }
+
+  /** Ends the user's calls, and erases the account and every row that refers to it. Gives the address. */
+  async remove(name: string): Promise<string> {
+    const address = await this.#change(name, { disabled: 1 }, async (db, user) => {
+      await orderHangUps(db, await devicesOf(db, user));
+      await db.deleteFrom('accounts').where('user', '=', user).execute();
+      return this.#address(user);
+    });
+    await scrub(this.#db);
+    return address;
   }
 
   async list(): Promise<AccountSummary[]> {
     const rows = await this.#db
       .selectFrom('accounts')
       .leftJoin('devices', 'devices.user', 'accounts.user')
-      .select(({ fn }) => ['accounts.user', 'sign_in_hash', fn.count('devices.id').as('devices')])
+      .select(({ fn }) => ['accounts.user', 'sign_in_hash', 'disabled', fn.count('devices.id').as('devices')])
       .groupBy('accounts.user')
       .orderBy('accounts.user')
       .execute();
     return rows.map((row) => ({
       address: this.#address(row.user),
-      state: row.sign_in_hash ? 'active' : 'invited',
+      state: row.disabled ? 'disabled' : row.sign_in_hash ? 'active' : 'invited',
       devices: Number(row.devices),
     }));
   }
@@ -93,7 +120,7 @@ export class Accounts {
       .where('user', '=', user)
       .returning('seed')
       .executeTakeFirst();
-    return row && this.#invitation(user, row.seed);
+    return row && invitationOf(this.#home, user, row.seed);
   }
 
   /** The address that an invitation is for. */
@@ -103,6 +130,7 @@ export class Accounts {
       .select('user')
       .where('token_hash', '=', sha256(token))
       .where('expires', '>', now())
+      .where('user', 'in', enabledUsers(this.#db))
       .executeTakeFirst();
     return row && this.#address(row.user);
   }
@@ -113,6 +141,7 @@ export class Accounts {
         .deleteFrom('invitations')
         .where('token_hash', '=', sha256(token))
         .where('expires', '>', now())
+        .where('user', 'in', enabledUsers(db))
         .returning('user')
         .executeTakeFirst();
       if (!row) return undefined;
@@ -134,30 +163,45 @@ export class Accounts {
         .set({ sign_in_hash: sha256(signInKey) })
         .where('user', '=', user)
         .where('sign_in_hash', '=', sha256(signInKey))
+        .where('disabled', '=', 0)
         .executeTakeFirstOrThrow();
       return numUpdatedRows ? enrol(db, user, this.#home.domain, 'browser') : undefined;
     });
   }
 
-  async #invite(db: Database, user: string): Promise<Invitation> {
-    const seed = randomBytes(16).toString('base64url');
-    const row = { user, seed, token_hash: sha256(this.#token(seed)), expires: now() + INVITATION_SECONDS };
-    await db.insertInto('invitations').values(row).execute();
-    return this.#invitation(user, seed);
-  }
-
-  #invitation(user: string, seed: string): Invitation {
-    return {
-      address: this.#address(user),
-      inviteUrl: `${this.#home.origin}/#${INVITE_PARAMETER}=${this.#token(seed)}`,
-    };
-  }
-
-  #token(seed: string): string {
-    return createHmac('sha256', this.#home.key).update(seed).digest().toString('base64url', 0, 18);
+  /** The update comes first, for its lock: no sign-in adds a device while `work` runs. */
+  async #change<T>(
+    name: string,
+    values: { sign_in_hash: null } | { disabled: number },
+    work: (db: Database, user: string) => Promise<T>,
+  ): Promise<T> {
+    const user = requireUser(name, this.#home.domain);
+    return this.#db.transaction().execute(async (db) => {
+      const { numUpdatedRows } = await db
+        .updateTable('accounts')
+        .set(values)
+        .where('user', '=', user)
+        .executeTakeFirstOrThrow();
+      if (!numUpdatedRows) throw noSuchUser();
+      return work(db, user);
+    });
   }
 
   #address(user: string): string {
     return formatAddress({ user, domain: this.#home.domain });
   }
+}
+
+async function devicesOf(
+  db: Database,
+  user: string,
+  kinds: Device['kind'][] = ['browser', 'phone'],
+): Promise<string[]> {
+  const rows = await db
+    .selectFrom('devices')
+    .select('id')
+    .where('user', '=', user)
+    .where('kind', 'in', kinds)
+    .execute();
+  return rows.map(({ id }) => id);
 }

@@ -68,8 +68,13 @@ export class Devices {
   constructor(db: Database, realm: string) {
     this.#db = db;
     this.#realm = realm;
-    const devices = db.selectFrom('devices').selectAll();
-    this.#byUser = compileLookup(db, (user) => devices.where('user', '=', user));
+    // A disabled user's devices are not found, so they can do nothing. The lookups have room for one parameter.
+    const devices = db
+      .selectFrom('devices')
+      .innerJoin('accounts', 'accounts.user', 'devices.user')
+      .selectAll('devices')
+      .where(({ eb, lit }) => eb('disabled', '=', lit(0)));
+    this.#byUser = compileLookup(db, (user) => devices.where('devices.user', '=', user));
     this.#byId = compileLookup(db, (id) => devices.where('id', '=', id));
   }
 
@@ -95,10 +100,12 @@ export class Devices {
   }
 
   async list(name: string): Promise<Pick<Device, 'id' | 'kind' | 'created'>[]> {
-    const devices = await this.of(await this.#existing(name));
-    return devices
-      .map(({ id, kind, created }) => ({ id, kind, created }))
-      .sort((a, b) => a.created - b.created);
+    return this.#db
+      .selectFrom('devices')
+      .select(['id', 'kind', 'created'])
+      .where('user', '=', await this.#existing(name))
+      .orderBy('created')
+      .execute();
   }
 
   async remove(id: string): Promise<boolean> {

@@ -1,18 +1,32 @@
 import { MAX_USER_LENGTH, readAddress } from '../../shared/address.ts';
 import { OperatorError } from '../errors.ts';
 
+/** A mistake about a user. The admin page has its own words for each code. */
+export class UserError extends OperatorError {
+  readonly code: 'bad_name' | 'other_domain' | 'user_exists' | 'user_unknown';
+
+  constructor(code: UserError['code'], message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
 /** Reads a user as an operator typed it: the ID alone, or the whole address. */
 export function requireUser(typed: string, domain: string): string {
   const address = readAddress(typed, domain);
   if (!address) {
-    throw new OperatorError(`That is not a user name. Use 1 to ${MAX_USER_LENGTH} of a-z, 0-9 and . _ + -`);
+    throw new UserError(
+      'bad_name',
+      `That is not a user name. Use 1 to ${MAX_USER_LENGTH} of a-z, 0-9 and . _ + -`,
+    );
   }
   if (address.domain !== domain)
-    throw new OperatorError(`That address is not at ${domain}. Give the name alone.`);
+    throw new UserError('other_domain', `That address is not at ${domain}. Give the name alone.`);
   return address.user;
 }
 
-export const noSuchUser = (): OperatorError =>
-  new OperatorError(
+export const noSuchUser = (): UserError =>
+  new UserError(
+    'user_unknown',
     'There is no such user. "sotto user list" shows them all, and "sotto user add" makes one.',
   );

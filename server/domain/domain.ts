@@ -10,6 +10,7 @@ import { OperatorError } from '../errors.ts';
 import { Peers } from '../federation/peers.ts';
 import { Registry } from '../relay/registry.ts';
 import { createDatabase, openDatabase } from '../store/database.ts';
+import type { Database } from '../store/schema.ts';
 import { AUTHORITY_FILE, writeAuthority } from './certificates.ts';
 import { CONFIG_FILE, type Config, configText, originOf, portsFrom, readConfig } from './config.ts';
 import { createKeys, KEYS_FILE, type Keys, readKeys } from './keys.ts';
@@ -18,6 +19,7 @@ export interface Domain {
   folder: string;
   config: Config;
   keys: Keys;
+  db: Database;
   accounts: Accounts;
   devices: Devices;
   vaults: Vaults;
@@ -59,6 +61,7 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
     folder,
     config,
     keys,
+    db,
     accounts: new Accounts(db, { domain: config.domain, origin: originOf(config), key: keys.invitations }),
     devices: new Devices(db, config.domain),
     vaults: new Vaults(db),

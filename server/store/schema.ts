@@ -1,10 +1,13 @@
-import type { Kysely } from 'kysely';
+import type { Generated, Kysely } from 'kysely';
+import type { OperatorTables } from './migrations/005-operators.ts';
 
-export interface Tables {
+export interface Tables extends OperatorTables {
   accounts: {
     user: string;
     /** SHA-256 of the key that the browser derives from the password. Null until an invitation is accepted. */
     sign_in_hash: string | null;
+    /** 1 or 0. */
+    disabled: Generated<number>;
   };
   invitations: { user: string; token_hash: string; seed: string; expires: number };
   devices: {

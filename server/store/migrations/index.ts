@@ -1,7 +1,9 @@
 import type { Migration } from 'kysely';
 import { firstRelease } from './001-first-release.ts';
+import { operators } from './005-operators.ts';
 
 /** Applied in the order of their names. A released migration is never changed. */
 export const migrations: Record<string, Migration> = {
   '001-first-release': firstRelease,
+  '005-operators': operators,
 };

@@ -1,0 +1,28 @@
+/** How a command, or another node, has the calls of some devices ended. */
+import { now } from '../clock.ts';
+import type { Database } from '../store/schema.ts';
+
+/** Ample for a node that had lost the store to see an order. */
+const KEPT_SECONDS = 3600;
+
+/** For a transaction that goes on to remove or disable those devices. */
+export async function orderHangUps(db: Database, devices: string[]): Promise<void> {
+  if (devices.length === 0) return;
+  await db
+    .insertInto('hang_ups')
+    .values(devices.map((device) => ({ device, time: now() })))
+    .onConflict((conflict) => conflict.column('device').doUpdateSet({ time: now() }))
+    .execute();
+}
+
+export async function orderedHangUps(db: Database): Promise<Set<string>> {
+  const rows = await db.selectFrom('hang_ups').select('device').execute();
+  return new Set(rows.map(({ device }) => device));
+}
+
+export async function forgetOldHangUps(db: Database): Promise<void> {
+  await db
+    .deleteFrom('hang_ups')
+    .where('time', '<', now() - KEPT_SECONDS)
+    .execute();
+}
