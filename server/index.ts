@@ -16,4 +16,15 @@ export { OperatorError } from './errors.ts';
 export { HASHES } from './hashes.ts';
 export { createLog, type Log } from './log.ts';
 export { createOpener } from './native/index.ts';
+export {
+  type Endpoint,
+  generateRelayKey,
+  isRelayAvailable,
+  mintTurnCredential,
+  type Relay,
+  type RelayConfig,
+  type RelayNetwork,
+  startRelay,
+} from './native/relay.ts';
+export { type Mode as TestbedMode, openTestbed } from './native/testbed.ts';
 export { type Service, type ServiceOptions, startService } from './service.ts';

@@ -1,3 +1,4 @@
+import { Closers } from '../../server/index.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 
 /** Owns the processes, sockets and files of one experiment. */
@@ -15,14 +16,7 @@ export async function withRig<T>(
 ): Promise<T> {
   const inner = new AbortController();
   const signal = outer ? AbortSignal.any([outer, inner.signal]) : inner.signal;
-  const closers: (() => unknown)[] = [];
-  let closing = Promise.resolve();
-  function close() {
-    closing = closing.then(async () => {
-      for (const closer of closers.splice(0).reverse()) await closer();
-    });
-    return closing;
-  }
+  const { defer, close } = new Closers();
   signal.throwIfAborted();
   // Closing the sockets ends whatever waits on them.
   signal.addEventListener('abort', close);
@@ -30,7 +24,7 @@ export async function withRig<T>(
     return await experiment({
       signal,
       fail: (reason) => inner.abort(reason),
-      defer: (closer) => closers.push(closer),
+      defer,
     });
   } catch (error) {
     throw signal.aborted ? signal.reason : error;

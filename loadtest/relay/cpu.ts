@@ -6,21 +6,27 @@ import { randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { type Endpoint, mintTurnCredential } from '../../server/native/relay.ts';
+import { Closers, type Defer, type Endpoint, mintTurnCredential } from '../../server/index.ts';
 import type { ScenarioOptions } from '../scenario.ts';
-import { estimate, interleave, mean, ratio } from '../statistics.ts';
+import { estimate, interleave, mean, ratio, summarize } from '../statistics.ts';
 import { type CpuRow, ROLES } from './result.ts';
-import { type Defer, HOST, type Server, startCoturn, startRelays } from './servers.ts';
+import { HOST, type Server, startCoturn, startRelays } from './servers.ts';
 import { allocate, overUdp } from './turn-client.ts';
 
 const ALLOCATIONS = 100;
-const PACKET = randomBytes(200);
+const PACKET_BYTES = 200;
 /** Packets that come singly leave nothing to batch: the worst case. */
 const LOADS = [
   { load: 'singly', packetsPerSecond: 2500, burst: 1 },
   { load: 'in fives', packetsPerSecond: 5000, burst: 5 },
 ];
 type Load = (typeof LOADS)[number];
+
+function stampedPacket(): Buffer {
+  const packet = Buffer.alloc(PACKET_BYTES);
+  packet.writeDoubleBE(performance.now());
+  return packet;
+}
 
 async function startEcho(defer: Defer): Promise<Endpoint> {
   const echo = createSocket({ type: 'udp4', recvBufferSize: 1 << 20 }).bind(0, HOST);
@@ -33,12 +39,12 @@ async function startEcho(defer: Defer): Promise<Endpoint> {
 /** Gives a function that runs one round against `server`. */
 async function connect(server: Server, secret: string, peer: Endpoint, defer: Defer) {
   const clients: Awaited<ReturnType<typeof allocate>>[] = [];
-  let returned = 0;
+  let roundTripsMs: number[] = [];
   while (clients.length < ALLOCATIONS) {
     const grant = { secret, exit: 'exit', outside: true, expires: Math.ceil(Date.now() / 1000) + 3600 };
     const client = await allocate(overUdp(server.turn), mintTurnCredential(grant));
     defer(client.close);
-    client.onData = () => returned++;
+    client.onData = (packet) => roundTripsMs.push(performance.now() - packet.readDoubleBE());
     await client.bind(peer);
     clients.push(client);
   }
@@ -47,16 +53,17 @@ async function connect(server: Server, secret: string, peer: Endpoint, defer: De
   return async ({ packetsPerSecond, burst }: Load, seconds: number) => {
     const [before, total] = [await server.cpu(), Math.round(packetsPerSecond * seconds)];
     const start = performance.now();
-    returned = 0;
+    roundTripsMs = [];
     for (let sent = 0; sent < total; ) {
       // A timer cannot wait for less than a millisecond, and spinning would take a core.
       Atomics.wait(never, 0, 0, start + (1000 * sent) / packetsPerSecond - performance.now());
-      for (let i = 0; i < burst; i++) clients[sent++ % ALLOCATIONS]?.send(PACKET);
+      for (let i = 0; i < burst; i++) clients[sent++ % ALLOCATIONS]?.send(stampedPacket());
       await setImmediate();
     }
-    for (let waits = 0; returned < total && waits < 100; waits++) await sleep(2);
+    for (let waits = 0; roundTripsMs.length < total && waits < 100; waits++) await sleep(2);
+    const returned = roundTripsMs.length;
     const cpu = (await server.cpu()).map((after, i) => (after - (before[i] as number)) / (2 * returned));
-    return { cpu, delivered: returned / total };
+    return { cpu, delivered: returned / total, roundTripMs: summarize(roundTripsMs).p50 };
   };
 }
 
@@ -65,8 +72,7 @@ export async function measureCpu(
   withCoturn: boolean,
 ): Promise<CpuRow[]> {
   const [rounds, seconds] = quick ? [3, 0.3] : [12, 1];
-  const undo: (() => unknown)[] = [];
-  const defer: Defer = (step) => undo.unshift(step);
+  const { defer, close } = new Closers();
   try {
     progress(`Making ${ALLOCATIONS} allocations`);
     const [secret, peer] = [randomBytes(16).toString('hex'), await startEcho(defer)];
@@ -86,8 +92,10 @@ export async function measureCpu(
       });
       const cpuOf = (side: typeof sotto, index = 0) =>
         results.get(side)?.map(({ cpu }) => cpu[index] as number) ?? [];
-      const deliveredBy = (side: typeof sotto) =>
-        mean(results.get(side)?.map(({ delivered }) => delivered) ?? []);
+      const serviceOf = (side: typeof sotto) => ({
+        delivered: mean(results.get(side)?.map(({ delivered }) => delivered) ?? []),
+        roundTripMs: mean(results.get(side)?.map(({ roundTripMs }) => roundTripMs) ?? []),
+      });
       const roles = ROLES.map((role, i) => [
         role,
         { cpu: estimate(cpuOf(sotto, i)), ofCoturn: coturn ? ratio(cpuOf(sotto, i), cpuOf(coturn)) : null },
@@ -95,13 +103,13 @@ export async function measureCpu(
       rows.push({
         load: load.load,
         packetsPerSecond: load.packetsPerSecond,
-        delivered: deliveredBy(sotto),
+        ...serviceOf(sotto),
         roles: Object.fromEntries(roles),
-        coturn: coturn ? { cpu: estimate(cpuOf(coturn)), delivered: deliveredBy(coturn) } : null,
+        coturn: coturn ? { cpu: estimate(cpuOf(coturn)), ...serviceOf(coturn) } : null,
       });
     }
     return rows;
   } finally {
-    for (const step of undo) await step();
+    await close();
   }
 }

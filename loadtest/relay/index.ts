@@ -1,5 +1,5 @@
 /** The relay's benchmark. It starts its own servers on loopback, and runs from `dist/`. */
-import { loadAddon } from '../../server/native/addon.ts';
+import { isRelayAvailable } from '../../server/index.ts';
 import { type Goal, type ScenarioOptions, Unavailable } from '../scenario.ts';
 import type { Estimate } from '../statistics.ts';
 import { measureCpu } from './cpu.ts';
@@ -23,7 +23,7 @@ const overhead = (name: string, measured: Estimate, paperPercent: number): Goal 
 
 /** Takes a few minutes, or under 30 s when `quick`. It has no use for a `target`. */
 export async function runRelayScenario(options: ScenarioOptions): Promise<RelayResult> {
-  if (!loadAddon())
+  if (!isRelayAvailable())
     throw new Unavailable('The relay needs the native addon. Install Rust and run "npm run build".');
   const obstacle = coturnObstacle();
   const { roundTrip, throughput } = await measureOption(options);

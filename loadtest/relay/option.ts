@@ -1,6 +1,6 @@
 /** The paper's two tables: what the route header adds to a round trip, and takes from throughput. */
 import { setImmediate } from 'node:timers/promises';
-import { type Mode, openTestbed } from '../../server/native/testbed.ts';
+import { openTestbed, type TestbedMode } from '../../server/index.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { type Estimate, estimate, interleave, ratio, summarize } from '../statistics.ts';
 import type { RoundTripRow, ThroughputRow } from './result.ts';
@@ -15,7 +15,7 @@ const PAPER_THROUGHPUT = [
   [600, { sealing: 1.07, opening: 3.01 }],
   [1440, { sealing: 7.1, opening: 10.23 }],
 ] as const;
-const MODES: Mode[] = ['plain', 'sealing', 'opening'];
+const MODES: TestbedMode[] = ['plain', 'sealing', 'opening'];
 
 const percentAbove = ({ value, low, high }: Estimate): Estimate => ({
   value: 100 * (value - 1),

@@ -7,7 +7,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Endpoint, generateRelayKey, type RelayConfig } from '../../server/native/relay.ts';
+import { type Defer, type Endpoint, generateRelayKey, type RelayConfig } from '../../server/index.ts';
 import { sum } from '../statistics.ts';
 import type { Order, Report } from './relay-process.ts';
 import type { Role } from './result.ts';
@@ -20,9 +20,6 @@ export interface Server {
   /** The microseconds that each of its processes has used so far. */
   cpu(): Promise<number[]>;
 }
-
-/** Registers what undoes a step. */
-export type Defer = (undo: () => unknown) => void;
 
 async function startProcess(id: Role, roles: () => Partial<RelayConfig>, defer: Defer) {
   const child = fork(new URL('relay-process.js', import.meta.url), { execArgv: [] });

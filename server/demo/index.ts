@@ -2,6 +2,7 @@
 import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Invitation } from '../accounts/accounts.ts';
+import { startAll } from '../closers.ts';
 import { AUTHORITY_FILE } from '../domain/certificates.ts';
 import { LOOPBACK } from '../domain/config.ts';
 import {
@@ -43,22 +44,13 @@ export interface Demo {
 /** Takes something to be closed with the demo, before all that was taken earlier. */
 type Own = <T extends { close(): Promise<void> }>(part: T) => T;
 
-export async function startDemo(options: DemoOptions): Promise<Demo> {
-  const parts: Parameters<Own>[0][] = [];
-  const own: Own = (part) => {
-    parts.push(part);
-    return part;
-  };
-  const close = async () => {
-    for (const part of parts.splice(0).reverse()) await part.close();
-  };
-  try {
-    return { ...(await assemble(options, own)), close };
-  } catch (error) {
-    await close();
-    throw error;
-  }
-}
+export const startDemo = (options: DemoOptions): Promise<Demo> =>
+  startAll((defer) =>
+    assemble(options, (part) => {
+      defer(() => part.close());
+      return part;
+    }),
+  );
 
 async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise<Omit<Demo, 'close'>> {
   if (isRelayAvailable()) await checkAddresses();

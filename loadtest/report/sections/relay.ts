@@ -35,6 +35,7 @@ export const relaySection = ({ cpu, roundTrip, throughput }: RelayResult): Secti
           label('Relay', (row) => row.name),
           fact('Packets a second', (row) => row.packetsPerSecond),
           fact('Delivered (%)', (row) => 100 * row.delivered),
+          fact('Round trip of the whole path (ms)', (row) => row.roundTripMs),
           figure('CPU per packet (µs)', (row) => row.cpu),
           figure('Against coturn', (row) => row.ofCoturn),
         ],

@@ -14,9 +14,9 @@ use self::settings::{
 };
 use self::stats::RelayStats;
 use crate::relay::config::{Config, ExitConfig, Identity, Invalid, Update, require};
-use crate::relay::io::Running;
 use crate::relay::io::sockets::{Sockets, Transport};
 use crate::relay::io::streams::Streams;
+use crate::relay::io::{Running, WAKE_GAP};
 use crate::relay::node::Node;
 
 impl From<Invalid> for Error {
@@ -134,8 +134,8 @@ impl Relay {
                 limits,
             },
         )?;
-        let running =
-            Running::start(node, sockets, Streams::new(tls, limits)).map_err(cannot_listen)?;
+        let running = Running::start(node, sockets, Streams::new(tls, limits), WAKE_GAP)
+            .map_err(cannot_listen)?;
         Ok(Self {
             running: Some(running),
             listening,

@@ -10,6 +10,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use mio::Waker;
 
@@ -17,6 +18,10 @@ use self::engine::Engine;
 use self::sockets::Sockets;
 use self::streams::Streams;
 use super::node::Node;
+
+/// Waking costs a relay more than passing a packet on, so a busy one wakes only this often and then
+/// takes all that has come. A packet that follows a longer silence waits for nothing.
+pub const WAKE_GAP: Duration = Duration::from_millis(1);
 
 type Job = Box<dyn FnOnce(&mut Engine) + Send>;
 
@@ -27,8 +32,13 @@ pub struct Running {
 }
 
 impl Running {
-    pub fn start(node: Node, sockets: Sockets, streams: Streams) -> io::Result<Self> {
-        let (engine, waker) = Engine::new(node, sockets, streams)?;
+    pub fn start(
+        node: Node,
+        sockets: Sockets,
+        streams: Streams,
+        wake_gap: Duration,
+    ) -> io::Result<Self> {
+        let (engine, waker) = Engine::new(node, sockets, streams, wake_gap)?;
         let (jobs, inbox) = channel();
         let thread = thread::Builder::new()
             .name("sotto-relay".into())

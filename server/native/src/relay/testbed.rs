@@ -1,6 +1,7 @@
 //! The paper's test network (its section 4.1) on loopback: two hosts, with two routers between.
 //!
-//! The routers are ordinary relays, and know nothing of the test. "Without the option" is a message
+//! The routers are ordinary relays that wake for every packet, as a wait would hide the option's cost.
+//! "Without the option" is a message
 //! that goes outward with no header, as all media does; the far host is named as its exit.
 
 use std::io;
@@ -141,7 +142,12 @@ impl Testbed {
                     limits,
                 },
             );
-            Running::start(node.map_err(invalid)?, sockets, Streams::new(None, limits))
+            Running::start(
+                node.map_err(invalid)?,
+                sockets,
+                Streams::new(None, limits),
+                Duration::ZERO,
+            )
         };
         let poll = Poll::new()?;
         let host = |identity, mut socket: UdpSocket, other, token| {

@@ -25,6 +25,8 @@ pub struct Engine {
     ready: Vec<usize>,
     inbox: Inbox,
     started: Instant,
+    woken: Instant,
+    wake_gap: Duration,
     sweep_at: Millis,
 }
 
@@ -34,7 +36,12 @@ fn millis(time: Duration) -> Millis {
 
 impl Engine {
     /// UDP sockets are numbered first, then listeners.
-    pub fn new(node: Node, mut sockets: Sockets, streams: Streams) -> io::Result<(Self, Waker)> {
+    pub fn new(
+        node: Node,
+        mut sockets: Sockets,
+        streams: Streams,
+        wake_gap: Duration,
+    ) -> io::Result<(Self, Waker)> {
         let poll = Poll::new()?;
         for (number, (socket, _)) in sockets.udp.iter_mut().enumerate() {
             poll.registry()
@@ -54,6 +61,8 @@ impl Engine {
             ready: Vec::new(),
             inbox: Inbox::default(),
             started: Instant::now(),
+            woken: Instant::now(),
+            wake_gap,
             sweep_at: 0,
         };
         Ok((engine, waker))
@@ -62,6 +71,7 @@ impl Engine {
     /// Waits for a packet, a deadline or the waker, and deals with it.
     pub fn turn(&mut self) {
         let wait = if self.ready.is_empty() {
+            std::thread::sleep(self.wake_gap.saturating_sub(self.woken.elapsed()));
             self.node.deadline().saturating_sub(self.node.cx.now)
         } else {
             0
@@ -71,7 +81,8 @@ impl Engine {
             .poll
             .poll(&mut self.events, Some(Duration::from_millis(wait)));
 
-        self.node.cx.now = millis(self.started.elapsed());
+        self.woken = Instant::now();
+        self.node.cx.now = millis(self.woken - self.started);
         self.node.cx.wall_clock = SystemTime::UNIX_EPOCH.elapsed().map_or(0, millis);
 
         let mut ready = std::mem::take(&mut self.ready);

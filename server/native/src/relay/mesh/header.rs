@@ -3,6 +3,8 @@
 //! On the way out each relay pushes a slot that only it can open, and that tells it where the
 //! packet came from. On the way back each pops its own. The length never changes.
 
+use std::cell::{Cell, RefCell};
+
 use aws_lc_rs::aead::{AES_128_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce};
 
 use crate::relay::config::Tag;
@@ -24,9 +26,16 @@ pub fn length(longest_path: u8) -> usize {
 
 /// A new nonce, and slots that cannot be told from used ones.
 pub fn fresh(longest_path: u8) -> Vec<u8> {
-    let mut header = random::<{ NONCE_LEN + SLOT_LEN * MAX_SLOTS }>().to_vec();
-    header.truncate(length(longest_path));
-    header
+    thread_local! {
+        /// Each call to the generator costs as much as sealing several slots.
+        static DRAWN: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    }
+    DRAWN.with_borrow_mut(|drawn| {
+        if drawn.len() < length(longest_path) {
+            *drawn = random::<4096>().to_vec();
+        }
+        drawn.split_off(drawn.len() - length(longest_path))
+    })
 }
 
 pub fn nonce_of(header: &[u8]) -> &[u8] {
@@ -68,6 +77,8 @@ pub struct HeaderKeys {
     /// The current key, then the previous one. They never leave memory.
     keys: [LessSafeKey; 2],
     rotate_at: Millis,
+    /// Whether the last route ended here. Most relays play one role, so that kind of slot is tried first.
+    is_access: Cell<bool>,
 }
 
 fn new_key() -> LessSafeKey {
@@ -137,6 +148,7 @@ impl HeaderKeys {
         Self {
             keys: [new_key(), new_key()],
             rotate_at: now + KEY_LIFETIME,
+            is_access: Cell::default(),
         }
     }
 
@@ -179,6 +191,8 @@ impl HeaderKeys {
         let (top, below) = slots.split_first_chunk()?;
         let covers: &[_] = if from.is_exit {
             &[Cover::AllSlots]
+        } else if self.is_access.get() {
+            &[Cover::Nothing, Cover::OneSlot]
         } else {
             &[Cover::OneSlot, Cover::Nothing]
         };
@@ -194,6 +208,7 @@ impl HeaderKeys {
         if !(1..=seconds(ROUTE_LIFETIME)).contains(&expiry.wrapping_sub(seconds(now))) {
             return None;
         }
+        self.is_access.set(hop >= HOP_LIMIT);
         if hop >= HOP_LIMIT {
             return Some(Hop::Allocation(hop - HOP_LIMIT));
         }

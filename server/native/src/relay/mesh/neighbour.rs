@@ -37,7 +37,7 @@ pub struct Neighbour {
     beats_heard: Bucket,
     beaten_at: Millis,
     pub beat_at: Millis,
-    /// Messages that are ready at once share a frame. None waits for company.
+    /// Messages that are ready at once share a frame.
     queued: Vec<u8>,
     frame: Vec<u8>,
 }
