@@ -2,6 +2,7 @@ import { createRoot } from 'react-dom/client';
 import './styles/base.css';
 import './styles/layout.css';
 import './styles/forms.css';
+import './styles/shell.css';
 import './styles/call.css';
 import './styles/keys.css';
 import { Failure } from './failure.ts';

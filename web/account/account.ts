@@ -16,6 +16,7 @@ export class Account {
   readonly address: string;
   readonly domain: string;
   readonly phone: Phone;
+  readonly vault: Vault;
   readonly #store: AccountStore;
   readonly #device: DeviceCredentials;
   readonly #onLeft: OnLeft;
@@ -50,7 +51,8 @@ export class Account {
     this.#store = store;
     this.#device = device;
     this.#onLeft = onLeft;
-    this.phone = new Phone(homeOf(device), new Vault(device, vaultKey, store), preferences);
+    this.vault = new Vault(device, vaultKey, store);
+    this.phone = new Phone(homeOf(device), this.vault, preferences);
     const unsubscribe = this.phone.subscribe(() => {
       const { line } = this.phone.state;
       if (line.status !== 'down' || line.failure.code !== 'device_revoked') return;

@@ -34,8 +34,8 @@ interface RequestOptions {
   malformed?: FailureCode;
 }
 
-async function request<T>(
-  method: 'GET' | 'POST' | 'PUT',
+export async function request<T>(
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE',
   path: string,
   options: RequestOptions = {},
 ): Promise<T> {

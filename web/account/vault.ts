@@ -18,6 +18,8 @@ export class Vault implements Keyring {
   readonly #device: DeviceCredentials;
   readonly #key: CryptoKey;
   readonly #store: Store;
+  readonly #listeners = new Set<() => void>();
+  #contents: VaultContents | undefined;
 
   constructor(device: DeviceCredentials, key: CryptoKey, store: Store) {
     this.#device = device;
@@ -25,15 +27,26 @@ export class Vault implements Keyring {
     this.#store = store;
   }
 
+  /** What was last read or written here, for views. Missing until the vault has first been opened. */
+  get contents(): VaultContents | undefined {
+    return this.#contents;
+  }
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  };
+
   async read(): Promise<VaultContents> {
-    return (await this.#open(await this.#store.vault())) ?? this.sync();
+    const local = await this.#open(await this.#store.vault());
+    return local ? this.#publish(local) : this.sync();
   }
 
   /** An account that has no keys yet gets them here. */
   sync(): Promise<VaultContents> {
     return this.#store.inTurn(async () => {
       const { contents, behind } = await this.#pull();
-      return contents && !behind ? contents : this.#write(() => {});
+      return contents && !behind ? this.#publish(contents) : this.#write(() => {});
     });
   }
 
@@ -49,9 +62,17 @@ export class Vault implements Keyring {
       const blob = await sealVault(contents, this.#key);
       if (!(await putVault(this.#device, { revision, blob, keys: contents.keys.public }))) continue;
       await this.#store.saveVault(blob);
-      return contents;
+      return this.#publish(contents);
     }
     throw new Failure('overloaded');
+  }
+
+  /** A read does not wait its turn, so it may end after a write that is newer. */
+  #publish(contents: VaultContents): VaultContents {
+    if (contents.edition <= (this.#contents?.edition ?? 0)) return contents;
+    this.#contents = contents;
+    for (const listener of this.#listeners) listener();
+    return contents;
   }
 
   /** The newer of the two copies. The home's is `behind` after a restore from a backup, or if it lies. */

@@ -4,6 +4,7 @@ import type { Departure } from '../account/account.ts';
 import type { Outcome, Phase, Trust } from '../phone/call-state.ts';
 import type { PlayoutPolicy } from '../phone/frames/protection.ts';
 import { failures } from './en-failures.ts';
+import { shell } from './en-shell.ts';
 import { type Message, message } from './message.ts';
 
 const departures: Record<Departure, Message> = {
@@ -82,6 +83,7 @@ export const text = {
   product: 'Sotto',
   tagline: 'Calls that keep quiet about who is calling.',
   failures,
+  shell,
   departures,
   modes,
   playout,
@@ -223,12 +225,11 @@ export const text = {
     back: 'Done',
     mode: 'Privacy mode',
     modeLead: 'For the calls that you place. Your own server always knows who you are.',
-    name: 'Your name',
+    privacy: 'Your name and place',
     onlyToVerified: message(
-      'Show it only to verified keys',
+      'Show my name only to verified keys',
       'Until you have compared the four words with someone, they see “Hidden caller” even if you choose to show your name.',
     ),
-    place: 'Your location',
     allowDirect: message(
       'Without a relay, connect directly and do not ask',
       'The other person and the servers on the way then see your IP address. Anyone who can block your relays can cause that.',
@@ -238,6 +239,7 @@ export const text = {
     disallowed: 'Your operator has turned this off.',
     slowOpener:
       'This server runs without its native addon. Names are hidden just as well, but it can set up fewer calls a second.',
+    account: 'Your account',
     signOut: 'Sign out',
     signOutLead: 'Signing out erases this account from this browser, in every tab.',
   },

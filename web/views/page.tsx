@@ -13,12 +13,14 @@ export function Tilde() {
 interface Props {
   /** Beside the logo. */
   tools?: ReactNode;
+  /** Under the header, above whatever the page shows. */
+  banners?: ReactNode;
   footer?: string;
   wide?: boolean;
   children: ReactNode;
 }
 
-export function Page({ tools, footer = text.tagline, wide, children }: Props) {
+export function Page({ tools, banners, footer = text.tagline, wide, children }: Props) {
   return (
     <div className="page">
       <header>
@@ -28,7 +30,10 @@ export function Page({ tools, footer = text.tagline, wide, children }: Props) {
         </span>
         {tools}
       </header>
-      <main className={wide ? 'wide' : undefined}>{children}</main>
+      <main className={wide ? 'wide' : undefined}>
+        {banners && <div className="banners">{banners}</div>}
+        {children}
+      </main>
       <footer>{footer}</footer>
     </div>
   );

@@ -1,57 +1,61 @@
-import { Settings2 } from 'lucide-react';
 import { useEffect, useRef, useState, useSyncExternalStore } from 'react';
 import type { Account } from '../account/account.ts';
 import { playTone } from '../phone/media/tones.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
+import { CallBar } from './call-bar.tsx';
 import { CallPanel } from './call-panel.tsx';
 import { Dialler } from './dialler.tsx';
 import { ExposurePanel } from './exposure-panel.tsx';
 import { Page } from './page.tsx';
-import { Settings } from './settings.tsx';
+import { Tabs, useTabs } from './tabs.tsx';
 
+/** All that an open account shows: the phone, or one of `screens.ts` with any call in a bar above it. */
 export function PhoneScreen({ account }: { account: Account }) {
   const { phone } = account;
   const state = useSyncExternalStore(phone.subscribe, () => phone.state);
-  const [inSettings, setInSettings] = useState(false);
   const [typed, setTyped] = useState('');
   const call = state.call?.phase === 'ended' ? undefined : state.call;
   const status = statusOf(state);
   useRinging(status);
-
-  // A call takes the screen, and leaves it to the dialler, which says how it ended.
-  if (call && inSettings) setInSettings(false);
+  const tabs = useTabs(status === 'incoming' || status === 'dialling');
+  const { screen, onPhone } = tabs;
+  const props = { account, state, toPhone: () => tabs.open(undefined) };
 
   const tools = (
     <>
+      <Tabs {...props} current={onPhone ? undefined : screen} onOpen={tabs.open} />
       <span role="status" className="status" data-status={status}>
         {text.status[status]}
       </span>
-      {!call && (
-        <button
-          type="button"
-          className="button quiet icon"
-          aria-label={text.settings.title}
-          aria-expanded={inSettings}
-          onClick={() => setInSettings(!inSettings)}
-        >
-          <Settings2 size={20} />
-        </button>
-      )}
+    </>
+  );
+  const banners = (
+    <>
+      {/* What must be seen on every screen. */}
+      {call && !onPhone && <CallBar call={call} phone={phone} onOpen={props.toPhone} />}
     </>
   );
 
   return (
-    <Page tools={tools} footer={call ? '' : text.dial.keepOpen} wide={call !== undefined}>
-      {call ? (
-        <>
+    <Page
+      tools={tools}
+      banners={banners}
+      footer={onPhone && !call ? text.dial.keepOpen : ''}
+      wide={onPhone && call !== undefined}
+    >
+      {/* Hidden rather than removed, so that a call's elements play on and a form keeps what was typed. */}
+      {call && (
+        <div className="screen" hidden={!onPhone}>
           <CallPanel call={call} phone={phone} />
           <ExposurePanel call={call} home={account.domain} onCompared={() => phone.markCompared()} />
-        </>
-      ) : inSettings ? (
-        <Settings account={account} state={state} onDone={() => setInSettings(false)} />
-      ) : (
-        <Dialler account={account} state={state} typed={typed} onType={setTyped} />
+        </div>
+      )}
+      {onPhone && !call && <Dialler account={account} state={state} typed={typed} onType={setTyped} />}
+      {screen && (
+        <div className="screen" hidden={onPhone}>
+          <screen.View {...props} />
+        </div>
       )}
       <Speaker stream={state.remote} />
     </Page>

@@ -1,0 +1,43 @@
+import { Mic, MicOff, PhoneOff } from 'lucide-react';
+import type { CallState } from '../phone/call-state.ts';
+import type { Phone } from '../phone/phone.ts';
+import { text } from '../text/en.ts';
+
+interface Props {
+  call: CallState;
+  phone: Phone;
+  onOpen(): void;
+}
+
+/** The call, while another screen is open. Answering needs the whole panel, which says who rings. */
+export function CallBar({ call, phone, onOpen }: Props) {
+  const { peer, muted } = call;
+  const rings = call.direction === 'incoming' && call.phase === 'ringing';
+  return (
+    <section className="call-bar" aria-label={text.shell.ongoing}>
+      <strong>{peer.user ?? text.call.hidden}</strong>
+      <button type="button" className="button" onClick={onOpen}>
+        {text.shell.back}
+      </button>
+      {!rings && (
+        <button
+          type="button"
+          className="button icon"
+          aria-label={text.call.mute}
+          aria-pressed={muted}
+          onClick={() => phone.mute(!muted)}
+        >
+          {muted ? <MicOff size={20} /> : <Mic size={20} />}
+        </button>
+      )}
+      <button
+        type="button"
+        className="button icon end"
+        aria-label={rings ? text.call.decline : text.call.hangUp}
+        onClick={() => phone.hangUp()}
+      >
+        <PhoneOff size={20} />
+      </button>
+    </section>
+  );
+}

@@ -1,0 +1,27 @@
+import { type LucideIcon, Settings2 } from 'lucide-react';
+import type { ComponentType } from 'react';
+import type { Account } from '../account/account.ts';
+import type { PhoneState } from '../phone/phone.ts';
+import { text } from '../text/en.ts';
+import { Settings } from './settings.tsx';
+
+/** What a screen, or a section of the settings, is given. */
+export interface ScreenProps {
+  account: Account;
+  state: PhoneState;
+  toPhone(): void;
+}
+
+export interface Screen {
+  label: string;
+  icon: LucideIcon;
+  View: ComponentType<ScreenProps>;
+  /** Drawn on the tab. */
+  Badge?: ComponentType<ScreenProps>;
+}
+
+/** The tabs after "Phone", in order. A narrow screen has room for four. */
+export const SCREENS: Screen[] = [
+  // One line each.
+  { label: text.settings.title, icon: Settings2, View: Settings },
+];
