@@ -11,7 +11,7 @@ import { Simulation } from './testing/simulation.ts';
 
 afterEach(() => vi.restoreAllMocks());
 
-const start = (role, k0) => Endpoint.start(0, { k0, role, policy: 'boat', random: Math.random });
+const start = (role, k0) => new Endpoint(0, { k0, role, policy: 'boat', random: Math.random });
 const speech = randomBytes(80);
 const states = (call) => call.sides.map(({ endpoint }) => endpoint.status.state);
 
@@ -34,7 +34,7 @@ test('on a clean path every frame is played, and handshakes come at random, 0.5 
 
 test('frames have one length whatever the audio, 40 bytes above the room for it', async () => {
   const k0 = randomBytes(32);
-  const [caller, callee] = await Promise.all([start('caller', k0), start('callee', k0)]);
+  const [caller, callee] = [start('caller', k0), start('callee', k0)];
   const { capacity } = RATES[0];
   for (const length of [1, 80, capacity, capacity + 1, 1275]) {
     const audio = randomBytes(length);
@@ -46,11 +46,11 @@ test('frames have one length whatever the audio, 40 bytes above the room for it'
 
 test('forged, replayed, reflected and foreign frames are dropped and change nothing', async () => {
   const k0 = randomBytes(32);
-  const [caller, callee] = await Promise.all([start('caller', k0), start('callee', k0)]);
+  const [caller, callee] = [start('caller', k0), start('callee', k0)];
   const frame = await caller.seal(0, speech);
   const bad = [
     await callee.seal(0, speech),
-    await (await start('caller', randomBytes(32))).seal(0, speech),
+    start('caller', randomBytes(32)).seal(0, speech),
     speech,
     ...Array.from(frame, (byte, index) => frame.with(index, byte ^ 0x80)),
     ...Array.from(frame, (_, length) => frame.slice(0, length)),

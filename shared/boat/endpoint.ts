@@ -1,5 +1,6 @@
 import type { Bytes } from '../bytes.ts';
 import { Chain, type Role } from './chain.ts';
+import { Pictures, type PictureTrack } from './picture.ts';
 import type { PlayoutPolicy } from './playout.ts';
 import { Receiver } from './receiver.ts';
 import { Sender } from './sender.ts';
@@ -20,7 +21,7 @@ export interface FrameStatus {
   /** How many keys have protected what this side sent. */
   keys: number;
   windowMs: number | undefined;
-  /** Frames that arrived, but were outside the window, forged, replayed or without a key. */
+  /** Audio frames that arrived, but were outside the window, forged, replayed or without a key. */
   dropped: number;
 }
 
@@ -43,6 +44,7 @@ export class Endpoint {
   private readonly receiver: Receiver;
   private readonly assembly = new Assembly();
   private readonly idle = new Outgoing('idle', 0);
+  private readonly pictures = { video: new Pictures('video'), screen: new Pictures('screen') };
   private queue: Promise<unknown> = Promise.resolve();
   /** The call's clock is `now` less this. It is set forward to any later time that the other side has seen. */
   private zero: number;
@@ -53,17 +55,11 @@ export class Endpoint {
   private turn = 0;
 
   /** Keeps nothing from which `k0` follows. Erasing it is the caller's job. */
-  static async start(now: number, { k0, role, policy, random }: EndpointOptions): Promise<Endpoint> {
+  constructor(now: number, { k0, role, policy, random }: EndpointOptions) {
     if (k0.length !== K0_LENGTH) throw new RangeError(`K0 must have ${K0_LENGTH} bytes`);
-    const other = role === 'caller' ? 'callee' : 'caller';
-    const [out, back] = [Chain.from(k0, role), Chain.from(k0, other)];
-    return new Endpoint(now, new Sender(...out, random), new Receiver(...back, policy));
-  }
-
-  private constructor(now: number, sender: Sender, receiver: Receiver) {
     this.zero = now;
-    this.sender = sender;
-    this.receiver = receiver;
+    this.sender = new Sender(...Chain.from(k0, role), random);
+    this.receiver = new Receiver(...Chain.from(k0, role === 'caller' ? 'callee' : 'caller'), policy);
   }
 
   get status(): FrameStatus {
@@ -109,6 +105,18 @@ export class Endpoint {
       if (!isInTime) return this.drop();
       return audio.length > 0 ? audio : undefined;
     });
+  }
+
+  /** Protects one VP8 frame. Nothing, while silence replaces speech. */
+  sealPicture(now: number, track: PictureTrack, picture: Bytes): Promise<Bytes | undefined> {
+    return this.run(now, async () =>
+      this.isStale ? undefined : this.pictures[track].seal(this.sender.current, this.time, picture),
+    );
+  }
+
+  /** Gives the VP8 frame for the decoder, or nothing. The playout window does not apply. */
+  openPicture(now: number, track: PictureTrack, frame: Bytes): Promise<Bytes | undefined> {
+    return this.run(now, () => this.pictures[track].open(this.receiver.current, frame));
   }
 
   tick(now: number): Promise<void> {

@@ -4,4 +4,5 @@ export { Endpoint, type EndpointOptions, type FrameStatus, K0_LENGTH, LOST_MS, T
 export { RATES } from './ladder.ts';
 export { type Impairments, impairedPath, type Path } from './path.ts';
 export { OVERHEAD } from './payload.ts';
+export type { PictureTrack } from './picture.ts';
 export { PLAYOUT_POLICIES, type PlayoutPolicy } from './playout.ts';

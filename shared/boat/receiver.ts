@@ -41,6 +41,11 @@ export class Receiver {
     this.playout = new Playout(policy);
   }
 
+  /** The epochs that still have keys. */
+  get current(): Epoch[] {
+    return this.epochs.map(({ epoch }) => epoch);
+  }
+
   /** A response goes once for each probe, so that it times a round trip; an ack, until its epoch is in use. */
   reply(): Outgoing | undefined {
     return this.ack ?? (this.response?.repeats === 0 ? this.response : undefined);

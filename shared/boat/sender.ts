@@ -35,6 +35,10 @@ export class Sender {
     this.random = random;
   }
 
+  get current(): Epoch {
+    return this.epoch;
+  }
+
   /** The probe or install that is being repeated until its answer comes. */
   request(time: number): Outgoing | undefined {
     if (this.handshake.awaits === 'time' && time >= this.nextProbeAt) {

@@ -10,6 +10,8 @@ const MESSAGES = [
   z.object({ type: z.literal('kem-key'), key: bytes }),
   z.object({ type: z.literal('kem-ciphertext'), ciphertext: bytes, confirmation: bytes }),
   z.object({ type: z.literal('opening'), opening: bytes, confirmation: bytes }),
+  // Only after K0: one of `in-call.ts`, under `message-chain.ts`.
+  z.object({ type: z.literal('sealed'), data: bytes }),
 ] as const;
 
 const envelope = z.looseObject({ v: z.literal(VERSION), type: z.string() });

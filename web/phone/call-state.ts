@@ -3,6 +3,7 @@ import type { Mode } from '../../shared/modes.ts';
 import type { Failure } from '../failure.ts';
 import type { FrameStatus } from './frames/protection.ts';
 import type { PathKind, RelayLack } from './relay/path.ts';
+import { NO_TALK, reduceTalk, type Talk, type TalkEvent } from './talk-state.ts';
 
 /**
  * What stands behind a name: a key seen for the first time, the key of earlier calls, one whose words were
@@ -46,6 +47,7 @@ export interface CallState {
   lack?: RelayLack;
   /** Why a call that rings may not be answered. */
   obstacle?: Failure;
+  talk: Talk;
   /** This side's SIP messages, as they left. */
   sent: string[];
   /** Milliseconds since the epoch. */
@@ -60,6 +62,7 @@ export interface CallState {
 export type Cause = 'here' | 'there' | Outcome | Failure;
 
 export type CallEvent =
+  | TalkEvent
   | { type: 'sealed'; mode: Mode }
   | { type: 'greeted'; shown: boolean; trust: Trust }
   | { type: 'key_accepted' }
@@ -82,10 +85,13 @@ const MAX_SENT = 50;
 
 export function newCall(direction: CallState['direction'], peer: Peer, mode: Mode): CallState {
   const phase = direction === 'outgoing' ? 'dialling' : 'ringing';
-  return { direction, peer, mode, phase, muted: false, endToEnd: false, sent: [] };
+  return { direction, peer, mode, phase, muted: false, endToEnd: false, talk: NO_TALK, sent: [] };
 }
 
 export const isUnanswered = ({ phase }: CallState): boolean => phase === 'dialling' || phase === 'ringing';
+
+/** It has been connected, and has not ended. */
+export const isUp = ({ phase }: CallState): boolean => phase === 'connected' || phase === 'interrupted';
 
 /** An event that has no meaning in the present phase changes nothing. */
 export function reduce(call: CallState, event: CallEvent): CallState {
@@ -123,8 +129,13 @@ export function reduce(call: CallState, event: CallEvent): CallState {
       return call.phase === 'connected' ? { ...call, phase: 'interrupted' } : call;
     case 'muted':
       return { ...call, muted: event.muted };
-    case 'ended':
-      return { ...call, phase: 'ended', endedAt: event.at, ...ending(call, event.cause) };
+    case 'ended': {
+      // What was written and shown goes with the call.
+      const talk = { ...NO_TALK, transfer: call.talk.transfer };
+      return { ...call, phase: 'ended', endedAt: event.at, talk, ...ending(call, event.cause) };
+    }
+    default:
+      return { ...call, talk: reduceTalk(call.talk, event) };
   }
 }
 

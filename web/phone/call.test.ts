@@ -15,6 +15,7 @@ vi.mock('./keys/layer.ts', () => ({
     }
     attach() {}
     pathIsUp() {}
+    sayBye() {}
   },
 }));
 

@@ -1,5 +1,6 @@
 import { Invitation, type Session, SessionState } from 'sip.js';
 import type { Holder, Issuer } from '../../shared/call-keys/certificate.ts';
+import { IN_CALL_TYPES, type InCallMessage } from '../../shared/call-keys/in-call.ts';
 import { Failure, failureOf } from '../failure.ts';
 import { type CallEvent, type CallState, type Cause, reduce } from './call-state.ts';
 import { type Documents, pinDomain } from './documents.ts';
@@ -8,12 +9,17 @@ import { pinContact, repinContact } from './keys/contacts.ts';
 import { type Greeting, Layer } from './keys/layer.ts';
 import { Media } from './media/media.ts';
 import { Microphone } from './media/microphone.ts';
+import { VIDEO_KINDS } from './media/video-sdp.ts';
 import type { Preferences } from './preferences.ts';
 import type { Pseudonyms } from './pseudonyms.ts';
 import { firstCandidate } from './relay/candidates.ts';
 import { choosePath, type Path } from './relay/path.ts';
 import type { Connection } from './sip/connection.ts';
 import { refusalOf } from './sip/status.ts';
+import { pause } from './waiting.ts';
+
+/** After the other side's `bye`, how long its BYE may take before this side sends its own. */
+const BYE_MS = 2000;
 
 /** What the phone lends a call. */
 export interface Parts {
@@ -24,6 +30,8 @@ export interface Parts {
   connection: Connection;
   /** As they were when the call began. */
   preferences: Preferences;
+  /** Whether this phone can dial on when it is asked to. A guest's cannot. */
+  transferable?: boolean;
   onChange(): void;
 }
 
@@ -37,7 +45,10 @@ export abstract class Call {
   protected holder: Holder | undefined;
   protected issuer: Issuer | undefined;
   readonly #ended = new AbortController();
+  readonly #listeners = new Set<(event: CallEvent) => void>();
   #state: CallState;
+  #layer: Layer | undefined;
+  #media: Media | undefined;
   #microphone: Microphone | undefined;
   #remote: MediaStream | undefined;
   #pathIsUp = false;
@@ -56,9 +67,17 @@ export abstract class Call {
     return this.#state;
   }
 
-  /** What the other party says, for as long as the call lasts. */
+  /** What the other party says, for as long as the call lasts and is not on hold. */
   get remote(): MediaStream | undefined {
-    return this.ended.aborted ? undefined : this.#remote;
+    return this.ended.aborted || this.#state.talk.held ? undefined : this.#remote;
+  }
+
+  get media(): Media | undefined {
+    return this.#media;
+  }
+
+  get microphone(): MediaStreamTrack | undefined {
+    return this.#microphone?.track;
   }
 
   get ended(): AbortSignal {
@@ -68,11 +87,34 @@ export abstract class Call {
   dispatch(event: CallEvent): void {
     this.#state = reduce(this.#state, event);
     this.parts.onChange();
+    for (const listener of this.#listeners) listener(event);
+  }
+
+  /** Hears every event after the state has taken it, and so every in-call message of either side. */
+  subscribe(listener: (event: CallEvent) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Seals a message to the other side. False if that side does not accept its type, or cannot be reached. */
+  send(message: InCallMessage): boolean {
+    const sent = this.#layer?.send(message) ?? false;
+    if (sent) this.dispatch({ type: 'message', from: 'here', message });
+    return sent;
+  }
+
+  /** Nobody hears or sees the other. The audio frames go on, as in mute. */
+  hold(held: boolean): void {
+    if (held === this.#state.talk.held) return;
+    this.dispatch({ type: 'held', held });
+    this.#gateMicrophone();
+    if (held) this.#media?.video?.stop(...VIDEO_KINDS);
+    this.send({ type: 'hold', held });
   }
 
   mute(muted: boolean): void {
     this.dispatch({ type: 'muted', muted });
-    this.#microphone?.mute(muted);
+    this.#gateMicrophone();
   }
 
   /** The person agrees to show their address, for this call only. */
@@ -90,12 +132,7 @@ export abstract class Call {
 
   /** Safe to repeat; the first cause stands. */
   end(cause: Cause): void {
-    if (this.ended.aborted) return;
-    this.#ended.abort();
-    this.dispatch({ type: 'ended', cause, at: Date.now() });
-    this.#leave(cause).catch(() => {
-      // The connection is gone, and the home ends its calls with it.
-    });
+    this.#end(cause, 0);
   }
 
   protected fail(error: unknown): void {
@@ -104,23 +141,36 @@ export abstract class Call {
 
   /** Without a greeting, the call has no end-to-end layer. `offer` is the other side's, if this one answers. */
   protected async openMedia(greeting: Greeting | undefined, offer?: string): Promise<Media> {
-    const microphone = await Microphone.open(this.ended);
-    microphone.mute(this.#state.muted);
+    const onTrouble = (trouble: Failure) => this.dispatch({ type: 'trouble', trouble });
+    const microphone = await Microphone.open(this.ended, {
+      onChange: () => this.parts.onChange(),
+      onUnplugged: () => {
+        this.mute(true);
+        onTrouble(new Failure('microphone_unplugged'));
+      },
+      onTrouble,
+      onFailure: (failure) => this.end(failure),
+    });
     this.#microphone = microphone;
+    this.#gateMicrophone();
     const path = await this.#choosePath(offer).catch((error) => {
       this.fail(error);
       throw error;
     });
     this.dispatch({ type: 'routed', path: path.kind });
-    return new Media(microphone, path, greeting && this.#layerFor(greeting), this.ended, {
+    this.#layer = greeting && this.#layerFor(greeting);
+    this.#media = new Media(microphone, path, this.#layer, this.ended, {
       onTrack: (track) => {
         this.#remote = new MediaStream([track]);
         this.parts.onChange();
       },
       onUp: () => this.#report(true),
       onDown: () => this.#report(false),
+      onPictures: (pictures) => this.dispatch({ type: 'pictures', pictures }),
+      onTrouble,
       onFailure: (failure) => this.end(failure),
     });
+    return this.#media;
   }
 
   /** Ends the call when the other side ends the session. */
@@ -128,6 +178,32 @@ export abstract class Call {
     session.stateChange.addListener((state) => {
       if (state === SessionState.Terminated) this.end('there');
     });
+  }
+
+  #end(cause: Cause, leaveAfterMs: number): void {
+    if (this.ended.aborted) return;
+    this.#ended.abort();
+    this.dispatch({ type: 'ended', cause, at: Date.now() });
+    const leave = () => this.#leave(cause);
+    (leaveAfterMs > 0 ? pause(leaveAfterMs).then(leave) : leave()).catch(() => {
+      // The connection is gone, and the home ends its calls with it.
+    });
+  }
+
+  #gateMicrophone(): void {
+    this.#microphone?.mute(this.#state.muted || this.#state.talk.held);
+  }
+
+  #receive(message: InCallMessage): void {
+    const { transfer } = this.#state.talk;
+    if (message.type === 'transfer' && !this.parts.transferable) return;
+    this.dispatch({ type: 'message', from: 'there', message });
+    if (message.type === 'bye') this.#end('there', BYE_MS);
+    if (message.type === 'video') this.#media?.video?.receive(message);
+    // A question that the state did not take, because another is open or there were too many.
+    if (message.type === 'transfer' && this.#state.talk.transfer === transfer) {
+      this.#layer?.send({ type: 'transfer-result', result: 'refused' });
+    }
   }
 
   #choosePath(offer: string | undefined): Promise<Path> {
@@ -144,6 +220,8 @@ export abstract class Call {
 
   #layerFor(greeting: Greeting): Layer {
     return new Layer(greeting, this.parts.preferences.playout, this.ended, {
+      accepts: IN_CALL_TYPES.filter((type) => type !== 'transfer' || this.parts.transferable),
+      onMessage: (message) => this.#receive(message),
       onKeyed: (words) => {
         this.dispatch({ type: 'keyed', words });
         this.#pin().catch((error) => this.fail(error));

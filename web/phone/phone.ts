@@ -3,8 +3,8 @@ import type { Address } from '../../shared/address.ts';
 import type { Service } from '../../shared/api.ts';
 import { CallKeyError } from '../../shared/call-keys/errors.ts';
 import { DomainKeyChanged, type KeyChanged } from '../failure.ts';
-import type { Call, Parts } from './call.ts';
-import type { CallState } from './call-state.ts';
+import type { Parts } from './call.ts';
+import { Calls, type CallsState } from './calls.ts';
 import { Documents, repinDomain } from './documents.ts';
 import type { Home, Keyring } from './home.ts';
 import { IncomingCall, readInvite } from './incoming-call.ts';
@@ -17,19 +17,18 @@ import type { Preferences } from './preferences.ts';
 import { Pseudonyms } from './pseudonyms.ts';
 import type { Connection } from './sip/connection.ts';
 import { BUSY_HERE, NOT_ACCEPTABLE_HERE, TEMPORARILY_UNAVAILABLE, UNDECIPHERABLE } from './sip/status.ts';
+import { handOver, preferencesAfter } from './transfer.ts';
 
-export interface PhoneState {
+export interface PhoneState extends CallsState {
   line: LineState;
   preferences: Preferences;
   /** What the home last said about itself. */
   service?: Service;
-  /** The present call, or the last one until it is dismissed. */
-  call?: CallState;
-  remote?: MediaStream;
 }
 
-/** One account's phone: a line and at most one call. Views read `state` and call the methods. */
+/** One account's phone: a line and at most two calls. Views read `state` and call the methods. */
 export class Phone {
+  readonly calls = new Calls((state) => this.#update(state));
   readonly #home: Home;
   readonly #keyring: Keyring;
   readonly #documents: Documents;
@@ -37,7 +36,6 @@ export class Phone {
   readonly #line: Line;
   readonly #listeners = new Set<() => void>();
   #state: PhoneState;
-  #call: Call | undefined;
 
   constructor(home: Home, keyring: Keyring, preferences: Preferences) {
     this.#home = { ...home, service: () => this.#noteService(home) };
@@ -56,9 +54,7 @@ export class Phone {
         this.#update({ line });
       },
       onInvite: (invitation, connection) => void this.#receive(invitation, connection),
-      onSent: (callId, message) => {
-        if (this.#call && this.#call.id === callId) this.#call.dispatch({ type: 'sent', message });
-      },
+      onSent: (callId, message) => this.calls.find(callId)?.dispatch({ type: 'sent', message }),
     });
     void this.#line.run();
   }
@@ -75,45 +71,54 @@ export class Phone {
   /** `endToEnd` is false only if the person chose to call a phone that lacks the layer. */
   dial(target: Address, endToEnd: boolean): void {
     const { connection } = this.#line;
-    if (!connection || this.#busy) return;
-    const call = new OutgoingCall(target, endToEnd, this.#partsFor(connection));
-    this.#show(call);
-    void call.place().then(() => {
-      // The refusal may be of the device rather than the call; registering finds out.
-      const code = call.state.failure?.code;
-      if (code === 'refused' || code === 'device_revoked') this.reconnect();
-    });
+    if (!connection || !this.calls.isIdle) return;
+    this.#place(new OutgoingCall(target, endToEnd, this.#partsFor(connection)));
   }
 
+  /** The person agrees to the transfer that the call in front asks for. */
+  acceptTransfer(): void {
+    const [{ connection }, old] = [this.#line, this.calls.front];
+    const transfer = old?.state.talk.transfer;
+    if (!connection || !old || !this.calls.hasRoom) return;
+    if (transfer?.by !== 'there' || transfer.status !== 'asked') return;
+    const preferences = preferencesAfter(old.state, this.#state.preferences);
+    const next = new OutgoingCall(transfer.target, true, { ...this.#partsFor(connection), preferences });
+    handOver(old, next);
+    this.#place(next);
+  }
+
+  /** Answering a call that waits puts the other on hold. */
   answer(): void {
-    if (this.#call instanceof IncomingCall) void this.#call.answer();
+    if (this.calls.behind?.state.phase === 'ringing') this.calls.swap();
+    const { front } = this.calls;
+    if (front instanceof IncomingCall) void front.answer();
   }
 
-  /** Cancels, declines or ends the call, whichever applies. */
+  /** Cancels, declines or ends the call in front, whichever applies. */
   hangUp(): void {
-    this.#call?.end('here');
+    this.calls.front?.end('here');
   }
 
   /** For a tab that goes away. Unlike declining, it lets the user's other devices ring on. */
   leaveCall(): void {
-    this.#call?.end('finished');
+    for (const call of this.calls.live) call.end('finished');
   }
 
   mute(muted: boolean): void {
-    this.#call?.mute(muted);
+    this.calls.front?.mute(muted);
   }
 
   goDirect(): void {
-    this.#call?.goDirect();
+    this.calls.front?.goDirect();
   }
 
   async markCompared(): Promise<void> {
-    await this.#call?.markCompared();
+    await this.calls.front?.markCompared();
   }
 
   /** Forgets the last call. */
   dismiss(): void {
-    if (!this.#busy) this.#show(undefined);
+    this.calls.dismiss();
   }
 
   prefer(change: Partial<Preferences>): void {
@@ -127,7 +132,7 @@ export class Phone {
     await this.#keyring.update((vault) =>
       ofDomain ? repinDomain(vault, change) : repinContact(vault, change.holder, false),
     );
-    if (this.#call?.state.obstacle === change) this.#call.dispatch({ type: 'key_accepted' });
+    this.calls.live.find(({ state }) => state.obstacle === change)?.dispatch({ type: 'key_accepted' });
     this.dismiss();
     if (ofDomain) this.reconnect();
   }
@@ -146,8 +151,19 @@ export class Phone {
     this.#line.close();
   }
 
+  /** A second call waits, and a third is refused. */
   get #busy(): boolean {
-    return this.#call !== undefined && !this.#call.ended.aborted;
+    return !this.calls.isIdle && !this.calls.hasRoom;
+  }
+
+  #place(call: OutgoingCall): void {
+    this.calls.add(call);
+    this.calls.swap();
+    void call.place().then(() => {
+      // The refusal may be of the device rather than the call; registering finds out.
+      const code = call.state.failure?.code;
+      if (code === 'refused' || code === 'device_revoked') this.reconnect();
+    });
   }
 
   async #receive(invitation: Invitation, connection: Connection): Promise<void> {
@@ -163,7 +179,7 @@ export class Phone {
     if (invitation.state !== SessionState.Initial || connection.closed.aborted) return;
     if (this.#busy) return refuse(BUSY_HERE);
     if (typeof found === 'number') return refuse(found);
-    this.#show(new IncomingCall(invitation, found, parts));
+    this.calls.add(new IncomingCall(invitation, found, parts));
   }
 
   #partsFor(connection: Connection): Parts {
@@ -174,7 +190,8 @@ export class Phone {
       pseudonyms: this.#pseudonyms,
       connection,
       preferences: this.#state.preferences,
-      onChange: this.#publishCall,
+      transferable: true,
+      onChange: this.calls.changed,
     };
   }
 
@@ -183,13 +200,6 @@ export class Phone {
     this.#update({ service });
     return service;
   }
-
-  #show(call: Call | undefined): void {
-    this.#call = call;
-    this.#publishCall();
-  }
-
-  readonly #publishCall = (): void => this.#update({ call: this.#call?.state, remote: this.#call?.remote });
 
   #update(change: Partial<PhoneState>): void {
     this.#state = { ...this.#state, ...change };

@@ -49,6 +49,21 @@ export const failures: Record<FailureCode, Message> = {
     'The microphone would not start',
     'Close other programs that use it, then try again.',
   ),
+  microphone_unplugged: message(
+    'Your microphone was unplugged',
+    'You are muted, because the one that took its place may hear the whole room. Turn “Mute” off to use it.',
+  ),
+  camera_refused: message(
+    'The camera is blocked',
+    'Allow the camera for this page, with the icon beside the browser’s address bar, then try again.',
+  ),
+  camera_missing: message('No camera was found', 'Connect a camera, then try again.'),
+  camera_busy: message('The camera would not start', 'Close other programs that use it, then try again.'),
+  screen_failed: message(
+    'The screen could not be shared',
+    'Check that your system lets this browser record the screen, then try again.',
+  ),
+  video_failed: message('Video could not be set up', 'The call goes on with sound. Try again.'),
   bad_address: message(
     'That is not a valid address',
     'Write it like name@example.org. For someone on your own server, the name is enough.',

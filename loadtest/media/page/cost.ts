@@ -60,7 +60,7 @@ async function timed<Input>(input: Input | Promise<Input>, work: (input: Input) 
 }
 
 const chain = async () => (await Chain.from(k0, 'caller'))[0];
-const endpoint = (role: Role) => Endpoint.start(0, { k0, role, policy: 'boat', random: Math.random });
+const endpoint = (role: Role) => new Endpoint(0, { k0, role, policy: 'boat', random: Math.random });
 
 const TIMERS: Record<Work, (seconds: number) => Promise<number>> = {
   encode: (seconds) => timed(speak(seconds), encode),
@@ -69,7 +69,7 @@ const TIMERS: Record<Work, (seconds: number) => Promise<number>> = {
   open: (seconds) => timed(seal(seconds), open),
   handshake: (seconds) => timed(Promise.all([chain(), chain()]), (chains) => shakeHands(chains, seconds)),
   async layer(seconds) {
-    const ends = Promise.all([endpoint('caller'), endpoint('callee')]);
+    const ends = [endpoint('caller'), endpoint('callee')] as const;
     const bothDirections = await timed(ends, ([caller, callee]) => talk(caller, callee, seconds));
     return bothDirections / 2;
   },

@@ -54,7 +54,7 @@ export class Simulation {
   readonly caller: Side;
   readonly callee: Side;
   time = 0;
-  readonly #events: { at: number; run: () => Promise<unknown> }[] = [];
+  readonly #events: { at: number; run: () => unknown }[] = [];
 
   constructor(conditions: Conditions = {}) {
     const {
@@ -84,10 +84,10 @@ export class Simulation {
     return this;
   }
 
-  async #start(role: Role, other: Side, policy: PlayoutPolicy, seed: number): Promise<void> {
+  #start(role: Role, other: Side, policy: PlayoutPolicy, seed: number): void {
     const side = this[role];
     const random = seededRandom(seed);
-    side.endpoint = await Endpoint.start(side.clock(this.time), { k0: this.k0, role, policy, random });
+    side.endpoint = new Endpoint(side.clock(this.time), { k0: this.k0, role, policy, random });
     this.#every(TICK_MS, () => side.endpoint.tick(side.clock(this.time)));
     this.#every(FRAME_MS, () => this.#speak(side, other, 20 + Math.floor(random() * 50)));
   }
@@ -117,7 +117,7 @@ export class Simulation {
     });
   }
 
-  #at(at: number, run: () => Promise<unknown>): void {
+  #at(at: number, run: () => unknown): void {
     this.#events.splice(this.#events.findLastIndex((event) => event.at <= at) + 1, 0, { at, run });
   }
 }

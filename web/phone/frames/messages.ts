@@ -1,8 +1,12 @@
 /** What passes between the page and the frame worker. Keys only ever go in. */
-import type { FrameStatus, PlayoutPolicy, Role } from '../../../shared/boat/index.ts';
+import type { FrameStatus, PictureTrack, PlayoutPolicy, Role } from '../../../shared/boat/index.ts';
 import type { Bytes } from '../../../shared/bytes.ts';
 
-export type Direction = 'seal' | 'open';
+/** What one transform does. */
+export interface Job {
+  direction: 'seal' | 'open';
+  track: 'audio' | PictureTrack;
+}
 
 export type Command =
   { type: 'start'; k0: Bytes; role: Role; policy: PlayoutPolicy } | { type: 'hear'; silent: boolean };

@@ -6,7 +6,7 @@ import {
   type Role,
 } from '../../../shared/boat/index.ts';
 import type { Bytes } from '../../../shared/bytes.ts';
-import type { Command, Direction, Report } from './messages.ts';
+import type { Command, Job, Report } from './messages.ts';
 import { watchSilence } from './silence.ts';
 
 export type { FrameStatus, PlayoutPolicy };
@@ -29,7 +29,7 @@ interface Options {
   onStatus(status: FrameStatus): void;
 }
 
-/** Encrypts a call's audio end to end and governs its playout. The keys live in a worker, which it owns. */
+/** Encrypts a call's frames end to end and governs its playout. The keys live in a worker, which it owns. */
 export class FrameProtection {
   readonly #worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
   readonly #closed = new AbortController();
@@ -49,12 +49,17 @@ export class FrameProtection {
 
   /** Call it in the same task as `addTrack`. Nothing passes either way until `start`. */
   attach(transceiver: RTCRtpTransceiver, setBitrate: SetBitrate): void {
-    const { sender, receiver } = transceiver;
-    if (this.#audio || receiver.track.kind !== 'audio') throw new TypeError('A call has one audio track');
+    if (this.#audio || transceiver.receiver.track.kind !== 'audio')
+      throw new TypeError('A call has one audio track');
     this.#audio = transceiver;
     this.#setBitrate = setBitrate;
-    sender.transform = new RTCRtpScriptTransform(this.#worker, 'seal' satisfies Direction);
-    receiver.transform = new RTCRtpScriptTransform(this.#worker, 'open' satisfies Direction);
+    this.cover(transceiver, 'audio');
+  }
+
+  /** For video, call it before the sender has a track: until then, Firefox sends frames as they are. */
+  cover({ sender, receiver }: RTCRtpTransceiver, track: Job['track']): void {
+    sender.transform = new RTCRtpScriptTransform(this.#worker, { direction: 'seal', track } satisfies Job);
+    receiver.transform = new RTCRtpScriptTransform(this.#worker, { direction: 'open', track } satisfies Job);
   }
 
   /** The worker gets a copy of `k0` and erases it. Erase this one too: it opens the call's first second. */

@@ -1,6 +1,7 @@
-/** Runs a call's BoAT endpoint on its encoded audio frames. A frame passes through the endpoint or not at all. */
+/** Runs a call's BoAT endpoint on its encoded frames. A frame passes through the endpoint or not at all. */
 import { Endpoint, TICK_MS } from '../../../shared/boat/index.ts';
-import type { Command, Direction, Report } from './messages.ts';
+import type { Bytes } from '../../../shared/bytes.ts';
+import type { Command, Job, Report } from './messages.ts';
 
 /** The worker's global scope, which the DOM's types do not describe. */
 declare const self: {
@@ -9,10 +10,12 @@ declare const self: {
   postMessage(report: Report): void;
 };
 
+type Frame = RTCEncodedAudioFrame | RTCEncodedVideoFrame;
+
 interface Transformer {
-  options: Direction;
-  readable: ReadableStream<RTCEncodedAudioFrame>;
-  writable: WritableStream<RTCEncodedAudioFrame>;
+  options: Job;
+  readable: ReadableStream<Frame>;
+  writable: WritableStream<Frame>;
 }
 
 let endpoint: Endpoint | undefined;
@@ -28,20 +31,27 @@ async function tick(started: Endpoint): Promise<void> {
   lastReport = text;
 }
 
-async function start({ k0, role, policy }: Command & { type: 'start' }): Promise<void> {
-  const started = await Endpoint.start(performance.now(), { k0, role, policy, random });
+function start({ k0, role, policy }: Command & { type: 'start' }): void {
+  const started = new Endpoint(performance.now(), { k0, role, policy, random });
   k0.fill(0);
   endpoint = started;
   setInterval(() => tick(started).catch(reportError), TICK_MS);
 }
 
-async function pump({ options: direction, readable, writable }: Transformer): Promise<void> {
+function convert({ direction, track }: Job, bytes: Bytes): Promise<Bytes | undefined> | undefined {
+  const now = performance.now();
+  return track === 'audio'
+    ? endpoint?.[direction](now, bytes)
+    : endpoint?.[`${direction}Picture`](now, track, bytes);
+}
+
+async function pump({ options: job, readable, writable }: Transformer): Promise<void> {
   const [reader, writer] = [readable.getReader(), writable.getWriter()];
   for (let next = await reader.read(); !next.done; next = await reader.read()) {
     const frame = next.value;
     // Browsers make empty frames of their own, for instance when the bit rate changes.
     if (frame.data.byteLength === 0) continue;
-    const bytes = await endpoint?.[direction](performance.now(), new Uint8Array(frame.data));
+    const bytes = await convert(job, new Uint8Array(frame.data));
     if (!bytes) continue;
     frame.data = bytes.buffer;
     await writer.write(frame);
@@ -51,6 +61,6 @@ async function pump({ options: direction, readable, writable }: Transformer): Pr
 // `reportError` reaches the page as the worker's error event, which ends the call.
 self.onrtctransform = ({ transformer }) => void pump(transformer).catch(reportError);
 self.onmessage = ({ data }) => {
-  if (data.type === 'start') start(data).catch(reportError);
+  if (data.type === 'start') start(data);
   else endpoint?.hear(data.silent);
 };

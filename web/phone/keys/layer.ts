@@ -9,6 +9,7 @@ import {
 } from '../../../shared/call-keys/description.ts';
 import type { KeyExchange } from '../../../shared/call-keys/exchange.ts';
 import type { ReceivedHello, SentHello } from '../../../shared/call-keys/hello.ts';
+import type { InCallMessage, InCallType } from '../../../shared/call-keys/in-call.ts';
 import { Failure, failureOf } from '../../failure.ts';
 import {
   FrameProtection,
@@ -16,20 +17,27 @@ import {
   type PlayoutPolicy,
   type SetBitrate,
 } from '../frames/protection.ts';
+import type { VideoKind } from '../media/video-sdp.ts';
+import { Messenger } from './messenger.ts';
 
 /** How long the exchange may take once there is a path. */
 const EXCHANGE_MS = 15_000;
+/** Of messages that have come and are not yet read. Only a flood reaches it. */
+const MAX_BACKLOG = 1024;
 
 /** A callee has the hello. A caller makes it, once its DTLS fingerprint is known. */
 export type Greeting = { received: ReceivedHello } | { seal(fingerprint: Bytes): Promise<SentHello> };
 
 export interface LayerEvents {
   onKeyed(words: string[]): void;
+  /** The types of in-call message that this side takes. */
+  accepts: readonly InCallType[];
+  onMessage(message: InCallMessage): void;
   onFrames(status: FrameStatus): void;
   onFailure(failure: Failure): void;
 }
 
-/** One call's end-to-end layer: it checks every description, agrees on K0, and hands that to the frames. */
+/** One call's end-to-end layer: it checks every description, agrees on K0, and hands that to frames and messages. */
 export class Layer {
   readonly #greeting: Greeting;
   readonly #events: LayerEvents;
@@ -37,7 +45,7 @@ export class Layer {
   readonly #frames: FrameProtection;
   #sent: SentHello | undefined;
   #agreed: { role: Agreement['role']; fingerprint: Bytes; exchange: KeyExchange } | undefined;
-  #keyed = false;
+  #messenger: Messenger | undefined;
   #deadline: ReturnType<typeof setTimeout> | undefined;
 
   constructor(greeting: Greeting, policy: PlayoutPolicy, ended: AbortSignal, events: LayerEvents) {
@@ -58,21 +66,37 @@ export class Layer {
   /** In the same task as `addTrack`. */
   attach(transceiver: RTCRtpTransceiver, channel: RTCDataChannel, setBitrate: SetBitrate): void {
     this.#frames.attach(transceiver, setBitrate);
-    const send = (message?: ChannelMessage) => message && channel.send(encodeMessage(message));
     let queue = Promise.resolve();
-    const inTurn = (step: () => Promise<unknown>) => {
-      queue = queue.then(step).then(
-        () => {},
-        (error) => this.#events.onFailure(failureOf(error)),
-      );
+    let backlog = 0;
+    const inTurn = (step: () => Promise<void>) => {
+      if (this.#ended.aborted) return;
+      if (++backlog > MAX_BACKLOG) return this.#events.onFailure(new Failure('tampered'));
+      queue = queue
+        .then(step)
+        .catch((error) => this.#events.onFailure(failureOf(error)))
+        .finally(() => backlog--);
     };
-    channel.addEventListener('open', () => inTurn(async () => send(this.#agreed?.exchange.first)));
-    channel.addEventListener('message', ({ data }) => inTurn(() => this.#receive(data, send)));
+    channel.addEventListener('open', () => inTurn(async () => post(channel, this.#agreed?.exchange.first)));
+    channel.addEventListener('message', ({ data }) => inTurn(() => this.#receive(data, channel)));
+  }
+
+  protectVideo(transceiver: RTCRtpTransceiver, kind: VideoKind): void {
+    this.#frames.cover(transceiver, kind === 'camera' ? 'video' : 'screen');
+  }
+
+  /** False if it will not be sent: before K0, or to a side that does not accept its type. */
+  send(message: InCallMessage): boolean {
+    return this.#messenger?.send(message) ?? false;
+  }
+
+  /** For a call that has ended. The connection must stay open until this resolves; nothing, if it need not. */
+  sayBye(): Promise<void> | undefined {
+    return this.#messenger?.close();
   }
 
   /** Starts the time that the exchange has. */
   pathIsUp(): void {
-    if (this.#keyed) return;
+    if (this.#messenger) return;
     this.#deadline ??= setTimeout(() => this.#events.onFailure(new Failure('keys_lost')), EXCHANGE_MS);
   }
 
@@ -109,18 +133,28 @@ export class Layer {
     this.#agreed = { role, fingerprint, exchange: new KeyExchange(agreement) };
   }
 
-  async #receive(data: unknown, send: (message?: ChannelMessage) => void): Promise<void> {
+  async #receive(data: unknown, channel: RTCDataChannel): Promise<void> {
     const message = decodeMessage(data);
     if (!message) return;
     if (!this.#agreed) throw new Failure('tampered');
+    if (message.type === 'sealed' && this.#messenger) {
+      const opened = await this.#messenger.open(message.data);
+      if (opened && !this.#ended.aborted) this.#events.onMessage(opened);
+      return;
+    }
     const step = await this.#agreed.exchange.receive(message);
     if (this.#ended.aborted) return;
-    send(step.send);
+    post(channel, step.send);
     if (!step.done) return;
-    this.#keyed = true;
+    const { k0, words } = step.done;
     clearTimeout(this.#deadline);
-    this.#frames.start(step.done.k0, this.#agreed.role);
-    step.done.k0.fill(0);
-    this.#events.onKeyed(step.done.words);
+    this.#frames.start(k0, this.#agreed.role);
+    this.#messenger = new Messenger(channel, k0, this.#agreed.role, this.#events.accepts);
+    k0.fill(0);
+    this.#events.onKeyed(words);
   }
+}
+
+function post(channel: RTCDataChannel, message: ChannelMessage | undefined): void {
+  if (message) channel.send(encodeMessage(message));
 }

@@ -8,6 +8,8 @@ import { abortable, pause } from '../waiting.ts';
 import type { Microphone } from './microphone.ts';
 import { Negotiation } from './negotiation.ts';
 import { inbound, outbound } from './sdp.ts';
+import { Video, type VideoEvents } from './video.ts';
+import { versionOf, withoutVideo } from './video-sdp.ts';
 
 const GATHERING_MS = 8000;
 /** Host candidates come together, but an interface that is down can keep gathering open for long. */
@@ -15,7 +17,7 @@ const AFTER_FIRST_CANDIDATE_MS = 250;
 /** How long a path may take to come up. To come back, it has as long as the handshakes do. */
 const PATH_MS = 15_000;
 
-export interface MediaEvents {
+export interface MediaEvents extends VideoEvents {
   onTrack(track: MediaStreamTrack): void;
   onUp(): void;
   onDown(): void;
@@ -24,6 +26,8 @@ export interface MediaEvents {
 
 /** Owns a call's peer connection, which closes when `ended` aborts. Every description passes through here. */
 export class Media {
+  /** Only a call with the end-to-end layer has it. */
+  readonly video: Video | undefined;
   readonly #connection: RTCPeerConnection;
   readonly #negotiation: Negotiation;
   readonly #relayed: boolean;
@@ -31,6 +35,7 @@ export class Media {
   readonly #ended: AbortSignal;
   readonly #events: MediaEvents;
   #description = '';
+  #version: number | undefined;
   #wasUp = false;
   #deadline: ReturnType<typeof setTimeout> | undefined;
 
@@ -52,21 +57,31 @@ export class Media {
     });
     this.#connection = connection;
     this.#negotiation = new Negotiation(connection);
-    this.#followDevice(microphone, connection.addTrack(microphone.track));
+    microphone.feed(connection.addTrack(microphone.track));
     const channel = connection.createDataChannel('sotto', { negotiated: true, id: 0 });
     layer?.attach(connection.getTransceivers()[0] as RTCRtpTransceiver, channel, (bitrate) =>
       this.#negotiation.setBitrate(bitrate),
     );
+    this.video = layer && new Video(connection, this.#negotiation, layer, ended, events);
     connection.ontrack = ({ track }) => track.kind === 'audio' && events.onTrack(track);
     connection.onconnectionstatechange = () => this.#watchPath();
-    connection.onsignalingstatechange = () => connection.signalingState === 'stable' && this.#watchPath();
+    connection.onsignalingstatechange = () => {
+      if (connection.signalingState !== 'stable') return;
+      this.#watchPath();
+      this.video?.settle();
+    };
     ended.addEventListener('abort', () => {
       clearTimeout(this.#deadline);
-      connection.close();
+      const bye = layer?.sayBye();
+      if (bye) void bye.finally(() => connection.close());
+      else connection.close();
     });
   }
 
-  /** Gives the offer or answer that is due. An offer stays the same, byte for byte, until it is answered. */
+  /**
+   * Gives the offer or answer that is due. An offer stays the same, byte for byte, until it is answered.
+   * Descriptions that come and go here are those of SIP: audio and data, also while video is on.
+   */
   async describe(): Promise<string> {
     const isNew = await abortable(this.#negotiation.describe(), this.#ended);
     if (!isNew) return this.#description;
@@ -91,13 +106,21 @@ export class Media {
       if (!this.#wasUp) this.#events.onFailure(new Failure('incompatible', { cause }));
       throw cause;
     }
+    // The layer admits no other section, and those of video are this side's own.
+    if (this.#layer) return;
     for (const transceiver of this.#connection.getTransceivers()) {
       if (!transceiver.sender.track) transceiver.stop();
     }
   }
 
+  statistics(): Promise<RTCStatsReport> {
+    return this.#connection.getStats();
+  }
+
   #ownDescription(): string {
-    const sdp = outbound(this.#connection.localDescription?.sdp ?? '');
+    const whole = this.#connection.localDescription?.sdp ?? '';
+    this.#version = this.#version === undefined ? versionOf(whole) : this.#version + 1;
+    const sdp = outbound(this.#layer ? withoutVideo(whole, this.#version) : whole);
     try {
       return this.#relayed ? concealed(sdp) : sdp;
     } catch (error) {
@@ -124,6 +147,7 @@ export class Media {
 
   /** ICE's consent checks (RFC 7675) notice a dead path, also while nobody speaks. */
   #watchPath(): void {
+    if (this.#ended.aborted) return;
     const { connectionState, signalingState } = this.#connection;
     const giveUp = () => this.#events.onFailure(new Failure(this.#wasUp ? 'media_lost' : 'no_media_path'));
     if (connectionState === 'connected') {
@@ -138,17 +162,5 @@ export class Media {
       this.#deadline ??= setTimeout(giveUp, this.#wasUp ? LOST_MS : PATH_MS);
       this.#events.onDown();
     }
-  }
-
-  #followDevice(microphone: Microphone, sender: RTCRtpSender): void {
-    microphone.track.onended = async () => {
-      try {
-        await microphone.reopen();
-        await sender.replaceTrack(microphone.track);
-        this.#followDevice(microphone, sender);
-      } catch (error) {
-        this.#events.onFailure(failureOf(error));
-      }
-    };
   }
 }

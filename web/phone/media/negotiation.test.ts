@@ -14,6 +14,7 @@ function start() {
       this.signalingState = answers ? 'stable' : 'have-local-offer';
     },
     async setRemoteDescription({ type, sdp }) {
+      if (sdp?.endsWith('bad')) throw new Error('refused');
       set.push(`${type} ${sdp.split('=').at(-1)}`);
       this.signalingState = type === 'offer' ? 'have-remote-offer' : 'stable';
     },
@@ -49,4 +50,27 @@ test("the other side's offer is not taken for the answer of a repeat", async () 
   await Promise.all([negotiation.describe(), negotiation.accept(SDP)]);
   await Promise.all([negotiation.setBitrate(24_000), negotiation.accept(SDP)]);
   expect(set.slice(2)).toEqual(['own offer', 'answer 24000', 'offer 24000']);
+});
+
+const video = (name: string) => ({ addTo: (sdp) => `${sdp} ${name}`, onSet() {} });
+
+test('video comes as an offer, also to the caller, and stays in every later description', async () => {
+  const { negotiation, set } = start();
+  await Promise.all([negotiation.describe(), negotiation.accept(SDP), negotiation.setVideo(video('vp8'))]);
+  await Promise.all([negotiation.describe(), negotiation.accept(SDP)]);
+  expect(set.slice(2)).toEqual(['offer 32000 vp8', 'own answer', 'own offer', 'answer 32000 vp8']);
+});
+
+test('video that comes while an offer is open follows its answer', async () => {
+  const { negotiation, set } = start();
+  await Promise.all([negotiation.describe(), negotiation.setVideo(video('vp8')), negotiation.accept(SDP)]);
+  expect(set).toEqual(['own offer', 'answer 32000', 'offer 32000 vp8', 'own answer']);
+});
+
+test('video that the browser refuses leaves the call as it was', async () => {
+  const { negotiation, set } = start();
+  await Promise.all([negotiation.accept(SDP), negotiation.describe()]);
+  await expect(negotiation.setVideo(video('bad'))).rejects.toThrow('refused');
+  await negotiation.setBitrate(24_000);
+  expect(set.slice(2)).toEqual(['offer 24000', 'own answer']);
 });

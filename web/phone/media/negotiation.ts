@@ -1,15 +1,24 @@
 import { RATES } from '../../../shared/boat/index.ts';
 import { atBitrate } from './sdp.ts';
 
+/** The sections that the other side's descriptions gain on their way to the browser. */
+export interface VideoSections {
+  addTo(sdp: string): string;
+  /** Called once they are set, and before they are answered. */
+  onSet(): void;
+}
+
 /**
- * Sets a connection's descriptions, one change at a time, and through them the encoder's rate. Firefox ignores
- * `maxBitrate` for audio, so a new rate repeats the last offer and answer, without the other side.
+ * Sets a connection's descriptions, one change at a time, and through them the encoder's rate and the video.
+ * Both change by a repeat of the last offer and answer, without the other side. (Firefox ignores `maxBitrate`
+ * for audio.)
  */
 export class Negotiation {
   readonly #connection: RTCPeerConnection;
   #queue: Promise<unknown> = Promise.resolve();
   #bitrate: number = RATES[0].bitrate;
-  #remote: { type: 'offer' | 'answer'; sdp: string; bitrate: number } | undefined;
+  #video: VideoSections | undefined;
+  #remote: { type: 'offer' | 'answer'; sdp: string; bitrate: number; video?: VideoSections } | undefined;
 
   constructor(connection: RTCPeerConnection) {
     this.#connection = connection;
@@ -20,35 +29,63 @@ export class Negotiation {
     return this.#inTurn(async () => {
       if (this.#connection.signalingState === 'have-local-offer') return false;
       await this.#connection.setLocalDescription();
-      await this.#followBitrate();
+      await this.#catchUp();
       return true;
     });
   }
 
   /** Takes the other side's offer or answer. */
   accept(sdp: string): Promise<void> {
-    return this.#inTurn(() => this.#setRemote(sdp));
+    return this.#inTurn(async () => {
+      await this.#setRemote(sdp);
+      await this.#catchUp();
+    });
   }
 
   /** While an offer is open, the rate changes with its answer. */
   setBitrate(bitrate: number): Promise<void> {
     this.#bitrate = bitrate;
-    return this.#inTurn(() => this.#followBitrate());
+    return this.#inTurn(() => this.#catchUp());
   }
 
-  async #followBitrate(): Promise<void> {
+  /** While an offer is open, the sections follow its answer. If the browser refuses them, the old ones stay. */
+  setVideo(video: VideoSections): Promise<void> {
+    return this.#inTurn(async () => {
+      const [before, remote] = [this.#video, this.#remote];
+      this.#video = video;
+      try {
+        await this.#catchUp();
+      } catch (error) {
+        [this.#video, this.#remote] = [before, remote];
+        if (this.#connection.signalingState === 'have-remote-offer') {
+          await this.#connection.setRemoteDescription({ type: 'rollback' });
+        }
+        throw error;
+      }
+    });
+  }
+
+  async #catchUp(): Promise<void> {
     const [connection, remote] = [this.#connection, this.#remote];
-    if (!remote || remote.bitrate === this.#bitrate || connection.signalingState !== 'stable') return;
-    if (remote.type === 'answer') await connection.setLocalDescription();
+    if (!remote || connection.signalingState !== 'stable') return;
+    const sameVideo = remote.video === this.#video;
+    if (sameVideo && remote.bitrate === this.#bitrate) return;
+    // Video always comes as an offer, so that both browsers take its payload types and not their own.
+    const offers = sameVideo && remote.type === 'answer';
+    if (offers) await connection.setLocalDescription();
     await this.#setRemote(remote.sdp);
-    if (remote.type === 'offer') await connection.setLocalDescription();
+    if (!offers) await connection.setLocalDescription();
   }
 
   async #setRemote(sdp: string): Promise<void> {
     const type = this.#connection.signalingState === 'have-local-offer' ? 'answer' : 'offer';
     const bitrate = this.#bitrate;
-    await this.#connection.setRemoteDescription({ type, sdp: atBitrate(sdp, bitrate) });
-    this.#remote = { type, sdp, bitrate };
+    // An answer has the sections of its offer (RFC 3264 section 6).
+    const video = type === 'offer' ? this.#video : this.#remote?.video;
+    const whole = video ? video.addTo(sdp) : sdp;
+    await this.#connection.setRemoteDescription({ type, sdp: atBitrate(whole, bitrate) });
+    this.#remote = { type, sdp, bitrate, video };
+    video?.onSet();
   }
 
   #inTurn<T>(change: () => Promise<T>): Promise<T> {

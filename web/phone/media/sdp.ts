@@ -1,7 +1,9 @@
 /** Cuts session descriptions down to what a call needs: Opus and a data channel. */
-import { type Candidate, type MediaDescription, parse, type SessionDescription, write } from 'sdp-transform';
+import { type MediaDescription, parse, type SessionDescription, write } from 'sdp-transform';
 import { RATES } from '../../../shared/boat/index.ts';
 import { Failure } from '../../failure.ts';
+
+export type Candidate = NonNullable<MediaDescription['candidates']>[number];
 
 /** With IPv6 addresses, this many keep a description under 2 KB. */
 export const MAX_CANDIDATES = 6;

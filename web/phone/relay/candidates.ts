@@ -1,8 +1,9 @@
 /** The candidates of a relayed call, both ways. */
-import { type Candidate, parse, write } from 'sdp-transform';
+import { parse, write } from 'sdp-transform';
 import * as z from 'zod/mini';
 import type { RelayRequest } from '../../../shared/api.ts';
 import { Failure } from '../../failure.ts';
+import type { Candidate } from '../media/sdp.ts';
 
 /**
  * A browser's own values tell of the user: the priority gives the transport to the access relay and the kind of
@@ -10,7 +11,7 @@ import { Failure } from '../../failure.ts';
  * same for everyone: the highest relay priority (RFC 8445 section 5.1.2.1), and RFC 8839 section 5.1's blanks.
  */
 const UNIFORM = {
-  foundation: 1,
+  foundation: '1',
   component: 1,
   transport: 'udp',
   priority: 16_777_215,
@@ -43,9 +44,8 @@ export function concealed(sdp: string): string {
 /** The other side's description without candidates that are names: whoever runs a name sees who resolves it. */
 export function withoutNames(sdp: string): string {
   const session = parse(sdp);
-  for (const section of [session, ...session.media]) {
-    section.candidates = section.candidates?.filter(hasAddress) ?? [];
-  }
+  Reflect.deleteProperty(session, 'candidates');
+  for (const media of session.media) media.candidates = media.candidates?.filter(hasAddress) ?? [];
   return write(session);
 }
 

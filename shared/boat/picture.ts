@@ -1,0 +1,44 @@
+/** Video frames: SFrame under the keys of the audio's epoch, behind one clear byte. They are not padded. */
+import { type Bytes, concat } from '../bytes.ts';
+import { Arrivals } from './arrivals.ts';
+import type { Epoch, Track } from './epoch.ts';
+import { FIRST_COUNTER } from './payload.ts';
+import { decodeHeader, openFrame, sealFrame } from './sframe.ts';
+
+export type PictureTrack = Exclude<Track, 'audio'>;
+
+/** A browser must see, before the cipher, whether a VP8 frame is a key frame (RFC 7741 section 4.3). */
+const INTERFRAME = 0x01;
+
+/** One video track, both ways. */
+export class Pictures {
+  private readonly track: PictureTrack;
+  private readonly arrivals = new Arrivals();
+  private counter = FIRST_COUNTER;
+
+  constructor(track: PictureTrack) {
+    this.track = track;
+  }
+
+  async seal(epoch: Epoch, time: number, picture: Bytes): Promise<Bytes | undefined> {
+    const key = await epoch.key(this.track, epoch.stepAt(time));
+    const clear = Uint8Array.of((picture[0] ?? 0) & INTERFRAME);
+    return key && concat(clear, await sealFrame(key, BigInt(this.counter++), picture, clear));
+  }
+
+  /** Nothing, for a frame that is forged, replayed, of another track or without a key. */
+  async open(epochs: Epoch[], frame: Bytes): Promise<Bytes | undefined> {
+    const [clear, sealed] = [frame.subarray(0, 1), frame.subarray(1)];
+    const header = decodeHeader(sealed);
+    if (!header || !this.arrivals.isNew(Number(header.counter))) return undefined;
+    for (const epoch of epochs) {
+      const step = epoch.stepOf(header.kid, this.track);
+      if (step === undefined) continue;
+      const key = await epoch.key(this.track, step);
+      const picture = key && (await openFrame(key, header, sealed, clear));
+      if (picture) this.arrivals.add(Number(header.counter));
+      return picture;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Role } from '../../../shared/boat/index.ts';
+import type { Bytes } from '../../../shared/bytes.ts';
+import { encodeMessage } from '../../../shared/call-keys/channel.ts';
+import { type InCallMessage, type InCallType, readInCall } from '../../../shared/call-keys/in-call.ts';
+import { MessageChain } from '../../../shared/call-keys/message-chain.ts';
+import { pause } from '../waiting.ts';
+
+/** What may wait for a path that is down. */
+const MAX_UNSENT_BYTES = 262_144;
+/** How long a `bye` may keep the connection of an ended call open: time for one retransmission. */
+export const FAREWELL_MS = 2000;
+
+/** A call's sealed messages, from K0 on. It sends only what the other side has said that it accepts. */
+export class Messenger {
+  readonly #channel: RTCDataChannel;
+  readonly #out: MessageChain;
+  readonly #in: MessageChain;
+  #queue = Promise.resolve();
+  #theirs: readonly string[] = [];
+  #over = false;
+
+  constructor(channel: RTCDataChannel, k0: Bytes, role: Role, accepts: readonly InCallType[]) {
+    this.#channel = channel;
+    this.#out = new MessageChain(k0, role);
+    this.#in = new MessageChain(k0, role === 'caller' ? 'callee' : 'caller');
+    // A client without in-call messages passes this one over, and gets no other but the `bye`.
+    this.#post({ type: 'accepts', types: [...accepts] });
+  }
+
+  /** False if the message will not be sent. */
+  send(message: InCallMessage): boolean {
+    const { readyState, bufferedAmount } = this.#channel;
+    const usable = !this.#over && readyState === 'open' && bufferedAmount < MAX_UNSENT_BYTES;
+    if (!usable || !this.#theirs.includes(message.type)) return false;
+    this.#post(message);
+    return true;
+  }
+
+  /** Takes one message at a time. Rejects unless it is the other side's next. */
+  async open(sealed: string): Promise<InCallMessage | undefined> {
+    if (this.#over) return undefined;
+    const message = readInCall(await this.#in.open(sealed));
+    if (message?.type === 'accepts') this.#theirs = message.types;
+    if (message?.type === 'bye') this.#erase();
+    return message;
+  }
+
+  /** Says `bye` unless the other side has. Resolves once the connection may be closed. */
+  async close(): Promise<void> {
+    if (this.#over) return;
+    this.#post({ type: 'bye' });
+    this.#erase();
+    const closed = new AbortController();
+    this.#channel.addEventListener('close', () => closed.abort());
+    await this.#queue;
+    if (this.#channel.readyState !== 'open') return;
+    // The channel closes only after what was sent has arrived (RFC 8831 section 6.7).
+    this.#channel.close();
+    await pause(FAREWELL_MS, closed.signal);
+  }
+
+  #post(message: InCallMessage): void {
+    const sealed = this.#out.seal(JSON.stringify(message));
+    this.#queue = this.#queue.then(async () => {
+      const data = await sealed;
+      if (this.#channel.readyState === 'open') this.#channel.send(encodeMessage({ type: 'sealed', data }));
+    });
+  }
+
+  #erase(): void {
+    this.#over = true;
+    this.#out.erase();
+    this.#in.erase();
+  }
+}

@@ -1,0 +1,52 @@
+/** Opens microphone, camera and screen. Each is released when `ended` aborts, even if it opens later. */
+import { Failure } from '../../failure.ts';
+import { devices } from './devices.ts';
+
+const SPEECH = { channelCount: 1, echoCancellation: true, noiseSuppression: true, autoGainControl: true };
+const FACE = { width: 960, height: 540, frameRate: 24 };
+/** A key frame must arrive while its key lives, and a larger one would need a faster path. */
+const SCREEN = { width: { max: 1920 }, height: { max: 1080 }, frameRate: { max: 15 } };
+
+const REASONS: Record<string, 'refused' | 'missing'> = {
+  NotAllowedError: 'refused',
+  SecurityError: 'refused',
+  NotFoundError: 'missing',
+  OverconstrainedError: 'missing',
+};
+
+/** The device that the person chose. If they chose none, or it is gone, the system's default. */
+export async function capture(kind: 'microphone' | 'camera', ended: AbortSignal): Promise<MediaStreamTrack> {
+  const id = devices.idOf(kind);
+  const device = id ? { deviceId: { exact: id } } : {};
+  const wanted = kind === 'camera' ? { video: { ...FACE, ...device } } : { audio: { ...SPEECH, ...device } };
+  let stream: MediaStream;
+  try {
+    stream = await navigator.mediaDevices.getUserMedia(wanted);
+  } catch (cause) {
+    const reason = REASONS[(cause as Error).name] ?? 'busy';
+    if (!id || reason !== 'missing') throw new Failure(`${kind}_${reason}`, { cause });
+    devices.forget(kind);
+    return capture(kind, ended);
+  }
+  const [track] = kind === 'camera' ? stream.getVideoTracks() : stream.getAudioTracks();
+  if (!track) throw new Failure(`${kind}_missing`);
+  return until(ended, track);
+}
+
+export const canShareScreen = (): boolean => 'getDisplayMedia' in navigator.mediaDevices;
+
+/** Nothing if the person closes the browser's question. */
+export async function captureScreen(ended: AbortSignal): Promise<MediaStreamTrack | undefined> {
+  const stream = await navigator.mediaDevices.getDisplayMedia({ video: SCREEN }).catch((cause: Error) => {
+    if (cause.name !== 'NotAllowedError') throw new Failure('screen_failed', { cause });
+  });
+  const track = stream?.getVideoTracks()[0];
+  return track && until(ended, track);
+}
+
+function until(ended: AbortSignal, track: MediaStreamTrack): MediaStreamTrack {
+  if (ended.aborted) track.stop();
+  ended.throwIfAborted();
+  ended.addEventListener('abort', () => track.stop());
+  return track;
+}

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { newCall, reduce } from './call-state.ts';
+import { MAX_TEXTS, MAX_TRANSFERS_ASKED, NO_TALK, reduceTalk } from './talk-state.ts';
+
+const said = (from, message) => ({ type: 'message', from, message });
+const ask = (user: string, from = 'there') =>
+  said(from, { type: 'transfer', target: { user, domain: 'a.org' } });
+const reply = (result: string, from = 'here') => said(from, { type: 'transfer-result', result });
+const run = (...events) => events.reduce(reduceTalk, NO_TALK);
+
+test('texts are bounded, and go with the call', () => {
+  const text = said('there', { type: 'text', body: 'secret' });
+  const { texts } = run(...Array(MAX_TEXTS + 5).fill(text));
+  expect([texts.length, texts[0].number]).toEqual([MAX_TEXTS, 6]);
+  const call = [text, { type: 'ended', cause: 'here', at: 1 }].reduce(
+    reduce,
+    newCall('incoming', {}, 'plain'),
+  );
+  expect(JSON.stringify(call)).not.toContain('secret');
+});
+
+test('the other side can neither change an open question nor answer it', () => {
+  const { transfer } = run(ask('syme'), ask('obrien'), reply('refused', 'there'), reply('agreed', 'there'));
+  expect(transfer).toMatchObject({ target: { user: 'syme' }, status: 'asked' });
+});
+
+test('the other side can ask only so often', () => {
+  const rounds = Array(MAX_TRANSFERS_ASKED - 1)
+    .fill([ask('syme'), reply('refused')])
+    .flat();
+  expect(run(...rounds, ask('syme')).transfer.status).toBe('asked');
+  expect(run(...rounds, ask('syme'), reply('refused'), ask('syme')).transfer.status).toBe('refused');
+});

@@ -1,0 +1,98 @@
+/** What happens within a call once it is up: hold, text, video and transfer. A pure reducer. */
+import type { Address } from '../../shared/address.ts';
+import type { InCallMessage, MessageOf } from '../../shared/call-keys/in-call.ts';
+import type { Failure } from '../failure.ts';
+import type { Picture } from './media/video.ts';
+
+type Side = 'here' | 'there';
+
+export interface Text {
+  /** Counts the call's texts from 1. */
+  number: number;
+  from: Side;
+  body: string;
+}
+
+export interface Transfer {
+  /** The side that asked for it. The other one dials. */
+  by: Side;
+  target: Address;
+  status: 'asked' | MessageOf<'transfer-result'>['result'];
+}
+
+export interface Talk {
+  /** The types of message that the other side takes: none for a desk phone or an older client. */
+  accepts: readonly string[];
+  held: boolean;
+  heldThere: boolean;
+  texts: Text[];
+  pictures: Picture[];
+  transfer?: Transfer;
+  /** How often the other side has asked for one. */
+  transfersAsked: number;
+  /** Something that went wrong without ending the call. */
+  trouble?: Failure;
+}
+
+export type TalkEvent =
+  | { type: 'message'; from: Side; message: InCallMessage }
+  | { type: 'held'; held: boolean }
+  | { type: 'pictures'; pictures: Picture[] }
+  | { type: 'trouble'; trouble: Failure | undefined };
+
+/** Older texts leave the screen. */
+export const MAX_TEXTS = 500;
+/** Later questions are refused unasked. */
+export const MAX_TRANSFERS_ASKED = 10;
+
+export const NO_TALK: Talk = {
+  accepts: [],
+  held: false,
+  heldThere: false,
+  texts: [],
+  pictures: [],
+  transfersAsked: 0,
+};
+
+export const isOpen = (transfer: Transfer | undefined): transfer is Transfer =>
+  transfer?.status === 'asked' || transfer?.status === 'agreed';
+
+export function reduceTalk(talk: Talk, event: TalkEvent): Talk {
+  switch (event.type) {
+    case 'message':
+      return { ...talk, ...effectOf(talk, event.from, event.message) };
+    case 'held':
+      return { ...talk, held: event.held };
+    case 'pictures':
+      return { ...talk, pictures: event.pictures };
+    case 'trouble':
+      return { ...talk, trouble: event.trouble };
+  }
+}
+
+function effectOf(talk: Talk, from: Side, message: InCallMessage): Partial<Talk> | undefined {
+  const { texts, transfer, transfersAsked } = talk;
+  switch (message.type) {
+    case 'accepts':
+      return { accepts: message.types };
+    case 'hold':
+      return from === 'there' ? { heldThere: message.held } : undefined;
+    case 'text': {
+      const text = { number: (texts.at(-1)?.number ?? 0) + 1, from, body: message.body };
+      return { texts: [...texts, text].slice(-MAX_TEXTS) };
+    }
+    case 'transfer': {
+      const asked = transfersAsked + Number(from === 'there');
+      // The address in a question never changes under the finger that is about to agree to it.
+      if (isOpen(transfer) || (from === 'there' && asked > MAX_TRANSFERS_ASKED)) return undefined;
+      return { transfer: { by: from, target: message.target, status: 'asked' }, transfersAsked: asked };
+    }
+    case 'transfer-result':
+      // Only the side that was asked has a say.
+      return isOpen(transfer) && transfer.by !== from
+        ? { transfer: { ...transfer, status: message.result } }
+        : undefined;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,20 @@
+/** A transfer is a new call that the transferred person places themselves, once they have agreed to it. */
+import type { Call } from './call.ts';
+import type { CallState } from './call-state.ts';
+import type { Preferences } from './preferences.ts';
+
+/** A caller who was hidden stays hidden. Otherwise the new call is like any other of theirs. */
+export const preferencesAfter = ({ shown }: CallState, preferences: Preferences): Preferences =>
+  shown === false ? { ...preferences, showName: false } : preferences;
+
+/** The old call waits on hold. It ends once the new one is up, and is told if that never happens. */
+export function handOver(old: Call, next: Call): void {
+  old.send({ type: 'transfer-result', result: 'agreed' });
+  const stop = next.subscribe(() => {
+    const { phase } = next.state;
+    if (phase !== 'connected' && phase !== 'ended') return;
+    stop();
+    old.send({ type: 'transfer-result', result: phase === 'connected' ? 'done' : 'failed' });
+    if (phase === 'connected') old.end('here');
+  });
+}
