@@ -1,10 +1,11 @@
 /** Puts a running domain together. Nothing else knows all of its parts. */
-import { randomBytes, randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createReplier } from '../shared/call-keys/lookup.ts';
 import { createCertifier } from './accounts/certifier.ts';
 import { TicketOffice } from './accounts/tickets.ts';
 import { type Defer, startAll } from './closers.ts';
+import { startNode } from './cluster/node.ts';
 import { clientAuthorities, serverCertificate } from './domain/certificates.ts';
 import { type Config, hostOf, LOOPBACK, originOf } from './domain/config.ts';
 import type { Domain } from './domain/domain.ts';
@@ -20,8 +21,6 @@ import { startRelays } from './relay/embedded.ts';
 import { Application } from './sip/application.ts';
 import { type EngineAddress, EngineConnection } from './sip/engine.ts';
 import { createQuotas } from './state/quotas.ts';
-import { createRegistrations } from './state/registrations.ts';
-import { createReplayMemory } from './state/replay.ts';
 
 /** How long the last BYEs and CANCELs get to leave. */
 const FAREWELL_MS = 200;
@@ -62,19 +61,25 @@ async function assemble(
   }
   const signingKey = await importSigningKey(keys);
   const certify = createCertifier(domain, signingKey);
-  const quotas = createQuotas({ spareLoopback: !config.public, exempt: config.limits.exempt });
+  const node = await startNode(domain, certificate.ca, log, onClose);
+  const quotas = createQuotas(
+    { spareLoopback: !config.public, exempt: config.limits.exempt },
+    node.createLimiter,
+  );
   const directory = new Directory(domain.peers, quotas, log);
   const tickets = new TicketOffice(keys.tickets);
 
   const secret = randomBytes(32).toString('base64url');
   const tls = { ...certificate, clientCa: await clientAuthorities(domain.folder, config) };
-  const edge = drachtio ? undefined : await startEmbeddedEdge(config, secret, tls, directory, log);
+  const dial: EdgeOptions['dial'] = async (hop) => node.hops?.dial(hop) ?? directory.dial(hop);
+  const edge = drachtio ? undefined : await startEmbeddedEdge(config, secret, tls, dial, log);
   onClose(() => edge?.close());
 
   const connection = new EngineConnection();
   const application = new Application(connection.engine, {
     config,
-    node: randomUUID(),
+    node: node.id,
+    hops: node.hops,
     opener,
     signingKey,
     certify,
@@ -82,8 +87,8 @@ async function assemble(
     tickets,
     devices,
     directory,
-    registrations: createRegistrations(),
-    replay: createReplayMemory(),
+    registrations: node.registrations,
+    replay: node.replay,
     quotas,
     log,
     transportOf: (request) => connection.transportOf(request),
@@ -102,6 +107,7 @@ async function assemble(
     quotas,
     ca: certificate.ca,
     healthy: () => connection.connected,
+    outages: node.outages,
     log,
   });
   const handlers = { request: app.routing, upgrade: edge?.upgrade.bind(edge) };
@@ -127,7 +133,7 @@ function startEmbeddedEdge(
   config: Config,
   secret: string,
   tls: EdgeOptions['tls'],
-  directory: Directory,
+  dial: EdgeOptions['dial'],
   log: Log,
 ): Promise<Edge> {
   const { ports } = config;
@@ -138,7 +144,7 @@ function startEmbeddedEdge(
     advertisedHost: hostOf(config),
     ports: { udp: ports.sip, tcp: ports.sip, tls: ports.sips, ws: ports.http, wss: ports.https },
     tls,
-    dial: (hop) => directory.dial(hop),
+    dial,
     onError: (err) => log.error({ err }, 'The edge failed on a message'),
   });
 }

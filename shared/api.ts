@@ -110,6 +110,7 @@ export type ApiErrorCode =
   | 'relay_unknown'
   | 'too_many_requests'
   | 'domain_unreachable'
+  | 'unavailable'
   | 'internal';
 
 export interface ApiError {

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { CONFIG_FILE } from '../domain/config.ts';
+import { addClusterCommands } from './cluster.ts';
 import { addLoadTestCommands } from './loadtest.ts';
 import { addPeerCommands } from './peers.ts';
 import { addRelayCommands } from './relays.ts';
@@ -35,6 +36,7 @@ addUserCommands(program);
 addDeviceCommands(program);
 addPeerCommands(program);
 addRelayCommands(program);
+addClusterCommands(program);
 addLoadTestCommands(program);
 
 try {

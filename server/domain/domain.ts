@@ -6,10 +6,11 @@ import { readDomain } from '../../shared/address.ts';
 import { Accounts } from '../accounts/accounts.ts';
 import { Devices } from '../accounts/devices.ts';
 import { Vaults } from '../accounts/vaults.ts';
+import { openOwnDatabase } from '../cluster/database.ts';
 import { OperatorError } from '../errors.ts';
 import { Peers } from '../federation/peers.ts';
 import { Registry } from '../relay/registry.ts';
-import { createDatabase, openDatabase } from '../store/database.ts';
+import { createDatabase } from '../store/database.ts';
 import type { Database } from '../store/schema.ts';
 import { AUTHORITY_FILE, writeAuthority } from './certificates.ts';
 import { CONFIG_FILE, type Config, configText, originOf, portsFrom, readConfig } from './config.ts';
@@ -56,7 +57,7 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
   const config = await readConfig(folder);
   if (portBase !== undefined) config.ports = portsFrom(portBase);
   const keys = await readKeys(folder);
-  const db = await openDatabase(folder);
+  const db = await openOwnDatabase(folder, config, keys);
   return {
     folder,
     config,
@@ -66,7 +67,7 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
     devices: new Devices(db, config.domain),
     vaults: new Vaults(db),
     peers: new Peers(db, config.domain),
-    relays: new Registry(db, config.relay),
+    relays: new Registry(db, config.relay, config.cluster?.node),
     close: () => db.destroy(),
   };
 }

@@ -22,6 +22,8 @@ interface Parts extends ApiParts {
   /** The local CA's certificate, if that is what the server's comes from. */
   ca: string | undefined;
   healthy(): boolean;
+  /** The stores that cannot be used now. */
+  outages(): string[];
   log: Log;
 }
 
@@ -43,9 +45,11 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
     body === '' ? done(null) : parseJson(request, body, done),
   );
 
-  app.get('/healthz', (_, reply) =>
-    parts.healthy() ? reply.send('ok\n') : reply.code(503).send('not ready\n'),
-  );
+  app.get('/healthz', (_, reply) => {
+    const outages = parts.outages().join(', ');
+    if (parts.healthy() && !outages) return reply.send('ok\n');
+    return reply.code(503).send(outages ? `not ready: ${outages}\n` : 'not ready\n');
+  });
   if (ca) app.get(`/${AUTHORITY_FILE}`, (_, reply) => reply.type('application/x-x509-ca-cert').send(ca));
   app.register(async (api) => serveApi(api, parts));
   app.register(fastifyStatic, { root: WEB_ROOT, allowedPath: (path) => !path.startsWith('/transit') });

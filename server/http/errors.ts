@@ -1,6 +1,7 @@
 import type { FastifyError, FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { ApiError, ApiErrorCode } from '../../shared/api.ts';
+import { OverloadError } from '../errors.ts';
 import type { Log } from '../log.ts';
 import { QUOTA_SECONDS } from '../state/quotas.ts';
 
@@ -20,6 +21,7 @@ const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: 
   too_many_requests: [429, 'Too many requests. Wait a minute.', { 'retry-after': String(QUOTA_SECONDS) }],
   internal: [500, 'The server failed. Its log says where.'],
   domain_unreachable: [502, "That domain's document could not be fetched."],
+  unavailable: [503, 'The server cannot use its storage. Try again shortly.', { 'retry-after': '5' }],
 };
 
 export class HttpError extends Error {
@@ -34,8 +36,9 @@ export class HttpError extends Error {
 export function sendError(reply: FastifyReply, err: unknown, log: Log): FastifyReply {
   const { statusCode = 500 } = err as FastifyError;
   const theirs = err instanceof z.ZodError || statusCode < 500;
-  const error = err instanceof HttpError ? err.code : theirs ? 'bad_request' : 'internal';
-  if (error === 'internal') log.error({ err }, 'An HTTP request failed');
+  const ours = err instanceof OverloadError ? 'unavailable' : 'internal';
+  const error = err instanceof HttpError ? err.code : theirs ? 'bad_request' : ours;
+  if (error === ours) log.error({ err }, 'An HTTP request failed');
   const [status, message, headers = {}] = ANSWERS[error];
   return reply
     .code(statusCode < 500 ? statusCode : status)

@@ -7,7 +7,8 @@ import { CONFIG_FILE, type Config, hostOf, LOOPBACK } from '../domain/config.ts'
 import { OperatorError } from '../errors.ts';
 import { resolveHost } from '../federation/address-guard.ts';
 import { generateRelayKey, isRelayAvailable } from '../native/relay.ts';
-import { type Assignment, EMBEDDED, type Site } from './model.ts';
+import type { Assignment, Site } from './model.ts';
+import { relayKeysOf } from './node-keys.ts';
 import { RelayOffice } from './office.ts';
 import { type RunnerOptions, runRelay } from './runner.ts';
 import { readSecrets, writeSecrets } from './secrets.ts';
@@ -34,7 +35,7 @@ export async function startRelays(
 ): Promise<RelayOffice> {
   const { domain, directory, certificate, lan, log } = options;
   const { config, relays } = domain;
-  const keys = await keysIn(domain.folder);
+  const keys = config.cluster ? relayKeysOf(domain.keys, config.cluster.node) : await keysIn(domain.folder);
   const office = new RelayOffice(domain, directory, keys.turn);
   onClose(followShares(options));
 
@@ -52,7 +53,7 @@ export async function startRelays(
   }
 
   await relays.embed({ site: await siteOf(config, lan), publicKey: keys.publicKey });
-  const sync = (reaches: string[]) => office.sync(EMBEDDED, reaches);
+  const sync = (reaches: string[]) => office.sync(relays.embedded, reaches);
   const relay = runRelay({
     key: keys,
     assignment: (await sync([])) as Assignment,
@@ -61,6 +62,8 @@ export async function startRelays(
     sync,
     log,
   });
+  // Should this fail, the other nodes notice the silence.
+  onClose(() => relays.retire().catch(() => {}));
   onClose(relay.close);
   office.onChange = relay.refresh;
   return office;

@@ -22,9 +22,9 @@ const namesIn = ({ members, shares }: Plan) => [
 ];
 
 export const listingOf = (entries: Entry[], plan: Plan) => ({
-  relays: entries.map(({ publicKey, seen, reaches, ...entry }) => ({
+  relays: entries.map(({ publicKey, seen, reaches, silent, ...entry }) => ({
     ...entry,
-    state: !publicKey ? 'invited' : seen && now() - seen < SILENT_SECONDS ? 'running' : 'silent',
+    state: !publicKey ? 'invited' : !silent && seen && now() - seen < SILENT_SECONDS ? 'running' : 'silent',
     reaches: [...new Set(namesIn(plan).flatMap(({ id, name }) => (reaches.includes(id) ? name : [])))],
   })),
   links: plan.links,

@@ -12,8 +12,9 @@ export const RELAY_ROUTES = {
   offer: '/api/v1/relay/offer',
 } as const;
 
-/** The name of the relay inside `sotto serve`. */
+/** The name of the relay inside `sotto serve`. In a cluster, each node's has the node's name. */
 export const EMBEDDED = 'home';
+export const RELAY_NAME = /^[a-z\d][a-z\d-]{0,31}$/;
 
 /** With its shares, a network stays within the addon's 64 relays and 128 links. */
 export const LIMITS = { relays: 32, access: 8, links: 96, shares: 8, through: 4, cost: 10_000 };
@@ -105,6 +106,8 @@ export interface Member extends Site {
   publicKey: string;
   /** From its last report. */
   reaches: string[];
+  /** It runs inside a node of a cluster, and that node has stopped reporting. */
+  silent?: boolean;
 }
 
 export interface Link {

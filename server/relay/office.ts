@@ -5,6 +5,7 @@ import { uriHost } from '../domain/config.ts';
 import type { Domain } from '../domain/domain.ts';
 import { isPublicAddress } from '../federation/address-guard.ts';
 import type { Directory } from '../federation/directory.ts';
+import type { Peer } from '../federation/peers.ts';
 import { mintTurnCredential } from '../native/relay.ts';
 import type { Assignment, Site } from './model.ts';
 import { mayPlaceRelay, privateAddressOf } from './peer-guard.ts';
@@ -20,8 +21,6 @@ export class RelayOffice {
   readonly #domain: Domain;
   readonly #directory: Directory;
   readonly #secret: string;
-  /** By peer, its exits that are not on the public internet. */
-  readonly #privateExits = new Map<string, string[]>();
   /** Called when assignments have changed in a way that the next packets depend on. */
   onChange: () => Promise<void> = async () => {};
 
@@ -55,13 +54,17 @@ export class RelayOffice {
 
   /** Stores a relay's report, and gives its assignment. */
   async sync(name: string, reaches: string[]): Promise<Assignment | undefined> {
-    const { relays, config } = this.#domain;
+    const { relays, config, db } = this.#domain;
     await relays.record(name, reaches);
     const plan = await relays.plan();
     const member = plan.members.find((candidate) => candidate.name === name);
     if (!member) return undefined;
     const { id, address, roles, ports, tls } = member;
-    const permitted = new Set([...config.relay.permitted_peers, ...[...this.#privateExits.values()].flat()]);
+    const ofPeers = await db.selectFrom('relay_permits').select('exits').orderBy('domain').execute();
+    const permitted = new Set<string>([
+      ...config.relay.permitted_peers,
+      ...ofPeers.flatMap(({ exits }) => JSON.parse(exits)),
+    ]);
     return {
       version: 1,
       site: { address, roles, ports, ...(tls && { tls }) },
@@ -80,18 +83,39 @@ export class RelayOffice {
     return createHmac('sha256', this.#secret).update(`sotto turn 1 ${relay}`).digest('base64url');
   }
 
-  /** A public exit needs no permission, and gets none: it must answer STUN like any other peer. */
+  /**
+   * A public exit needs no permission, and gets none: it must answer STUN like any other peer. Permissions are
+   * stored, because a relay may ask another node for them than the caller did.
+   */
   async #permitExitsOf(domain: string, source: string): Promise<void> {
     const peer = await this.#domain.peers.get(domain);
-    const server = peer && (await privateAddressOf(peer));
-    if (!server) return this.#privateExits.delete(domain) ? this.onChange() : undefined;
-    const listing = await this.#directory.lookUp(domain, source);
-    if (!listing) return;
-    const { exits = [] } = listing.document;
-    const permitted = exits.filter((exit) => !isPublicAddress(exit) && mayPlaceRelay(server, exit));
-    if (permitted.join() === this.#privateExits.get(domain)?.join()) return;
-    this.#privateExits.set(domain, permitted);
+    const permitted = peer && (await this.#privateExitsOf(peer, source));
+    if (!permitted) return;
+    const { db } = this.#domain;
+    const exits = JSON.stringify(permitted);
+    const stored = await db
+      .selectFrom('relay_permits')
+      .select('exits')
+      .where('domain', '=', domain)
+      .executeTakeFirst();
+    if (exits === (stored?.exits ?? '[]')) return;
+    await db
+      .insertInto('relay_permits')
+      .values({ domain, exits })
+      .onConflict((conflict) => conflict.column('domain').doUpdateSet({ exits }))
+      .execute();
     await this.onChange();
+  }
+
+  /** Nothing while the peer's document cannot be had. */
+  async #privateExitsOf(peer: Peer, source: string): Promise<string[] | undefined> {
+    const server = await privateAddressOf(peer);
+    if (!server) return [];
+    const listing = await this.#directory.lookUp(peer.domain, source);
+    return (
+      listing &&
+      (listing.document.exits ?? []).filter((exit) => !isPublicAddress(exit) && mayPlaceRelay(server, exit))
+    );
   }
 }
 

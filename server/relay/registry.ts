@@ -6,13 +6,14 @@ import { FetchError } from '../federation/fetch-json.ts';
 import { sha256 } from '../hashes.ts';
 import type { Database } from '../store/schema.ts';
 import type { Join, Link, Offer, Plan, Site, Terms } from './model.ts';
-import { areAlike, EMBEDDED, idOf, LIMITS } from './model.ts';
+import { areAlike, EMBEDDED, idOf, LIMITS, RELAY_NAME } from './model.ts';
 import { relaysIn } from './topology.ts';
 
 export const INVITATION_SECONDS = 3600;
 /** A report that says nothing new is stored this often. */
 const SEEN_SECONDS = 30;
-const NAME = /^[a-z\d][a-z\d-]{0,31}$/;
+/** The relay inside a node stores each of its reports, which come every two seconds, and is offered for this long after. */
+const SILENT_SECONDS = 6;
 
 /** A relay that the operator has added. Until it joins, it has no key. */
 export interface Entry extends Site {
@@ -20,26 +21,36 @@ export interface Entry extends Site {
   publicKey: string | null;
   reaches: string[];
   seen: number | null;
+  silent: boolean;
 }
 
 /** A domain's relays, links and shares. Commands change them while the server runs. */
 export class Registry {
   readonly #db: Database;
   readonly #settings: Config['relay'];
+  readonly #node: string | undefined;
 
-  constructor(db: Database, settings: Config['relay']) {
+  /** `node` is this node's name, in a cluster. */
+  constructor(db: Database, settings: Config['relay'], node?: string) {
     this.#db = db;
     this.#settings = settings;
+    this.#node = node;
+  }
+
+  /** The name of the relay inside this server. */
+  get embedded(): string {
+    return this.#node ?? EMBEDDED;
   }
 
   async entries(): Promise<Entry[]> {
     const rows = await this.#db.selectFrom('relays').selectAll().orderBy('name').execute();
-    return rows.map(({ name, site, public_key: publicKey, reaches, seen }) => ({
+    return rows.map(({ name, site, public_key: publicKey, password_hash: password, reaches, seen }) => ({
       ...JSON.parse(site),
       name,
       publicKey,
       reaches: JSON.parse(reaches),
       seen,
+      silent: this.#node !== undefined && password === null && !isRecent(seen),
     }));
   }
 
@@ -63,8 +74,10 @@ export class Registry {
   /** Gives the secret of a one-time invitation. Without `neighbours`, the relay is linked to every exit. */
   invite(name: string, site: Site, neighbours?: { name: string; cost: number }[]): Promise<string> {
     return this.#atomically(async (registry, db) => {
-      if (!NAME.test(name) || name === EMBEDDED) {
-        throw new OperatorError(`Name the relay with 1 to 32 of a-z, 0-9 and "-", but not "${EMBEDDED}".`);
+      if (!RELAY_NAME.test(name) || name === this.embedded) {
+        throw new OperatorError(
+          `Name the relay with 1 to 32 of a-z, 0-9 and "-", but not "${this.embedded}".`,
+        );
       }
       await db.deleteFrom('relays').where('name', '=', name).where('public_key', 'is', null).execute();
       const others = await registry.#roles();
@@ -107,37 +120,50 @@ export class Registry {
 
   async record(name: string, reached: string[]): Promise<void> {
     const reaches = JSON.stringify(reached);
+    const stale = name === this.#node ? now() : now() - SEEN_SECONDS;
     await this.#db
       .updateTable('relays')
       .set({ reaches, seen: now() })
       .where('name', '=', name)
-      .where((is) =>
-        is.or([is('reaches', '!=', reaches), is('seen', 'is', null), is('seen', '<', now() - SEEN_SECONDS)]),
-      )
+      .where((is) => is.or([is('reaches', '!=', reaches), is('seen', 'is', null), is('seen', '<', stale)]))
       .execute();
   }
 
   /** The server says at each start whether it runs a relay, and where. Its links stay either way. */
   embed(relay?: { site: Site; publicKey: string }): Promise<void> {
     return this.#atomically(async (_, db) => {
-      await db.deleteFrom('relays').where('name', '=', EMBEDDED).execute();
-      if (!relay) return;
-      const row = { name: EMBEDDED, site: JSON.stringify(relay.site), public_key: relay.publicKey };
+      const name = this.embedded;
+      const site = relay && JSON.stringify(relay.site);
+      const held = await db.selectFrom('relays').selectAll().where('name', '=', name).executeTakeFirst();
+      const standalone = held?.password_hash || held?.invitation_hash;
+      if (this.#node && held && (standalone || (held.site !== site && isRecent(held.seen)))) {
+        if (!relay) return;
+        throw new OperatorError(
+          `Another node or relay is named "${name}". Give this one its own cluster.node.`,
+        );
+      }
+      await db.deleteFrom('relays').where('name', '=', name).execute();
+      if (!relay || !site) return;
       await db
         .insertInto('relays')
-        .values({ ...row, reaches: '[]' })
+        .values({ name, site, public_key: relay.publicKey, reaches: '[]' })
         .execute();
     });
   }
 
+  /** Tells the other nodes that this one's relay has stopped. */
+  async retire(): Promise<void> {
+    if (this.#node)
+      await this.#db.updateTable('relays').set({ seen: null }).where('name', '=', this.#node).execute();
+  }
+
   remove(name: string): Promise<void> {
     return this.#atomically(async (registry, db) => {
-      if (name === EMBEDDED) {
+      if (name === this.embedded) {
         throw new OperatorError('That relay is part of the server. Set "embedded = false" under [relay].');
       }
-      // A transaction that read first would fail if the server wrote meanwhile.
-      await registry.#dropLinks(name);
       await registry.#expect([name]);
+      await registry.#dropLinks(name);
       await db.deleteFrom('relays').where('name', '=', name).execute();
     });
   }
@@ -198,8 +224,8 @@ export class Registry {
   /** By name. The embedded relay counts by its settings, so that it can be linked before the first start. */
   async #roles(): Promise<Map<string, Site['roles']>> {
     const roles = new Map((await this.entries()).map((entry) => [entry.name, entry.roles]));
-    if (this.#settings.embedded) roles.set(EMBEDDED, this.#settings.roles);
-    else roles.delete(EMBEDDED);
+    if (this.#settings.embedded) roles.set(this.embedded, this.#settings.roles);
+    else if (!this.#node) roles.delete(EMBEDDED);
     return roles;
   }
 
@@ -220,9 +246,11 @@ export class Registry {
   }
 
   #atomically<T>(work: (registry: Registry, db: Database) => Promise<T>): Promise<T> {
-    return this.#db.transaction().execute((db) => work(new Registry(db, this.#settings), db));
+    return this.#db.transaction().execute((db) => work(new Registry(db, this.#settings, this.#node), db));
   }
 }
+
+const isRecent = (seen: number | null) => seen !== null && seen > now() - SILENT_SECONDS;
 
 function within(limit: keyof typeof LIMITS, count: number, things: string): void {
   if (count > LIMITS[limit]) {

@@ -108,7 +108,8 @@ export function routeTo(plan: Plan, domain: string): { exit: Exit; access: Membe
     .map((exit) => ({
       exit,
       access: plan.members.filter(
-        ({ id, roles, reaches }) => roles.includes('access') && [id, ...reaches].includes(exit.id),
+        ({ id, roles, reaches, silent }) =>
+          !silent && roles.includes('access') && [id, ...reaches].includes(exit.id),
       ),
     }))
     .find(({ access }) => access.length > 0);

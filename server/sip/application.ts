@@ -32,7 +32,7 @@ export class Application {
   readonly #calls = new Set<Call>();
 
   constructor(engine: Engine, context: Context) {
-    this.#engine = engine;
+    this.#engine = context.hops?.extend(engine) ?? engine;
     this.#context = context;
     this.#identities = new Identities(context);
     this.#admission = new Admission(context, this.#identities);
@@ -69,6 +69,7 @@ export class Application {
   }
 
   async #connect(call: Call, request: Request): Promise<Refusal | undefined> {
+    if (this.#context.hops?.claims(request)) return this.#context.hops.obey(request, call);
     const admitted = await this.#admission.admit(request);
     if (admitted instanceof Refusal) return admitted;
     // A sealed target without a body is a bad target, and must look like one.

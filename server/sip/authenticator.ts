@@ -33,10 +33,11 @@ interface Parts {
 /** Digest for this domain's own devices, under a pseudonym or a clear name. */
 export class Authenticator {
   readonly #parts: Parts;
-  readonly #nonces = new Nonces();
+  readonly #nonces: Nonces;
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.#nonces = new Nonces(parts.replay);
   }
 
   /** Nothing is opened until a request answers a fresh challenge. */

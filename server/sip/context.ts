@@ -3,6 +3,7 @@ import type { Opener } from '../../shared/sealed-id/open.ts';
 import type { Certifier } from '../accounts/certifier.ts';
 import type { Devices } from '../accounts/devices.ts';
 import type { TicketOffice } from '../accounts/tickets.ts';
+import type { Hops } from '../cluster/hops.ts';
 import type { Config } from '../domain/config.ts';
 import type { Directory } from '../federation/directory.ts';
 import type { Log } from '../log.ts';
@@ -16,6 +17,8 @@ export interface Context {
   config: Config;
   /** This process, among those that serve the domain. */
   node: string;
+  /** The way to and from the others, if there are any. */
+  hops?: Hops | undefined;
   opener: Opener;
   signingKey: CryptoKey;
   certify: Certifier;

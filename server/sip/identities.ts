@@ -53,7 +53,7 @@ export class Identities {
   /**
    * The user whom a request is for. A sealed target is spent by this, so the sender must be admitted first.
    * A stranger's request has no nonce or signature to date it, so there the target itself must be younger
-   * than the replay memory.
+   * than the replay memory; where that is `strict`, every target must.
    */
   async spendTarget(
     userPart: string,
@@ -65,7 +65,8 @@ export class Identities {
     if (!envelope || !body) return undefined;
     const binding = hash('sha256', bindingInput(method, body), 'buffer').subarray(0, BINDING_LENGTH);
     const claim = await this.#open(envelope, binding);
-    if (!claim || (stranger && claim.expires - LIFETIME < this.#replay.since)) return undefined;
+    const dated = stranger || this.#replay.strict;
+    if (!claim || (dated && claim.expires - LIFETIME < this.#replay.since)) return undefined;
     return (await this.#replay.spend(`target ${userPart}`, claim.expires)) ? claim.user : undefined;
   }
 

@@ -1,15 +1,21 @@
-import { createHmac, randomBytes, randomUUID } from 'node:crypto';
+import { createHmac, randomUUID } from 'node:crypto';
 import { now } from '../clock.ts';
 import { sameSecret } from '../hashes.ts';
+import type { ReplayMemory } from '../state/replay.ts';
 
 export const NONCE_SECONDS = 120;
 
 /**
- * Digest nonces that cost no memory until they are used. Their key dies with the process, as the replay
- * memory does. Each is good from one address only, so a forged UDP source cannot be registered.
+ * Digest nonces that cost no memory until they are used. Their key is the replay memory's, so they work on every
+ * node that shares it, and die with it. Each is good from one address only, so a forged UDP source cannot be
+ * registered.
  */
 export class Nonces {
-  readonly #key = randomBytes(32);
+  readonly #replay: ReplayMemory;
+
+  constructor(replay: ReplayMemory) {
+    this.#replay = replay;
+  }
 
   issue(source: string): string {
     const content = `${now() + NONCE_SECONDS}.${randomUUID().slice(-12)}`;
@@ -26,7 +32,7 @@ export class Nonces {
   }
 
   #mac(content: string, source: string): string {
-    return createHmac('sha256', this.#key)
+    return createHmac('sha256', this.#replay.key)
       .update(`${content} ${source}`)
       .digest()
       .toString('base64url', 0, 16);

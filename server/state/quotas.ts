@@ -36,20 +36,41 @@ function networkOf(source: string): string {
   return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
 }
 
+/** The counts of one quota, by key. */
+export interface Limiter {
+  take(key: string): Promise<boolean>;
+  refund(key: string): Promise<unknown>;
+}
+
+export type CreateLimiter = (quota: string, rate: { points: number; duration: number }) => Limiter;
+
+/** The library rejects with its result when there is one too many. */
+export async function consume(limiter: Pick<RateLimiterMemory, 'consume'>, key: string): Promise<boolean> {
+  try {
+    await limiter.consume(key);
+    return true;
+  } catch (error) {
+    if (error instanceof RateLimiterRes) return false;
+    throw error;
+  }
+}
+
+const inMemory: CreateLimiter = (_, rate) => {
+  const limiter = new RateLimiterMemory(rate);
+  return { take: (key) => consume(limiter, key), refund: (key) => limiter.reward(key) };
+};
+
 /** No rate applies to the addresses in `exempt`. */
-export function createQuotas({
-  spareLoopback,
-  exempt = [],
-}: {
-  spareLoopback: boolean;
-  exempt?: string[];
-}): Quotas {
+export function createQuotas(
+  { spareLoopback, exempt = [] }: { spareLoopback: boolean; exempt?: string[] },
+  createLimiter = inMemory,
+): Quotas {
   const limiters = Object.fromEntries(
     Object.entries(QUOTAS).map(([quota, points]) => [
       quota,
-      new RateLimiterMemory({ points, duration: QUOTA_SECONDS }),
+      createLimiter(quota, { points, duration: QUOTA_SECONDS }),
     ]),
-  ) as Record<Quota, RateLimiterMemory>;
+  ) as Record<Quota, Limiter>;
   const exempted = new Set(exempt.map((address) => ipaddr.process(address).toString()));
   function spared(source: string): boolean {
     const address = ipaddr.process(source);
@@ -57,17 +78,10 @@ export function createQuotas({
   }
   return {
     async take(quota, source, key) {
-      if (spared(source)) return true;
-      try {
-        await limiters[quota].consume(key ?? networkOf(source));
-        return true;
-      } catch (error) {
-        if (error instanceof RateLimiterRes) return false;
-        throw error;
-      }
+      return spared(source) || limiters[quota].take(key ?? networkOf(source));
     },
     async refund(quota, source, key) {
-      if (!spared(source)) await limiters[quota].reward(key ?? networkOf(source));
+      if (!spared(source)) await limiters[quota].refund(key ?? networkOf(source));
     },
   };
 }

@@ -1,7 +1,7 @@
 import { now } from '../clock.ts';
 
 /** Nothing says when a connection closes, so a device's newest registrations push out its oldest. */
-const MAX_PER_DEVICE = 8;
+export const MAX_PER_DEVICE = 8;
 const SWEEP_SECONDS = 60;
 
 /** Names a registration: a flow, and the user part of the Contact that was registered on it. */
@@ -28,9 +28,10 @@ export interface Registrations {
   remove(registration: Registration): Promise<void>;
 }
 
-const keyOf = ({ node, flow, contactUser }: Place) => `${node} ${flow} ${contactUser}`;
+export const keyOf = ({ node, flow, contactUser }: Place) => `${node} ${flow} ${contactUser}`;
 
-export function createRegistrations(): Registrations {
+/** `onDropped` hears of each one that is removed, replaced, pushed out or swept. */
+export function createRegistrations(onDropped?: (registration: Registration) => void): Registrations {
   const byPlace = new Map<string, Registration>();
   const byUser = new Map<string, Set<Registration>>();
   let sweptAt = now();
@@ -41,6 +42,7 @@ export function createRegistrations(): Registrations {
     if (!own?.delete(registration)) return;
     byPlace.delete(keyOf(registration));
     if (own.size === 0) byUser.delete(registration.user);
+    onDropped?.(registration);
   }
 
   function sweep(): void {

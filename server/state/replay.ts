@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { now } from '../clock.ts';
 import { OverloadError } from '../errors.ts';
 
@@ -9,6 +9,10 @@ const SWEEP_SECONDS = 15;
 export interface ReplayMemory {
   /** What was spent before this time is not remembered. */
   readonly since: number;
+  /** A secret that lasts exactly as long as the memory, so that what it signs cannot outlive it. */
+  readonly key: Buffer;
+  /** Whether the memory can be lost while the service runs on. Then every older target is refused. */
+  readonly strict: boolean;
   /** True for exactly one caller, until `expires`. */
   spend(value: string, expires: number): Promise<boolean>;
 }
@@ -19,6 +23,8 @@ export function createReplayMemory(capacity = MAX_ENTRIES): ReplayMemory {
   let sweptAt = now();
   return {
     since: sweptAt,
+    key: randomBytes(32),
+    strict: false,
     async spend(value, expires) {
       const time = now();
       if (time >= sweptAt + SWEEP_SECONDS) {

@@ -1,7 +1,8 @@
 import type { Generated, Kysely } from 'kysely';
 import type { OperatorTables } from './migrations/005-operators.ts';
+import type { ClusterTables } from './migrations/006-cluster.ts';
 
-export interface Tables extends OperatorTables {
+export interface Tables extends ClusterTables, OperatorTables {
   accounts: {
     user: string;
     /** SHA-256 of the key that the browser derives from the password. Null until an invitation is accepted. */

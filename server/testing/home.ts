@@ -1,24 +1,65 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { reservePorts } from '../../e2e/support/ports.ts';
+import { moveToPostgres } from '../cluster/database.ts';
+import { configText, portsFrom, readConfig } from '../domain/config.ts';
+import { readKeys } from '../domain/keys.ts';
 import { createLog, initDomain, openDomain, startService } from '../index.ts';
 import { connectPhone } from './phone.ts';
+import { newPostgres, sharedServers } from './stores.ts';
 
-/** A whole domain in this process, on real sockets. `settings` is added to the end of its configuration. */
-export async function startHome(name, settings = '') {
+/** With `TEST_STORES=shared`, every domain of every test is a cluster of one node. */
+const EVERYWHERE = process.env.TEST_STORES === 'shared';
+
+const clusterSection = (keys) =>
+  `\n[cluster]\n${Object.entries({ address: '127.0.0.1', ...keys })
+    .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
+    .join('')}`;
+
+/**
+ * A whole domain in this process, on real sockets. `settings` is added to the end of its configuration. With
+ * `cluster`, which has keys of that section, it runs on PostgreSQL and Redis, and `addNode` works.
+ */
+export async function startHome(name, settings = '', cluster = EVERYWHERE ? {} : undefined) {
   const folder = await mkdtemp(join(tmpdir(), 'sotto-'));
   const ports = await reservePorts();
   await initDomain(folder, { domain: name, portBase: ports.base });
   await writeFile(join(folder, 'sotto.toml'), settings, { flag: 'a' });
+  if (cluster) {
+    const stores = {
+      postgres: cluster.postgres ?? (await newPostgres()),
+      redis: (await sharedServers()).redis,
+    };
+    await writeFile(join(folder, 'sotto.toml'), clusterSection({ ...stores, ...cluster }), { flag: 'a' });
+    await moveToPostgres(folder, await readConfig(folder), await readKeys(folder));
+  }
+  return serve(folder, ports, { name, settings, users: 0 });
+}
+
+/** Another node, made as an operator would: from a copy of the keys and the CA. */
+async function addNode(first, common, cluster) {
+  const folder = await mkdtemp(join(tmpdir(), 'sotto-'));
+  const ports = await reservePorts();
+  for (const file of ['keys.json', 'ca.crt', 'ca.key'])
+    await copyFile(join(first.folder, file), join(folder, file));
+  const section = clusterSection({ ...first.config.cluster, node: `node${ports.base}`, ...cluster });
+  await writeFile(
+    join(folder, 'sotto.toml'),
+    configText(common.name, portsFrom(ports.base)) + common.settings + section,
+  );
+  return serve(folder, ports, common);
+}
+
+async function serve(folder, ports, common) {
+  const { name } = common;
   const domain = await openDomain(folder);
   const logs = [];
   const log = createLog({ write: (line) => logs.push(line) });
   let service = await startService(domain, { log });
   const url = `http://127.0.0.1:${ports.base}`;
   const phones = [];
-  let users = 0;
 
   const home = {
     name,
@@ -29,8 +70,10 @@ export async function startHome(name, settings = '') {
     ca: await readFile(join(folder, 'ca.crt'), 'utf8'),
     document: await (await fetch(`${url}/.well-known/sotto.json`)).json(),
 
+    addNode: (cluster = {}) => addNode(domain, common, cluster),
+
     async addUser() {
-      const user = `someone${++users}`;
+      const user = `someone${++common.users}`;
       return { user, ...(await domain.accounts.add(user)) };
     },
 

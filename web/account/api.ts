@@ -21,6 +21,7 @@ const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
   invitation_unknown: 'invitation_unknown',
   sign_in_failed: 'sign_in_failed',
   too_many_requests: 'too_many_requests',
+  unavailable: 'overloaded',
   domain_unreachable: 'domain_unreachable',
 };
 

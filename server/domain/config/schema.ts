@@ -4,6 +4,7 @@
  */
 import { z } from 'zod';
 import { MODES } from '../../../shared/modes.ts';
+import { cluster } from '../../cluster/settings.ts';
 import { ROLES } from '../../relay/model.ts';
 import { ports } from './ports.ts';
 import { address, domainName, file, host, network } from './values.ts';
@@ -28,6 +29,8 @@ export const schema = z.strictObject({
   limits: z.strictObject({ exempt: z.array(address).default([]) }).prefault({}),
 
   ports,
+
+  cluster,
 
   relay: z
     .strictObject({

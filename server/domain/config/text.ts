@@ -47,4 +47,11 @@ media = { first = ${ports.media.first}, last = ${ports.media.last} }  # UDP: fro
 # The modes that this domain's own devices may use.
 # modes = [${MODES.map((mode) => `"${mode}"`).join(', ')}]
 # ring_seconds = 60
+
+# For several machines. "sotto cluster move" then takes the data to PostgreSQL.
+# [cluster]
+# postgres = "postgres://sotto:password@10.0.0.5/sotto"
+# redis = "redis://:password@10.0.0.5"
+# address = "10.0.0.11"  # where the other nodes reach this one's ports.sips
+# node = "home"  # its name, and its relay's; each node needs its own
 `;

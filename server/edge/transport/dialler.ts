@@ -85,9 +85,9 @@ export class Dialler {
   async #openStream(flow: StreamFlow, hop: Hop): Promise<void> {
     const place = await this.#resolve(hop);
     if (!place || !flow.open) return flow.destroy();
-    const { address, ca } = place;
+    const { address, ca, name: host = hop.host } = place;
     const secure = hop.transport === 'tls';
-    const socket = secure ? this.#tls.connect(hop, address, ca) : connect(hop.port, address);
+    const socket = secure ? this.#tls.connect({ ...hop, host }, address, ca) : connect(hop.port, address);
     flow.address = address;
     flow.attach(socket);
     socket.once(secure ? 'secureConnect' : 'connect', () => flow.ready());

@@ -2,7 +2,8 @@ import type { Duplex } from 'node:stream';
 import type { Flow, Hop } from '../flow.ts';
 import type { Timers } from '../timers.ts';
 
-export type Dial = (hop: Hop) => Promise<{ address: string; ca?: string[] } | undefined>;
+/** `name` is what a TLS peer's certificate must show, if not the hop's host. */
+export type Dial = (hop: Hop) => Promise<{ address: string; ca?: string[]; name?: string } | undefined>;
 
 /** What every transport is given. */
 export interface Environment {

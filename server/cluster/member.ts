@@ -1,0 +1,58 @@
+/** Puts one node of several together. */
+import type { Defer } from '../closers.ts';
+import { hostOf } from '../domain/config.ts';
+import type { Domain } from '../domain/domain.ts';
+import { formatHop } from '../federation/hop.ts';
+import type { Log } from '../log.ts';
+import type { CreateLimiter } from '../state/quotas.ts';
+import { Cloak } from '../state/redis/cloak.ts';
+import { sharedLimiters } from '../state/redis/limiters.ts';
+import { sharedRegistrations } from '../state/redis/registrations.ts';
+import { sharedReplayMemory } from '../state/redis/replay.ts';
+import { RedisSession } from '../state/redis/session.ts';
+import { Hops } from './hops.ts';
+import type { Node } from './node.ts';
+import type { ClusterSettings } from './settings.ts';
+import { watchStores } from './watch.ts';
+
+interface Parts {
+  domain: Domain;
+  settings: ClusterSettings;
+  ca: string | undefined;
+  log: Log;
+}
+
+export async function joinCluster({ domain, settings, ca, log }: Parts, defer: Defer): Promise<Node> {
+  const { config, keys, db } = domain;
+  const cloak = new Cloak(keys.invitations);
+  const session = new RedisSession(settings.redis, cloak);
+  defer(() => session.close());
+  await session.open();
+  const stores = watchStores(db, session, log);
+  defer(stores.close);
+
+  const here = formatHop({ transport: 'tls', host: settings.address, port: config.ports.sips });
+  const registrations = sharedRegistrations(session, here);
+  const shared = sharedLimiters(session);
+  // An attempt is counted before it is checked. One that cannot be checked must not count, or an outage of
+  // PostgreSQL would lock honest sources out for a minute after its end.
+  const createLimiter: CreateLimiter = (...quota) => {
+    const { take, refund } = shared(...quota);
+    return { take: (key) => stores.whileUp(() => take(key)), refund };
+  };
+  return {
+    id: session.node,
+    registrations,
+    replay: sharedReplayMemory(session),
+    createLimiter,
+    hops: new Hops({
+      node: session.node,
+      domain: config.domain,
+      host: hostOf(config),
+      ca,
+      cloak,
+      registrations,
+    }),
+    outages: stores.outages,
+  };
+}

@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sql } from 'kysely';
+import type { Log } from '../log.ts';
+import type { RedisSession } from '../state/redis/session.ts';
+import type { Database } from '../store/schema.ts';
+
+const PROBE_MS = 500;
+
+/** Knows at all times which stores work, so that `/healthz` waits for none of them, and logs each change. */
+export function watchStores(db: Database, redis: RedisSession, log: Log) {
+  const closed = new AbortController();
+  let postgresFault: Error | undefined;
+  const outages = () => [...(postgresFault ? ['postgres'] : []), ...(redis.ready ? [] : ['redis'])];
+
+  async function watch(): Promise<void> {
+    let known = '';
+    // It rejects only to say that this is closed.
+    while (await sleep(PROBE_MS, true, { signal: closed.signal }).catch(() => false)) {
+      postgresFault = await sql`select 1`.execute(db).then(
+        () => undefined,
+        (error) => error,
+      );
+      const stores = outages();
+      if (stores.join() === known || closed.signal.aborted) continue;
+      known = stores.join();
+      if (known) log.error({ stores }, 'A store cannot be used, so new calls are refused');
+      else log.info('The stores work again');
+    }
+  }
+  void watch();
+
+  return {
+    outages,
+    whileUp: <T>(work: () => Promise<T>): Promise<T> =>
+      postgresFault ? Promise.reject(postgresFault) : work(),
+    close: () => closed.abort(),
+  };
+}

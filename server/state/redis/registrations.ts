@@ -1,0 +1,124 @@
+/**
+ * A node keeps the registrations of its own connections in its memory, and publishes them in Redis: in a hash for
+ * each user, sealed, and with a way to itself in place of the client's address. So it can publish them again.
+ */
+import type { ChainableCommander } from 'ioredis';
+import { now } from '../../clock.ts';
+import {
+  createRegistrations,
+  keyOf,
+  MAX_PER_DEVICE,
+  type Place,
+  type Registration,
+  type Registrations,
+} from '../registrations.ts';
+import type { RedisSession } from './session.ts';
+
+/** Longer than any registration lasts. */
+const KEPT_SECONDS = 3700;
+const REPUBLISHED_AT_ONCE = 500;
+const REMOTE_FLOW = /^(.+);node=([\w-]+);place=([\w-]+)$/;
+
+/** `at` is when it was made, in Unix milliseconds. */
+type Published = Omit<Registration, 'user'> & { at: number };
+
+export interface SharedRegistrations extends Registrations {
+  /** One of this node's own, by the `place` in the flow that the other nodes know it by. */
+  own(place: string): Registration | undefined;
+}
+
+/** What the flow of a registration on another node says: the hop to that node, its name, and its name for the place. */
+export function readRemoteFlow(flow: string): { hop: string; node: string; place: string } | undefined {
+  const [, hop, node, place] = REMOTE_FLOW.exec(flow) ?? [];
+  return hop && node && place ? { hop, node, place } : undefined;
+}
+
+/** `hop` is the SIP URI at which the other nodes reach this one. */
+export function sharedRegistrations(session: RedisSession, hop: string): SharedRegistrations {
+  const { cloak } = session;
+  const hashOf = (user: string) => session.key('user', cloak.blind('user', user));
+  // With the user in it, so that a branch for a place's former user rings nobody.
+  const fieldOf = (registration: Place & { user: string }) =>
+    readRemoteFlow(registration.flow)?.place ??
+    cloak.blind('place', `${registration.user} ${keyOf(registration)}`);
+  const byField = new Map<string, { registration: Registration; at: number }>();
+  const local = createRegistrations((dropped) => {
+    byField.delete(fieldOf(dropped));
+    // Should this fail, whoever rings it is told that it is gone.
+    session.client.hdel(hashOf(dropped.user), fieldOf(dropped)).catch(() => {});
+  });
+  let last = 0;
+
+  function publish(batch: ChainableCommander, field: string): void {
+    const entry = byField.get(field);
+    if (!entry) return;
+    const { user, ...rest } = entry.registration;
+    const published: Published = { ...rest, at: entry.at, flow: `${hop};node=${rest.node};place=${field}` };
+    const hash = hashOf(user);
+    batch.hset(hash, field, cloak.seal(published, `${hash} ${field}`)).expire(hash, KEPT_SECONDS);
+  }
+
+  /** Oldest first. */
+  async function read(user: string): Promise<[field: string, Published][]> {
+    const hash = hashOf(user);
+    return Object.entries(await session.run((client) => client.hgetall(hash)))
+      .flatMap(([field, sealed]): [string, Published][] => {
+        const published = cloak.open<Published>(sealed, `${hash} ${field}`);
+        return published ? [[field, published]] : [];
+      })
+      .sort(([, a], [, b]) => a.at - b.at);
+  }
+
+  /** Nodes that have died leave theirs behind. */
+  async function prune({ user, device }: Registration): Promise<void> {
+    const all = await read(user);
+    const expired = all.filter(([, { expires }]) => expires <= now());
+    const surplus = all
+      .filter(([, one]) => one.device === device && one.expires > now())
+      .slice(0, -MAX_PER_DEVICE);
+    const fields = [...expired, ...surplus].map(([field]) => field);
+    if (fields.length > 0) await session.run((client) => client.hdel(hashOf(user), ...fields));
+  }
+
+  async function republish(): Promise<void> {
+    const fields = [...byField.keys()];
+    while (fields.length > 0) {
+      const batch = session.client.multi();
+      for (const field of fields.splice(0, REPUBLISHED_AT_ONCE)) publish(batch, field);
+      await batch.exec();
+    }
+  }
+  // What stops this stops the session's beat too, and then this event comes again.
+  session.on('forgotten', () => republish().catch(() => {}));
+
+  return {
+    own: (place) => byField.get(place)?.registration,
+
+    async put(registration) {
+      const field = fieldOf(registration);
+      await local.put(registration);
+      last = Math.max(Date.now(), last + 0.001);
+      byField.set(field, { registration, at: last });
+      await session.run((client) => {
+        const batch = client.multi();
+        publish(batch, field);
+        return batch.exec();
+      });
+      await prune(registration);
+    },
+
+    async of(user) {
+      const current = (await read(user)).filter(([, { expires }]) => expires > now());
+      const alive = await session.alive(current.map(([, { node }]) => node));
+      return current.flatMap(([field, { at, ...rest }]) => {
+        if (rest.node === session.node) return byField.get(field)?.registration ?? [];
+        return alive.has(rest.node) ? { ...rest, user } : [];
+      });
+    },
+
+    async remove(registration) {
+      if (registration.node === session.node) return local.remove(registration);
+      await session.run((client) => client.hdel(hashOf(registration.user), fieldOf(registration)));
+    },
+  };
+}
