@@ -5,6 +5,7 @@ import { OperatorError } from '../errors.ts';
 import { md5, sameSecret, sha256 } from '../hashes.ts';
 import { compileLookup } from '../store/lookup.ts';
 import type { Database, Tables } from '../store/schema.ts';
+import { orderHangUps } from './hang-ups.ts';
 import { noSuchUser, requireUser } from './names.ts';
 
 export const DEVICE_ID_LENGTH = 8;
@@ -114,6 +115,14 @@ export class Devices {
       .where('id', '=', id)
       .executeTakeFirstOrThrow();
     return numDeletedRows > 0;
+  }
+
+  /** Removes one of the user's own devices, and ends its calls. Any other id is passed over. */
+  revoke(user: string, id: string): Promise<void> {
+    return this.#db.transaction().execute(async (db) => {
+      const own = db.deleteFrom('devices').where((where) => where.and({ id, user }));
+      if (await own.returning('id').executeTakeFirst()) await orderHangUps(db, [id]);
+    });
   }
 
   of(user: string): Promise<Device[]> {

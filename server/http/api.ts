@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { isDomain, readUser } from '../../shared/address.ts';
-import { MAX_VAULT_BYTES, ROUTES, type Service } from '../../shared/api.ts';
+import { ROUTES, type Service } from '../../shared/api.ts';
 import { base64url } from '../../shared/bytes.ts';
 import { publicKeys } from '../../shared/call-keys/account-keys.ts';
 import { DOCUMENT_PATH, type DomainDocument } from '../../shared/domain-document.ts';
@@ -14,6 +14,8 @@ import { ipAddress, join, RELAY_ROUTES, report } from '../relay/model.ts';
 import type { RelayOffice } from '../relay/office.ts';
 import { answerOfferRequest, offerRequest } from '../relay/shares.ts';
 import type { Quotas } from '../state/quotas.ts';
+import { serveAccount } from './account.ts';
+import { derivedKey, nextVault, typedUser, WITH_VAULT } from './bodies.ts';
 import { HttpError } from './errors.ts';
 import { createGuards } from './guards.ts';
 
@@ -28,27 +30,16 @@ export interface ApiParts {
   office: RelayOffice;
 }
 
-/** In base64url, with room for its version, nonce and tag. */
-const MAX_BLOB_LENGTH = Math.ceil(((MAX_VAULT_BYTES + 64) * 4) / 3);
-
 const token = z.string().max(64);
-const signInKey = z.base64url().length(43);
 const bodies = {
   invitation: z.object({ token }),
-  accept: z.object({ token, signInKey }),
+  accept: z.object({ token, signInKey: derivedKey }),
   relays: z.object({
     domain: z.string().max(253),
     offered: z.object({ address: ipAddress, port: z.int() }).optional(),
   }),
-  signIn: z.object({ user: z.string().max(320), signInKey }),
-  vault: z.object({
-    revision: z.int32().min(0),
-    blob: z
-      .string()
-      .max(MAX_BLOB_LENGTH)
-      .regex(/^[\w-]+$/),
-    keys: publicKeys,
-  }),
+  signIn: z.object({ user: typedUser, signInKey: derivedKey }),
+  vault: nextVault.extend({ keys: publicKeys }),
 };
 
 /** The routes that `shared/api.ts` and `relay/model.ts` list, and the domain document. */
@@ -63,6 +54,8 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
     if (!request.ip) throw new HttpError('bad_request');
     if (!(await quotas.take('requests', request.ip))) throw new HttpError('too_many_requests');
   });
+
+  serveAccount(app, domain, { attempt, deviceOf, browserOf });
 
   app.get(DOCUMENT_PATH, () => parts.ownDocument());
 
@@ -97,7 +90,7 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
 
   app.get(ROUTES.vault, async (request) => vaults.read((await browserOf(request)).user));
 
-  app.put(ROUTES.vault, { bodyLimit: MAX_BLOB_LENGTH + 1024 }, async (request, reply) => {
+  app.put(ROUTES.vault, WITH_VAULT, async (request, reply) => {
     const written = await vaults.write(await browserOf(request), bodies.vault.parse(request.body));
     if (!written) throw new HttpError('vault_conflict');
     return reply.code(204).send();

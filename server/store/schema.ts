@@ -23,7 +23,16 @@ export interface Tables extends ClusterTables, OperatorTables {
     created: number;
   };
   /** The public keys are raw, in base64url. The blob is encrypted under a key that only browsers have. */
-  vaults: { user: string; sealing_key: string; signing_key: string; revision: number; blob: string };
+  vaults: {
+    user: string;
+    sealing_key: string;
+    signing_key: string;
+    revision: number;
+    blob: string;
+    /** SHA-256 of the key that the browser derives from the recovery code, and the vault's key sealed to that code. */
+    recovery_hash: string | null;
+    sealed_key: string | null;
+  };
   relays: {
     name: string;
     /** JSON: a `Site`. */

@@ -7,7 +7,6 @@ import { accountKeys, createAccountKeys, publicKeys } from './account-keys.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
 import { NONCE_LENGTH, pack, unpack } from './layout.ts';
 
-/** Room for about ninety contacts. From here the size doubles. */
 const MIN_VAULT_BYTES = 16_384;
 const ADDITIONAL_DATA = utf8('sotto vault v1');
 
@@ -22,6 +21,8 @@ const contents = z.looseObject({
   /** Counts the changes. Unlike the home's revision it is encrypted, so a device can tell an old copy. */
   edition: z.int(),
   keys: accountKeys,
+  /** The least size of the blob's plaintext: see `vault-room.ts`. */
+  paddedTo: z.optional(z.int()),
   /** Signing keys. A list, because a domain may be called `constructor`. */
   domains: z.array(z.tuple([z.string(), z.string()])),
   /** By address. */
@@ -38,16 +39,25 @@ export const newVault = async (): Promise<VaultContents> => ({
   contacts: {},
 });
 
-/** `master` is the password's Argon2id hash. The key can be stored, but not read out. */
-export async function vaultKeyOf(master: Bytes): Promise<CryptoKey> {
-  const key = await hkdf(master, new Uint8Array(), 'sotto vault v1', 32);
-  return crypto.subtle.importKey('raw', key, 'AES-GCM', false, ['encrypt', 'decrypt']);
-}
+/** `master` is the password's Argon2id hash. */
+export const vaultSecretOf = (master: Bytes): Promise<Bytes> =>
+  hkdf(master, new Uint8Array(), 'sotto vault v1', 32);
+
+/** The key can be stored, but not read out. */
+export const importVaultKey = (secret: Bytes): Promise<CryptoKey> =>
+  crypto.subtle.importKey('raw', secret, 'AES-GCM', false, ['encrypt', 'decrypt']);
+
+export const vaultKeyOf = async (master: Bytes): Promise<CryptoKey> =>
+  importVaultKey(await vaultSecretOf(master));
+
+/** The bytes that a value takes in a vault. */
+export const lengthOf = (value: object): number => utf8(JSON.stringify(value)).length;
+export const powerOfTwoFor = (length: number): number => 2 ** Math.ceil(Math.log2(length));
 
 export async function sealVault(vault: VaultContents, key: CryptoKey): Promise<string> {
   const json = utf8(JSON.stringify(vault));
   if (json.length > MAX_VAULT_BYTES) throw new CallKeyError('vault_full');
-  const size = Math.max(MIN_VAULT_BYTES, 2 ** Math.ceil(Math.log2(json.length)));
+  const size = Math.max(MIN_VAULT_BYTES, vault.paddedTo ?? 0, powerOfTwoFor(json.length));
   // JSON may end in any number of spaces.
   const padded = new Uint8Array(size).fill(0x20);
   padded.set(json);

@@ -1,0 +1,71 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { ACCOUNT_ROUTES, type OwnDevice } from '../../shared/account-api.ts';
+import { readUser } from '../../shared/address.ts';
+import { Passwords } from '../accounts/passwords.ts';
+import type { Domain } from '../domain/domain.ts';
+import { derivedKey, nextVault, typedUser, WITH_VAULT } from './bodies.ts';
+import { HttpError } from './errors.ts';
+import type { Guards } from './guards.ts';
+
+const sealedKey = z.base64url().min(1).max(256);
+const byPassword = z.object({ signInKey: derivedKey });
+const byCode = z.object({
+  user: typedUser.transform((typed) => readUser(typed) ?? ''),
+  recoveryKey: derivedKey,
+});
+const newPassword = nextVault.extend({ newSignInKey: derivedKey, sealedKey: sealedKey.optional() });
+const newRecovery = nextVault.extend({ recoveryKey: derivedKey, sealedKey });
+
+/** The routes that `shared/account-api.ts` lists. What cannot be undone needs the password, not just a device. */
+export function serveAccount(app: FastifyInstance, domain: Domain, { attempt, browserOf }: Guards): void {
+  const { accounts, devices } = domain;
+  const passwords = new Passwords(domain.db, domain.config.domain);
+
+  async function proven<T>(request: FastifyRequest, act: () => Promise<T | 'conflict' | undefined>) {
+    const result = await attempt(request, 'sign_in_failed', act);
+    if (result === 'conflict') throw new HttpError('vault_conflict');
+    return result;
+  }
+
+  app.get(ACCOUNT_ROUTES.devices, async (request): Promise<OwnDevice[]> => {
+    const { id, user } = await browserOf(request);
+    return (await devices.list(user)).map((device) => ({ ...device, current: device.id === id }));
+  });
+
+  app.delete<{ Params: { id: string } }>(`${ACCOUNT_ROUTES.devices}/:id`, async (request, reply) => {
+    await devices.revoke((await browserOf(request)).user, z.hex().parse(request.params.id));
+    return reply.code(204).send();
+  });
+
+  app.post(ACCOUNT_ROUTES.password, WITH_VAULT, async (request) => {
+    const { user } = await browserOf(request);
+    const [proof, next] = [byPassword.parse(request.body), newPassword.parse(request.body)];
+    return proven(request, () => passwords.change(user, proof, next));
+  });
+
+  app.put(ACCOUNT_ROUTES.recovery, WITH_VAULT, async (request, reply) => {
+    const { user } = await browserOf(request);
+    const [proof, next] = [byPassword.parse(request.body), newRecovery.parse(request.body)];
+    await proven(request, () => passwords.setRecovery(user, proof, next));
+    return reply.code(204).send();
+  });
+
+  app.post(ACCOUNT_ROUTES.openRecovery, (request) => {
+    const { user, recoveryKey } = byCode.parse(request.body);
+    return proven(request, () => passwords.openRecovery(user, recoveryKey));
+  });
+
+  app.post(ACCOUNT_ROUTES.recover, WITH_VAULT, (request) => {
+    const [{ user, recoveryKey }, next] = [byCode.parse(request.body), newPassword.parse(request.body)];
+    return proven(request, () => passwords.change(user, { recoveryKey }, next));
+  });
+
+  app.post(ACCOUNT_ROUTES.deleteAccount, async (request, reply) => {
+    const { user } = await browserOf(request);
+    const proof = byPassword.parse(request.body);
+    await proven(request, async () => (await passwords.holds(user, proof)) || undefined);
+    await accounts.remove(user);
+    return reply.code(204).send();
+  });
+}

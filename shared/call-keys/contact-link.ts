@@ -1,0 +1,30 @@
+/** A contact link carries an address and its keys past the servers, in a fragment, which reaches none of them. */
+import { formatAddress, readAddress } from '../address.ts';
+import { base64url, fromBase64url, fromUtf8, utf8 } from '../bytes.ts';
+import type { Holder } from './certificate.ts';
+import { KEY_LENGTH, pack, unpack } from './layout.ts';
+
+const MARK = '#contact=';
+/** Both keys and the longest address. */
+const MAX_LENGTH = 490;
+
+export function contactLink(origin: string, { address, keys }: Holder): string {
+  const fields = [fromBase64url(keys.sealing), fromBase64url(keys.signing), utf8(formatAddress(address))];
+  return `${origin}/${MARK}${pack(...fields)}`;
+}
+
+export const isContactLink = (text: string): boolean => text.includes(MARK);
+
+/** Whatever stands before the fragment is ignored, so a link can be pasted at any server. */
+export function readContactLink(link: string): Holder | undefined {
+  const packed = link.trim().split(MARK)[1] ?? '';
+  if (packed.length > MAX_LENGTH) return undefined;
+  try {
+    const rest = fromBase64url(packed).length - 1 - 2 * KEY_LENGTH;
+    const [sealing, signing, text] = unpack(packed, KEY_LENGTH, KEY_LENGTH, rest);
+    const address = readAddress(fromUtf8(text), '');
+    return address && { address, keys: { sealing: base64url(sealing), signing: base64url(signing) } };
+  } catch {
+    return undefined;
+  }
+}
