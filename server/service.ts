@@ -1,9 +1,9 @@
 /** Puts a running domain together. Nothing else knows all of its parts. */
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createReplier } from '../shared/call-keys/lookup.ts';
 import { createCertifier } from './accounts/certifier.ts';
 import { TicketOffice } from './accounts/tickets.ts';
+import { FAREWELL_MS, startOperations } from './admin/operations.ts';
 import { type Defer, startAll } from './closers.ts';
 import { startNode } from './cluster/node.ts';
 import { clientAuthorities, serverCertificate } from './domain/certificates.ts';
@@ -15,15 +15,15 @@ import { Directory } from './federation/directory.ts';
 import { publishDocument } from './federation/own-document.ts';
 import { createHttpApp } from './http/app.ts';
 import { listen } from './http/listen.ts';
+import { Generations } from './keys/generations.ts';
+import { openKeyring } from './keys/keyring.ts';
 import type { Log } from './log.ts';
-import { createOpener } from './native/index.ts';
+import type { createOpener } from './native/index.ts';
+import { Recorder } from './records/recorder.ts';
 import { startRelays } from './relay/embedded.ts';
 import { Application } from './sip/application.ts';
 import { type EngineAddress, EngineConnection } from './sip/engine.ts';
 import { createQuotas } from './state/quotas.ts';
-
-/** How long the last BYEs and CANCELs get to leave. */
-const FAREWELL_MS = 200;
 
 export interface ServiceOptions {
   log: Log;
@@ -39,6 +39,8 @@ export interface Service {
   url: string;
   /** What is alive now. When no call is, all fall to zero but the connections. */
   stats(): { calls: number } & Partial<ReturnType<Edge['stats']>>;
+  /** Refuses new calls, and resolves when the others have ended or `calls.drain_seconds` have passed. */
+  drain(): Promise<void>;
   /** Hangs every call up. Safe to repeat. The domain stays open. */
   close(): Promise<void>;
 }
@@ -52,8 +54,10 @@ async function assemble(
   onClose: Defer,
 ): Promise<Omit<Service, 'close'>> {
   const { config, keys, devices } = domain;
+  if (config.log.level) log.level = config.log.level;
   const certificate = await serverCertificate(domain.folder, config, lan);
-  const opener = options.opener ?? (await createOpener(config.domain, keys.sealing));
+  const keyring = await openKeyring(config.domain, new Generations(domain));
+  const opener = options.opener ?? keyring.opener;
   if (opener.kind === 'webcrypto') {
     log.warn(
       'The native addon is not built, so IDs are opened more slowly. Install Rust and run "npm run build".',
@@ -67,7 +71,8 @@ async function assemble(
     node.createLimiter,
   );
   const directory = new Directory(domain.peers, quotas, log);
-  const tickets = new TicketOffice(keys.tickets);
+  const tickets = new TicketOffice(keyring);
+  const recorder = config.records.enabled ? new Recorder(domain, keyring, log) : undefined;
 
   const secret = randomBytes(32).toString('base64url');
   const tls = { ...certificate, clientCa: await clientAuthorities(domain.folder, config) };
@@ -83,7 +88,7 @@ async function assemble(
     opener,
     signingKey,
     certify,
-    replyToLookup: await createReplier(config.domain, keys.sealing),
+    replyToLookup: keyring.replyToLookup,
     tickets,
     devices,
     directory,
@@ -91,8 +96,16 @@ async function assemble(
     replay: node.replay,
     quotas,
     log,
+    record: recorder?.add,
     transportOf: (request) => connection.transportOf(request),
   });
+
+  const stats = () => ({ calls: application.calls, ...edge?.stats() });
+  const up = () => connection.connected && node.outages().length === 0;
+  const { health, healthy, drain } = await startOperations(
+    { domain, keyring, recorder, application, stats, up, log },
+    onClose,
+  );
 
   const office = await startRelays({ domain, directory, signingKey, certificate, lan, log }, onClose);
 
@@ -101,12 +114,13 @@ async function assemble(
     domain,
     opener: opener.kind,
     certify,
-    ownDocument: publishDocument(domain, signingKey, certificate.ca, () => office.exits()),
+    ownDocument: publishDocument(domain, keyring, signingKey, certificate.ca, () => office.exits()),
     directory,
     tickets,
     quotas,
     ca: certificate.ca,
-    healthy: () => connection.connected,
+    health,
+    healthy,
     outages: node.outages,
     log,
   });
@@ -126,7 +140,7 @@ async function assemble(
     await sleep(FAREWELL_MS);
   });
 
-  return { url: originOf(config), stats: () => ({ calls: application.calls, ...edge?.stats() }) };
+  return { url: originOf(config), stats, drain };
 }
 
 function startEmbeddedEdge(

@@ -108,6 +108,7 @@ export type ApiErrorCode =
   | 'sign_in_failed'
   | 'vault_conflict'
   | 'relay_unknown'
+  | 'admin_token_wrong'
   | 'too_many_requests'
   | 'domain_unreachable'
   | 'unavailable'

@@ -1,9 +1,8 @@
 import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { Daemon } from './daemon.ts';
+import { Daemon, MAIN } from './daemon.ts';
 
-export const MAIN = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
+export { MAIN };
 
 export interface Invitation {
   address: string;

@@ -1,5 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+export const MAIN = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
 
 const START_DEADLINE = 60_000;
 const STOP_DEADLINE = 15_000;
@@ -12,6 +15,7 @@ export class Daemon {
   output = '';
   readonly #child: ChildProcess;
   readonly #closed: Promise<void>;
+  readonly #stopSignal: NodeJS.Signals;
   #running = true;
 
   constructor(command: string, args: string[], env: NodeJS.ProcessEnv = {}) {
@@ -30,6 +34,8 @@ export class Daemon {
       this.output += error.message;
     });
     this.#child = child;
+    // After SIGTERM, Sotto would wait for the calls that a test has left open.
+    this.#stopSignal = args.includes(MAIN) ? 'SIGINT' : 'SIGTERM';
     this.#closed = new Promise((resolve) =>
       child.once('close', () => {
         this.#running = false;
@@ -54,6 +60,14 @@ export class Daemon {
     throw new Error(`${this.#child.spawnargs.join(' ')} did not get ready:\n${this.output}`, { cause });
   }
 
+  get running(): boolean {
+    return this.#running;
+  }
+
+  signal(name: NodeJS.Signals): void {
+    this.#child.kill(name);
+  }
+
   /** Ends it without warning, as a crash would. */
   async kill(): Promise<void> {
     this.#child.kill('SIGKILL');
@@ -63,10 +77,11 @@ export class Daemon {
   /** Safe to repeat. A process that has to be killed fails the test: something outlived its owner. */
   async stop(): Promise<void> {
     if (!this.#running) return;
-    this.#child.kill('SIGTERM');
+    this.#child.kill(this.#stopSignal);
     const timer = setTimeout(() => this.#child.kill('SIGKILL'), STOP_DEADLINE);
     await this.#closed;
     clearTimeout(timer);
-    if (this.#child.signalCode === 'SIGKILL') throw new Error(`${this.#child.spawnfile} ignored SIGTERM`);
+    if (this.#child.signalCode === 'SIGKILL')
+      throw new Error(`${this.#child.spawnfile} ignored ${this.#stopSignal}`);
   }
 }

@@ -1,4 +1,5 @@
 import { formatAddress } from '../../shared/address.ts';
+import type { AccountSummary, Invitation } from '../../shared/admin-api.ts';
 import type { DeviceCredentials } from '../../shared/api.ts';
 import { now } from '../clock.ts';
 import { sha256 } from '../hashes.ts';
@@ -6,17 +7,10 @@ import type { Database } from '../store/schema.ts';
 import { scrub } from '../store/scrub.ts';
 import { type Device, enrol } from './devices.ts';
 import { orderHangUps } from './hang-ups.ts';
-import { type Home, INVITATION_SECONDS, type Invitation, invitationOf, invite } from './invitations.ts';
+import { type Home, INVITATION_SECONDS, invitationOf, invite } from './invitations.ts';
 import { noSuchUser, requireUser, UserError } from './names.ts';
 
 export type { Invitation };
-
-export interface AccountSummary {
-  address: string;
-  /** `invited` until a password has been chosen. */
-  state: 'invited' | 'active' | 'disabled';
-  devices: number;
-}
 
 /** The users who are not disabled, for `where('user', 'in', …)`. */
 export const enabledUsers = (db: Database) =>

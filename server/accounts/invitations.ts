@@ -1,16 +1,12 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { formatAddress } from '../../shared/address.ts';
+import type { Invitation } from '../../shared/admin-api.ts';
 import { INVITE_PARAMETER } from '../../shared/api.ts';
 import { now } from '../clock.ts';
 import { sha256 } from '../hashes.ts';
 import type { Database } from '../store/schema.ts';
 
 export const INVITATION_SECONDS = 7 * 86_400;
-
-export interface Invitation {
-  address: string;
-  inviteUrl: string;
-}
 
 export interface Home {
   domain: string;

@@ -1,11 +1,12 @@
 import { MAX_USER_LENGTH, readAddress } from '../../shared/address.ts';
+import type { UserFault } from '../../shared/admin-api.ts';
 import { OperatorError } from '../errors.ts';
 
 /** A mistake about a user. The admin page has its own words for each code. */
 export class UserError extends OperatorError {
-  readonly code: 'bad_name' | 'other_domain' | 'user_exists' | 'user_unknown';
+  readonly code: UserFault;
 
-  constructor(code: UserError['code'], message: string) {
+  constructor(code: UserFault, message: string) {
     super(message);
     this.code = code;
   }

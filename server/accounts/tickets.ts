@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import type { Tickets } from '../../shared/api.ts';
 import { now } from '../clock.ts';
-import type { Keys } from '../domain/keys.ts';
+import type { Keyring } from '../keys/keyring.ts';
 import { DEVICE_ID_LENGTH } from './devices.ts';
 
 const BATCH = 32;
@@ -23,30 +23,31 @@ export interface Ticket {
  * an expiry and 12 random bytes under the ticket key, so nothing is stored until one is spent.
  */
 export class TicketOffice {
-  readonly #id: number;
-  readonly #key: Buffer;
+  readonly #keyring: Keyring;
 
-  constructor({ id, key }: Keys['tickets']) {
-    this.#id = id;
-    this.#key = Buffer.from(key, 'base64url');
+  constructor(keyring: Keyring) {
+    this.#keyring = keyring;
   }
 
-  issue(device: string): Tickets {
+  async issue(device: string): Promise<Tickets> {
+    const current = (await this.#keyring.current()).tickets;
+    const key = Buffer.from(current.key, 'base64url');
     const expires = now() + TICKET_SECONDS;
     const tickets = Array.from({ length: BATCH }, () => {
       const content = randomBytes(CONTENT_LENGTH);
       content.write(device, 'hex');
       content.writeUInt32BE(expires, DEVICE_ID_LENGTH);
-      return createCipheriv(KEY_WRAP, this.#key, CHECK_VALUE).update(content).toString('base64url');
+      return createCipheriv(KEY_WRAP, key, CHECK_VALUE).update(content).toString('base64url');
     });
-    return { id: this.#id, tickets, expires };
+    return { id: current.id, tickets, expires };
   }
 
-  read(keyId: number, ticket: Uint8Array): Ticket | undefined {
-    if (keyId !== this.#id) return undefined;
+  async read(keyId: number, ticket: Uint8Array): Promise<Ticket | undefined> {
+    const key = await this.#keyring.ticketKey(keyId);
+    if (!key) return undefined;
     let content: Buffer;
     try {
-      content = createDecipheriv(KEY_WRAP, this.#key, CHECK_VALUE).update(ticket);
+      content = createDecipheriv(KEY_WRAP, key, CHECK_VALUE).update(ticket);
     } catch {
       return undefined;
     }

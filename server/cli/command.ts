@@ -43,18 +43,26 @@ export async function withDomain(
   }
 }
 
-/** Announces something that runs, and closes it when the process is asked to stop, or `failed` rejects. */
+const nextSignal = () =>
+  new Promise<NodeJS.Signals>((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+  });
+
+/**
+ * Announces something that runs, and closes it when the process is asked to stop, or `failed` rejects. After
+ * SIGTERM it may first drain, until a second signal comes.
+ */
 export async function runUntilStopped(
-  running: { close(): Promise<void> },
+  running: { close(): Promise<void>; drain?(): Promise<void> },
   announce: () => unknown,
   failed: Promise<never> = new Promise(() => {}),
 ): Promise<void> {
-  const stopped = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
-  });
+  const stopped = nextSignal();
+  const stoppedAgain = stopped.then(nextSignal);
   try {
     await announce();
-    await Promise.race([stopped, failed]);
+    const signal = await Promise.race([stopped, failed]);
+    if (signal === 'SIGTERM') await Promise.race([running.drain?.(), stoppedAgain, failed]);
   } finally {
     await running.close();
   }

@@ -3,7 +3,9 @@ import { Command } from 'commander';
 import { CONFIG_FILE } from '../domain/config.ts';
 import { addClusterCommands } from './cluster.ts';
 import { addLoadTestCommands } from './loadtest.ts';
+import { addAdminCommands, addBackupCommands, addKeyCommands } from './operations.ts';
 import { addPeerCommands } from './peers.ts';
+import { addRecordCommands } from './records.ts';
 import { addRelayCommands } from './relays.ts';
 import { addServeCommands } from './serve.ts';
 import { addStartCommand } from './start.ts';
@@ -37,6 +39,10 @@ addDeviceCommands(program);
 addPeerCommands(program);
 addRelayCommands(program);
 addClusterCommands(program);
+addAdminCommands(program);
+addKeyCommands(program);
+addRecordCommands(program);
+addBackupCommands(program);
 addLoadTestCommands(program);
 
 try {

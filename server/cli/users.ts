@@ -1,10 +1,49 @@
+import { createReadStream } from 'node:fs';
+import { open, rm, stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import type { Invitation } from '../accounts/accounts.ts';
+import { type Invitation, MAX_IMPORT_BYTES } from '../../shared/admin-api.ts';
 import { OperatorError } from '../errors.ts';
 import { type CommonOptions, print, subcommand, withDomain } from './command.ts';
 
 const invitationText = ({ address, inviteUrl }: Invitation) =>
   `Give this link to ${address}. It works once, within 7 days:\n${inviteUrl}`;
+
+const CHANGES = [
+  ['disable', "end a user's calls and shut them out, keeping their account", 'is disabled'],
+  ['enable', 'let a disabled user in again', 'is enabled'],
+  ['remove', 'erase an account for good, with its keys, devices and links', 'is removed'],
+] as const;
+
+/** Reads one byte past the limit at most. */
+async function readImport(file: string): Promise<Buffer> {
+  if ((await stat(file)).isDirectory()) throw new OperatorError(`${file} is a folder. Give a CSV file.`);
+  return buffer(createReadStream(file, { end: MAX_IMPORT_BYTES }));
+}
+
+/** The file is made before `work` runs, so that no account is made whose invitation has nowhere to go. */
+async function saving<T>(
+  path: string | undefined,
+  work: () => Promise<T>,
+  textOf: (result: T) => string,
+): Promise<T> {
+  if (path === undefined) return work();
+  const file = await open(path, 'wx', 0o600).catch((error) => {
+    throw error.code === 'EEXIST'
+      ? new OperatorError(`${path} exists, and is left as it is. Give another name.`)
+      : error;
+  });
+  try {
+    const result = await work();
+    await file.writeFile(textOf(result));
+    return result;
+  } catch (error) {
+    await rm(path);
+    throw error;
+  } finally {
+    await file.close();
+  }
+}
 
 export function addUserCommands(program: Command): void {
   const user = program.command('user').description('manage accounts');
@@ -24,9 +63,37 @@ export function addUserCommands(program: Command): void {
   ).action((name: string, options: CommonOptions) =>
     withDomain(options, async ({ accounts }) => {
       const invitation = await accounts.reset(name);
-      print(options, invitation, invitationText(invitation));
+      const { state } = (await accounts.list()).find(({ address }) => address === invitation.address) ?? {};
+      const caveat =
+        state === 'disabled' ? '\nThe account is disabled, so it works only after "sotto user enable".' : '';
+      print(options, invitation, invitationText(invitation) + caveat);
     }),
   );
+
+  for (const [action, description, outcome] of CHANGES) {
+    subcommand(user, `${action} <name>`, description).action((name: string, options: CommonOptions) =>
+      withDomain(options, async ({ accounts }) => {
+        const address = await accounts[action](name);
+        print(options, { address }, `${address} ${outcome}.`);
+      }),
+    );
+  }
+
+  subcommand(
+    user,
+    'import <file>',
+    'invite everyone in the "user" column of a CSV file: all of them, or none',
+  )
+    .option('--out <file>', 'also save the invitations as CSV')
+    .action((file: string, options: CommonOptions & { out?: string }) =>
+      withDomain(options, async (domain) => {
+        const { importUsers, invitationsCsv } = await import('../accounts/import.ts');
+        const bytes = await readImport(file);
+        const invitations = await saving(options.out, () => importUsers(domain, bytes), invitationsCsv);
+        const lines = invitations.map(({ address, inviteUrl }) => `${address}\t${inviteUrl}`);
+        print(options, invitations, ['Each link works once, within 7 days:', ...lines].join('\n'));
+      }),
+    );
 
   subcommand(user, 'list', 'list the accounts').action((options: CommonOptions) =>
     withDomain(options, async ({ accounts }) => {

@@ -1,24 +1,36 @@
 import { generateKeyPair, type KeyObject, randomBytes, randomInt } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { z } from 'zod';
 import { OperatorError } from '../errors.ts';
+import { writeSecrets } from '../relay/secrets.ts';
 
 export const KEYS_FILE = 'keys.json';
+const IDS = 0x10000;
 
-const id = z.int().min(0).max(0xffff);
+const id = z.int().min(0).lt(IDS);
 const pair = { publicKey: z.base64url(), privateKey: z.base64url() };
 
-const schema = z.object({
-  version: z.literal(1),
-  /** Ed25519: the public half raw, the private half in PKCS #8. */
-  signing: z.object(pair),
+/** The keys that rotate together. */
+export const rotatingKeys = z.object({
   sealing: z.array(z.object({ suite: z.enum(['ecies', 'rsa']), id, ...pair })),
   tickets: z.object({ id, key: z.base64url() }),
-  /** The keys of decoy certificates are derived from it too. */
-  invitations: z.base64url(),
 });
+export type RotatingKeys = z.infer<typeof rotatingKeys>;
+
+const lasting = {
+  /** Ed25519: the public half raw, the private half in PKCS #8. */
+  signing: z.object(pair),
+  /** The keys of decoy certificates, and the key that wraps later generations, are derived from it too. */
+  invitations: z.base64url(),
+};
+
+/** Version 1 holds the first generation of the rotating keys. Version 2 is what is left once that is erased. */
+const schema = z.discriminatedUnion('version', [
+  z.object({ version: z.literal(1), ...lasting, ...rotatingKeys.shape }),
+  z.object({ version: z.literal(2), ...lasting, sealing: z.tuple([]) }),
+]);
 
 /** A domain's secrets. They are kept out of the database, so that a dump of it opens no pseudonym. */
 export type Keys = z.infer<typeof schema>;
@@ -29,31 +41,35 @@ const raw = (key: KeyObject, part: 'x' | 'd') => key.export({ format: 'jwk' })[p
 const der = (key: KeyObject, type: 'spki' | 'pkcs8') =>
   key.export({ format: 'der', type }).toString('base64url');
 
-export async function createKeys(): Promise<Keys> {
-  const [ed25519, x25519, rsa] = await Promise.all([
-    generate('ed25519'),
-    generate('x25519'),
-    generate('rsa', { modulusLength: 2048 }),
-  ]);
-  const first = randomInt(0xffff - 2);
+/** Their ids follow those of `previous`, so no two keys that are in use share one. */
+export async function createRotatingKeys(previous?: RotatingKeys): Promise<RotatingKeys> {
+  const [x25519, rsa] = await Promise.all([generate('x25519'), generate('rsa', { modulusLength: 2048 })]);
+  const last = previous?.tickets.id ?? randomInt(IDS);
   return {
-    version: 1,
-    signing: { publicKey: raw(ed25519.publicKey, 'x'), privateKey: der(ed25519.privateKey, 'pkcs8') },
     sealing: [
       {
         suite: 'ecies',
-        id: first,
+        id: (last + 1) % IDS,
         publicKey: raw(x25519.publicKey, 'x'),
         privateKey: raw(x25519.privateKey, 'd'),
       },
       {
         suite: 'rsa',
-        id: first + 1,
+        id: (last + 2) % IDS,
         publicKey: der(rsa.publicKey, 'spki'),
         privateKey: der(rsa.privateKey, 'pkcs8'),
       },
     ],
-    tickets: { id: first + 2, key: secret() },
+    tickets: { id: (last + 3) % IDS, key: secret() },
+  };
+}
+
+export async function createKeys(): Promise<Keys> {
+  const [ed25519, rotating] = await Promise.all([generate('ed25519'), createRotatingKeys()]);
+  return {
+    version: 1,
+    signing: { publicKey: raw(ed25519.publicKey, 'x'), privateKey: der(ed25519.privateKey, 'pkcs8') },
+    ...rotating,
     invitations: secret(),
   };
 }
@@ -66,6 +82,13 @@ export async function readKeys(folder: string): Promise<Keys> {
     // The parser's own message would quote the keys.
     throw new OperatorError(`${path} is missing, damaged or from a newer release. Restore it from a backup.`);
   }
+}
+
+/** Takes the first generation out of the file, and gives what is left. */
+export async function eraseFirstGeneration(folder: string, { signing, invitations }: Keys): Promise<Keys> {
+  const left: Keys = { version: 2, signing, invitations, sealing: [] };
+  await writeSecrets(await realpath(join(folder, KEYS_FILE)), left);
+  return left;
 }
 
 export const importSigningKey = ({ signing }: Keys): Promise<CryptoKey> =>

@@ -3,6 +3,7 @@ import fastifyStatic from '@fastify/static';
 import Fastify, { type FastifyInstance } from 'fastify';
 import { AUTHORITY_FILE } from '../domain/certificates.ts';
 import type { Log } from '../log.ts';
+import { type AdminParts, serveAdmin } from './admin.ts';
 import { type ApiParts, serveApi } from './api.ts';
 import { HttpError, sendError } from './errors.ts';
 
@@ -18,7 +19,7 @@ const SECURITY_HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-interface Parts extends ApiParts {
+interface Parts extends ApiParts, AdminParts {
   /** The local CA's certificate, if that is what the server's comes from. */
   ca: string | undefined;
   healthy(): boolean;
@@ -53,6 +54,7 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   if (ca) app.get(`/${AUTHORITY_FILE}`, (_, reply) => reply.type('application/x-x509-ca-cert').send(ca));
   app.register(async (api) => serveApi(api, parts));
   app.register(fastifyStatic, { root: WEB_ROOT, allowedPath: (path) => !path.startsWith('/transit') });
+  app.register(async (admin) => serveAdmin(admin, parts));
   await app.ready();
   return app;
 }

@@ -14,6 +14,7 @@ const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: 
     { 'www-authenticate': 'Basic realm="sotto"' },
   ],
   sign_in_failed: [403, 'The user name or the password is wrong.'],
+  admin_token_wrong: [403, 'Give the token from "sotto admin token" as a bearer token.'],
   not_found: [404, 'There is nothing here.'],
   invitation_unknown: [404, 'The invitation is used or expired. Ask the operator for a new one.'],
   vault_conflict: [409, 'The vault has changed. Read it again, and repeat the change.'],

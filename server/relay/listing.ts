@@ -21,10 +21,13 @@ const namesIn = ({ members, shares }: Plan) => [
   ),
 ];
 
+export const isRunning = ({ seen, silent }: Pick<Entry, 'seen' | 'silent'>): boolean =>
+  Boolean(!silent && seen && now() - seen < SILENT_SECONDS);
+
 export const listingOf = (entries: Entry[], plan: Plan) => ({
   relays: entries.map(({ publicKey, seen, reaches, silent, ...entry }) => ({
     ...entry,
-    state: !publicKey ? 'invited' : !silent && seen && now() - seen < SILENT_SECONDS ? 'running' : 'silent',
+    state: !publicKey ? 'invited' : isRunning({ seen, silent }) ? 'running' : 'silent',
     reaches: [...new Set(namesIn(plan).flatMap(({ id, name }) => (reaches.includes(id) ? name : [])))],
   })),
   links: plan.links,

@@ -21,6 +21,8 @@ export interface Admitted {
   to: Party;
   mode: Mode;
   provenance: Provenance;
+  /** Who sent it, if that is one of this domain's devices. */
+  caller?: { user: string; device: string };
 }
 
 /** Decides who may send a request: a device by Digest, another domain by its signature, a stranger by quota. */
@@ -50,11 +52,14 @@ export class Admission {
     const to = this.partyAt(request.uri);
     if (!from) return FORBIDDEN;
     if (!to?.user || !isDomain(to.domain)) return BAD_ADDRESS;
-    const provenance = await (from.domain === this.#context.config.domain
+    const sender = await (from.domain === this.#context.config.domain
       ? this.#fromDevice(request, from, to)
       : this.#fromDomain(request, from, to));
-    if (provenance instanceof Refusal) return provenance;
-    return { from, to, mode: modeOf(suiteOf(from.user), suiteOf(to.user)), provenance };
+    if (sender instanceof Refusal) return sender;
+    const mode = modeOf(suiteOf(from.user), suiteOf(to.user));
+    return typeof sender === 'string'
+      ? { from, to, mode, provenance: sender }
+      : { from, to, mode, provenance: 'local', caller: { user: sender.user, device: sender.id } };
   }
 
   /** A REGISTER has no callee, so any allowed mode with its From's suite will do. */
@@ -69,12 +74,10 @@ export class Admission {
     return allowed ? device : FORBIDDEN;
   }
 
-  async #fromDevice(request: Request, from: Party, to: Party): Promise<Provenance | Refusal> {
+  async #fromDevice(request: Request, from: Party, to: Party): Promise<Device | Refusal> {
     const device = await this.authenticate(request, from, to);
     if (device instanceof Refusal) return device;
-    return (await this.#context.quotas.take('calls', request.source_address, device.id))
-      ? 'local'
-      : THROTTLED;
+    return (await this.#context.quotas.take('calls', request.source_address, device.id)) ? device : THROTTLED;
   }
 
   async #fromDomain(request: Request, from: Party, to: Party): Promise<Provenance | Refusal> {

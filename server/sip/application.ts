@@ -7,6 +7,7 @@ import { Call, hasOffer } from './call.ts';
 import type { Context } from './context.ts';
 import type { Engine, Reply, Request } from './engine.ts';
 import { Identities } from './identities.ts';
+import { ANSWERED, LiveCalls, type Progress } from './live-calls.ts';
 import { isLookup, lookUp } from './lookup.ts';
 import { FORBIDDEN, Refusal, THROTTLED, UNAVAILABLE } from './refusal.ts';
 import { register } from './registrar.ts';
@@ -18,6 +19,11 @@ const MAX_CALLS = 20_000;
 const CONCEALED_MS = 50;
 const CONCEALED = new Set([FORBIDDEN.status, UNAVAILABLE.status]);
 
+/** With Retry-After, a proxy would also hold back the BYEs of the calls that go on (RFC 3261 section 21.5.4). */
+const STOPPING = new Refusal(503);
+/** The engine says this to a caller who has cancelled. */
+const CANCELLED = 487;
+
 const ALLOW = { allow: 'INVITE, ACK, CANCEL, BYE, MESSAGE, OPTIONS, REGISTER' };
 const NOT_ALLOWED = ['info', 'notify', 'publish', 'refer', 'subscribe'];
 
@@ -25,15 +31,19 @@ const NOT_ALLOWED = ['info', 'notify', 'publish', 'refer', 'subscribe'];
 type Step = (request: Request, reply: Reply, arrived: number) => Promise<Refusal | undefined>;
 
 export class Application {
+  /** How often each method has been refused with each status. */
+  readonly refusals = new Map<string, Map<number, number>>();
   readonly #engine: Engine;
   readonly #context: Context;
   readonly #identities: Identities;
   readonly #admission: Admission;
-  readonly #calls = new Set<Call>();
+  readonly #calls: LiveCalls;
+  #draining = false;
 
   constructor(engine: Engine, context: Context) {
     this.#engine = context.hops?.extend(engine) ?? engine;
     this.#context = context;
+    this.#calls = new LiveCalls(context.record);
     this.#identities = new Identities(context);
     this.#admission = new Admission(context, this.#identities);
 
@@ -49,18 +59,38 @@ export class Application {
     return this.#calls.size;
   }
 
+  get totals(): LiveCalls['totals'] {
+    return this.#calls.totals;
+  }
+
+  get draining(): boolean {
+    return this.#draining;
+  }
+
+  /** Refuses new calls from now on, and resolves when the last has ended. Devices can still register. */
+  drain(): Promise<void> {
+    this.#draining = true;
+    return this.#calls.idle();
+  }
+
   endCalls(): void {
-    for (const call of this.#calls) call.end();
+    this.#calls.endAll();
+  }
+
+  endCallsOf(devices: Set<string>): void {
+    this.#calls.endThoseOf(devices);
   }
 
   async #invite(request: Request, reply: Reply): Promise<Refusal | undefined> {
+    if (this.#draining) return STOPPING;
     if (this.#calls.size >= MAX_CALLS) return THROTTLED;
     if (!request.headers.contact) return new Refusal(400);
     const call = new Call(this.#engine, request, reply, () => this.#calls.delete(call));
-    this.#calls.add(call);
+    const progress = this.#calls.add(call);
     try {
-      const refusal = await this.#connect(call, request);
+      const refusal = (await this.#connect(call, request, progress)) ?? (progress.cutOff && UNAVAILABLE);
       if (refusal) call.end();
+      this.#calls.settle(call, progress, refusal?.status ?? (this.#calls.has(call) ? ANSWERED : CANCELLED));
       return refusal;
     } catch (error) {
       call.end();
@@ -68,18 +98,21 @@ export class Application {
     }
   }
 
-  async #connect(call: Call, request: Request): Promise<Refusal | undefined> {
+  async #connect(call: Call, request: Request, progress: Progress): Promise<Refusal | undefined> {
     if (this.#context.hops?.claims(request)) return this.#context.hops.obey(request, call);
     const admitted = await this.#admission.admit(request);
     if (admitted instanceof Refusal) return admitted;
+    progress.admitted = admitted;
     // A sealed target without a body is a bad target, and must look like one.
     if (!hasOffer(request)) return admitted.mode.startsWith('privasip2') ? UNAVAILABLE : new Refusal(488);
     const branches = await route(this.#context, this.#identities, request, admitted);
     if (branches instanceof Refusal) return branches;
+    progress.branches = branches;
     return call.place(branches, this.#context.config.calls.ring_seconds);
   }
 
   async #message(request: Request, reply: Reply, arrived: number): Promise<Refusal | undefined> {
+    if (this.#draining) return STOPPING;
     if (!isLookup(request)) return new Refusal(415, { accept: LOOKUP_TYPE });
     const admitted = await this.#admission.admit(request);
     if (admitted instanceof Refusal) return admitted;
@@ -91,16 +124,22 @@ export class Application {
 
   /** A fault in a step takes down its own request and no other. */
   #serve(method: string, step: Step): void {
+    const counts = new Map<number, number>();
+    this.refusals.set(method.toUpperCase(), counts);
+    function refuse(reply: Reply, { status, headers }: Refusal): void {
+      counts.set(status, (counts.get(status) ?? 0) + 1);
+      reply.send(status, { headers });
+    }
     this.#engine.use(method, async (request, reply) => {
       const arrived = performance.now();
       try {
         const refusal = screen(request) ?? (await step(request, reply, arrived));
         if (!refusal) return;
         if (CONCEALED.has(refusal.status)) await conceal(arrived);
-        reply.send(refusal.status, { headers: refusal.headers });
+        refuse(reply, refusal);
       } catch (err) {
         this.#context.log.error({ err, method }, 'A request failed');
-        reply.send(err instanceof OverloadError ? 503 : 500);
+        refuse(reply, new Refusal(err instanceof OverloadError ? 503 : 500));
       }
     });
   }

@@ -1,6 +1,6 @@
 import type { Dialog, Engine, Reply, Request } from './engine.ts';
 import { Refusal } from './refusal.ts';
-import { hangUp, type Ringer, ring, SDP } from './ringer.ts';
+import { branchOf, hangUp, type Ringer, ring, SDP } from './ringer.ts';
 import type { Branch } from './router.ts';
 
 /** A phone on UDP can vanish without a word, and its call must not stay for ever. */
@@ -17,6 +17,7 @@ export const hasOffer = ({ body, headers }: Request): boolean =>
 
 /** One call through the back-to-back user agent, from its INVITE to the end of both dialogs. */
 export class Call {
+  answeredBy: Branch | undefined;
   readonly #engine: Engine;
   readonly #request: Request;
   readonly #reply: Reply;
@@ -42,6 +43,7 @@ export class Call {
     this.#ringer = ring(this.#engine, branches, { offer: this.#request.body, seconds, onRinging });
     const callee = await this.#ringer.outcome;
     if (!callee || callee instanceof Refusal) return callee;
+    this.answeredBy = branchOf.get(callee);
     // Frames that came in one read have been handled meanwhile: a CANCEL, or the callee's BYE.
     if (!this.#adopt(callee)) return new Refusal(487);
 

@@ -11,6 +11,7 @@ import type { Quotas } from '../state/quotas.ts';
 import type { Registrations } from '../state/registrations.ts';
 import type { ReplayMemory } from '../state/replay.ts';
 import type { Request } from './engine.ts';
+import type { PastCall } from './live-calls.ts';
 
 /** All that the SIP application is given. */
 export interface Context {
@@ -30,5 +31,7 @@ export interface Context {
   replay: ReplayMemory;
   quotas: Quotas;
   log: Log;
+  /** Only while call records are on. */
+  record?: (call: PastCall) => void;
   transportOf(request: Request): string;
 }

@@ -44,7 +44,7 @@ export class Identities {
     if (envelope?.suite !== 'aes') return envelope && this.#open(envelope);
 
     const value = Buffer.from(envelope.body.subarray(0, TICKET_LENGTH));
-    const ticket = this.#tickets.read(envelope.keyId, value);
+    const ticket = await this.#tickets.read(envelope.keyId, value);
     const device = ticket && (await this.#devices.get(ticket.device));
     const claim = device && (await this.#open(envelope, undefined, Buffer.from(device.sha256, 'hex')));
     return claim && { user: claim.user, ticket: { ...ticket, value: value.toString('base64url') } };

@@ -7,6 +7,9 @@ export const SDP = { 'content-type': 'application/sdp' };
 /** RFC 3326 section 3.1: tells a user's other devices that they have not missed the call. */
 const ANSWERED_ELSEWHERE = { reason: 'SIP;cause=200' };
 
+/** The branch that each answered dialog came from. */
+export const branchOf = new WeakMap<Dialog, Branch>();
+
 /** A BYE ends a dialog whatever the answer, so there is none to wait for. */
 export function hangUp(dialog: Dialog): void {
   if (dialog.connected) dialog.destroy({}, () => {});
@@ -52,7 +55,8 @@ export function ring(
     }
   }
 
-  for (const [index, { uri, nextHop, headers, failed }] of branches.entries()) {
+  for (const [index, branch] of branches.entries()) {
+    const { uri, nextHop, headers, failed } = branch;
     const leg = legs[index] ?? {};
     engine.createUAC(
       uri,
@@ -66,6 +70,7 @@ export function ring(
       },
       (error, dialog) => {
         leg.dialog = dialog;
+        if (!error) branchOf.set(dialog, branch);
         perform(error ? fork.failed(index, failed(error.status ?? 503, fork.rang)) : fork.answered(index));
       },
     );

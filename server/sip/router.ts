@@ -14,6 +14,9 @@ export interface Branch {
   uri: string;
   nextHop: string;
   headers: Headers;
+  /** The id of the device that it leads to, if that is one of this domain's. */
+  device?: string;
+  user?: string;
   /** Called with a failure; gives the status that the caller may see in its place. */
   failed(status: number, rang: boolean): number;
 }
@@ -56,6 +59,8 @@ async function toDevices(
     return {
       uri: uriOf({ user: registration.contactUser, domain: to.domain }),
       nextHop: registration.flow,
+      device: registration.device,
+      user,
       headers: { ...newDialog(request, from, callee), [MODE_HEADER]: mode, [PROVENANCE_HEADER]: provenance },
       failed(status) {
         // Should this fail, the registration still expires.

@@ -23,10 +23,10 @@ export async function createSqlite(path: string): Promise<Database> {
   return openSqlite(path);
 }
 
-export async function openSqlite(path: string): Promise<Database> {
+export async function openSqlite(path: string, name = path): Promise<Database> {
   const db = connectSqlite(path);
   try {
-    await migrate(db, path);
+    await migrate(db, name);
     return db;
   } catch (error) {
     await db.destroy();

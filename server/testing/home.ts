@@ -100,6 +100,8 @@ async function serve(folder, ports, common) {
 
     idle: () => vi.waitFor(() => expect(service.stats()).toMatchObject({ calls: 0, dialogs: 0 }), 10_000),
 
+    drain: () => service.drain(),
+
     stop: () => service.close(),
 
     async restart(options = {}) {

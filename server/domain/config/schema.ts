@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { MODES } from '../../../shared/modes.ts';
 import { cluster } from '../../cluster/settings.ts';
 import { ROLES } from '../../relay/model.ts';
+import { operations } from './operations.ts';
 import { ports } from './ports.ts';
 import { address, domainName, file, host, network } from './values.ts';
 
@@ -46,8 +47,11 @@ export const schema = z.strictObject({
     .strictObject({
       modes: z.array(z.enum(MODES)).min(1).default(MODES),
       ring_seconds: z.int().min(1).max(170).default(60),
+      drain_seconds: z.int().min(0).max(43_200).default(300),
     })
     .prefault({}),
+
+  ...operations,
 });
 
 export type Config = z.infer<typeof schema>;

@@ -1,5 +1,6 @@
 /** The file that `sotto init` writes. A section that is off by default stands in it as a comment. */
 import { MODES } from '../../../shared/modes.ts';
+import { OPERATIONS_TEXT } from './operations.ts';
 import type { Ports } from './ports.ts';
 
 export const configText = (domain: string, ports: Ports): string => `# Sotto reads this file when it starts.
@@ -25,6 +26,7 @@ domain = "${domain}"
 # [limits]
 # exempt = ["192.0.2.7"]
 
+${OPERATIONS_TEXT}
 [ports]
 http = ${ports.http}  # loopback only
 https = ${ports.https}  # the client, and SIP over WebSocket
@@ -47,6 +49,8 @@ media = { first = ${ports.media.first}, last = ${ports.media.last} }  # UDP: fro
 # The modes that this domain's own devices may use.
 # modes = [${MODES.map((mode) => `"${mode}"`).join(', ')}]
 # ring_seconds = 60
+# How long calls may go on after SIGTERM.
+# drain_seconds = 300
 
 # For several machines. "sotto cluster move" then takes the data to PostgreSQL.
 # [cluster]

@@ -1,0 +1,93 @@
+/** Accounts from a spreadsheet, all or none, and their invitations back into one. */
+import { stringify } from 'csv-stringify/sync';
+import { formatAddress, MAX_USER_LENGTH, readAddress } from '../../shared/address.ts';
+import {
+  type ImportFault,
+  type Invitation,
+  MAX_IMPORT_BYTES,
+  MAX_IMPORT_USERS,
+} from '../../shared/admin-api.ts';
+import type { Domain } from '../domain/domain.ts';
+import { OperatorError } from '../errors.ts';
+import { type Column, userColumn } from './sheet.ts';
+
+/** Of each fault, in a message of one line. */
+const ROWS_NAMED = 10;
+/** What a spreadsheet makes of a long number, such as 4.47701E+11. It would pass for a user ID. */
+const ROUNDED = /^\d(?:[.,]\d+)?e[+-]\d+$/i;
+
+const CAUSES: Record<ImportFault['code'], string> = {
+  too_large: `The file is larger than ${MAX_IMPORT_BYTES / 2 ** 20} MiB. Split it.`,
+  too_many: `The file has more than ${MAX_IMPORT_USERS} users. Split it.`,
+  no_header: 'No column is headed "user". Add that heading, and save the file as CSV UTF-8.',
+  no_users: 'There is no name under the heading "user". Add some.',
+  two_columns: 'two columns are headed "user". Rename one.',
+  bad_quote: 'a quote is not closed, or stands inside a cell. Save the file as CSV from a spreadsheet.',
+  header_again: 'the heading "user" comes again. Delete that row, or the title that looks like a heading.',
+  extra_cells:
+    'there are more cells than headings. Give each column a heading, and quote a cell that holds the separator.',
+  empty_name: 'the "user" cell is empty. Fill it, or delete the row.',
+  bad_name: `that is not a user name. Use 1 to ${MAX_USER_LENGTH} of a-z, 0-9 and . _ + -`,
+  other_domain: 'the address is at another domain. Give the name alone.',
+  rounded: 'the spreadsheet has rounded a number. Format the column as text, and enter it again.',
+  repeated: 'a name comes more than once. Keep one row of each.',
+  user_exists: 'the user exists. Delete the row.',
+};
+
+/** It names rows, and never what is in them. */
+export class ImportError extends OperatorError {
+  readonly faults: ImportFault[];
+
+  constructor(found: Column['faults']) {
+    const byCode = new Map<ImportFault['code'], Set<number>>();
+    for (const { code, row } of found.toSorted((a, b) => (a.row ?? 0) - (b.row ?? 0))) {
+      const rows = byCode.get(code) ?? new Set();
+      byCode.set(code, row ? rows.add(row) : rows);
+    }
+    const faults = [...byCode].map(([code, rows]) => ({ code, rows: [...rows] }));
+    super(['Nobody was imported.', ...faults.map(describe)].join(' '));
+    this.faults = faults;
+  }
+}
+
+function describe({ code, rows }: ImportFault): string {
+  if (rows.length === 0) return CAUSES[code];
+  const named = rows.slice(0, ROWS_NAMED).map((row) => `row ${row}`);
+  const more = rows.length > ROWS_NAMED ? ` and ${rows.length - ROWS_NAMED} more` : '';
+  return `In ${named.join(', ')}${more}, ${CAUSES[code]}`;
+}
+
+/** `taken` holds the addresses that exist. Throws every fault of the file at once. */
+export function readUsers(file: Buffer, domain: string, taken: Set<string>): string[] {
+  if (file.length > MAX_IMPORT_BYTES) throw new ImportError([{ code: 'too_large' }]);
+  const { cells, faults } = userColumn(file);
+  if (cells.length > MAX_IMPORT_USERS) throw new ImportError([{ code: 'too_many' }]);
+  const rowOf = new Map<string, number>();
+  for (const { row, text } of cells) {
+    // An apostrophe, or ="…", is how a cell is kept from becoming a number or a formula.
+    const address = readAddress(text.replace(/^'|^="(.*)"$/, '$1'), domain);
+    const first = address && rowOf.get(address.user);
+    if (ROUNDED.test(text)) faults.push({ code: 'rounded', row });
+    else if (!address) faults.push({ code: 'bad_name', row });
+    else if (address.domain !== domain) faults.push({ code: 'other_domain', row });
+    else if (taken.has(formatAddress(address))) faults.push({ code: 'user_exists', row });
+    else if (first) faults.push({ code: 'repeated', row: first }, { code: 'repeated', row });
+    else rowOf.set(address.user, row);
+  }
+  if (faults.length > 0) throw new ImportError(faults);
+  if (rowOf.size === 0) throw new ImportError([{ code: 'no_users' }]);
+  return [...rowOf.keys()];
+}
+
+export async function importUsers({ accounts, config }: Domain, file: Buffer): Promise<Invitation[]> {
+  const taken = new Set((await accounts.list()).map(({ address }) => address));
+  return accounts.addAll(readUsers(file, config.domain, taken));
+}
+
+/** An address may begin with + or -, so it gets an apostrophe that keeps it from being a formula. */
+export const invitationsCsv = (invitations: Invitation[]): string =>
+  stringify([['user', 'invitation'], ...invitations.map(({ address, inviteUrl }) => [address, inviteUrl])], {
+    bom: true,
+    escape_formulas: true,
+    record_delimiter: 'windows',
+  });

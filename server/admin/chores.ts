@@ -1,0 +1,79 @@
+/** What a node does by the clock. Every node does all of it, and the store decides which one's change counts. */
+import { forgetOldHangUps, orderedHangUps } from '../accounts/hang-ups.ts';
+import { DAY_SECONDS } from '../clock.ts';
+import type { Defer } from '../closers.ts';
+import type { Domain } from '../domain/domain.ts';
+import { Generations } from '../keys/generations.ts';
+import type { Keyring } from '../keys/keyring.ts';
+import type { Log } from '../log.ts';
+import type { Recorder } from '../records/recorder.ts';
+import { eraseExpiredRecords } from '../records/records.ts';
+import type { Application } from '../sip/application.ts';
+
+const SECOND_MS = 1000;
+const MINUTE_MS = 60_000;
+
+export interface ChoreParts {
+  domain: Domain;
+  keyring: Keyring;
+  recorder: Recorder | undefined;
+  application: Application;
+  log: Log;
+}
+
+/** Has done each chore once when it resolves. */
+export async function startChores({ domain, keyring, recorder, application, log }: ChoreParts, defer: Defer) {
+  const { db, config } = domain;
+  const generations = new Generations(domain);
+
+  /** Runs never overlap, and of failures in a row only the first is logged. */
+  async function every(ms: number, chore: string, work: () => Promise<unknown>) {
+    let running: Promise<unknown> | undefined;
+    let failing = false;
+    async function attempt() {
+      try {
+        await work();
+        failing = false;
+      } catch (err) {
+        if (!failing) log.error({ err, chore }, 'A chore failed, and will be tried again');
+        failing = true;
+      }
+    }
+    const run = () => (running ??= attempt().finally(() => (running = undefined)));
+    const timer = setInterval(run, ms).unref();
+    defer(() => {
+      clearInterval(timer);
+      return running;
+    });
+    await run();
+  }
+
+  if (recorder) {
+    defer(() => recorder.flush().catch((err) => log.error({ err }, 'The last call records were lost')));
+    await every(SECOND_MS, 'write call records', () => recorder.flush());
+  }
+  await every(SECOND_MS, 'end the calls of stopped devices', async () => {
+    const devices = application.calls > 0 ? await orderedHangUps(db) : undefined;
+    if (devices?.size) application.endCallsOf(devices);
+  });
+  await every(MINUTE_MS, 'erase what has expired', async () => {
+    await forgetOldHangUps(db);
+    await eraseExpiredRecords(domain);
+  });
+  await every(MINUTE_MS, 'rotate keys', async () => {
+    const days = config.keys.rotate_days;
+    if (days > 0 && (await generations.rotate(days * DAY_SECONDS))) log.info('The keys were rotated');
+    await keyring.current();
+  });
+  await every(MINUTE_MS, 'erase retired keys', async () => {
+    const erased = await generations.eraseRetired();
+    if (erased > 0) log.info({ generations: erased }, 'Retired keys were erased');
+  });
+
+  if (recorder) log.warn({ days: config.records.retention_days }, 'Call records are on');
+  else if (await db.selectFrom('call_records').select('id').limit(1).executeTakeFirst()) {
+    log.warn(
+      'Call records are off, but earlier ones stay until they expire. "sotto records erase" erases them now.',
+    );
+  }
+}

@@ -1,0 +1,32 @@
+import type { Health } from '../../shared/admin-api.ts';
+import type { Domain } from '../domain/domain.ts';
+import type { Keyring } from '../keys/keyring.ts';
+import { isRunning } from '../relay/listing.ts';
+
+/** What only the running service knows. */
+export interface Vitals {
+  state(): Health['state'];
+  stats(): { calls: number; connections?: number; dialogs?: number; transactions?: number };
+}
+
+export async function healthOf(
+  { config, relays }: Domain,
+  keyring: Keyring,
+  vitals: Vitals,
+): Promise<Health> {
+  const entries = await relays.entries();
+  const { calls, connections = null } = vitals.stats();
+  const { user, system } = process.cpuUsage();
+  return {
+    domain: config.domain,
+    state: vitals.state(),
+    uptimeSeconds: process.uptime(),
+    cpuSeconds: (user + system) / 1e6,
+    memoryBytes: process.memoryUsage.rss(),
+    calls,
+    connections,
+    relays: { running: entries.filter(isRunning).length, all: entries.length },
+    keysCreated: (await keyring.current()).created,
+    recordDays: config.records.enabled ? config.records.retention_days : null,
+  };
+}

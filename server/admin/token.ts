@@ -1,0 +1,24 @@
+/** The admin page's credential: 256 random bits, of which the store keeps a hash. Without one the page is off. */
+import { randomBytes } from 'node:crypto';
+import { sha256 } from '../hashes.ts';
+import type { Database } from '../store/schema.ts';
+
+/** Any earlier token stops working. */
+export async function makeAdminToken(db: Database): Promise<string> {
+  const token = randomBytes(32).toString('base64url');
+  const hash = sha256(token);
+  await db
+    .insertInto('admin_tokens')
+    .values({ slot: 1, hash })
+    .onConflict((conflict) => conflict.column('slot').doUpdateSet({ hash }))
+    .execute();
+  return token;
+}
+
+export async function removeAdminToken(db: Database): Promise<void> {
+  await db.deleteFrom('admin_tokens').execute();
+}
+
+export async function adminTokenHash(db: Database): Promise<string | undefined> {
+  return (await db.selectFrom('admin_tokens').select('hash').executeTakeFirst())?.hash;
+}

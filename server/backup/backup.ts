@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, readdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join, posix, sep } from 'node:path';
+import type { Kysely } from 'kysely';
+import { isoTime, now } from '../clock.ts';
+import type { Domain } from '../domain/domain.ts';
+import { OperatorError } from '../errors.ts';
+import { copyTables } from '../store/copy.ts';
+import { createSqlite, DATABASE_FILE } from '../store/database.ts';
+import { type BackupTables, pack } from './container.ts';
+
+/** Of the files beside the database, which are keys, certificates and settings. */
+const MAX_FILES_BYTES = 64 * 1024 * 1024;
+/** Hidden files, a demo's domains, and what the file system keeps for itself. */
+const NOT_DATA = /^(?:\.|demo-|lost\+found$)/;
+
+type File = BackupTables['backup_files'];
+
+async function filesIn(folder: string): Promise<File[]> {
+  const files: File[] = [];
+  let bytes = 0;
+  async function walk(below: string): Promise<void> {
+    for (const name of await readdir(join(folder, below))) {
+      const path = posix.join(below, name);
+      if (NOT_DATA.test(name) || path.startsWith(DATABASE_FILE)) continue;
+      const stats = await stat(join(folder, path));
+      if (stats.isDirectory()) await walk(path);
+      if (!stats.isFile()) continue;
+      bytes += stats.size;
+      if (bytes > MAX_FILES_BYTES) {
+        throw new OperatorError(
+          `Beside its database, ${folder} holds more than ${MAX_FILES_BYTES / 2 ** 20} MiB. Move what is not Sotto's elsewhere.`,
+        );
+      }
+      files.push({ path, mode: stats.mode & 0o777, content: await readFile(join(folder, path)) });
+    }
+  }
+  await walk('');
+  return files;
+}
+
+async function describe(
+  db: Kysely<BackupTables>,
+  about: BackupTables['backup'],
+  files: File[],
+): Promise<void> {
+  await db.schema.createTable('backup').addColumn('domain', 'text').addColumn('created', 'bigint').execute();
+  await db.schema
+    .createTable('backup_files')
+    .addColumn('path', 'text', (column) => column.primaryKey())
+    .addColumn('mode', 'integer')
+    .addColumn('content', 'blob')
+    .execute();
+  await db.insertInto('backup').values(about).execute();
+  for (const file of files) await db.insertInto('backup_files').values(file).execute();
+}
+
+/** Saves the data folder's files, and every table as it was at one moment. `file` appears only once it is whole. */
+export async function backUp({ folder, config, db }: Domain, file: string) {
+  if (existsSync(file)) throw new OperatorError(`${file} exists, and is left as it is. Give another name.`);
+  const destination = await realpath(dirname(file));
+  if ((destination + sep).startsWith((await realpath(folder)) + sep)) {
+    throw new OperatorError(
+      `${file} is in the data folder, so it would be lost with it. Give a path elsewhere.`,
+    );
+  }
+  const about = { domain: config.domain, created: now() };
+  // Before the tables: keys.json loses a generation only after the database has.
+  const files = await filesIn(folder);
+  const stage = await mkdtemp(join(destination, '.sotto-backup-'));
+  try {
+    const [database, whole] = [join(stage, 'database'), join(stage, 'backup')];
+    const copy = await createSqlite(database);
+    let tables: Record<string, number>;
+    try {
+      tables = await copyTables(db, copy);
+      await describe(copy as unknown as Kysely<BackupTables>, about, files);
+    } finally {
+      await copy.destroy();
+    }
+    await pack(database, whole);
+    await rename(whole, file);
+    return {
+      domain: about.domain,
+      created: isoTime(about.created),
+      files: files.map(({ path }) => path),
+      tables,
+    };
+  } finally {
+    await rm(stage, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, sep } from 'node:path';
+import type { Kysely } from 'kysely';
+import { isoTime } from '../clock.ts';
+import { CONFIG_FILE, readConfig } from '../domain/config.ts';
+import { hasDomain } from '../domain/domain.ts';
+import { readKeys } from '../domain/keys.ts';
+import { OperatorError } from '../errors.ts';
+import { copyTables } from '../store/copy.ts';
+import { createSqlite, DATABASE_FILE, openPostgres, openSqlite } from '../store/database.ts';
+import type { Database } from '../store/schema.ts';
+import { type BackupTables, damaged, unpack } from './container.ts';
+
+/**
+ * Builds the domain in a hidden folder, and moves it into place with the configuration last. Nothing is
+ * overwritten, in the folder or in PostgreSQL, and a failure leaves both as they were.
+ */
+export async function restore(file: string, folder: string) {
+  if (hasDomain(folder))
+    throw new OperatorError(`${folder} already holds a domain. Give another folder with --data.`);
+  const made = await mkdir(folder, { recursive: true, mode: 0o700 });
+  const stage = await mkdtemp(join(folder, '.sotto-restore-'));
+  let source: Database | undefined;
+  let leftOver = made ?? stage;
+  try {
+    const [database, data] = [join(stage, 'database'), join(stage, 'data')];
+    await unpack(file, database);
+    // This migrates an older release's tables, and refuses a newer one's.
+    source = await openSqlite(database, file);
+    const backup = source as unknown as Kysely<BackupTables>;
+    const { domain, created } = await backup.selectFrom('backup').selectAll().executeTakeFirstOrThrow();
+    const files = await backup.selectFrom('backup_files').selectAll().execute();
+    for (const { path, mode, content } of files) {
+      const target = join(data, path);
+      if (!target.startsWith(data + sep)) throw damaged(file);
+      await mkdir(dirname(target), { recursive: true, mode: 0o700 });
+      await writeFile(target, content, { mode: mode & 0o777, flush: true });
+    }
+    await readKeys(data);
+    refuseToReplace(folder, [...(await readdir(data)), DATABASE_FILE, `${DATABASE_FILE}-wal`]);
+
+    const tables = await fill(data, source);
+    leftOver = stage;
+    const names = (await readdir(data)).filter((name) => name !== CONFIG_FILE);
+    for (const name of [...names, CONFIG_FILE]) await rename(join(data, name), join(folder, name));
+    return { domain, created: isoTime(created), files: files.map(({ path }) => path), tables };
+  } finally {
+    await source?.destroy();
+    await rm(leftOver, { recursive: true, force: true });
+  }
+}
+
+function refuseToReplace(folder: string, names: string[]): void {
+  const taken = names.map((name) => join(folder, name)).find(existsSync);
+  if (taken)
+    throw new OperatorError(`${taken} exists, and is left as it is. Give an empty folder with --data.`);
+}
+
+/** Fills the database that the restored configuration, or the environment, names. */
+async function fill(data: string, source: Database): Promise<Record<string, number>> {
+  const postgres = (await readConfig(data)).cluster?.postgres;
+  const target = await (postgres ? openPostgres(postgres) : createSqlite(join(data, DATABASE_FILE)));
+  try {
+    return await copyTables(source, target);
+  } finally {
+    await target.destroy();
+  }
+}

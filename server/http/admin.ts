@@ -1,0 +1,76 @@
+/** The admin page and its routes. While there is no token, they answer as paths that do not exist. */
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import {
+  ADMIN_PAGE,
+  ADMIN_ROUTES,
+  type Health,
+  type Imported,
+  MAX_IMPORT_BYTES,
+  type Rejection,
+  USER_ACTIONS,
+} from '../../shared/admin-api.ts';
+import { ImportError, importUsers, invitationsCsv } from '../accounts/import.ts';
+import { UserError } from '../accounts/names.ts';
+import { adminTokenHash } from '../admin/token.ts';
+import type { Domain } from '../domain/domain.ts';
+import { sameSecret, sha256 } from '../hashes.ts';
+import type { Log } from '../log.ts';
+import type { Quotas } from '../state/quotas.ts';
+import { HttpError, sendError } from './errors.ts';
+import { createGuards } from './guards.ts';
+
+export interface AdminParts {
+  domain: Domain;
+  quotas: Quotas;
+  health(): Promise<Health>;
+  log: Log;
+}
+
+/** The user is in the body, because proxies log paths. */
+const change = z.object({ action: z.enum(USER_ACTIONS), user: z.string().max(320) });
+
+export function serveAdmin(app: FastifyInstance, { domain, quotas, health, log }: AdminParts): void {
+  const { accounts, db } = domain;
+  const { attempt } = createGuards(domain.devices, quotas);
+  const pages = [ADMIN_PAGE, `${ADMIN_PAGE}/*`];
+
+  // This runs before a body is read, so a stranger cannot upload anything.
+  app.addHook('onRequest', async (request, reply) => {
+    if (!request.ip) throw new HttpError('bad_request');
+    if (!(await quotas.take('requests', request.ip))) throw new HttpError('too_many_requests');
+    const hash = await adminTokenHash(db);
+    if (!hash) throw new HttpError('not_found');
+    reply.header('cache-control', 'no-store');
+    if (pages.includes(request.routeOptions.url ?? '')) return;
+    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    await attempt(request, 'admin_token_wrong', async () => sameSecret(sha256(token), hash) || undefined);
+  });
+
+  app.setErrorHandler((error, _, reply) => {
+    const reject = (rejection: Rejection) => reply.code(422).send(rejection);
+    if (error instanceof UserError) return reject({ error: error.code, message: error.message });
+    if (error instanceof ImportError)
+      return reject({ error: 'import_refused', message: error.message, faults: error.faults });
+    return sendError(reply, error, log);
+  });
+  app.addContentTypeParser('text/csv', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
+
+  for (const path of pages)
+    app.get(path, (_, reply) => reply.sendFile('admin/index.html', { cacheControl: false }));
+  app.get(ADMIN_ROUTES.health, () => health());
+  app.get(ADMIN_ROUTES.users, () => accounts.list());
+
+  app.post(ADMIN_ROUTES.users, async (request) => {
+    const { action, user } = change.parse(request.body);
+    const result = await accounts[action === 'invite' ? 'add' : action](user);
+    log.info({ action }, 'The admin page changed an account');
+    return typeof result === 'string' ? { address: result } : result;
+  });
+
+  app.post(ADMIN_ROUTES.import, { bodyLimit: MAX_IMPORT_BYTES }, async (request): Promise<Imported> => {
+    const invitations = await importUsers(domain, z.instanceof(Buffer).parse(request.body));
+    log.info({ accounts: invitations.length }, 'The admin page imported accounts');
+    return { invitations, csv: invitationsCsv(invitations) };
+  });
+}

@@ -1,0 +1,134 @@
+/**
+ * The generations of a domain's sealing and ticket keys. All nodes share them through the SQL store, where
+ * they are wrapped under a key from `keys.json`, so that a dump of the database still opens no pseudonym.
+ */
+import { hkdfSync } from 'node:crypto';
+import { CompactEncrypt, compactDecrypt } from 'jose';
+import { now } from '../clock.ts';
+import type { Domain } from '../domain/domain.ts';
+import {
+  createRotatingKeys,
+  eraseFirstGeneration,
+  KEYS_FILE,
+  type RotatingKeys,
+  rotatingKeys,
+} from '../domain/keys.ts';
+import { OperatorError } from '../errors.ts';
+import { DOCUMENT_SECONDS } from '../federation/own-document.ts';
+import type { Tables } from '../store/schema.ts';
+import { scrub } from '../store/scrub.ts';
+
+/** A retired key works for as long as a document promised it, and an hour more for clocks that differ. */
+export const OVERLAP_SECONDS = DOCUMENT_SECONDS + 3600;
+const MAX_IN_USE = 32;
+const WRAPPING = { alg: 'dir', enc: 'A256GCM', typ: 'sotto-keys-v1' };
+
+export type Generation = Tables['key_generations'];
+
+export function stateOf({ retired }: Generation): 'current' | 'overlapping' | 'retired' {
+  if (retired === null) return 'current';
+  return retired > now() - OVERLAP_SECONDS ? 'overlapping' : 'retired';
+}
+
+export class Generations {
+  readonly #domain: Domain;
+  readonly #wrappingKey: Uint8Array;
+
+  constructor(domain: Domain) {
+    this.#domain = domain;
+    this.#wrappingKey = new Uint8Array(
+      hkdfSync('sha256', domain.keys.invitations, '', 'sotto key wrap v1', 32),
+    );
+  }
+
+  /** Those that open IDs, the current one first. */
+  async inUse(): Promise<[Generation, ...Generation[]]> {
+    const { db, keys } = this.#domain;
+    const [current, ...retired] = await this.#newestFirst()
+      .where((where) => where('retired', 'is', null).or('retired', '>', now() - OVERLAP_SECONDS))
+      .execute();
+    if (current) return [current, ...retired];
+    const first =
+      keys.version === 1
+        ? { number: 0, secrets: null }
+        : { number: 1, secrets: await this.#wrap(await createRotatingKeys()) };
+    await db
+      .insertInto('key_generations')
+      .values({ ...first, created: now() })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    return this.inUse();
+  }
+
+  /** With those that are kept only for call records. */
+  async all(): Promise<Generation[]> {
+    await this.inUse();
+    return this.#newestFirst().execute();
+  }
+
+  async keysOf({ secrets }: Generation): Promise<RotatingKeys> {
+    try {
+      if (secrets === null) return rotatingKeys.parse(this.#domain.keys);
+      const { plaintext } = await compactDecrypt(secrets, this.#wrappingKey);
+      return rotatingKeys.parse(JSON.parse(Buffer.from(plaintext).toString()));
+    } catch {
+      throw new OperatorError(
+        `${KEYS_FILE} does not belong to this database. Copy it from another node, or restore both from one backup.`,
+      );
+    }
+  }
+
+  /** Retires the current generation, unless it is younger than `age` seconds. Of nodes that do so at once, one succeeds. */
+  async rotate(age?: number): Promise<boolean> {
+    const [current, ...retired] = await this.inUse();
+    if (age && now() - current.created < age) return false;
+    if (retired.length + 1 >= MAX_IN_USE) {
+      throw new OperatorError(`${MAX_IN_USE} generations of keys are in use. Rotate again tomorrow.`);
+    }
+    const secrets = await this.#wrap(await createRotatingKeys(await this.keysOf(current)));
+    return this.#domain.db.transaction().execute(async (db) => {
+      const { numUpdatedRows } = await db
+        .updateTable('key_generations')
+        .set({ retired: now() })
+        .where('number', '=', current.number)
+        .where('retired', 'is', null)
+        .executeTakeFirstOrThrow();
+      if (!numUpdatedRows) return false;
+      await db
+        .insertInto('key_generations')
+        .values({ number: current.number + 1, created: now(), secrets })
+        .execute();
+      return true;
+    });
+  }
+
+  /** Erases the generations that are past their overlap and that no call record needs. Gives how many. */
+  async eraseRetired(): Promise<number> {
+    const { db, folder, keys } = this.#domain;
+    // Only a keys.json that belongs to this database may erase from it, or be erased from.
+    await this.keysOf((await this.inUse())[0]);
+    const { numDeletedRows } = await db
+      .deleteFrom('key_generations')
+      .where('retired', '<=', now() - OVERLAP_SECONDS)
+      .where(({ not, exists, selectFrom }) =>
+        not(exists(selectFrom('call_records').select('id').whereRef('generation', '=', 'number'))),
+      )
+      .executeTakeFirstOrThrow();
+    if (numDeletedRows) await scrub(db);
+    // Each node has a file of its own, whichever of them deleted the row.
+    if (keys.version === 1 && !(await this.#newestFirst().where('number', '=', 0).executeTakeFirst())) {
+      this.#domain.keys = await eraseFirstGeneration(folder, keys);
+    }
+    return Number(numDeletedRows);
+  }
+
+  #newestFirst() {
+    return this.#domain.db.selectFrom('key_generations').selectAll().orderBy('number', 'desc');
+  }
+
+  #wrap(keys: RotatingKeys): Promise<string> {
+    return new CompactEncrypt(Buffer.from(JSON.stringify(keys)))
+      .setProtectedHeader(WRAPPING)
+      .encrypt(this.#wrappingKey);
+  }
+}

@@ -1,0 +1,109 @@
+/** Reading, opening and erasing call records. */
+import { formatAddress } from '../../shared/address.ts';
+import { decodeClaim, decodeEnvelope } from '../../shared/sealed-id/format.ts';
+import { createWebCryptoOpener } from '../../shared/sealed-id/open.ts';
+import { DAY_SECONDS, isoTime, now } from '../clock.ts';
+import type { Domain } from '../domain/domain.ts';
+import { OperatorError } from '../errors.ts';
+import { Generations } from '../keys/generations.ts';
+import type { Tables } from '../store/schema.ts';
+import { scrub } from '../store/scrub.ts';
+import { type Warrant, writeAudit } from './audit.ts';
+
+type Row = Tables['call_records'];
+
+/** A retention that was shortened applies to older records too. One that was lengthened does not. */
+const keptFrom = ({ config: { records } }: Domain) =>
+  records.enabled ? now() - records.retention_days * DAY_SECONDS : 0;
+
+/** A record past its time is never shown, even if no server has run to erase it. */
+const kept = (domain: Domain) =>
+  domain.db
+    .selectFrom('call_records')
+    .selectAll()
+    .where('expires', '>', now())
+    .where('started', '>', keptFrom(domain))
+    .orderBy('started', 'desc');
+
+const recordOf = ({ id, started, seconds, status, mode, provenance, caller, callee }: Row) => ({
+  id,
+  started: isoTime(started),
+  seconds,
+  status,
+  mode,
+  provenance,
+  caller,
+  callee,
+});
+
+/** The newest first. `before` is in Unix seconds. */
+export async function listRecords(domain: Domain, limit: number, before = Number.MAX_SAFE_INTEGER) {
+  return (await kept(domain).where('started', '<', before).limit(limit).execute()).map(recordOf);
+}
+
+/**
+ * Names this domain's users in the record with that id, or in the latest with that pseudonym. The audit entry
+ * is stored before anything is opened.
+ */
+export async function reveal(domain: Domain, wanted: string, warrant: Warrant) {
+  const pseudonym = /~[\w-]+/.exec(wanted)?.[0];
+  // LIKE would take the underscores of base64url for wildcards.
+  const begins = `${pseudonym}@`;
+  const row = await kept(domain)
+    .where(({ eb, or, fn, lit }) =>
+      pseudonym
+        ? or(
+            (['caller', 'callee'] as const).map((party) =>
+              eb(fn('substr', [party, lit(1), lit(begins.length)]), '=', begins),
+            ),
+          )
+        : eb('id', '=', wanted.trim().toLowerCase()),
+    )
+    .limit(1)
+    .executeTakeFirst();
+  if (!row) {
+    const remedy = domain.config.records.enabled ? '"sotto records list" shows them' : 'Call records are off';
+    throw new OperatorError(`No call record has that id or pseudonym. ${remedy}.`);
+  }
+
+  const generations = new Generations(domain);
+  const generation = (await generations.all()).find(({ number }) => number === row.generation);
+  if (!generation) throw new OperatorError("That record's key has been erased, so nobody can open it.");
+  const name = domain.config.domain;
+  const opener = await createWebCryptoOpener(name, (await generations.keysOf(generation)).sealing);
+  const audit = await writeAudit(domain.db, 'reveal', warrant, row.id);
+
+  async function open(sealed: string | null, started: number): Promise<string | null> {
+    if (sealed === null) return null;
+    const envelope = decodeEnvelope(sealed);
+    const plaintext = envelope && (await opener.open(envelope));
+    const claim = plaintext && decodeClaim(plaintext, started - 1);
+    if (!claim) throw new OperatorError('That record is damaged. Open it in a backup.');
+    return formatAddress({ user: claim.user, domain: name });
+  }
+  return {
+    record: recordOf(row),
+    caller: await open(row.sealed_caller, row.started),
+    callee: await open(row.sealed_callee, row.started),
+    audit,
+  };
+}
+
+export async function eraseExpiredRecords(domain: Domain): Promise<void> {
+  const { numDeletedRows } = await domain.db
+    .deleteFrom('call_records')
+    .where((where) => where('expires', '<=', now()).or('started', '<=', keptFrom(domain)))
+    .executeTakeFirstOrThrow();
+  if (numDeletedRows) await scrub(domain.db);
+}
+
+/** Also erases the keys that were kept for them. Gives how many records there were. */
+export async function eraseAllRecords(domain: Domain, warrant: Warrant): Promise<number> {
+  const { numDeletedRows } = await domain.db.transaction().execute(async (db) => {
+    await writeAudit(db, 'erase', warrant, null);
+    return db.deleteFrom('call_records').executeTakeFirstOrThrow();
+  });
+  await scrub(domain.db);
+  await new Generations(domain).eraseRetired();
+  return Number(numDeletedRows);
+}

@@ -1,0 +1,103 @@
+/** The calls of one node: who is in them, how they came out, and when the last has ended. */
+import { EventEmitter, once } from 'node:events';
+import { MODES, type Mode } from '../../shared/modes.ts';
+import { now } from '../clock.ts';
+import type { Admitted } from './admission.ts';
+import type { Call } from './call.ts';
+import type { Branch } from './router.ts';
+
+export const ANSWERED = 200;
+
+/** An admitted call that is over. */
+export interface PastCall {
+  admitted: Admitted;
+  /** The user of this domain whom it rang. */
+  callee: string | undefined;
+  started: number;
+  /** How long it was connected. */
+  seconds: number | undefined;
+  status: number;
+}
+
+/** What is known of a call so far. It is in memory only, and goes with the call. */
+export interface Progress {
+  started: number;
+  admitted?: Admitted;
+  branches?: Branch[];
+  connected?: number;
+  /** The operator ended it, so a caller who is still waiting needs an answer. */
+  cutOff?: true;
+}
+
+export class LiveCalls {
+  /** Admitted calls since the start. */
+  readonly totals = Object.fromEntries(MODES.map((mode) => [mode, { answered: 0, unanswered: 0 }])) as Record<
+    Mode,
+    { answered: number; unanswered: number }
+  >;
+  readonly #calls = new Map<Call, Progress>();
+  readonly #events = new EventEmitter();
+  readonly #onPast: ((call: PastCall) => void) | undefined;
+
+  constructor(onPast?: (call: PastCall) => void) {
+    this.#onPast = onPast;
+  }
+
+  get size(): number {
+    return this.#calls.size;
+  }
+
+  add(call: Call): Progress {
+    const progress = { started: now() };
+    this.#calls.set(call, progress);
+    return progress;
+  }
+
+  has(call: Call): boolean {
+    return this.#calls.has(call);
+  }
+
+  /** Its INVITE has its final answer. */
+  settle(call: Call, progress: Progress, status: number): void {
+    if (!progress.admitted) return;
+    this.totals[progress.admitted.mode][status === ANSWERED ? 'answered' : 'unanswered']++;
+    if (status === ANSWERED) progress.connected = now();
+    else this.#report(call, progress, status);
+  }
+
+  delete(call: Call): void {
+    const progress = this.#calls.get(call);
+    this.#calls.delete(call);
+    if (progress?.connected) this.#report(call, progress, ANSWERED);
+    if (this.#calls.size === 0) this.#events.emit('idle');
+  }
+
+  async idle(): Promise<void> {
+    if (this.#calls.size > 0) await once(this.#events, 'idle');
+  }
+
+  /** For when the engine goes, which then answers the callers who are still waiting. */
+  endAll(): void {
+    for (const call of this.#calls.keys()) call.end();
+  }
+
+  /** Ends the calls that one of `devices` made or answered, and those that ring no other device. */
+  endThoseOf(devices: Set<string>): void {
+    const among = ({ device = '' }: { device?: string } = {}) => devices.has(device);
+    for (const [call, progress] of this.#calls) {
+      if (!among(progress.admitted?.caller) && !calleesOf(call, progress)?.every(among)) continue;
+      progress.cutOff = true;
+      call.end();
+    }
+  }
+
+  #report(call: Call, progress: Progress, status: number): void {
+    const { admitted, started, connected } = progress;
+    if (!this.#onPast || !admitted) return;
+    const [callee, another] = new Set(calleesOf(call, progress)?.map(({ user }) => user));
+    const seconds = connected && now() - connected;
+    this.#onPast({ admitted, callee: another ? undefined : callee, started, seconds, status });
+  }
+}
+
+const calleesOf = ({ answeredBy }: Call, { branches }: Progress) => (answeredBy ? [answeredBy] : branches);

@@ -1,0 +1,79 @@
+/** What the admin page and its server agree on. Every route needs the token of `sotto admin token` as a bearer. */
+
+export const ADMIN_PAGE = '/admin';
+const ROOT = '/api/v1/admin';
+
+export const ADMIN_ROUTES = {
+  /** GET: `Health`. */
+  health: `${ROOT}/health`,
+  /** GET: `AccountSummary[]`. POST `{action, user}`: `{address}`, with `inviteUrl` for an invitation or a reset. */
+  users: `${ROOT}/users`,
+  /** POST a file as `text/csv`: `Imported`. */
+  import: `${ROOT}/import`,
+} as const;
+
+export const USER_ACTIONS = ['invite', 'reset', 'disable', 'enable', 'remove'] as const;
+export type UserAction = (typeof USER_ACTIONS)[number];
+
+export const MAX_IMPORT_BYTES = 4 * 1024 * 1024;
+export const MAX_IMPORT_USERS = 10_000;
+
+export interface Invitation {
+  address: string;
+  inviteUrl: string;
+}
+
+export interface AccountSummary {
+  address: string;
+  /** `invited` until a password has been chosen. */
+  state: 'invited' | 'active' | 'disabled';
+  devices: number;
+}
+
+/** Totals of the node that answers. Nothing in it is about one user or one call. */
+export interface Health {
+  domain: string;
+  state: 'ready' | 'draining' | 'down';
+  uptimeSeconds: number;
+  /** Of this process since it started. Two readings give its load. */
+  cpuSeconds: number;
+  memoryBytes: number;
+  calls: number;
+  /** Null on a drachtio-server. */
+  connections: number | null;
+  relays: { running: number; all: number };
+  /** When the current keys were made, in Unix seconds. */
+  keysCreated: number;
+  /** How long call records are kept. Null while they are off. */
+  recordDays: number | null;
+}
+
+export interface Imported {
+  invitations: Invitation[];
+  /** The same, for a spreadsheet. */
+  csv: string;
+}
+
+export type UserFault = 'bad_name' | 'other_domain' | 'user_exists' | 'user_unknown';
+
+export interface ImportFault {
+  code:
+    | Exclude<UserFault, 'user_unknown'>
+    | 'too_large'
+    | 'too_many'
+    | 'no_header'
+    | 'two_columns'
+    | 'no_users'
+    | 'bad_quote'
+    | 'header_again'
+    | 'extra_cells'
+    | 'empty_name'
+    | 'rounded'
+    | 'repeated';
+  /** As a spreadsheet numbers them. Empty for a fault of the whole file. */
+  rows: number[];
+}
+
+/** The body of a 422. */
+export type Rejection =
+  { error: UserFault; message: string } | { error: 'import_refused'; message: string; faults: ImportFault[] };
