@@ -27,4 +27,5 @@ export {
   startRelay,
 } from './native/relay.ts';
 export { type Mode as TestbedMode, openTestbed } from './native/testbed.ts';
+export { allocate, overUdp } from './relay/client/turn-client.ts';
 export { type Service, type ServiceOptions, startService } from './service.ts';

@@ -6,15 +6,15 @@ import { TicketOffice } from './accounts/tickets.ts';
 import { FAREWELL_MS, startOperations } from './admin/operations.ts';
 import { type Defer, startAll } from './closers.ts';
 import { startNode } from './cluster/node.ts';
-import { clientAuthorities, serverCertificate } from './domain/certificates.ts';
-import { type Config, hostOf, LOOPBACK, originOf } from './domain/config.ts';
+import { readAuthorities } from './domain/certificates.ts';
+import { type Config, hostOf, LOOPBACK, originOf, outerPortOf, sipsOf } from './domain/config.ts';
 import type { Domain } from './domain/domain.ts';
 import { importSigningKey } from './domain/keys.ts';
 import { type Edge, type EdgeOptions, startEdge } from './edge/index.ts';
 import { Directory } from './federation/directory.ts';
 import { publishDocument } from './federation/own-document.ts';
 import { createHttpApp } from './http/app.ts';
-import { listen } from './http/listen.ts';
+import { openWebPorts } from './http/ports.ts';
 import { Generations } from './keys/generations.ts';
 import { openKeyring } from './keys/keyring.ts';
 import type { Log } from './log.ts';
@@ -24,6 +24,7 @@ import { startRelays } from './relay/embedded.ts';
 import { Application } from './sip/application.ts';
 import { type EngineAddress, EngineConnection } from './sip/engine.ts';
 import { createQuotas } from './state/quotas.ts';
+import { startCertificates } from './tls/start.ts';
 
 export interface ServiceOptions {
   log: Log;
@@ -55,7 +56,8 @@ async function assemble(
 ): Promise<Omit<Service, 'close'>> {
   const { config, keys, devices } = domain;
   if (config.log.level) log.level = config.log.level;
-  const certificate = await serverCertificate(domain.folder, config, lan);
+  const clientCa = await readAuthorities(domain.folder, config.tls.client_ca, 'tls.client_ca');
+  const { certificates, challenges, ca } = await startCertificates({ ...domain, lan, log }, onClose);
   const keyring = await openKeyring(config.domain, new Generations(domain));
   const opener = options.opener ?? keyring.opener;
   if (opener.kind === 'webcrypto') {
@@ -65,7 +67,7 @@ async function assemble(
   }
   const signingKey = await importSigningKey(keys);
   const certify = createCertifier(domain, signingKey);
-  const node = await startNode(domain, certificate.ca, log, onClose);
+  const node = await startNode(domain, ca, log, onClose);
   const quotas = createQuotas(
     { spareLoopback: !config.public, exempt: config.limits.exempt },
     node.createLimiter,
@@ -75,10 +77,11 @@ async function assemble(
   const recorder = config.records.enabled ? new Recorder(domain, keyring, log) : undefined;
 
   const secret = randomBytes(32).toString('base64url');
-  const tls = { ...certificate, clientCa: await clientAuthorities(domain.folder, config) };
+  const tls = { ...certificates.current, clientCa };
   const dial: EdgeOptions['dial'] = async (hop) => node.hops?.dial(hop) ?? directory.dial(hop);
   const edge = drachtio ? undefined : await startEmbeddedEdge(config, secret, tls, dial, log);
   onClose(() => edge?.close());
+  certificates.serve((certificate) => edge?.useCertificate(certificate));
 
   const connection = new EngineConnection();
   const application = new Application(connection.engine, {
@@ -107,28 +110,28 @@ async function assemble(
     onClose,
   );
 
-  const office = await startRelays({ domain, directory, signingKey, certificate, lan, log }, onClose);
+  const { office, turn } = await startRelays(
+    { domain, directory, signingKey, certificates, lan, log },
+    onClose,
+  );
 
   const app = await createHttpApp({
     office,
     domain,
     opener: opener.kind,
     certify,
-    ownDocument: publishDocument(domain, keyring, signingKey, certificate.ca, () => office.exits()),
+    ownDocument: publishDocument(domain, keyring, signingKey, ca, () => office.exits()),
     directory,
     tickets,
     quotas,
-    ca: certificate.ca,
+    ca,
     health,
     healthy,
     outages: node.outages,
     log,
   });
-  const handlers = { request: app.routing, upgrade: edge?.upgrade.bind(edge) };
-  onClose(await listen(LOOPBACK, config.ports.http, handlers));
-  for (const host of config.public ? [config.public.bind] : new Set([LOOPBACK, lan ?? LOOPBACK])) {
-    onClose(await listen(host, config.ports.https, handlers, certificate));
-  }
+  const served = { request: app.routing, upgrade: edge?.upgrade, sip: edge?.adopt, turn };
+  await openWebPorts({ config, lan, certificates, challenges, ...served }, onClose);
 
   onClose(() => connection.close());
   await connection.open(drachtio ?? { host: LOOPBACK, port: config.ports.control, secret }, log, () =>
@@ -156,7 +159,8 @@ function startEmbeddedEdge(
     controlPort: ports.control,
     host: config.public?.bind ?? LOOPBACK,
     advertisedHost: hostOf(config),
-    ports: { udp: ports.sip, tcp: ports.sip, tls: ports.sips, ws: ports.http, wss: ports.https },
+    advertisedTls: sipsOf(config),
+    ports: { udp: ports.sip, tcp: ports.sip, tls: ports.sips, ws: ports.http, wss: outerPortOf(config) },
     tls,
     dial,
     onError: (err) => log.error({ err }, 'The edge failed on a message'),

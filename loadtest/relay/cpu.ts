@@ -6,12 +6,18 @@ import { randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { Closers, type Defer, type Endpoint, mintTurnCredential } from '../../server/index.ts';
+import {
+  allocate,
+  Closers,
+  type Defer,
+  type Endpoint,
+  mintTurnCredential,
+  overUdp,
+} from '../../server/index.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { estimate, interleave, mean, ratio, summarize } from '../statistics.ts';
 import { type CpuRow, ROLES } from './result.ts';
 import { HOST, type Server, startCoturn, startRelays } from './servers.ts';
-import { allocate, overUdp } from './turn-client.ts';
 
 const ALLOCATIONS = 100;
 const PACKET_BYTES = 200;

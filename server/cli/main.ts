@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { CONFIG_FILE } from '../domain/config.ts';
 import { addClusterCommands } from './cluster.ts';
+import { addInitCommand } from './init.ts';
 import { addLoadTestCommands } from './loadtest.ts';
 import { addAdminCommands, addBackupCommands, addKeyCommands } from './operations.ts';
 import { addPeerCommands } from './peers.ts';
@@ -18,7 +19,8 @@ function explain(error: NodeJS.ErrnoException & { port?: number; address?: strin
   const { code, port, address, path, message } = error;
   if (code === 'EADDRINUSE')
     return `Port ${port} is in use. Stop the program that has it, or ${OTHER_PORTS}.`;
-  if (code === 'EACCES' && port) return `Port ${port} needs privileges. Grant them, or ${OTHER_PORTS}.`;
+  if (code === 'EACCES' && port)
+    return `Port ${port} needs privileges. Grant CAP_NET_BIND_SERVICE, as deploy/sotto.service does, or ${OTHER_PORTS}.`;
   if (code === 'EADDRNOTAVAIL')
     return `This machine does not have the address ${address}. Correct ${CONFIG_FILE}.`;
   if (code === 'ENOENT' && path) return `${path} does not exist. Check the path.`;
@@ -33,6 +35,7 @@ const program = new Command('sotto')
       write(`${text.trim().replace('error', 'sotto').replaceAll('\n', ' ')} (see --help)\n`),
   });
 addStartCommand(program);
+addInitCommand(program);
 addServeCommands(program);
 addUserCommands(program);
 addDeviceCommands(program);

@@ -9,6 +9,8 @@ import { createLog } from '../log.ts';
 import { listingOf, listingText, portsText } from '../relay/listing.ts';
 import { LIMITS, ROLES, type Role } from '../relay/model.ts';
 import { formatToken, homeOf } from '../relay/token.ts';
+import { CertificateKeeper } from '../tls/keeper.ts';
+import { fromFiles } from '../tls/sources.ts';
 import {
   type CommonOptions,
   portBaseOption,
@@ -150,9 +152,13 @@ export function addRelayCommands(program: Command): void {
 async function run(options: RunOptions): Promise<void> {
   const { cert, key } = options;
   if (!cert !== !key) throw new OperatorError('--cert and --key go together. Give both.');
-  const certificate = cert && key ? await readCertified('.', cert, key) : undefined;
+  const log = createLog();
+  const certificates =
+    cert && key
+      ? new CertificateKeeper(await readCertified('.', cert, key), fromFiles('.', cert, key), log)
+      : undefined;
   const { startStandalone } = await import('../relay/standalone.ts');
-  const relay = await startStandalone({ ...options, certificate, log: createLog() });
+  const relay = await startStandalone({ ...options, certificates, log });
   const removed = relay.removed.then(() => {
     throw new OperatorError('The home has removed this relay. To join again, run "sotto relay add" there.');
   });

@@ -28,21 +28,6 @@ function engineSecret(): string {
 
 /** The service is imported where it is run, so that the commands that need none of it start quickly. */
 export function addServeCommands(program: Command): void {
-  subcommand(program, 'init', "make a domain's keys, certificate authority and configuration")
-    .requiredOption('--domain <name>', 'the part of every address after the @')
-    .addOption(portBaseOption())
-    .action(async (options: CommonOptions & { domain: string; portBase?: number }) => {
-      const { initDomain } = await import('../domain/domain.ts');
-      await initDomain(options.data, options);
-      await withDomain({ data: options.data }, async ({ config: { domain, ports } }) =>
-        print(
-          options,
-          { domain, ports },
-          `Made ${domain} in ${options.data}. Next: "sotto user add NAME", then "sotto serve".`,
-        ),
-      );
-    });
-
   subcommand(program, 'serve', 'run the service')
     .option(
       '--drachtio <host:port>',

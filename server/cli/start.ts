@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Invitation } from '../accounts/accounts.ts';
+import { usesLocalAuthority } from '../domain/config.ts';
 import type { Domain } from '../domain/domain.ts';
 import { OperatorError } from '../errors.ts';
 import { createLog } from '../log.ts';
@@ -35,7 +36,7 @@ export function addStartCommand(program: Command): void {
       if (!hasDomain(options.data))
         await initDomain(options.data, { domain: 'localhost', portBase: options.portBase });
       await withDomain(options, async (domain) => {
-        if (lan && (domain.config.public || domain.config.tls.key)) {
+        if (lan && (domain.config.public || !usesLocalAuthority(domain.config))) {
           throw new OperatorError(
             'This domain has a public address or a certificate of its own. Leave --lan out.',
           );

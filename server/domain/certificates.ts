@@ -1,18 +1,13 @@
-import { X509Certificate } from 'node:crypto';
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import { OperatorError } from '../errors.ts';
 import { type Certified, createAuthority, issueCertificate, mayCertify } from './authority.ts';
-import { CONFIG_FILE, type Config, hostOf, LOOPBACK } from './config.ts';
+import { CONFIG_FILE, type Config, certifiedNames, LOOPBACK } from './config.ts';
 
 export const AUTHORITY_FILE = 'ca.crt';
 const AUTHORITY_KEY_FILE = 'ca.key';
-
-export interface ServerCertificate extends Certified {
-  /** The private authority that issued it, unless it is the operator's own. */
-  ca?: string;
-}
 
 export async function writeAuthority(folder: string, domain: string): Promise<void> {
   const { cert, key } = await createAuthority(domain);
@@ -20,47 +15,71 @@ export async function writeAuthority(folder: string, domain: string): Promise<vo
   await writeFile(join(folder, AUTHORITY_FILE), cert, { flush: true });
 }
 
-/** The operator's certificate, or else a new one for this run, so that it always has today's addresses. */
-export async function serverCertificate(
+/** A new one from the local CA, so that it always has today's addresses. */
+export async function localCertificate(
   folder: string,
   config: Config,
   lan?: string,
-): Promise<ServerCertificate> {
-  const { certificate, key, key_type } = config.tls;
-  if (certificate && key) return readCertified(folder, certificate, key);
-  const hosts = [...new Set([config.domain, 'localhost', LOOPBACK, hostOf(config), lan ?? LOOPBACK])];
+): Promise<{ certificate: Certified; ca: string }> {
+  const hosts = [
+    ...new Set([config.domain, 'localhost', LOOPBACK, ...certifiedNames(config), lan ?? LOOPBACK]),
+  ];
   const foreign = hosts.find((host) => !mayCertify(config.domain, host));
   if (foreign) {
     throw new OperatorError(
-      `The local CA cannot vouch for ${foreign}. Name a certificate under [tls] in ${CONFIG_FILE}.`,
+      `The local CA cannot vouch for ${foreign}. Name a certificate under [tls] in ${CONFIG_FILE}, or a CA under [acme].`,
     );
   }
   const authority = await readCertified(folder, AUTHORITY_FILE, AUTHORITY_KEY_FILE);
-  return { ...(await issueCertificate(authority, hosts, key_type)), ca: authority.cert };
+  return { certificate: await issueCertificate(authority, hosts, config.tls.key_type), ca: authority.cert };
 }
 
-/** The authorities whose certificates admit a client to SIP over TLS, if the operator asks for any. */
-export async function clientAuthorities(folder: string, { tls }: Config): Promise<string | undefined> {
-  if (tls.client_ca === undefined) return undefined;
-  const path = resolve(folder, tls.client_ca);
+/** The CAs in the file that the key `setting` names, if it names one. */
+export async function readAuthorities(
+  folder: string,
+  file: string | undefined,
+  setting: string,
+): Promise<string | undefined> {
+  if (file === undefined) return undefined;
+  const path = resolve(folder, file);
   try {
     const pem = await readFile(path, 'utf8');
     new X509Certificate(pem);
     return pem;
   } catch {
-    throw new OperatorError(`${path} is not a readable certificate in PEM. Correct tls.client_ca.`);
+    throw new OperatorError(`${path} is not a readable certificate in PEM. Correct ${setting}.`);
   }
 }
 
 export async function readCertified(folder: string, certFile: string, keyFile: string): Promise<Certified> {
   const [certPath, keyPath] = [resolve(folder, certFile), resolve(folder, keyFile)];
-  try {
-    const certified = { cert: await readFile(certPath, 'utf8'), key: await readFile(keyPath, 'utf8') };
-    createSecureContext(certified);
-    return certified;
-  } catch {
+  const cert = await readPem(certPath, 'a certificate', (pem) => new X509Certificate(pem));
+  const key = await readPem(keyPath, 'a private key without a passphrase', createPrivateKey);
+  if (!cert.parsed.checkPrivateKey(key.parsed)) {
     throw new OperatorError(
-      `${certPath} and ${keyPath} are not a readable certificate and its key. Both must be PEM.`,
+      `${keyPath} is not the key of the first certificate in ${certPath}. Give the two that belong together.`,
     );
+  }
+  const certified = { cert: cert.pem, key: key.pem };
+  try {
+    createSecureContext(certified);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new OperatorError(`TLS cannot use the chain in ${certPath} (${code}). Get it from its CA again.`);
+  }
+  return certified;
+}
+
+async function readPem<T>(path: string, what: string, parse: (pem: string) => T) {
+  const bytes = await readFile(path).catch(({ code }) => {
+    throw new OperatorError(
+      `${path} cannot be read (${code}). Check the path, and that this user may read it.`,
+    );
+  });
+  const pem = new TextDecoder().decode(bytes);
+  try {
+    return { pem, parsed: parse(pem) };
+  } catch {
+    throw new OperatorError(`${path} is not ${what}, in PEM. Give a file that is.`);
   }
 }

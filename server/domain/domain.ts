@@ -12,8 +12,21 @@ import { Peers } from '../federation/peers.ts';
 import { Registry } from '../relay/registry.ts';
 import { createDatabase } from '../store/database.ts';
 import type { Database } from '../store/schema.ts';
-import { AUTHORITY_FILE, writeAuthority } from './certificates.ts';
-import { CONFIG_FILE, type Config, configText, originOf, portsFrom, readConfig } from './config.ts';
+import { mayCertify } from './authority.ts';
+import { AUTHORITY_FILE, readCertified, writeAuthority } from './certificates.ts';
+import type { Hosting } from './config/hosting-text.ts';
+import { parseConfig } from './config/load.ts';
+import {
+  CONFIG_FILE,
+  type Config,
+  certifiedNames,
+  configText,
+  HTTPS_PORT,
+  originOf,
+  portsFrom,
+  readConfig,
+  usesLocalAuthority,
+} from './config.ts';
 import { createKeys, KEYS_FILE, type Keys, readKeys } from './keys.ts';
 
 export interface Domain {
@@ -34,12 +47,13 @@ export const hasDomain = (folder: string): boolean => existsSync(join(folder, CO
 /** Overwrites nothing, and writes the configuration last, so an interrupted run can simply be repeated. */
 export async function initDomain(
   folder: string,
-  options: { domain: string; portBase?: number | undefined },
+  options: { domain: string; portBase?: number | undefined; hosting?: Hosting },
 ): Promise<void> {
   const domain = readDomain(options.domain);
   if (!domain) throw new OperatorError('That is not a domain name. Give one such as example.org.');
   if (hasDomain(folder))
     throw new OperatorError(`${folder} already holds a domain. Give another folder with --data.`);
+  const text = await checkedText(folder, domain, options);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   if (!existsSync(join(folder, KEYS_FILE))) {
     const keys = JSON.stringify(await createKeys(), null, 2);
@@ -47,9 +61,25 @@ export async function initDomain(
   }
   if (!existsSync(join(folder, AUTHORITY_FILE))) await writeAuthority(folder, domain);
   await createDatabase(folder);
-  await writeFile(join(folder, CONFIG_FILE), configText(domain, portsFrom(options.portBase)), {
-    flush: true,
-  });
+  await writeFile(join(folder, CONFIG_FILE), text, { flush: true });
+}
+
+/** A configuration with which the server could not start is refused before anything is made. */
+async function checkedText(
+  folder: string,
+  domain: string,
+  { portBase, hosting }: { portBase?: number | undefined; hosting?: Hosting },
+): Promise<string> {
+  const ports = portsFrom(portBase);
+  if (hosting?.public && !hosting.proxy && portBase === undefined) ports.https = HTTPS_PORT;
+  const text = configText(domain, ports, hosting);
+  const config = parseConfig(text, 'the options', {});
+  const { certificate, key } = config.tls;
+  if (certificate && key) await readCertified(folder, certificate, key);
+  const foreign =
+    usesLocalAuthority(config) && certifiedNames(config).find((name) => !mayCertify(domain, name));
+  if (foreign) throw new OperatorError(`${foreign} needs a certificate. Add --acme, or --cert and --key.`);
+  return text;
 }
 
 /** `portBase` takes the place of the configured ports, without changing the file. */

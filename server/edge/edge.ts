@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { ControlServer } from './control/server.ts';
 import { Core } from './core/core.ts';
@@ -19,8 +20,15 @@ export interface EdgeOptions extends SocketOptions {
 
 export interface Edge {
   readonly ports: { control: number; udp: number; tcp: number; tls: number };
-  /** Takes over an HTTP or HTTPS upgrade as SIP over WebSocket (RFC 7118). */
-  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  /**
+   * Takes over an HTTP or HTTPS upgrade as SIP over WebSocket (RFC 7118). `source` is the client's address, if a
+   * proxy stands between.
+   */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, source?: string): void;
+  /** Takes over a connection from another port as SIP over TLS. Its handshake has not begun. */
+  adopt(socket: Socket): void;
+  /** For new connections, in both directions. */
+  useCertificate(certificate: { key: string; cert: string }): void;
   stats(): { transactions: number; dialogs: number; connections: number };
   /** Ends every call and leaves no timer or socket. Safe to repeat. */
   close(): Promise<void>;
@@ -55,6 +63,8 @@ export async function startEdge(options: EdgeOptions): Promise<Edge> {
     return {
       ports: { control: await control.listen(options.controlPort), udp, tcp, tls },
       upgrade: sockets.upgrade,
+      adopt: (socket) => sockets.adopt(socket),
+      useCertificate: (certificate) => sockets.useCertificate(certificate),
       stats: () =>
         closing
           ? { transactions: 0, dialogs: 0, connections: 0 }

@@ -119,6 +119,8 @@ export interface Network {
   /** The port that the edge announces for each transport. */
   readonly ports: Readonly<Record<Transport, number>>;
   readonly advertisedHost: string;
+  /** Takes the place of both, for TLS. */
+  readonly advertisedTls?: { host: string; port: number } | undefined;
   /** The open connection that a peer made from this address and port; for UDP, a flow to there. */
   accepted(transport: Transport, address: string, port: number): Flow | undefined;
   /** Returns at once. The flow holds what is sent until it is connected, and closes if it cannot be. */

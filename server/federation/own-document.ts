@@ -1,6 +1,6 @@
 import { type DomainDocument, signDocument } from '../../shared/domain-document.ts';
 import { now } from '../clock.ts';
-import { hostOf } from '../domain/config.ts';
+import { sipsOf } from '../domain/config.ts';
 import type { Domain } from '../domain/domain.ts';
 import type { CurrentKeys, Keyring } from '../keys/keyring.ts';
 import { formatHop } from './hop.ts';
@@ -23,7 +23,7 @@ export function publishDocument(
         version: 1,
         domain: config.domain,
         keys: sealing.map(({ suite, id, publicKey }) => ({ suite, id, publicKey, notAfter: expires })),
-        sip: formatHop({ transport: 'tls', host: hostOf(config), port: config.ports.sips }),
+        sip: formatHop({ transport: 'tls', ...sipsOf(config) }),
         signingKey: keys.signing.publicKey,
         ca,
         exits,

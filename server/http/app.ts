@@ -6,6 +6,7 @@ import type { Log } from '../log.ts';
 import { type AdminParts, serveAdmin } from './admin.ts';
 import { type ApiParts, serveApi } from './api.ts';
 import { HttpError, sendError } from './errors.ts';
+import { Proxies, SOURCE_PATH, type SourceReport } from './proxy.ts';
 
 const MAX_BODY_BYTES = 4096;
 const WEB_ROOT = fileURLToPath(new URL('../../web', import.meta.url));
@@ -31,6 +32,7 @@ interface Parts extends ApiParts, AdminParts {
 /** The client's files and the API. Requests are not logged: each would name an address. */
 export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   const { ca, log } = parts;
+  const proxies = new Proxies(parts.domain.config.proxy?.trusted);
   const app = Fastify({
     bodyLimit: MAX_BODY_BYTES,
     routerOptions: { maxParamLength: 253 },
@@ -38,7 +40,13 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   });
   app.setErrorHandler((error, _, reply) => sendError(reply, error, log));
   app.setNotFoundHandler((_, reply) => sendError(reply, new HttpError('not_found'), log));
-  app.addHook('onRequest', async (_, reply) => void reply.headers(SECURITY_HEADERS));
+  app.addHook('onRequest', async (request, reply) => {
+    reply.headers(SECURITY_HEADERS);
+    // One rule for HTTP and for WebSocket, which Fastify's own `trustProxy` never sees.
+    const source = proxies.sourceOf(request.raw);
+    if (!source) throw new HttpError('bad_request');
+    Object.defineProperty(request, 'ip', { value: source });
+  });
   // Some routes take no body, and HTTP clients label an empty one as they please.
   app.removeAllContentTypeParsers();
   const parseJson = app.getDefaultJsonParser('error', 'error');
@@ -50,6 +58,10 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
     const outages = parts.outages().join(', ');
     if (parts.healthy() && !outages) return reply.send('ok\n');
     return reply.code(503).send(outages ? `not ready: ${outages}\n` : 'not ready\n');
+  });
+  app.get(SOURCE_PATH, ({ ip, headers, socket }, reply): SourceReport => {
+    reply.header('cache-control', 'no-store');
+    return { address: ip, ignored: 'x-forwarded-for' in headers && !proxies.trusts(socket.remoteAddress) };
   });
   if (ca) app.get(`/${AUTHORITY_FILE}`, (_, reply) => reply.type('application/x-x509-ca-cert').send(ca));
   app.register(async (api) => serveApi(api, parts));

@@ -4,36 +4,41 @@ import https from 'node:https';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { ROUTES } from '../../shared/api.ts';
-import type { Certified } from '../domain/authority.ts';
+import type { CertificateKeeper } from '../tls/keeper.ts';
+import { type Diversion, sharePort } from '../tls/shared-port.ts';
 
 const MAX_CONNECTIONS = 50_000;
 /** For a TLS handshake, and for a whole request. */
 const TIMEOUT_MS = 15_000;
 
+const LIMITS = { requestTimeout: TIMEOUT_MS, headersTimeout: TIMEOUT_MS, connectionsCheckingInterval: 5000 };
+
 export interface Handlers {
   request: RequestListener;
-  /** Absent when the SIP engine has WebSocket listeners of its own. */
-  upgrade: ((request: IncomingMessage, socket: Duplex, head: Buffer) => void) | undefined;
+  upgrade?: ((request: IncomingMessage, socket: Duplex, head: Buffer) => void) | undefined;
 }
 
+type Close = () => Promise<void>;
+
 /** One port for both the pages and SIP over WebSocket. Gives the function that closes it. */
-export async function listen(
+export const listen = (host: string, port: number, handlers: Handlers): Promise<Close> =>
+  open(http.createServer(LIMITS, handlers.request), host, port, handlers);
+
+/** The same over TLS. Without a certificate, only the handshakes that are diverted succeed. */
+export function listenSecurely(
   host: string,
   port: number,
   handlers: Handlers,
-  tls?: Certified,
-): Promise<() => Promise<void>> {
-  const limits = {
-    requestTimeout: TIMEOUT_MS,
-    headersTimeout: TIMEOUT_MS,
-    connectionsCheckingInterval: 5000,
-  };
-  const server = tls
-    ? https.createServer(
-        { ...limits, cert: tls.cert, key: tls.key, handshakeTimeout: TIMEOUT_MS },
-        handlers.request,
-      )
-    : http.createServer(limits, handlers.request);
+  certificates: CertificateKeeper | undefined,
+  divert: Diversion | undefined,
+): Promise<Close> {
+  const server = https.createServer({ ...LIMITS, handshakeTimeout: TIMEOUT_MS }, handlers.request);
+  certificates?.serve((certificate) => server.setSecureContext(certificate));
+  if (divert) sharePort(server, divert, TIMEOUT_MS);
+  return open(server, host, port, handlers);
+}
+
+async function open(server: http.Server, host: string, port: number, handlers: Handlers): Promise<Close> {
   server.maxConnections = MAX_CONNECTIONS;
   server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
     if (handlers.upgrade && request.url?.split('?')[0] === ROUTES.sip)

@@ -3,6 +3,7 @@
  * `src/bindings/relay.rs` is the other side, and `docs/relay-protocol.md` describes the protocol.
  */
 import { createHmac, generateKeyPairSync, randomBytes } from 'node:crypto';
+import type { Socket } from 'node:net';
 import { loadAddon } from './addon.ts';
 import type { Endpoint, RelayConfig, RelayStats, RelayUpdate, TurnListener } from './relay-types.ts';
 
@@ -13,6 +14,11 @@ export interface Relay {
   readonly listening: { turn: TurnListener[]; link: Endpoint[] };
   /** Applies all of `changes` before it returns, or none and throws a `RelayError`. */
   update(changes: RelayUpdate): void;
+  /**
+   * Takes a paused connection out of Node's hands, with what Node has read of it, as a client of TURN over TLS.
+   * The relay then reads the kernel's socket itself, and sees the client's own address.
+   */
+  adopt(socket: Socket): void;
   /** Throws `relay_closed` after `close`. */
   stats(): RelayStats;
   /** Ends every allocation, and frees every port before it returns. Safe to repeat. */
@@ -30,8 +36,13 @@ export class RelayError extends Error {
   }
 }
 
+interface NativeRelay extends Omit<Relay, 'adopt'> {
+  /** Duplicates the descriptor. */
+  adopt(descriptor: number, read: Buffer): void;
+}
+
 interface Addon {
-  Relay?: new (config: RelayConfig) => Relay;
+  Relay?: new (config: RelayConfig) => NativeRelay;
 }
 
 /** False where the addon was never built. */
@@ -43,18 +54,27 @@ export const isRelayAvailable = (): boolean => loadAddon<Addon>()?.Relay !== und
  * it is closed.
  */
 export function startRelay(config: RelayConfig): Relay {
-  const NativeRelay = loadAddon<Addon>()?.Relay;
-  if (!NativeRelay) {
+  const Native = loadAddon<Addon>()?.Relay;
+  if (!Native) {
     throw new RelayError(
       'relay_unavailable',
       'The relay is not built. Install Rust and run `npm run build`.',
     );
   }
-  const relay = typed(() => new NativeRelay(config));
+  const relay = typed(() => new Native(config));
   running.add(relay);
   return {
     listening: relay.listening,
     update: (changes) => typed(() => relay.update(changes)),
+    adopt(socket) {
+      // Node has no public name for a socket's descriptor. Closing its copy sends nothing to the client.
+      const { fd } = (socket as unknown as { _handle: { fd: number } })._handle;
+      try {
+        typed(() => relay.adopt(fd, socket.read()));
+      } finally {
+        socket.destroy();
+      }
+    },
     stats: () => typed(() => relay.stats()),
     close() {
       relay.close();
@@ -64,7 +84,7 @@ export function startRelay(config: RelayConfig): Relay {
 }
 
 /** Collecting a native relay as garbage would stop it. */
-const running = new Set<Relay>();
+const running = new Set<NativeRelay>();
 
 /** The addon puts its code before the message. An error without one is a value of the wrong type. */
 function typed<T>(call: () => T): T {

@@ -1,12 +1,14 @@
 /** The relay side of `sotto serve`: its office, its shares, and a relay of its own. */
 import { randomBytes } from 'node:crypto';
+import { lookup } from 'node:dns/promises';
+import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Certified } from '../domain/authority.ts';
-import { CONFIG_FILE, type Config, hostOf, LOOPBACK } from '../domain/config.ts';
+import { CONFIG_FILE, type Config, hostOf, LOOPBACK, turnsOf } from '../domain/config.ts';
 import { OperatorError } from '../errors.ts';
-import { resolveHost } from '../federation/address-guard.ts';
 import { generateRelayKey, isRelayAvailable } from '../native/relay.ts';
+import type { CertificateKeeper } from '../tls/keeper.ts';
+import type { Taker } from '../tls/shared-port.ts';
 import type { Assignment, Site } from './model.ts';
 import { relayKeysOf } from './node-keys.ts';
 import { RelayOffice } from './office.ts';
@@ -25,15 +27,15 @@ const keysSchema = z.object({
 });
 
 interface Options extends ShareParts {
-  certificate: Certified;
+  certificates: CertificateKeeper;
   lan: string | undefined;
 }
 
 export async function startRelays(
   options: Options,
   onClose: (closer: () => unknown) => void,
-): Promise<RelayOffice> {
-  const { domain, directory, certificate, lan, log } = options;
+): Promise<{ office: RelayOffice; turn?: Taker }> {
+  const { domain, directory, certificates, lan, log } = options;
   const { config, relays } = domain;
   const keys = config.cluster ? relayKeysOf(domain.keys, config.cluster.node) : await keysIn(domain.folder);
   const office = new RelayOffice(domain, directory, keys.turn);
@@ -49,7 +51,7 @@ export async function startRelays(
     if ((await relays.entries()).length === 0) {
       log.warn('This domain has no relay. Browsers will ask before each call whether to connect directly.');
     }
-    return office;
+    return { office };
   }
 
   await relays.embed({ site: await siteOf(config, lan), publicKey: keys.publicKey });
@@ -58,7 +60,8 @@ export async function startRelays(
     key: keys,
     assignment: (await sync([])) as Assignment,
     bind: bindOf(config, lan),
-    certificate: { cert: certificate.cert, key: certificate.key },
+    tlsPort: config.ports.turns,
+    certificates,
     sync,
     log,
   });
@@ -66,7 +69,7 @@ export async function startRelays(
   onClose(() => relays.retire().catch(() => {}));
   onClose(relay.close);
   office.onChange = relay.refresh;
-  return office;
+  return { office, turn: relay.adopt };
 }
 
 async function keysIn(folder: string): Promise<z.infer<typeof keysSchema>> {
@@ -83,17 +86,24 @@ const bindOf = (config: Config, lan: string | undefined): RunnerOptions['bind'] 
 
 async function siteOf(config: Config, lan: string | undefined): Promise<Site> {
   const { ports, relay } = config;
-  const name = lan ?? hostOf(config);
-  const address = relay.address ?? (await resolveHost(name, true));
-  if (!address) {
-    throw new OperatorError(
-      `${name} does not resolve. Give its IP address as relay.address in ${CONFIG_FILE}.`,
-    );
-  }
+  const { host, port } = turnsOf(config);
   return {
-    address,
+    address: relay.address ?? (await addressOf(lan ?? hostOf(config), bindOf(config, lan)[0])),
     roles: relay.roles,
     ports: { turn: ports.turn, link: ports.link, media: ports.media },
-    tls: { name, port: ports.turns },
+    tls: { name: lan ?? host, port },
   };
+}
+
+/** In a family that `bind` serves. With both, IPv4, which more browsers and exits reach. */
+async function addressOf(name: string, bind: string): Promise<string> {
+  // A name that does not resolve has no address of any family.
+  const answers = await lookup(name, { all: true }).catch(() => []);
+  const families = bind === '::' ? [4, 6] : [isIP(bind)];
+  const [answer] = families.flatMap((wanted) => answers.filter(({ family }) => family === wanted));
+  if (answer) return answer.address;
+  throw new OperatorError(
+    `${name} does not resolve to an ${families.map((family) => `IPv${family}`).join(' or ')} address. ` +
+      `Add one to its DNS, or give it as relay.address in ${CONFIG_FILE}.`,
+  );
 }

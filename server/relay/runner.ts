@@ -1,11 +1,11 @@
 /** Runs the addon's relay on an assignment, and keeps both ends up to date. Embedded or alone, it is the same. */
-import { isIPv6 } from 'node:net';
+import { isIPv6, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Certified } from '../domain/authority.ts';
 import { OperatorError } from '../errors.ts';
 import type { Log } from '../log.ts';
 import { type Relay, type RelayConfig, RelayError, type RelayStats, startRelay } from '../native/relay.ts';
+import type { CertificateKeeper } from '../tls/keeper.ts';
 import { type Assignment, idOf } from './model.ts';
 
 const SYNC_MS = 2000;
@@ -19,9 +19,11 @@ const NOWHERE = { v4: '192.0.2.0', v6: '2001:db8::' };
 export interface RunnerOptions {
   key: { privateKey: string; publicKey: string };
   assignment: Assignment;
-  /** The local addresses for TURN. Links and relayed addresses take the first. */
+  /** The local addresses for TURN; `::` stands for IPv4 too. Links and relayed addresses take the first. */
   bind: [string, ...string[]];
-  certificate: Certified | undefined;
+  /** The port to bind for TURN over TLS, if it is not the one that browsers are told. */
+  tlsPort?: number;
+  certificates: CertificateKeeper | undefined;
   /** Reports to the home, and gives its answer, if any. */
   sync(reaches: string[]): Promise<Assignment | undefined>;
   log: Log;
@@ -29,6 +31,8 @@ export interface RunnerOptions {
 
 export interface RunningRelay {
   stats(): RelayStats;
+  /** Takes over a connection from another port as TURN over TLS. Its handshake has not begun. */
+  adopt(socket: Socket): void;
   /** Asks the home now, and applies its answer. */
   refresh(): Promise<void>;
   /** Safe to repeat. */
@@ -38,6 +42,8 @@ export interface RunningRelay {
 export function runRelay(options: RunnerOptions): RunningRelay {
   const relay = start(configOf(options));
   const closed = new AbortController();
+  if (options.assignment.site.tls)
+    options.certificates?.serve((certificate) => relay.update({ certificate }));
   let current = options.assignment;
   let last = { reaches: [] as string[], at: Number.NEGATIVE_INFINITY };
   let queue = Promise.resolve();
@@ -79,6 +85,7 @@ export function runRelay(options: RunnerOptions): RunningRelay {
 
   return {
     stats: () => relay.stats(),
+    adopt: (socket) => (closed.signal.aborted ? socket.destroy() : relay.adopt(socket)),
     refresh,
     async close() {
       closed.abort();
@@ -88,13 +95,20 @@ export function runRelay(options: RunnerOptions): RunningRelay {
   };
 }
 
-function configOf({ key, assignment, bind, certificate }: RunnerOptions): RelayConfig {
+/** The addon's `::` is IPv6 alone. The family in which others know the relay comes first. */
+function expand(bind: RunnerOptions['bind'], address: string): RunnerOptions['bind'] {
+  if (bind[0] !== '::') return bind;
+  return isIPv6(address) ? ['::', '0.0.0.0'] : ['0.0.0.0', '::'];
+}
+
+function configOf({ key, assignment, certificates, ...options }: RunnerOptions): RelayConfig {
   const { site, network, secret, permittedPeers } = assignment;
+  const bind = expand(options.bind, site.address);
   const { ports, tls } = site;
   const listen = bind.flatMap((host) => [
     { transport: 'udp' as const, host, port: ports.turn },
     { transport: 'tcp' as const, host, port: ports.turn },
-    ...(tls ? [{ transport: 'tls' as const, host, port: tls.port }] : []),
+    ...(tls ? [{ transport: 'tls' as const, host, port: options.tlsPort ?? tls.port }] : []),
   ]);
   const addresses = [{ bind: bind[0], advertise: site.address }];
   return {
@@ -104,7 +118,7 @@ function configOf({ key, assignment, bind, certificate }: RunnerOptions): RelayC
     linkListen: [{ host: bind[0], port: ports.link }],
     // A browser's probe ends at the access relay, in an exit role without ports, from which nothing can leave.
     ...(site.roles.includes('access') && {
-      access: { listen, secrets: [secret], ...(tls && { certificate }) },
+      access: { listen, secrets: [secret], ...(tls && { certificate: certificates?.current }) },
       exit: { addresses: [{ bind: bind[0], advertise: isIPv6(bind[0]) ? NOWHERE.v6 : NOWHERE.v4 }] },
     }),
     ...(site.roles.includes('exit') && { exit: { addresses, ports: ports.media, permittedPeers } }),

@@ -4,12 +4,12 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Certified } from '../domain/authority.ts';
 import { OperatorError } from '../errors.ts';
 import { FetchError, fetchJson } from '../federation/fetch-json.ts';
 import { sha256 } from '../hashes.ts';
 import type { Log } from '../log.ts';
 import { generateRelayKey, isRelayAvailable } from '../native/relay.ts';
+import type { CertificateKeeper } from '../tls/keeper.ts';
 import { type Assignment, assignment, idOf, type Join, RELAY_ROUTES, type Site } from './model.ts';
 import { type RunningRelay, runRelay } from './runner.ts';
 import { readSecrets, writeSecrets } from './secrets.ts';
@@ -35,7 +35,7 @@ export interface StandaloneOptions {
   join?: string | undefined;
   /** The local address, if it is not the one by which others know the relay. */
   bind?: string | undefined;
-  certificate?: Certified | undefined;
+  certificates?: CertificateKeeper | undefined;
   log: Log;
 }
 
@@ -47,7 +47,7 @@ export interface Standalone extends RunningRelay {
 }
 
 export async function startStandalone(options: StandaloneOptions): Promise<Standalone> {
-  const { data, certificate, log } = options;
+  const { data, certificates, log } = options;
   if (!isRelayAvailable())
     throw new OperatorError('The relay is not built. Install Rust and run "npm run build".');
   const path = join(data, STATE_FILE);
@@ -65,7 +65,7 @@ export async function startStandalone(options: StandaloneOptions): Promise<Stand
   }
   const state = stored;
   const { site } = state.assignment;
-  if (site.tls && !certificate) {
+  if (site.tls && !certificates) {
     throw new OperatorError(`This relay serves TLS. Give --cert and --key, for the name ${site.tls.name}.`);
   }
 
@@ -105,7 +105,7 @@ export async function startStandalone(options: StandaloneOptions): Promise<Stand
     key: state.key,
     assignment: state.assignment,
     bind: [bind],
-    certificate,
+    certificates,
     sync,
     log,
   });

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { AUTHORITY_FILE } from '../domain/certificates.ts';
-import { hostOf, uriHost } from '../domain/config.ts';
+import { secureOriginOf, usesLocalAuthority } from '../domain/config.ts';
 import type { Domain } from '../domain/domain.ts';
 import { OperatorError } from '../errors.ts';
 import { baseUrl } from '../federation/peers.ts';
@@ -19,11 +19,14 @@ export interface Token {
   invitation: string;
 }
 
-/** How a relay reaches this domain. `url` is for a home behind a reverse proxy, or under `--lan`. */
+/** How a relay reaches this domain. `url` is for a home that it reaches by another way, as under `--lan`. */
 export async function homeOf({ config, folder }: Domain, url?: string): Promise<Token['home']> {
   return {
-    url: baseUrl(url ?? `https://${uriHost(hostOf(config))}:${config.ports.https}`),
-    ca: config.tls.certificate ? null : await readFile(join(folder, AUTHORITY_FILE), 'utf8'),
+    url: baseUrl(url ?? secureOriginOf(config)),
+    ca:
+      usesLocalAuthority(config) && !config.proxy
+        ? await readFile(join(folder, AUTHORITY_FILE), 'utf8')
+        : null,
   };
 }
 

@@ -3,7 +3,7 @@ import type { Provenance } from '../../shared/api.ts';
 import { type Mode, modeOf, SEALS } from '../../shared/modes.ts';
 import { suiteOf } from '../../shared/sealed-id/format.ts';
 import type { Device } from '../accounts/devices.ts';
-import { hostOf, uriHost } from '../domain/config.ts';
+import { hostOf, sipsOf, uriHost } from '../domain/config.ts';
 import { ORIGIN_HEADER, verifyOrigin } from '../federation/origin.ts';
 import { Authenticator } from './authenticator.ts';
 import type { Context } from './context.ts';
@@ -29,18 +29,20 @@ export interface Admitted {
 export class Admission {
   readonly #context: Context;
   readonly #authenticator: Authenticator;
-  readonly #host: string;
+  readonly #hosts: string[];
 
   constructor(context: Context, identities: Identities) {
     this.#context = context;
     this.#authenticator = new Authenticator({ ...context, realm: context.config.domain, identities });
-    this.#host = uriHost(hostOf(context.config));
+    this.#hosts = [hostOf(context.config), sipsOf(context.config).host].map(uriHost);
   }
 
   /** Phones often write the server's host where its domain belongs. */
   partyAt(uri: string): Party | undefined {
     const party = readParty(uri);
-    return party?.domain === this.#host ? { user: party.user, domain: this.#context.config.domain } : party;
+    return party && this.#hosts.includes(party.domain)
+      ? { user: party.user, domain: this.#context.config.domain }
+      : party;
   }
 
   isHome(party: Party | undefined): party is Party {

@@ -19,13 +19,15 @@ const clusterSection = (keys) =>
     .join('')}`;
 
 /**
- * A whole domain in this process, on real sockets. `settings` is added to the end of its configuration. With
- * `cluster`, which has keys of that section, it runs on PostgreSQL and Redis, and `addNode` works.
+ * A whole domain in this process, on real sockets. `settings` is added to the end of its configuration: text, or a
+ * function that makes it from the data folder and the port base. With `cluster`, which has keys of that section, it
+ * runs on PostgreSQL and Redis, and `addNode` works.
  */
 export async function startHome(name, settings = '', cluster = EVERYWHERE ? {} : undefined) {
   const folder = await mkdtemp(join(tmpdir(), 'sotto-'));
   const ports = await reservePorts();
   await initDomain(folder, { domain: name, portBase: ports.base });
+  if (typeof settings === 'function') settings = await settings({ folder, base: ports.base });
   await writeFile(join(folder, 'sotto.toml'), settings, { flag: 'a' });
   if (cluster) {
     const stores = {

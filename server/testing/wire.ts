@@ -8,7 +8,8 @@ import { headerValue, headerValues, parseMessage, StreamFramer } from '../edge/i
 
 const HOST = '127.0.0.1';
 
-async function open({ ports, ca }, { transport, localAddress }, receive) {
+/** `client` holds further options for TLS and WebSocket. */
+async function open({ ports, ca, client }, { transport, localAddress }, receive) {
   if (transport === 'udp') {
     const socket = createSocket('udp4').on('message', receive);
     socket.connect(ports.sip, HOST);
@@ -17,13 +18,16 @@ async function open({ ports, ca }, { transport, localAddress }, receive) {
   }
   if (transport.startsWith('ws')) {
     const port = transport === 'ws' ? ports.http : ports.https;
-    const socket = new WebSocket(`${transport}://${HOST}:${port}/sip`, 'sip', { ca }).on('message', receive);
+    const socket = new WebSocket(`${transport}://${HOST}:${port}/sip`, 'sip', { ca, ...client }).on(
+      'message',
+      receive,
+    );
     await once(socket, 'open');
     return { send: (text) => socket.send(text), close: () => socket.terminate() };
   }
   const socket =
     transport === 'tls'
-      ? tls.connect(ports.sips, HOST, { ca })
+      ? tls.connect(ports.sips, HOST, { ca, ...client })
       : net.connect({ port: ports.sip, host: HOST, localAddress });
   const framer = new StreamFramer({ message: receive, ping() {} });
   await once(socket.setNoDelay(), transport === 'tls' ? 'secureConnect' : 'connect');

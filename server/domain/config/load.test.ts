@@ -59,6 +59,22 @@ test.each([
   expect(() => load({}, more)).toThrow(message);
 });
 
+const PUBLIC = '[public]\nhost = "a.test"\nbind = "::"\n';
+const ACME = '[acme]\ndirectory = "https://ca.test/dir"\n';
+
+test.each([
+  [ACME, 'public.host'],
+  [PUBLIC.replace('a.test', '192.0.2.1') + ACME, 'public.host'],
+  [PUBLIC + ACME.replace('https', 'http'), 'acme.directory'],
+  [`${PUBLIC}${ACME}[tls]\ncertificate = "a"\nkey = "b"`, 'tls.certificate'],
+  [`${PUBLIC}sip_name = "a.test"`, 'public.sip_name'],
+  [`${PUBLIC}sip_name = "b.test"\nturn_name = "b.test"`, 'public.turn_name'],
+  [`${PUBLIC}turn_name = "b.test"\n[proxy]\ntrusted = ["::1"]`, 'public.turn_name'],
+  ['[proxy]\ntrusted = ["::1"]', 'public.host'],
+])('settings that cannot work together are refused: %j', (more, key) => {
+  expect(() => load({}, more)).toThrow(new RegExp(`^(Add|Correct) ${key} `));
+});
+
 test('no message repeats a value', () => {
   const withoutIt = /^(?!.*hunter2)/s;
   expect(() => load({ SOTTO_PORTS_SIP: 'hunter2' })).toThrow(withoutIt);

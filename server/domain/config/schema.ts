@@ -6,26 +6,16 @@ import { z } from 'zod';
 import { MODES } from '../../../shared/modes.ts';
 import { cluster } from '../../cluster/settings.ts';
 import { ROLES } from '../../relay/model.ts';
+import { checkHosting, hosting } from './hosting.ts';
 import { operations } from './operations.ts';
 import { ports } from './ports.ts';
-import { address, domainName, file, host, network } from './values.ts';
+import { address, domainName, network } from './values.ts';
 
-export const schema = z.strictObject({
+const sections = z.strictObject({
   version: z.literal(1).describe('1; a file with a later version needs a later release of Sotto'),
   domain: domainName,
 
-  public: z.strictObject({ host, bind: address }).optional(),
-
-  tls: z
-    .strictObject({
-      certificate: file.optional(),
-      key: file.optional(),
-      key_type: z.enum(['rsa', 'ecdsa']).optional(),
-      client_ca: file.optional(),
-    })
-    .refine((tls) => !tls.certificate === !tls.key, 'expected both certificate and key, or neither')
-    .refine((tls) => !(tls.key && tls.key_type), 'expected no key_type beside a key of your own')
-    .prefault({}),
+  ...hosting,
 
   limits: z.strictObject({ exempt: z.array(address).default([]) }).prefault({}),
 
@@ -53,5 +43,7 @@ export const schema = z.strictObject({
 
   ...operations,
 });
+
+export const schema = sections.superRefine(checkHosting);
 
 export type Config = z.infer<typeof schema>;

@@ -1,26 +1,21 @@
 /** The file that `sotto init` writes. A section that is off by default stands in it as a comment. */
 import { MODES } from '../../../shared/modes.ts';
+import { type Hosting, hostingText, line } from './hosting-text.ts';
 import { OPERATIONS_TEXT } from './operations.ts';
 import type { Ports } from './ports.ts';
 
-export const configText = (domain: string, ports: Ports): string => `# Sotto reads this file when it starts.
+export const configText = (
+  domain: string,
+  ports: Ports,
+  hosting: Hosting = {},
+): string => `# Sotto reads this file when it starts.
 # An environment variable overrides any key: SOTTO_PORTS_HTTPS is https under [ports].
 version = 1
 
 # The part of every address after the @. Passwords and devices depend on it, so it cannot change.
 domain = "${domain}"
 
-# Without this section, nothing listens beyond loopback.
-# [public]
-# host = "${domain}"  # the name or address that others use
-# bind = "0.0.0.0"
-
-# Without a certificate of your own, one comes from this domain's own CA, ca.crt.
-# [tls]
-# certificate = "fullchain.pem"
-# key = "privkey.pem"
-# key_type = "ecdsa"  # in place of those two: the kind that the own CA issues, by default "rsa"
-# client_ca = "phones.pem"  # SIP over TLS then needs a client certificate from one of these CAs
+${hostingText(domain, hosting)}
 
 # Addresses that no rate limit applies to, such as that of your load generator.
 # [limits]
@@ -42,6 +37,8 @@ media = { first = ${ports.media.first}, last = ${ports.media.last} }  # UDP: fro
 # Whether this server runs a relay itself, and as what. "sotto relay add" adds others.
 # embedded = true
 # roles = ["access", "exit"]
+# The address at which others reach it, if not that of public.host.
+${line('address', hosting.relay?.address, '203.0.113.7')}
 # Private addresses that exits may send to, such as those of desk phones.
 # permitted_peers = ["192.168.1.0/24"]
 

@@ -30,7 +30,11 @@ export class LocalAddress {
 
   constructor(network: Network, transport: Transport) {
     this.#transport = transport;
-    this.#hostPort = hostPort(network.advertisedHost, network.ports[transport]);
+    const shared = transport === 'tls' ? network.advertisedTls : undefined;
+    this.#hostPort = hostPort(
+      shared?.host ?? network.advertisedHost,
+      shared?.port ?? network.ports[transport],
+    );
   }
 
   get contact(): string {

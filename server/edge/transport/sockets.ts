@@ -1,5 +1,5 @@
 import { createServer, type Server, type Socket } from 'node:net';
-import { createServer as createTlsServer } from 'node:tls';
+import { createServer as createTlsServer, type Server as TlsServer } from 'node:tls';
 import { type Flow, flowKey, type Hop, type Network, type Transport } from '../flow.ts';
 import { limits } from '../limits.ts';
 import { AcceptedConnections } from './connections.ts';
@@ -16,6 +16,8 @@ export interface SocketOptions {
   host: string;
   /** The host that goes into Via and Contact. */
   advertisedHost: string;
+  /** What goes there for TLS instead, if others reach that through another listener. */
+  advertisedTls?: { host: string; port: number } | undefined;
   /** 0 takes any port. Those for ws and wss belong to the HTTP servers and are only announced. */
   ports: { udp: number; tcp: number; tls: number; ws: number; wss: number };
   /** PEM. With `clientCa`, a TLS peer that connects must show a certificate from one of those authorities. */
@@ -28,12 +30,16 @@ export interface SocketOptions {
 export class Sockets implements Network {
   readonly ports: Record<Transport, number>;
   readonly advertisedHost: string;
+  readonly advertisedTls: SocketOptions['advertisedTls'];
   readonly upgrade: ReturnType<typeof webSocketUpgrader>;
   readonly #host: string;
   readonly #environment: Environment;
   readonly #connections = new AcceptedConnections();
   readonly #tcp: Listener;
   readonly #tls: Listener;
+  readonly #tlsServer: TlsServer;
+  readonly #tlsClient: TlsClient;
+  readonly #trust: { ca: string | undefined; minVersion: typeof MIN_TLS_VERSION };
   readonly #udp: UdpTransport;
   readonly #dialler: Dialler;
 
@@ -42,27 +48,25 @@ export class Sockets implements Network {
     this.#host = options.host;
     this.ports = { ...options.ports };
     this.advertisedHost = options.advertisedHost;
+    this.advertisedTls = options.advertisedTls;
     const { key, cert, clientCa } = options.tls;
+    this.#trust = { ca: clientCa, minVersion: MIN_TLS_VERSION };
     const tls = createTlsServer({
       key,
       cert,
-      ca: clientCa,
+      ...this.#trust,
       requestCert: clientCa !== undefined,
       rejectUnauthorized: true,
-      minVersion: MIN_TLS_VERSION,
       handshakeTimeout: limits.connectMs,
     });
     tls.on('secureConnection', (socket) => this.#accept('tls', socket));
     tls.on('tlsClientError', (_error, socket) => socket.destroy());
+    this.#tlsServer = tls;
+    this.#tlsClient = new TlsClient({ key, cert });
     this.#tls = this.#listener(tls);
     this.#tcp = this.#listener(createServer((socket) => this.#accept('tcp', socket)));
     this.#udp = new UdpTransport(environment, options.host);
-    this.#dialler = new Dialler(
-      environment,
-      (hop) => options.dial(hop),
-      this.#udp,
-      new TlsClient({ key, cert }),
-    );
+    this.#dialler = new Dialler(environment, (hop) => options.dial(hop), this.#udp, this.#tlsClient);
     this.upgrade = webSocketUpgrader(environment, this.#connections);
   }
 
@@ -75,6 +79,15 @@ export class Sockets implements Network {
     ports.udp = await this.#udp.listen(ports.udp);
     ports.tcp = await this.#tcp.listen(this.#host, ports.tcp);
     ports.tls = await this.#tls.listen(this.#host, ports.tls);
+  }
+
+  adopt(socket: Socket): void {
+    this.#tlsServer.emit('connection', socket);
+  }
+
+  useCertificate({ key, cert }: { key: string; cert: string }): void {
+    this.#tlsServer.setSecureContext({ key, cert, ...this.#trust });
+    this.#tlsClient.useCertificate({ key, cert });
   }
 
   accepted(transport: Transport, address: string, port: number): Flow | undefined {

@@ -22,11 +22,17 @@ interface Peer {
 /** Opens TLS connections that check the chain and the name (RFC 3261 §26.3.1), and resumes their sessions. */
 export class TlsClient {
   readonly #peers = new Map<string, Peer>();
-  readonly #own: { key: string; cert: string };
+  #own: { key: string; cert: string };
 
   /** `own` is shown to a server that asks for a certificate. */
   constructor(own: { key: string; cert: string }) {
     this.#own = own;
+  }
+
+  /** Sessions are forgotten, since a resumed one would stand for the old certificate. */
+  useCertificate(own: { key: string; cert: string }): void {
+    this.#own = own;
+    this.#peers.clear();
   }
 
   connect({ host, port }: Hop, address: string, ca: string[] | undefined): TLSSocket {

@@ -84,9 +84,9 @@ export function webSocketUpgrader(environment: Environment, connections: Accepte
     skipUTF8Validation: true,
     handleProtocols: () => SUBPROTOCOL,
   });
-  return (request: IncomingMessage, socket: Duplex, head: Buffer): void => {
+  return (request: IncomingMessage, socket: Duplex, head: Buffer, source?: string): void => {
     const { remoteAddress, remotePort } = request.socket;
-    const address = plainAddress(remoteAddress ?? '');
+    const address = plainAddress(source ?? remoteAddress ?? '');
     const offered = request.headers['sec-websocket-protocol']?.split(',') ?? [];
     if (!offered.some((name) => name.trim() === SUBPROTOCOL)) refuse(socket, '400 Bad Request');
     else if (!remotePort || !connections.hasRoomFor(address)) refuse(socket, '503 Service Unavailable');

@@ -5,8 +5,13 @@ import { once } from 'node:events';
 import { connect, isIPv6 } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { expect, onTestFinished, vi } from 'vitest';
-import { padded } from '../../../loadtest/relay/stun.ts';
-import { allocate, type Dial, overUdp, type TurnClient } from '../../../loadtest/relay/turn-client.ts';
+import {
+  allocate,
+  type Dial,
+  overConnection,
+  overUdp,
+  type TurnClient,
+} from '../../relay/client/turn-client.ts';
 import * as relays from '../relay.ts';
 
 export const SECRET = 'a secret of the home';
@@ -58,18 +63,7 @@ export const overStream =
   async (receive) => {
     const socket = ca ? connectTls({ host, port, ca, servername: 'relay.test' }) : connect({ host, port });
     await once(socket, ca ? 'secureConnect' : 'connect');
-    let unread = Buffer.alloc(0);
-    // A reset shows in the test as missing packets.
-    socket.setNoDelay().on('error', () => {});
-    socket.on('data', (bytes) => {
-      unread = Buffer.concat([unread, bytes]);
-      while (unread.length >= 4) {
-        const length = padded(unread.readUInt16BE(2)) + (unread.readUInt8() < 0x40 ? 20 : 4);
-        if (length > unread.length) break;
-        receive(unread.subarray(0, length));
-        unread = unread.subarray(length);
-      }
-    });
+    await overConnection(socket)(receive);
     return {
       send(message) {
         for (let at = 0; at < message.length; at += piece) socket.write(message.subarray(at, at + piece));

@@ -1,10 +1,10 @@
 /** As much of STUN (RFC 8489) and TURN (RFC 8656) as a client needs, for IPv4 and IPv6. */
 import { createHmac } from 'node:crypto';
 import ipaddr from 'ipaddr.js';
-import type { Endpoint } from '../../server/index.ts';
+import type { Endpoint } from '../../native/relay.ts';
 
 /** RFC 8656 section 17, as request types. */
-export const Method = { allocate: 3, refresh: 4, channelBind: 9 } as const;
+export const Method = { binding: 1, allocate: 3, refresh: 4, channelBind: 9 } as const;
 
 /** RFC 8489 section 18.3 and RFC 8656 section 18. */
 export const Attribute = {
@@ -18,6 +18,7 @@ export const Attribute = {
   nonce: 0x15,
   relayed: 0x16,
   transport: 0x19,
+  mapped: 0x20,
 } as const;
 
 export type Attributes = [type: number, value: Buffer][];

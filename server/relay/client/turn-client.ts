@@ -2,8 +2,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { EventEmitter, once } from 'node:events';
-import { isIPv6 } from 'node:net';
-import type { Endpoint } from '../../server/index.ts';
+import { isIPv6, type Socket } from 'node:net';
+import type { Endpoint } from '../../native/relay.ts';
 import * as stun from './stun.ts';
 
 const { Attribute, Method } = stun;
@@ -36,6 +36,25 @@ export const overUdp =
     socket.connect(port, host);
     await once(socket, 'connect');
     return socket;
+  };
+
+/** Over TCP or TLS, where each message is padded (RFC 8656 section 12.5). */
+export const overConnection =
+  (socket: Socket): Dial =>
+  async (receive) => {
+    let unread = Buffer.alloc(0);
+    // A reset means lost packets, which the caller will miss.
+    socket.setNoDelay().on('error', () => {});
+    socket.on('data', (bytes) => {
+      unread = Buffer.concat([unread, bytes]);
+      while (unread.length >= 4) {
+        const length = stun.padded(unread.readUInt16BE(2)) + (unread.readUInt8() < CHANNEL >> 8 ? 20 : 4);
+        if (length > unread.length) break;
+        receive(unread.subarray(0, length));
+        unread = unread.subarray(length);
+      }
+    });
+    return { send: (message) => void socket.write(message), close: () => socket.destroy() };
   };
 
 export interface TurnClient {

@@ -1,0 +1,57 @@
+/** Opens the ports of the pages, and says who else is served on that of HTTPS. */
+import type { Defer } from '../closers.ts';
+import { type Config, LOOPBACK } from '../domain/config.ts';
+import type { Challenges } from '../tls/challenges.ts';
+import type { CertificateKeeper } from '../tls/keeper.ts';
+import type { Diversion, Taker } from '../tls/shared-port.ts';
+import { type Handlers, listen, listenSecurely } from './listen.ts';
+import { Proxies } from './proxy.ts';
+
+export interface WebPorts {
+  config: Config;
+  lan?: string | undefined;
+  /** Absent until a CA has given the first. */
+  certificates?: CertificateKeeper;
+  challenges: Challenges;
+  request: Handlers['request'];
+  /** SIP over WebSocket. Absent when the SIP engine has such listeners of its own. */
+  upgrade?:
+    | ((...upgrade: [...Parameters<NonNullable<Handlers['upgrade']>>, source: string]) => void)
+    | undefined;
+  /** Who takes the connections that ask for `public.sip_name` and `public.turn_name`. */
+  sip?: Taker | undefined;
+  turn?: Taker | undefined;
+}
+
+export async function openWebPorts(parts: WebPorts, onClose: Defer): Promise<void> {
+  const { config, lan, certificates, challenges } = parts;
+  const proxies = new Proxies(config.proxy?.trusted);
+  const handlers: Handlers = {
+    request(request, response) {
+      const text = challenges.textAt(request.url);
+      if (text) response.end(text);
+      else parts.request(request, response);
+    },
+    upgrade(request, socket, head) {
+      const source = proxies.sourceOf(request);
+      if (source && parts.upgrade) parts.upgrade(request, socket, head, source);
+      else socket.destroy();
+    },
+  };
+
+  const { sip_name, turn_name } = config.public ?? {};
+  const byName = new Map([
+    [sip_name, parts.sip],
+    [turn_name, parts.turn],
+  ]);
+  byName.delete(undefined);
+  const divert: Diversion = (hello) => challenges.divert(hello) ?? byName.get(hello.serverName);
+  const isShared = byName.size > 0 || config.acme !== undefined;
+
+  onClose(await listen(LOOPBACK, config.ports.http, handlers));
+  for (const host of config.public ? [config.public.bind] : new Set([LOOPBACK, lan ?? LOOPBACK])) {
+    onClose(
+      await listenSecurely(host, config.ports.https, handlers, certificates, isShared ? divert : undefined),
+    );
+  }
+}

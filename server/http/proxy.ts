@@ -1,0 +1,42 @@
+/** Whose request it is, when a reverse proxy may stand between. */
+import type { IncomingMessage } from 'node:http';
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+
+/** For `sotto doctor`: tells whoever asks what their own request counts as. */
+export const SOURCE_PATH = '/healthz/source';
+
+export interface SourceReport {
+  address: string;
+  /** The request had a forwarded address, but did not come from a trusted proxy. */
+  ignored: boolean;
+}
+
+export class Proxies {
+  readonly #networks: ReturnType<typeof ipaddr.parseCIDR>[];
+
+  constructor(trusted: string[] = []) {
+    this.#networks = trusted.map((entry) => {
+      if (entry.includes('/')) return ipaddr.parseCIDR(entry);
+      const address = ipaddr.process(entry);
+      return [address, address.toByteArray().length * 8];
+    });
+  }
+
+  trusts(peer: string | undefined): boolean {
+    if (this.#networks.length === 0 || !peer) return false;
+    const address = ipaddr.process(peer);
+    return this.#networks.some((network) => network[0].kind() === address.kind() && address.match(network));
+  }
+
+  /**
+   * Only the last forwarded address counts, which the proxy itself wrote: a client can send any before it.
+   * Gives nothing if that is no address, or the connection is gone.
+   */
+  sourceOf({ socket, headers }: Pick<IncomingMessage, 'socket' | 'headers'>): string | undefined {
+    const forwarded = headers['x-forwarded-for'];
+    if (forwarded === undefined || !this.trusts(socket.remoteAddress)) return socket.remoteAddress;
+    const last = String(forwarded).split(',').at(-1)?.trim() ?? '';
+    return isIP(last) && ipaddr.isValid(last) ? ipaddr.process(last).toString() : undefined;
+  }
+}

@@ -1,0 +1,69 @@
+/** Finds the certificate that the configuration asks for, and keeps it fresh. */
+import { type Defer, startAll } from '../closers.ts';
+import type { Certified } from '../domain/authority.ts';
+import { localCertificate, readCertified } from '../domain/certificates.ts';
+import type { Config } from '../domain/config.ts';
+import { openWebPorts } from '../http/ports.ts';
+import type { Log } from '../log.ts';
+import type { Order } from './acme.ts';
+import { storedCertificate } from './acme-state.ts';
+import { Challenges } from './challenges.ts';
+import { CertificateKeeper, type Source } from './keeper.ts';
+import { fromFiles, fromIssuer } from './sources.ts';
+
+interface Options {
+  folder: string;
+  config: Config;
+  lan: string | undefined;
+  log: Log;
+}
+
+export interface Certificates {
+  certificates: CertificateKeeper;
+  challenges: Challenges;
+  /** The local CA's own certificate, if it is the issuer. */
+  ca: string | undefined;
+}
+
+/** Rejects if there is none to start with. It never takes one from another source instead. */
+export async function startCertificates(options: Options, onClose: Defer): Promise<Certificates> {
+  const { folder, config, lan, log } = options;
+  const challenges = new Challenges();
+  function keep(first: Certified, source: Source, ca?: string): Certificates {
+    const certificates = new CertificateKeeper(first, source, log);
+    onClose(certificates.close);
+    return { certificates, challenges, ca };
+  }
+
+  const { certificate, key } = config.tls;
+  if (certificate && key)
+    return keep(await readCertified(folder, certificate, key), fromFiles(folder, certificate, key));
+
+  if (config.acme) {
+    const order = { folder, config, settings: config.acme, challenges };
+    const first = (await storedCertificate(folder, config)) ?? (await firstOrder(order, log));
+    return keep(
+      first,
+      fromIssuer((stopped) => place(order, stopped)),
+    );
+  }
+
+  const issue = async () => (await localCertificate(folder, config, lan)).certificate;
+  const local = await localCertificate(folder, config, lan);
+  return keep(local.certificate, fromIssuer(issue), local.ca);
+}
+
+/** The library is large, and most starts order nothing. */
+const place = async (order: Order, stopped?: AbortSignal) =>
+  (await import('./acme.ts')).orderCertificate(order, stopped);
+
+/** Meanwhile the ports are open for the CA's challenges alone. */
+async function firstOrder(order: Order, log: Log): Promise<Certified> {
+  log.info({ directory: order.settings.directory }, 'Ordering a certificate');
+  const { certificate, close } = await startAll(async (onClose) => {
+    await openWebPorts({ ...order, request: (_, response) => response.writeHead(503).end() }, onClose);
+    return { certificate: await place(order) };
+  });
+  await close();
+  return certificate;
+}
