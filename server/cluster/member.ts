@@ -7,6 +7,7 @@ import type { Log } from '../log.ts';
 import type { CreateLimiter } from '../state/quotas.ts';
 import { Cloak } from '../state/redis/cloak.ts';
 import { sharedLimiters } from '../state/redis/limiters.ts';
+import { sharedQueues } from '../state/redis/queues.ts';
 import { sharedRegistrations } from '../state/redis/registrations.ts';
 import { sharedReplayMemory } from '../state/redis/replay.ts';
 import { RedisSession } from '../state/redis/session.ts';
@@ -44,6 +45,7 @@ export async function joinCluster({ domain, settings, ca, log }: Parts, defer: D
     id: session.node,
     registrations,
     replay: sharedReplayMemory(session),
+    queues: sharedQueues(session),
     createLimiter,
     hops: new Hops({
       node: session.node,

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Defer } from '../closers.ts';
 import type { Domain } from '../domain/domain.ts';
 import type { Log } from '../log.ts';
+import { createQueues, type Queues } from '../state/queues.ts';
 import type { CreateLimiter } from '../state/quotas.ts';
 import { createRegistrations, type Registrations } from '../state/registrations.ts';
 import { createReplayMemory, type ReplayMemory } from '../state/replay.ts';
@@ -13,6 +14,7 @@ export interface Node {
   id: string;
   registrations: Registrations;
   replay: ReplayMemory;
+  queues: Queues;
   createLimiter?: CreateLimiter;
   hops?: Hops;
   /** The stores that cannot be used now, by name. */
@@ -33,6 +35,7 @@ export async function startNode(
     id: randomUUID(),
     registrations: createRegistrations(),
     replay: createReplayMemory(),
+    queues: createQueues(),
     outages: () => [],
   };
 }

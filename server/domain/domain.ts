@@ -9,6 +9,9 @@ import { Vaults } from '../accounts/vaults.ts';
 import { openOwnDatabase } from '../cluster/database.ts';
 import { OperatorError } from '../errors.ts';
 import { Peers } from '../federation/peers.ts';
+import { Lines } from '../links/lines.ts';
+import { Links } from '../links/links.ts';
+import { Passes } from '../links/passes.ts';
 import { Registry } from '../relay/registry.ts';
 import { createDatabase } from '../store/database.ts';
 import type { Database } from '../store/schema.ts';
@@ -37,6 +40,9 @@ export interface Domain {
   accounts: Accounts;
   devices: Devices;
   vaults: Vaults;
+  links: Links;
+  lines: Lines;
+  passes: Passes;
   peers: Peers;
   relays: Registry;
   close(): Promise<void>;
@@ -96,6 +102,9 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
     accounts: new Accounts(db, { domain: config.domain, origin: originOf(config), key: keys.invitations }),
     devices: new Devices(db, config.domain),
     vaults: new Vaults(db),
+    links: new Links(db),
+    lines: new Lines(db),
+    passes: new Passes(config.domain, keys.invitations),
     peers: new Peers(db, config.domain),
     relays: new Registry(db, config.relay, config.cluster?.node),
     close: () => db.destroy(),

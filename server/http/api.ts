@@ -18,6 +18,7 @@ import { serveAccount } from './account.ts';
 import { derivedKey, nextVault, typedUser, WITH_VAULT } from './bodies.ts';
 import { HttpError } from './errors.ts';
 import { createGuards } from './guards.ts';
+import { serveLinks } from './links.ts';
 
 export interface ApiParts {
   domain: Domain;
@@ -56,6 +57,7 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   });
 
   serveAccount(app, domain, { attempt, deviceOf, browserOf });
+  serveLinks(app, parts);
 
   app.get(DOCUMENT_PATH, () => parts.ownDocument());
 

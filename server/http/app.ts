@@ -6,6 +6,7 @@ import type { Log } from '../log.ts';
 import { type AdminParts, serveAdmin } from './admin.ts';
 import { type ApiParts, serveApi } from './api.ts';
 import { HttpError, sendError } from './errors.ts';
+import { serveGuestPage } from './guest-page.ts';
 import { Proxies, SOURCE_PATH, type SourceReport } from './proxy.ts';
 
 const MAX_BODY_BYTES = 4096;
@@ -65,8 +66,9 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   });
   if (ca) app.get(`/${AUTHORITY_FILE}`, (_, reply) => reply.type('application/x-x509-ca-cert').send(ca));
   app.register(async (api) => serveApi(api, parts));
-  app.register(fastifyStatic, { root: WEB_ROOT, allowedPath: (path) => !path.startsWith('/transit') });
   app.register(async (admin) => serveAdmin(admin, parts));
+  app.register(async (page) => serveGuestPage(page, WEB_ROOT));
+  app.register(fastifyStatic, { root: WEB_ROOT, allowedPath: (path) => !/^\/+(?:transit|guest)/.test(path) });
   await app.ready();
   return app;
 }

@@ -30,8 +30,15 @@ export class RelayOffice {
     this.#secret = secret;
   }
 
-  /** For one party to one call. `source` is the device's address, which has no say in the result. */
-  async grant({ domain, offered }: RelayRequest, source: string): Promise<RelayGrant> {
+  /**
+   * For one party to one call. `source` is the device's address, which has no say in the result. A `confined`
+   * allocation, a guest's, reaches only others at its exit.
+   */
+  async grant(
+    { domain, offered }: RelayRequest,
+    source: string,
+    { confined = false } = {},
+  ): Promise<RelayGrant> {
     await this.#permitExitsOf(domain, source);
     const plan = await this.#domain.relays.plan();
     const route = routeTo(plan, domain);
@@ -39,7 +46,7 @@ export class RelayOffice {
     const { exit } = route;
     const expires = now() + CREDENTIAL_SECONDS;
     // A caller cannot know what will answer. A callee who is called from the same exit needs no port there.
-    const outside = !offered || !isAt(exit, offered);
+    const outside = !confined && (!offered || !isAt(exit, offered));
     const access = route.access.map((relay): AccessRelay => {
       const secret = this.#secretOf(relay.id);
       return {

@@ -1,7 +1,8 @@
 import { isDomain } from '../../shared/address.ts';
 import type { Provenance } from '../../shared/api.ts';
+import { GUEST_DOMAIN } from '../../shared/links/api.ts';
 import { type Mode, modeOf, SEALS } from '../../shared/modes.ts';
-import { suiteOf } from '../../shared/sealed-id/format.ts';
+import { isSealed, suiteOf } from '../../shared/sealed-id/format.ts';
 import type { Device } from '../accounts/devices.ts';
 import { hostOf, sipsOf, uriHost } from '../domain/config.ts';
 import { ORIGIN_HEADER, verifyOrigin } from '../federation/origin.ts';
@@ -25,7 +26,17 @@ export interface Admitted {
   caller?: { user: string; device: string };
 }
 
-/** Decides who may send a request: a device by Digest, another domain by its signature, a stranger by quota. */
+/** A guest's INVITE. Its target is not opened yet. */
+export interface AdmittedGuest {
+  /** The only one that its pass is good for. */
+  alias: string;
+  to: Party;
+}
+
+/**
+ * Decides who may send a request: a device by Digest, a guest by a pass, another domain by its signature, a
+ * stranger by quota.
+ */
 export class Admission {
   readonly #context: Context;
   readonly #authenticator: Authenticator;
@@ -52,7 +63,7 @@ export class Admission {
   async admit(request: Request): Promise<Admitted | Refusal> {
     const from = this.partyAt(request.getParsedHeader('from').uri);
     const to = this.partyAt(request.uri);
-    if (!from) return FORBIDDEN;
+    if (!from || from.domain === GUEST_DOMAIN) return FORBIDDEN;
     if (!to?.user || !isDomain(to.domain)) return BAD_ADDRESS;
     const sender = await (from.domain === this.#context.config.domain
       ? this.#fromDevice(request, from, to)
@@ -62,6 +73,16 @@ export class Admission {
     return typeof sender === 'string'
       ? { from, to, mode, provenance: sender }
       : { from, to, mode, provenance: 'local', caller: { user: sender.user, device: sender.id } };
+  }
+
+  /** Nothing if the request does not claim to be a guest's. Only an INVITE is put to this. */
+  async admitGuest(request: Request): Promise<AdmittedGuest | Refusal | undefined> {
+    const from = readParty(request.getParsedHeader('from').uri);
+    if (from?.domain !== GUEST_DOMAIN) return undefined;
+    const to = this.partyAt(request.uri);
+    if (!this.isHome(to) || !isSealed(to.user)) return FORBIDDEN;
+    const alias = await this.#authenticator.authenticateGuest(request, from);
+    return alias instanceof Refusal ? alias : { alias, to };
   }
 
   /** A REGISTER has no callee, so any allowed mode with its From's suite will do. */

@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LOOKUP_TYPE, REPLY_HEADER } from '../../shared/api.ts';
 import { OverloadError } from '../errors.ts';
-import { Admission } from './admission.ts';
+import { routeGuest } from '../links/guest-call.ts';
+import { Admission, type AdmittedGuest } from './admission.ts';
 import { Call, hasOffer } from './call.ts';
 import type { Context } from './context.ts';
 import type { Engine, Reply, Request } from './engine.ts';
@@ -100,6 +101,8 @@ export class Application {
 
   async #connect(call: Call, request: Request, progress: Progress): Promise<Refusal | undefined> {
     if (this.#context.hops?.claims(request)) return this.#context.hops.obey(request, call);
+    const guest = await this.#admission.admitGuest(request);
+    if (guest) return guest instanceof Refusal ? guest : this.#connectGuest(call, request, guest);
     const admitted = await this.#admission.admit(request);
     if (admitted instanceof Refusal) return admitted;
     progress.admitted = admitted;
@@ -109,6 +112,12 @@ export class Application {
     if (branches instanceof Refusal) return branches;
     progress.branches = branches;
     return call.place(branches, this.#context.config.calls.ring_seconds);
+  }
+
+  async #connectGuest(call: Call, request: Request, guest: AdmittedGuest): Promise<Refusal | undefined> {
+    if (!hasOffer(request)) return UNAVAILABLE;
+    const start = await routeGuest(this.#engine, this.#context, this.#identities, request, guest);
+    return start instanceof Refusal ? start : call.placeBy(start);
   }
 
   async #message(request: Request, reply: Reply, arrived: number): Promise<Refusal | undefined> {

@@ -1,6 +1,7 @@
 import {
   ALGORITHMS,
   type Credentials,
+  digestSecret,
   formatChallenge,
   keepsUsername,
   parseCredentials,
@@ -9,6 +10,7 @@ import {
 import { isSealed } from '../../shared/sealed-id/format.ts';
 import type { Device, Devices } from '../accounts/devices.ts';
 import { HASHES, sameSecret } from '../hashes.ts';
+import type { Passes } from '../links/passes.ts';
 import type { Quotas } from '../state/quotas.ts';
 import type { ReplayMemory } from '../state/replay.ts';
 import type { Request } from './engine.ts';
@@ -26,11 +28,12 @@ interface Parts {
   realm: string;
   identities: Identities;
   devices: Devices;
+  passes: Passes;
   replay: ReplayMemory;
   quotas: Quotas;
 }
 
-/** Digest for this domain's own devices, under a pseudonym or a clear name. */
+/** Digest for this domain's own devices, under a pseudonym or a clear name, and for its guests. */
 export class Authenticator {
   readonly #parts: Parts;
   readonly #nonces: Nonces;
@@ -40,9 +43,40 @@ export class Authenticator {
     this.#nonces = new Nonces(parts.replay);
   }
 
-  /** Nothing is opened until a request answers a fresh challenge. */
   async authenticate(request: Request, from: Party): Promise<Device | Refusal> {
-    const { realm, identities, replay, quotas } = this.#parts;
+    const { identities, replay, quotas } = this.#parts;
+    const credentials = await this.#freshCredentials(request, from);
+    if (credentials instanceof Refusal) return credentials;
+    const sender = await identities.sender(from.user);
+    // A pseudonym that does not open is checked like a user who does not exist.
+    const device = await this.#deviceThatAnswered(sender?.user ?? '', credentials, request.method);
+    const ticket = sender?.ticket;
+    if (!device || (ticket && ticket.device !== device.id)) return FORBIDDEN;
+
+    if (ticket && !(await replay.spend(`ticket ${ticket.value}`, ticket.expires))) return FORBIDDEN;
+    await quotas.refund('failures', request.source_address);
+    return device;
+  }
+
+  /** Spends a guest's pass, and gives the alias that it is for. */
+  async authenticateGuest(request: Request, from: Party): Promise<string | Refusal> {
+    const { realm, passes, replay, quotas } = this.#parts;
+    const credentials = await this.#freshCredentials(request, from);
+    if (credentials instanceof Refusal) return credentials;
+    const pass = passes.read(from.user);
+    if (!pass) return FORBIDDEN;
+    const hash = HASHES[credentials.algorithm];
+    const secret = digestSecret(hash, from.user, realm, pass.password);
+    if (!sameSecret(responder(hash, request.method, credentials)(secret), credentials.response))
+      return FORBIDDEN;
+    if (!(await replay.spend(`pass ${from.user}`, pass.expires))) return FORBIDDEN;
+    await quotas.refund('failures', request.source_address);
+    return pass.alias;
+  }
+
+  /** Nothing is opened until a request answers a fresh challenge. It counts as a failure until it is refunded. */
+  async #freshCredentials(request: Request, from: Party): Promise<Credentials | Refusal> {
+    const { realm, replay, quotas } = this.#parts;
     const source = request.source_address;
     const header = request.headers[roleFor(request).credentials];
     const credentials = header && parseCredentials(header).find((offered) => offered.realm === realm);
@@ -59,15 +93,7 @@ export class Authenticator {
     if (!(await replay.spend(`nonce ${credentials.nonce} ${count}`, nonceExpires))) {
       return this.#challenge(request, from, true);
     }
-    const sender = await identities.sender(from.user);
-    // A pseudonym that does not open is checked like a user who does not exist.
-    const device = await this.#deviceThatAnswered(sender?.user ?? '', credentials, request.method);
-    const ticket = sender?.ticket;
-    if (!device || (ticket && ticket.device !== device.id)) return FORBIDDEN;
-
-    if (ticket && !(await replay.spend(`ticket ${ticket.value}`, ticket.expires))) return FORBIDDEN;
-    await quotas.refund('failures', source);
-    return device;
+    return credentials;
   }
 
   #deviceThatAnswered(user: string, credentials: Credentials, method: string): Promise<Device | undefined> {

@@ -37,10 +37,17 @@ export class Call {
   }
 
   /** Resolves when ringing is over, with what to tell the caller if nobody answered. */
-  async place(branches: Branch[], seconds: number): Promise<Refusal | undefined> {
-    if (this.#ended) return undefined;
+  place(branches: Branch[], seconds: number): Promise<Refusal | undefined> {
     const onRinging = () => this.#reply.send(180);
-    this.#ringer = ring(this.#engine, branches, { offer: this.#request.body, seconds, onRinging });
+    return this.placeBy(() =>
+      ring(this.#engine, branches, { offer: this.#request.body, seconds, onRinging }),
+    );
+  }
+
+  /** The same, for a call that rings in a way of its own. */
+  async placeBy(start: (reply: Reply) => Ringer): Promise<Refusal | undefined> {
+    if (this.#ended) return undefined;
+    this.#ringer = start(this.#reply);
     const callee = await this.#ringer.outcome;
     if (!callee || callee instanceof Refusal) return callee;
     this.answeredBy = branchOf.get(callee);

@@ -18,7 +18,8 @@ export function hangUp(dialog: Dialog): void {
 export interface Ringer {
   /** The dialog of the branch that answered, or what to tell the caller. Nothing after `cancel`. */
   outcome: Promise<Dialog | Refusal | undefined>;
-  cancel(): void;
+  /** `answered` if someone else took the call. */
+  cancel(answered?: boolean): void;
 }
 
 /** Sends an offer down every branch, and carries out what the `Fork` decides. */
@@ -30,13 +31,15 @@ export function ring(
   const fork = new Fork(branches.length);
   const legs = branches.map((): { sent?: SentRequest; cancelled?: true; dialog?: Dialog } => ({}));
   const timer = setTimeout(() => perform(fork.timedOut()), seconds * 1000);
+  let answeredElsewhere = false;
   let settle: (outcome?: Dialog | Refusal) => void;
   const outcome = new Promise<Dialog | Refusal | undefined>((resolve) => {
     settle = resolve;
   }).finally(() => clearTimeout(timer));
 
   function cancel(sent: SentRequest | undefined): void {
-    sent?.cancel({ headers: legs.some(({ dialog }) => dialog) ? { ...ANSWERED_ELSEWHERE } : {} });
+    const answered = answeredElsewhere || legs.some(({ dialog }) => dialog);
+    sent?.cancel({ headers: answered ? { ...ANSWERED_ELSEWHERE } : {} });
   }
 
   function perform(actions: ForkAction[]): void {
@@ -78,7 +81,8 @@ export function ring(
 
   return {
     outcome,
-    cancel() {
+    cancel(answered = false) {
+      answeredElsewhere = answered;
       settle();
       perform(fork.cancelled());
     },

@@ -42,18 +42,26 @@ export async function route(
 }
 
 async function toDevices(
-  { devices, registrations }: Context,
+  context: Context,
   identities: Identities,
   request: Request,
-  { from, to, mode, provenance }: Admitted,
+  admitted: Admitted,
 ): Promise<Branch[] | Refusal> {
-  const user = await identities.spendTarget(to.user, request, provenance === 'unverified');
-  if (!user) return UNAVAILABLE;
+  const user = await identities.spendTarget(admitted.to.user, request, admitted.provenance === 'unverified');
+  const branches = user ? await toUser(context, request, admitted, user) : [];
+  return branches.length === 0 ? UNAVAILABLE : branches;
+}
+
+/** A branch for each of a user's registrations. */
+export async function toUser(
+  { devices, registrations }: Context,
+  request: Request,
+  { from, to, mode, provenance }: Admitted,
+  user: string,
+): Promise<Branch[]> {
   // A device may have been removed since it registered.
   const current = new Set((await devices.of(user)).map(({ id }) => id));
   const reachable = (await registrations.of(user)).filter(({ device }) => current.has(device));
-  if (reachable.length === 0) return UNAVAILABLE;
-
   return reachable.map((registration) => {
     const callee = registration.sealed && !isSealed(to.user) ? { ...to, user: 'anonymous' } : to;
     return {

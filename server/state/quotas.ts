@@ -13,6 +13,10 @@ const QUOTAS = {
   calls: 30,
   /** TURN credentials, by device: for the calls that it makes and those that it answers. */
   grants: 30,
+  /** Passes and TURN credentials for guests, by source. A call takes one of each. */
+  guests: 12,
+  /** The same, by link. */
+  link: 120,
   /** Documents fetched from domains that are not peers, by source. */
   lookups: 20,
   /** By the domain that signed them. */

@@ -1,8 +1,9 @@
 import type { Generated, Kysely } from 'kysely';
+import type { LinkTables } from '../links/tables.ts';
 import type { OperatorTables } from './migrations/005-operators.ts';
 import type { ClusterTables } from './migrations/006-cluster.ts';
 
-export interface Tables extends ClusterTables, OperatorTables {
+export interface Tables extends ClusterTables, LinkTables, OperatorTables {
   accounts: {
     user: string;
     /** SHA-256 of the key that the browser derives from the password. Null until an invitation is accepted. */

@@ -82,15 +82,28 @@ export async function sealHello(caller: Caller, callee: Holder, fingerprint: Byt
   if (!isCertificateOf({ address: caller.address, keys: caller.keys.public }, caller.certificate)) {
     throw new CallKeyError('bad_certificate');
   }
+  return seal(callee, fingerprint, async (terms) => {
+    // A hidden caller signs too, so that the time this takes does not show the choice.
+    const signed = signedPart(callee, terms, caller.certificate);
+    const signature = await crypto.subtle.sign('Ed25519', await signingKeyOf(caller.keys), signed);
+    const claim = concat(caller.certificate, new Uint8Array(signature));
+    return caller.shown ? claim : claim.fill(0);
+  });
+}
+
+/** A guest has no name to claim. `callee` is a link: its alias, and the keys of its card. */
+export const sealGuestHello = (callee: Holder, fingerprint: Bytes): Promise<SentHello> =>
+  seal(callee, fingerprint, async () => new Uint8Array(CLAIM_LENGTH));
+
+async function seal(
+  callee: Holder,
+  fingerprint: Bytes,
+  claimFor: (terms: Bytes) => Promise<Bytes>,
+): Promise<SentHello> {
   const fresh = await hpke.GenerateKeyPair();
   const opening = randomBytes(KEY_LENGTH);
   const terms = concat(await hpke.SerializePublicKey(fresh.publicKey), fingerprint, await commitTo(opening));
-  // A hidden caller signs too, so that the time this takes does not show the choice.
-  const signed = signedPart(callee, terms, caller.certificate);
-  const signature = await crypto.subtle.sign('Ed25519', await signingKeyOf(caller.keys), signed);
-  const claim = concat(caller.certificate, new Uint8Array(signature));
-  if (!caller.shown) claim.fill(0);
-
+  const claim = await claimFor(terms);
   const publicKey = await hpke.DeserializePublicKey(fromBase64url(callee.keys.sealing));
   const { encapsulatedSecret, ctx } = await hpke.SetupSender(publicKey, { info: infoOf(callee) });
   return {

@@ -64,6 +64,19 @@ test.each([
   expect(sim.app.respond(offered, 200).refusal).toBe('unable to find transaction');
 });
 
+test('an INVITE waits for as long as the application keeps saying so', () => {
+  const sim = new Simulation();
+  const flow = sim.flow('tcp');
+  flow.receive(request('INVITE'));
+  const [offered] = sim.app.take();
+  for (let i = 0; i < 3; i++) {
+    sim.advance(limits.unansweredInviteMs - 1000);
+    sim.app.respond(offered, 182);
+  }
+  sim.advance(limits.unansweredInviteMs);
+  expect(flow.kinds()).toEqual([100, 182, 182, 182, 408]);
+});
+
 test('a CANCEL must match its INVITE, and shares its To tag', () => {
   const sim = new Simulation();
   const { flow, invite, offered } = sim.ringIn('udp');

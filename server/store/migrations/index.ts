@@ -1,5 +1,6 @@
 import type { Migration } from 'kysely';
 import { firstRelease } from './001-first-release.ts';
+import { links } from './002-links.ts';
 import { recovery } from './003-recovery.ts';
 import { operators } from './005-operators.ts';
 import { cluster } from './006-cluster.ts';
@@ -7,6 +8,7 @@ import { cluster } from './006-cluster.ts';
 /** Applied in the order of their names. A released migration is never changed. */
 export const migrations: Record<string, Migration> = {
   '001-first-release': firstRelease,
+  '002-links': links,
   '003-recovery': recovery,
   '005-operators': operators,
   '006-cluster': cluster,

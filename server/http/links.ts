@@ -1,0 +1,105 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { isUser } from '../../shared/address.ts';
+import { rawKey } from '../../shared/call-keys/account-keys.ts';
+import { GUEST_ROUTES, type Holdings, handle, LINK_LIMITS, LINK_ROUTES } from '../../shared/links/api.ts';
+import type { OpenLink } from '../links/links.ts';
+import type { ApiParts } from './api.ts';
+import { HttpError } from './errors.ts';
+import { createGuards } from './guards.ts';
+
+/** A full roster, and a grant for every member. */
+const MAX_LINE_BYTES = 96 * 1024;
+
+const opaque = (length: number) =>
+  z
+    .string()
+    .max(length)
+    .regex(/^[\w-]+$/);
+const card = opaque(LINK_LIMITS.cardLength);
+const seconds = z.int().min(1).max(LINK_LIMITS.lifetimeSeconds).optional();
+const member = z.object({
+  user: z.string().refine(isUser),
+  sealing: rawKey,
+  owner: z.boolean(),
+  grant: opaque(LINK_LIMITS.grantLength),
+});
+
+const bodies = {
+  link: z.object({ alias: handle }),
+  newLink: z.union([z.strictObject({ card, seconds }), z.strictObject({ line: handle, seconds })]),
+  pause: z.object({ alias: handle, paused: z.boolean() }),
+  line: z.object({ id: handle }),
+  standing: z.object({ id: handle, standing: z.enum(['on_duty', 'off_duty', 'left']) }),
+  update: z.object({
+    id: handle,
+    revision: z.int32().min(0),
+    card,
+    roster: opaque(LINK_LIMITS.rosterLength),
+    members: z.array(member).max(LINK_LIMITS.members),
+  }),
+};
+
+/** The routes that `shared/links/api.ts` lists. */
+export function serveLinks(app: FastifyInstance, { domain, quotas, office }: ApiParts): void {
+  const { links, lines, passes, config } = domain;
+  const { attempt, browserOf } = createGuards(domain.devices, quotas);
+
+  function change<T>(body: z.ZodType<T>, act: (user: string, body: T) => Promise<unknown>) {
+    return async (request: FastifyRequest) => {
+      const { user } = await browserOf(request);
+      return (await act(user, body.parse(request.body))) ?? {};
+    };
+  }
+
+  app.get(LINK_ROUTES.links, async (request): Promise<Holdings> => {
+    const { user } = await browserOf(request);
+    return { links: await links.of(user), lines: await lines.of(user) };
+  });
+  app.post(
+    LINK_ROUTES.links,
+    change(bodies.newLink, (user, link) => links.add(user, link)),
+  );
+  app.post(
+    LINK_ROUTES.pause,
+    change(bodies.pause, (user, { alias, paused }) => links.pause(user, alias, paused)),
+  );
+  app.post(
+    LINK_ROUTES.revoke,
+    change(bodies.link, (user, { alias }) => links.revoke(user, alias)),
+  );
+  app.put(
+    LINK_ROUTES.lines,
+    { bodyLimit: MAX_LINE_BYTES },
+    change(bodies.update, (user, update) => lines.write(user, update)),
+  );
+  app.post(
+    LINK_ROUTES.standing,
+    change(bodies.standing, (user, { id, standing }) => lines.stand(user, id, standing)),
+  );
+  app.post(
+    LINK_ROUTES.close,
+    change(bodies.line, (user, { id }) => lines.close(user, id)),
+  );
+
+  function linkOf(request: FastifyRequest): Promise<OpenLink> {
+    const { alias } = bodies.link.parse(request.body);
+    return attempt(request, 'link_unknown', () => links.open(alias));
+  }
+
+  /** The source's quota comes first, so that one address cannot use up the link's. */
+  async function earning(request: FastifyRequest): Promise<string> {
+    const { alias } = await linkOf(request);
+    const allowed =
+      (await quotas.take('guests', request.ip)) && (await quotas.take('link', request.ip, alias));
+    if (!allowed) throw new HttpError('too_many_requests');
+    return alias;
+  }
+
+  app.post(GUEST_ROUTES.card, async (request) => ({ card: (await linkOf(request)).card }));
+  app.post(GUEST_ROUTES.pass, async (request) => passes.issue(await earning(request)));
+  app.post(GUEST_ROUTES.relays, async (request) => {
+    await earning(request);
+    return office.grant({ domain: config.domain }, request.ip, { confined: true });
+  });
+}

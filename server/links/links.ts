@@ -1,0 +1,106 @@
+import { randomBytes } from 'node:crypto';
+import type { ExpressionBuilder, Selectable } from 'kysely';
+import { LINK_LIMITS, type NewLink, type StoredLink } from '../../shared/links/api.ts';
+import { ALIAS_LENGTH } from '../../shared/links/link.ts';
+import { enabledUsers } from '../accounts/accounts.ts';
+import { now } from '../clock.ts';
+import { HttpError } from '../http/errors.ts';
+import type { Database, Tables } from '../store/schema.ts';
+import { linesOf, lockLine, lockUser } from './lines.ts';
+import { flag } from './tables.ts';
+
+/** A link that guests may use now. It rings its user, or else its line. */
+export interface OpenLink {
+  alias: string;
+  user: string | null;
+  line: string | null;
+  card: string;
+}
+
+type Where = ExpressionBuilder<Tables, 'links'>;
+
+const unexpired = (where: Where) => where.or([where('expires', 'is', null), where('expires', '>', now())]);
+
+const storedOf = ({ alias, line, expires, paused }: Selectable<Tables['links']>): StoredLink => ({
+  alias,
+  line,
+  expires: expires === null ? null : Number(expires),
+  paused: paused === 1,
+});
+
+/** Aliases, and whom each rings. The home draws them, so that nobody can claim one that was revoked. */
+export class Links {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Nothing for an alias that is unknown, revoked, expired, paused or a disabled user's: one query, one answer. */
+  async open(alias: string): Promise<OpenLink | undefined> {
+    return this.#db
+      .selectFrom('links')
+      .leftJoin('lines', 'lines.id', 'links.line')
+      .select(({ fn }) => [
+        'alias',
+        'user',
+        'line',
+        fn.coalesce('links.card', 'lines.card').$notNull().as('card'),
+      ])
+      .where((where) => where.and({ alias, paused: 0 }))
+      .where(unexpired)
+      .where((where) => where.or([where('user', 'is', null), where('user', 'in', enabledUsers(this.#db))]))
+      .executeTakeFirst();
+  }
+
+  async of(user: string): Promise<StoredLink[]> {
+    const links = this.#db.selectFrom('links').selectAll();
+    return (await links.where(this.#heldBy(user, 'member')).where(unexpired).execute()).map(storedOf);
+  }
+
+  add(user: string, link: NewLink): Promise<StoredLink> {
+    return this.#db.transaction().execute(async (db) => {
+      const holder = 'line' in link ? { line: link.line } : { user };
+      await ('line' in link ? lockLine(db, link.line, user) : lockUser(db, user));
+      await db.deleteFrom('links').where('expires', '<=', now()).execute();
+      const others = await db
+        .selectFrom('links')
+        .select('alias')
+        .where((where) => where.and(holder))
+        .execute();
+      if (others.length >= LINK_LIMITS.links) throw new HttpError('limit_reached');
+      const row = {
+        ...holder,
+        alias: randomBytes(ALIAS_LENGTH).toString('hex'),
+        card: 'card' in link ? link.card : null,
+        expires: link.seconds ? now() + link.seconds : null,
+        paused: flag(false),
+      };
+      return storedOf(await db.insertInto('links').values(row).returningAll().executeTakeFirstOrThrow());
+    });
+  }
+
+  async pause(user: string, alias: string, paused: boolean): Promise<void> {
+    const { numUpdatedRows } = await this.#db
+      .updateTable('links')
+      .set({ paused: flag(paused) })
+      .where('alias', '=', alias)
+      .where(this.#heldBy(user, 'member'))
+      .executeTakeFirstOrThrow();
+    if (!numUpdatedRows) throw new HttpError('link_unknown');
+  }
+
+  async revoke(user: string, alias: string): Promise<void> {
+    const { numDeletedRows } = await this.#db
+      .deleteFrom('links')
+      .where('alias', '=', alias)
+      .where(this.#heldBy(user, 'owner'))
+      .executeTakeFirstOrThrow();
+    if (!numDeletedRows) throw new HttpError('link_unknown');
+  }
+
+  #heldBy(user: string, role: 'member' | 'owner') {
+    return (where: Where) =>
+      where.or([where('user', '=', user), where('line', 'in', linesOf(this.#db, user, role))]);
+  }
+}

@@ -1,0 +1,97 @@
+/** What owners, members and guests agree on with a home. `docs/links.md` describes each route and header. */
+import * as z from 'zod/mini';
+
+/** Aliases and line ids travel in bodies, because proxies log paths. */
+export const LINK_ROUTES = {
+  /** As a browser. GET: `Holdings`. POST `NewLink`: `StoredLink`. */
+  links: '/api/v1/links',
+  /** POST `{alias, paused}`, as its maker or a member of its line. */
+  pause: '/api/v1/links/pause',
+  /** POST `{alias}`, as its maker or an owner of its line. */
+  revoke: '/api/v1/links/revoke',
+  /** PUT `LineUpdate`, as an owner. */
+  lines: '/api/v1/lines',
+  /** POST `{id, standing}`, as a member. */
+  standing: '/api/v1/lines/standing',
+  /** POST `{id}`, as an owner. */
+  close: '/api/v1/lines/close',
+} as const;
+
+/** Each takes POST `{alias}` from anyone. */
+export const GUEST_ROUTES = {
+  /** `{card}`. */
+  card: '/api/v1/guest/card',
+  /** `DeviceCredentials`, for one INVITE to that alias. */
+  pass: '/api/v1/guest/pass',
+  /** `RelayGrant`. */
+  relays: '/api/v1/guest/relays',
+} as const;
+
+export const GUEST_PAGE = '/guest/';
+/** The host in a guest's From. No domain can have it (RFC 6761 section 6.4). */
+export const GUEST_DOMAIN = 'guest.invalid';
+
+/** On an INVITE from the home to a device: which link rang, encrypted for that device. */
+export const LINK_HEADER = 'Sotto-Link';
+/** On a 182 to a guest: how many callers are ahead. */
+export const QUEUE_HEADER = 'Sotto-Queue';
+
+export const LINK_LIMITS = {
+  /** Of one user, and of one line. */
+  links: 50,
+  /** That one user has joined. */
+  lines: 20,
+  members: 50,
+  /** Of a label or a name, in UTF-16 code units. */
+  text: 60,
+  lifetimeSeconds: 366 * 86_400,
+  /** In base64url. */
+  cardLength: 1404,
+  rosterLength: 65_575,
+  grantLength: 194,
+} as const;
+
+/** An alias or a line's id: 16 bytes in hexadecimal, which is a valid user ID and so can be sealed. */
+export const HANDLE = /^[\da-f]{32}$/;
+export const handle = z.string().check(z.regex(HANDLE));
+
+/** Without `seconds` it lasts until it is revoked. */
+export type NewLink = ({ card: string } | { line: string }) & { seconds?: number };
+
+export interface StoredLink {
+  alias: string;
+  line: string | null;
+  /** Unix seconds, by the home's clock. */
+  expires: number | null;
+  paused: boolean;
+}
+
+/** An owner can only invite. The rest is the member's own choice. */
+export type Standing = 'invited' | 'on_duty' | 'off_duty' | 'left';
+
+export interface StoredLine {
+  id: string;
+  revision: number;
+  roster: string;
+  /** The asker's own. */
+  grant: string;
+  standing: Standing;
+  /** Of those who have answered their invitation. Listing the others would show which users exist. */
+  standings: [user: string, standing: Standing][];
+}
+
+/** All the live links and lines that a user has a part in. */
+export interface Holdings {
+  links: StoredLink[];
+  lines: StoredLine[];
+}
+
+export interface LineUpdate {
+  id: string;
+  /** The revision that this replaces, or 0 for a new line. */
+  revision: number;
+  card: string;
+  roster: string;
+  /** `sealing` is the key that the grant is sealed to. An account that has another is passed over. */
+  members: { user: string; sealing: string; owner: boolean; grant: string }[];
+}

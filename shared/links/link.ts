@@ -1,0 +1,29 @@
+/** A call link: `<origin>/guest/#<domain>/<alias and key>`. A browser sends no fragment to any server. */
+import { hex } from '@scure/base';
+import { isDomain } from '../address.ts';
+import { base64url, fromBase64url } from '../bytes.ts';
+import { KEY_LENGTH, pack, unpack } from '../call-keys/layout.ts';
+import { GUEST_PAGE } from './api.ts';
+
+export const ALIAS_LENGTH = 16;
+
+export interface Link {
+  domain: string;
+  alias: string;
+  /** The Ed25519 key that signs the link's card. The home is never told it. */
+  pin: string;
+}
+
+export const formatLink = (origin: string, { domain, alias, pin }: Link): string =>
+  `${origin}${GUEST_PAGE}#${domain}/${pack(hex.decode(alias), fromBase64url(pin))}`;
+
+/** Reads a fragment, with its `#`. */
+export function readLink(fragment: string): Link | undefined {
+  const [, domain = '', packed = ''] = /^#([^/]+)\/([\w-]+)$/.exec(fragment) ?? [];
+  try {
+    const [alias, pin] = unpack(packed, ALIAS_LENGTH, KEY_LENGTH);
+    return isDomain(domain) ? { domain, alias: hex.encode(alias), pin: base64url(pin) } : undefined;
+  } catch {
+    return undefined;
+  }
+}
