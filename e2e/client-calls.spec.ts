@@ -69,7 +69,7 @@ test.afterEach('every phone is ready again, with its microphone released', async
   expect(crashes).toEqual([]);
 });
 
-test('a call is anonymous, mutes, keeps others out, and shows what left', async () => {
+test('a call is anonymous, mutes, and shows what left', async () => {
   await winston.dial(' Julia ');
   await winston.expectStatus('Ringing');
   await expect(julia.page.getByRole('heading', { level: 1 })).toHaveText('Hidden caller from minitrue.org');
@@ -85,9 +85,6 @@ test('a call is anonymous, mutes, keeps others out, and shows what left', async 
     await expect(winston.button('Mute')).toHaveAttribute('aria-pressed', String(muted));
     expect(await liveMicrophones(winston)).toEqual([!muted]);
   }
-
-  await syme.dial('julia');
-  await expectAlert(syme, 'They are on another call');
 
   await winston.page.getByText('SIP messages as they left').click();
   const invite = frames.findLast((frame) => frame.startsWith('INVITE')) ?? '';

@@ -40,6 +40,8 @@ export type FailureCode =
   | 'refused'
   | 'unavailable'
   | 'incompatible'
+  | 'relay_none'
+  | 'relay_silent'
   | 'relay_failed'
   | 'no_media_path'
   | 'media_lost'

@@ -98,4 +98,7 @@ test('a transfer never shows a name that was hidden, or that the person does not
     preferencesAfter({ shown }, { ...DEFAULT_PREFERENCES, showName }).showName;
   expect([after(false, true), after(true, false), after(undefined, false)]).toEqual([false, false, false]);
   expect(after(true, true)).toBe(true);
+  expect(preferencesAfter({ shown: false, mode: 'privasip2-rsa' }, { mode: 'plain' }).mode).toBe(
+    'privasip2-rsa',
+  );
 });

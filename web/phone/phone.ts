@@ -2,10 +2,12 @@ import { type Invitation, SessionState } from 'sip.js';
 import type { Address } from '../../shared/address.ts';
 import type { Service } from '../../shared/api.ts';
 import { CallKeyError } from '../../shared/call-keys/errors.ts';
+import { MODES } from '../../shared/modes.ts';
 import { DomainKeyChanged, type KeyChanged } from '../failure.ts';
 import type { Parts } from './call.ts';
 import { Calls, type CallsState } from './calls.ts';
 import { Documents, repinDomain } from './documents.ts';
+import { usableMode } from './exposure.ts';
 import type { Home, Keyring } from './home.ts';
 import { IncomingCall, readInvite } from './incoming-call.ts';
 import { repinContact } from './keys/contacts.ts';
@@ -17,6 +19,7 @@ import type { Preferences } from './preferences.ts';
 import { Pseudonyms } from './pseudonyms.ts';
 import type { Connection } from './sip/connection.ts';
 import { BUSY_HERE, NOT_ACCEPTABLE_HERE, TEMPORARILY_UNAVAILABLE, UNDECIPHERABLE } from './sip/status.ts';
+import { type TestState, testCall } from './test-call.ts';
 import { handOver, preferencesAfter } from './transfer.ts';
 
 export interface PhoneState extends CallsState {
@@ -87,6 +90,13 @@ export class Phone {
     this.#place(next);
   }
 
+  /** A mode that hides nothing shows it whatever was chosen. */
+  transferShowsName(): boolean {
+    const { call, preferences, service } = this.#state;
+    const { mode, showName } = call ? preferencesAfter(call, preferences) : preferences;
+    return showName || usableMode(mode, service?.modes ?? MODES) === 'plain';
+  }
+
   /** Answering a call that waits puts the other on hold. */
   answer(): void {
     if (this.calls.behind?.state.phase === 'ringing') this.calls.swap();
@@ -114,6 +124,10 @@ export class Phone {
 
   async markCompared(): Promise<void> {
     await this.calls.front?.markCompared();
+  }
+
+  test(cancelled: AbortSignal, onChange: (change: Partial<TestState>) => void): void {
+    void testCall(this.#home, cancelled, onChange);
   }
 
   /** Forgets the last call. */

@@ -3,9 +3,9 @@ import type { Call } from './call.ts';
 import type { CallState } from './call-state.ts';
 import type { Preferences } from './preferences.ts';
 
-/** A caller who was hidden stays hidden. Otherwise the new call is like any other of theirs. */
-export const preferencesAfter = ({ shown }: CallState, preferences: Preferences): Preferences =>
-  shown === false ? { ...preferences, showName: false } : preferences;
+/** A caller who was hidden stays hidden, whatever they have set since. Otherwise the new call is like any other of theirs. */
+export const preferencesAfter = ({ shown, mode }: CallState, preferences: Preferences): Preferences =>
+  shown === false ? { ...preferences, mode, showName: false } : preferences;
 
 /** The old call waits on hold. It ends once the new one is up, and is told if that never happens. */
 export function handOver(old: Call, next: Call): void {

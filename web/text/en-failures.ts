@@ -132,6 +132,14 @@ export const failures: Record<FailureCode, Message> = {
     'The two phones do not understand each other',
     'The other side needs a browser, or a phone with WebRTC and Opus.',
   ),
+  relay_none: message(
+    'Your server has no relay',
+    'A call would have to be direct, which shows your IP address. Tell your operator.',
+  ),
+  relay_silent: message(
+    'No relay answers',
+    'A firewall may be in the way. Try another network, and tell your operator if this goes on.',
+  ),
   relay_failed: message(
     'The relay could not carry the call',
     'It may be full, or cut off from the other relays. Your IP address was not shown. Try again, and tell your operator if this goes on.',

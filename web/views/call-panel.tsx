@@ -1,18 +1,32 @@
-import { type LucideIcon, Mic, MicOff, Phone as PhoneIcon, PhoneOff } from 'lucide-react';
-import { type ComponentProps, useEffect, useRef, useState } from 'react';
-import type { CallState } from '../phone/call-state.ts';
-import type { Phone } from '../phone/phone.ts';
+import { Phone as PhoneIcon, PhoneOff } from 'lucide-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import type { Call } from '../phone/call.ts';
+import { isUp } from '../phone/call-state.ts';
 import { text } from '../text/en.ts';
+import { inCall } from '../text/en-call.ts';
+import type { CallPhone } from './call/call-screen.tsx';
+import { Control } from './call/control.tsx';
+import { LevelMeter, QualityIndicator, Timer } from './call/meters.tsx';
+import { PeerFacts, PeerName, Portrait } from './call/peer.tsx';
+import { Stage } from './call/stage.tsx';
 import { DirectQuestion } from './direct-question.tsx';
-import { formatDuration } from './duration.ts';
 import { FailureNotice } from './notice.tsx';
-import { Tilde } from './page.tsx';
 
 const words = text.call;
 
-export function CallPanel({ call, phone }: { call: CallState; phone: Phone }) {
-  const { peer, phase, muted, connectedAt, failure, obstacle } = call;
-  const incoming = call.direction === 'incoming' && phase === 'ringing';
+interface Props {
+  call: Call;
+  phone: CallPhone;
+  /** For a call that is not ringing here. */
+  controls: ReactNode;
+  /** More notices. */
+  children?: ReactNode;
+}
+
+export function CallPanel({ call, phone, controls, children }: Props) {
+  const { state, microphone } = call;
+  const { phase, muted, connectedAt, failure, obstacle, lack, talk } = state;
+  const incoming = state.direction === 'incoming' && phase === 'ringing';
 
   // The name takes the focus rather than a button: a key meant for the dialler must not answer a call.
   const name = useRef<HTMLHeadingElement>(null);
@@ -20,75 +34,45 @@ export function CallPanel({ call, phone }: { call: CallState; phone: Phone }) {
   useEffect(() => name.current?.focus(), [incoming]);
 
   return (
-    <section className="card call" data-phase={phase}>
-      <div className="portrait" aria-hidden="true">
-        {peer.user ? [...peer.user][0]?.toUpperCase() : <Tilde />}
-      </div>
+    <section className="card call" data-phase={phase} data-held={talk.held}>
+      <Stage pictures={talk.held ? [] : talk.pictures} />
+      <Portrait call={state} />
       <div className="who">
         <h1 ref={name} tabIndex={-1}>
-          {peer.user ?? words.hidden}
-          <small>{peer.user ? `@${peer.domain}` : ` ${words.from(peer.domain)}`}</small>
+          <PeerName call={state} />
         </h1>
-        {!peer.verified && <p className="chip seen">{words.unverified}</p>}
-        {call.path === 'direct' && <p className="chip seen">{words.direct}</p>}
-        {!call.endToEnd && <p className="chip seen">{words.notEndToEnd}</p>}
-        {peer.trust && (
-          <p className={peer.trust === 'unproven' ? 'chip seen' : 'chip'}>{text.trust[peer.trust]}</p>
-        )}
+        <div className="facts" aria-live="polite">
+          <PeerFacts call={state} />
+          {talk.held && <p className="chip seen">{inCall.hold.here}</p>}
+          {talk.heldThere && <p className="chip seen">{inCall.hold.there}</p>}
+          {muted && !talk.held && <p className="chip seen">{words.muted}</p>}
+        </div>
         <p className="clock">
           {connectedAt && <Timer since={connectedAt} />}
-          {muted && <span className="chip seen">{words.muted}</span>}
+          {isUp(state) && microphone && <LevelMeter track={microphone} />}
+          {isUp(state) && <QualityIndicator call={call} />}
         </p>
       </div>
-      {obstacle && <FailureNotice failure={obstacle} onTrust={(change) => phone.acceptKey(change)} />}
-      {call.lack && <DirectQuestion lack={call.lack} onAgree={() => phone.goDirect()} />}
+      {obstacle && <FailureNotice failure={obstacle} onTrust={async (change) => phone.acceptKey?.(change)} />}
+      {lack && <DirectQuestion lack={lack} onAgree={() => call.goDirect()} />}
       {failure && <FailureNotice failure={failure} />}
-      {/* "Hang up" does not take the place of "Answer", where a double click would find it. */}
+      {talk.trouble && (
+        <FailureNotice
+          failure={talk.trouble}
+          onDismiss={() => call.dispatch({ type: 'trouble', trouble: undefined })}
+        />
+      )}
+      {children}
       {incoming ? (
-        <div className="controls" key="ringing">
-          <Control kind="end" icon={PhoneOff} label={words.decline} onClick={() => phone.hangUp()} />
+        <div className="controls ringing">
+          <Control kind="end" icon={PhoneOff} label={words.decline} onClick={() => call.end('here')} />
           {!obstacle && (
-            <Control kind="accept" icon={PhoneIcon} label={words.answer} onClick={() => phone.answer()} />
+            <Control kind="accept" icon={PhoneIcon} label={words.answer} onClick={() => phone.answer?.()} />
           )}
         </div>
       ) : (
-        <div className="controls" key="talking">
-          <Control kind="end" icon={PhoneOff} label={words.hangUp} onClick={() => phone.hangUp()} />
-          <Control
-            kind="toggle"
-            icon={muted ? MicOff : Mic}
-            label={words.mute}
-            aria-pressed={muted}
-            onClick={() => phone.mute(!muted)}
-          />
-        </div>
+        controls
       )}
     </section>
   );
-}
-
-interface ControlProps extends ComponentProps<'button'> {
-  kind: 'accept' | 'end' | 'toggle';
-  icon: LucideIcon;
-  label: string;
-}
-
-function Control({ kind, icon: Icon, label, ...button }: ControlProps) {
-  return (
-    <button type="button" className={`control ${kind}`} {...button}>
-      <span>
-        <Icon size={26} />
-      </span>
-      {label}
-    </button>
-  );
-}
-
-function Timer({ since }: { since: number }) {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setTimeout(() => setNow(Date.now()), 1000 - ((now - since) % 1000));
-    return () => clearTimeout(timer);
-  }, [now, since]);
-  return <span role="timer">{formatDuration(now - since)}</span>;
 }

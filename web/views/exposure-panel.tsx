@@ -1,7 +1,8 @@
-import { Eye, EyeOff, Globe, Lock, LockOpen } from 'lucide-react';
+import { Eye, EyeOff, Globe, Lock, LockOpen, Video } from 'lucide-react';
 import type { CallState } from '../phone/call-state.ts';
 import { exposureOf, type Observer } from '../phone/exposure.ts';
 import { text } from '../text/en.ts';
+import { inCall } from '../text/en-call.ts';
 import { KeysPanel } from './keys-panel.tsx';
 import { SentMessages } from './sent-messages.tsx';
 
@@ -16,6 +17,7 @@ interface Props {
 export function ExposurePanel({ call, home, onCompared }: Props) {
   const speech = words.speech[speechOf(call)];
   const place = words.place[call.path ?? 'pending'];
+  const video = inCall.exposure[call.talk.pictures.length > 0 ? 'on' : 'off'];
   const domains: Partial<Record<Observer, string>> = { home, peerHome: call.peer.domain };
   return (
     <section className="exposure stack">
@@ -41,6 +43,14 @@ export function ExposurePanel({ call, home, onCompared }: Props) {
           <strong>{speech.title}</strong> {speech.detail}
         </span>
       </p>
+      {call.talk.accepts.includes('video') && (
+        <p className="caveat">
+          <Video size={16} />
+          <span>
+            <strong>{video.title}</strong> {video.detail}
+          </span>
+        </p>
+      )}
       <p className="caveat">
         <Globe size={16} />
         <span>

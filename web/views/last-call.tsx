@@ -1,6 +1,8 @@
+import { formatAddress } from '../../shared/address.ts';
 import type { KeyChanged } from '../failure.ts';
 import type { CallState } from '../phone/call-state.ts';
 import { text } from '../text/en.ts';
+import { inCall } from '../text/en-call.ts';
 import { formatDuration } from './duration.ts';
 import { FailureNotice, Notice } from './notice.tsx';
 import { SentMessages } from './sent-messages.tsx';
@@ -22,10 +24,12 @@ export function LastCall({ call, onDismiss, onTrust }: Props) {
       </FailureNotice>
     );
   }
+  const { transfer } = call.talk;
   const facts = [
     peer.user ? `${peer.user}@${peer.domain}` : text.call.hiddenFrom(peer.domain),
     !peer.verified && text.call.unverified,
     peer.trust === 'unproven' && text.trust.unproven,
+    transfer?.status === 'done' && inCall.transfer.status.done(formatAddress(transfer.target)),
     connectedAt && endedAt && formatDuration(endedAt - connectedAt),
   ];
   return (

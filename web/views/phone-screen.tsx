@@ -1,10 +1,11 @@
-import { useEffect, useRef, useState, useSyncExternalStore } from 'react';
+import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { Account } from '../account/account.ts';
 import { playTone } from '../phone/media/tones.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
+import { CallScreen } from './call/call-screen.tsx';
+import { Speaker } from './call/speaker.tsx';
 import { CallBar } from './call-bar.tsx';
-import { CallPanel } from './call-panel.tsx';
 import { Dialler } from './dialler.tsx';
 import { ExposurePanel } from './exposure-panel.tsx';
 import { Page } from './page.tsx';
@@ -18,7 +19,7 @@ export function PhoneScreen({ account }: { account: Account }) {
   const call = state.call?.phase === 'ended' ? undefined : state.call;
   const status = statusOf(state);
   useRinging(status);
-  const tabs = useTabs(status === 'incoming' || status === 'dialling');
+  const tabs = useTabs(status === 'incoming' || status === 'dialling' || state.other?.phase === 'ringing');
   const { screen, onPhone } = tabs;
   const props = { account, state, toPhone: () => tabs.open(undefined) };
 
@@ -47,8 +48,9 @@ export function PhoneScreen({ account }: { account: Account }) {
       {/* Hidden rather than removed, so that a call's elements play on and a form keeps what was typed. */}
       {call && (
         <div className="screen" hidden={!onPhone}>
-          <CallPanel call={call} phone={phone} />
-          <ExposurePanel call={call} home={account.domain} onCompared={() => phone.markCompared()} />
+          <CallScreen state={state} phone={phone} home={account.domain}>
+            <ExposurePanel call={call} home={account.domain} onCompared={() => phone.markCompared()} />
+          </CallScreen>
         </div>
       )}
       {onPhone && !call && <Dialler account={account} state={state} typed={typed} onType={setTyped} />}
@@ -84,13 +86,4 @@ function useRinging(status: Status): void {
       document.title = text.product;
     };
   }, [status]);
-}
-
-function Speaker({ stream }: { stream?: MediaStream }) {
-  const element = useRef<HTMLAudioElement>(null);
-  useEffect(() => {
-    if (element.current) element.current.srcObject = stream ?? null;
-  }, [stream]);
-  // biome-ignore lint/a11y/useMediaCaption: a live call has no captions
-  return <audio ref={element} autoPlay />;
 }

@@ -4,11 +4,13 @@ import type { ScreenProps } from './screens.ts';
 import { AccountSettings } from './settings/account.tsx';
 import { PlayoutSettings } from './settings/playout.tsx';
 import { ModeSettings, PrivacySettings } from './settings/privacy.tsx';
+import { SoundSettings } from './settings/sound.tsx';
 
 /** In the order shown. Each draws a `SettingsSection`. */
 const SECTIONS: Record<string, ComponentType<ScreenProps>> = {
   PrivacySettings,
   ModeSettings,
+  SoundSettings,
   PlayoutSettings,
   AccountSettings,
 };

@@ -40,7 +40,7 @@ export class Media {
   #deadline: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
-    microphone: Microphone,
+    microphone: Pick<Microphone, 'track' | 'feed'>,
     path: Path,
     layer: Layer | undefined,
     ended: AbortSignal,

@@ -15,6 +15,13 @@ const TONES = {
   },
   /** The ringing tone of most of Europe (ITU-T E.180). */
   ringback: { cycle: 4, gain: 0.06, fades: false, notes: [{ hertz: 425, at: 0, seconds: 1 }] },
+  /** Two soft beeps, for a second call during the first. */
+  waiting: {
+    cycle: 5,
+    gain: 0.05,
+    fades: false,
+    notes: [0, 0.4].map((at): Note => ({ hertz: 425, at, seconds: 0.2 })),
+  },
 };
 
 export type Tone = keyof typeof TONES;

@@ -1,0 +1,71 @@
+import { Mic, SignalHigh, SignalLow, SignalMedium } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import type { Call } from '../../phone/call.ts';
+import { watchLevel } from '../../phone/media/level.ts';
+import { type Quality, qualityBetween, type Reading, readingOf } from '../../phone/media/quality.ts';
+import { inCall } from '../../text/en-call.ts';
+import { formatDuration } from '../duration.ts';
+
+const LEVEL_MS = 125;
+/** The meter's range, in dB of full scale. */
+const [FLOOR_DB, TOP_DB] = [-60, -10];
+const LEVELS = 10;
+const QUALITY_MS = 2000;
+const ICONS = { good: SignalHigh, fair: SignalMedium, poor: SignalLow };
+
+export function Timer({ since }: { since: number }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setTimeout(() => setNow(Date.now()), 1000 - ((now - since) % 1000));
+    return () => clearTimeout(timer);
+  }, [now, since]);
+  return <span role="timer">{formatDuration(now - since)}</span>;
+}
+
+/** What the other side gets of the microphone, and so nothing in mute or hold. */
+export function LevelMeter({ track }: { track: MediaStreamTrack }) {
+  const [level, setLevel] = useState(0);
+  useEffect(
+    () =>
+      watchLevel(track, LEVEL_MS, (db) => {
+        const share = (db - FLOOR_DB) / (TOP_DB - FLOOR_DB);
+        setLevel(Math.round(LEVELS * Math.min(1, Math.max(0, share))));
+      }),
+    [track],
+  );
+  return (
+    <span className="gauge">
+      <Mic size={14} />
+      <meter aria-label={inCall.devices.level} max={LEVELS} value={level} />
+    </span>
+  );
+}
+
+export function QualityIndicator({ call }: { call: Call }) {
+  const [quality, setQuality] = useState<Quality>();
+  useEffect(() => {
+    let before: Reading | undefined;
+    async function read() {
+      // A connection that has just closed has no statistics, and this is about to leave the screen.
+      const report = await call.media?.statistics().catch(() => undefined);
+      if (!report) return;
+      const after = readingOf(report, call.state.frames?.dropped ?? 0);
+      if (before) setQuality(qualityBetween(before, after));
+      before = after;
+    }
+    void read();
+    const timer = setInterval(read, QUALITY_MS);
+    return () => clearInterval(timer);
+  }, [call]);
+  if (!quality) return null;
+  const { grade, lostPercent, roundTripMs } = quality;
+  const Icon = ICONS[grade];
+  const detail = inCall.quality.detail(lostPercent, roundTripMs);
+  return (
+    <span className="gauge" data-grade={grade} title={detail}>
+      <Icon size={16} />
+      {inCall.quality.grades[grade]}
+      <span className="unseen">{`: ${detail}`}</span>
+    </span>
+  );
+}

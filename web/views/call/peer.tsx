@@ -1,0 +1,38 @@
+import type { CallState } from '../../phone/call-state.ts';
+import { text } from '../../text/en.ts';
+import { Tilde } from '../page.tsx';
+
+const words = text.call;
+
+type Props = { call: CallState };
+
+export function Portrait({ call: { peer } }: Props) {
+  return (
+    <div className="portrait" aria-hidden="true">
+      {peer.user ? [...peer.user][0]?.toUpperCase() : <Tilde />}
+    </div>
+  );
+}
+
+export function PeerName({ call: { peer } }: Props) {
+  return (
+    <>
+      {peer.user ?? words.hidden}
+      <small>{peer.user ? `@${peer.domain}` : ` ${words.from(peer.domain)}`}</small>
+    </>
+  );
+}
+
+/** What stands behind the name, and what the call lacks. */
+export function PeerFacts({ call: { peer, path, endToEnd } }: Props) {
+  return (
+    <>
+      {!peer.verified && <p className="chip seen">{words.unverified}</p>}
+      {path === 'direct' && <p className="chip seen">{words.direct}</p>}
+      {!endToEnd && <p className="chip seen">{words.notEndToEnd}</p>}
+      {peer.trust && (
+        <p className={peer.trust === 'unproven' ? 'chip seen' : 'chip'}>{text.trust[peer.trust]}</p>
+      )}
+    </>
+  );
+}

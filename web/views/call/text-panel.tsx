@@ -1,0 +1,67 @@
+import { SendHorizontal } from 'lucide-react';
+import { useEffect, useRef, useState } from 'react';
+import { MAX_TEXT_LENGTH } from '../../../shared/call-keys/in-call.ts';
+import type { Call } from '../../phone/call.ts';
+import { inCall } from '../../text/en-call.ts';
+import { Notice } from '../notice.tsx';
+
+const words = inCall.text;
+
+/** Texts stay text: a link that could be clicked would show its owner this side's address. */
+export function TextPanel({ call }: { call: Call }) {
+  const { texts } = call.state.talk;
+  const [typed, setTyped] = useState('');
+  const [unsent, setUnsent] = useState(false);
+  const log = useRef<HTMLDivElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each new text scrolls into view
+  useEffect(() => void log.current?.scrollTo(0, log.current.scrollHeight), [texts]);
+
+  function send() {
+    const body = typed.trim().slice(0, MAX_TEXT_LENGTH);
+    if (!body) return;
+    const sent = call.send({ type: 'text', body });
+    setUnsent(!sent);
+    if (sent) setTyped('');
+  }
+
+  return (
+    <>
+      <small>{words.lead}</small>
+      {texts.length > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard
+        <div className="texts" ref={log} role="log" aria-live="off" aria-label={words.title} tabIndex={0}>
+          {texts.map(({ number, from, body }) => (
+            <p key={number} data-from={from}>
+              <span className="unseen">{words.from[from]} </span>
+              <bdi translate="no">{body}</bdi>
+            </p>
+          ))}
+        </div>
+      )}
+      {unsent && <Notice warning {...words.unsent} />}
+      <form
+        className="field compose"
+        onSubmit={(event) => {
+          event.preventDefault();
+          send();
+        }}
+      >
+        {/* Spelling checkers may send what is typed to their makers, and form history would keep it. */}
+        <input
+          aria-label={words.field}
+          placeholder={words.field}
+          autoComplete="off"
+          spellCheck={false}
+          enterKeyHint="send"
+          dir="auto"
+          maxLength={MAX_TEXT_LENGTH}
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+        />
+        <button type="submit" className="button primary icon" aria-label={words.send}>
+          <SendHorizontal size={18} />
+        </button>
+      </form>
+    </>
+  );
+}
