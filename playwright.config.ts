@@ -3,11 +3,13 @@ import { launchOptions } from './e2e/support/chromium.ts';
 
 /** `npm run test:long` sets LONG_TESTS, and then only the long specs run. */
 const isLong = Boolean(process.env.LONG_TESTS);
+/** A whole file by its name, or one test by its tag. */
+const LONG = /\.long\.spec\.ts|@long/;
 
 export default defineConfig({
   testDir: 'e2e',
-  testMatch: isLong ? '**/*.long.spec.ts' : '**/*.spec.ts',
-  testIgnore: isLong ? [] : '**/*.long.spec.ts',
+  testMatch: '**/*.spec.ts',
+  ...(isLong ? { grep: LONG } : { grepInvert: LONG }),
   // Calls run in real time, and would starve each other on a small machine. Long specs also measure.
   workers: isLong ? 1 : 2,
   // A starved call gets a second try in CI, and is listed as flaky.

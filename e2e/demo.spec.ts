@@ -82,7 +82,8 @@ test("the page shows what each relay knows, from the relays' counters", async ({
 });
 
 for (const mode of MODES) {
-  test(`in ${mode}, each hears what the other says`, async ({ page }) => {
+  const tag = mode === DEFAULT_MODE || mode === 'privasip2-rsa' ? [] : '@long';
+  test(`in ${mode}, each hears what the other says`, { tag }, async ({ page }) => {
     await smith.chooseMode(mode);
     await smith.call(obrien);
     const [callee, caller] = await Promise.all([

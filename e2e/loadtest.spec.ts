@@ -1,14 +1,23 @@
 /** A smoke run of the load test. It checks that figures come, never what they are. */
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { MODES } from '../shared/modes.ts';
 import { MAIN } from './support/cli.ts';
 import { expect, test } from './support/index.ts';
 import { loadtest, openReport } from './support/loadtest.ts';
 
-test('the client scenario measures the built client, and its report stands alone', async ({
-  workspace,
-  page,
-}) => {
+test('the server scenario measures every mode, and its report stands alone', async ({ workspace, page }) => {
+  const out = await workspace.folder();
+  const { code, stderr } = await loadtest(workspace, ['server', '--quick', '--out', out]);
+  expect(code, stderr).toBe(0);
+  const { server } = await openReport(page, out);
+  for (const mode of MODES) expect(server).toContainEqual(expect.objectContaining({ mode, failed: 0 }));
+
+  const again = await loadtest(workspace, ['report', out, '--compare', out, '--out', out]);
+  expect(again.stdout).toMatch(/Changed beyond both intervals: 0 of [1-9]/);
+});
+
+test('the client scenario measures the built client', { tag: '@long' }, async ({ workspace, page }) => {
   const out = await workspace.folder();
   const { code, stderr } = await loadtest(workspace, ['client', '--quick', '--out', out]);
   expect(code, stderr).toBe(0);
@@ -21,9 +30,6 @@ test('the client scenario measures the built client, and its report stands alone
   if (skipped.length === 0 || process.env.CI) timed.push(answerToSoundMs);
   for (const { min } of timed) expect(min).toBeGreaterThan(0);
   expect(await readFile(join(out, 'client-invite.csv'), 'utf8')).toContain('Throttled,privasip2-ecies,');
-
-  const again = await loadtest(workspace, ['report', out, '--compare', out, '--out', out]);
-  expect(again.stdout).toMatch(/Changed beyond both intervals: 0 of [1-9]/);
 });
 
 test('Ctrl+C stops the servers and erases their files', async ({ workspace }) => {

@@ -1,7 +1,6 @@
 /** `npm test`: sets up what is missing, then runs every check, the quickest first, up to the first failure. */
 import { findChromium } from './lib/chromium.js';
-import { installDependencies } from './lib/dependencies.js';
-import { build } from './lib/parts.js';
+import { installAndBuild } from './lib/parts.js';
 import { bin, Failure, IS_CI, main, outputOf, run, say } from './lib/shell.js';
 import { CRATE, checkNode, rustObstacle } from './lib/tools.js';
 
@@ -32,8 +31,7 @@ const CHECKS = {
 
 await main(async () => {
   checkNode();
-  await installDependencies();
-  await build();
+  await installAndBuild();
   process.env.CHROMIUM = await findChromium();
 
   const skipped = [];

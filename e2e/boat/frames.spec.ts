@@ -77,6 +77,7 @@ async function expectNothingWithoutWorkers(tap: Wiretap, parties: readonly Party
 
 test(
   'Chromium with Firefox: speech, changing keys and one packet length',
+  { tag: '@long' },
   inNamespace(async (workspace) => {
     const { tap, parties } = await meet(workspace, 'Firefox');
     for (const { page } of parties) await page.evaluate(armWorkers);

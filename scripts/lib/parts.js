@@ -1,6 +1,7 @@
 /** The parts of `dist/`, each built only when its inputs have changed. */
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { installDependencies } from './dependencies.js';
 import { fingerprint, publish } from './files.js';
 import { bin, Failure, outputOf, ROOT, run, say } from './shell.js';
 import { CRATE, rustObstacle } from './tools.js';
@@ -63,6 +64,13 @@ export async function build(names = Object.keys(PARTS)) {
   }
   fs.mkdirSync(STATE, { recursive: true });
   for (const name of names) await buildPart(PARTS[name], join(STATE, name));
+}
+
+/** SQLite compiles on one core, so the addon, which needs no dependency, is built meanwhile. */
+export async function installAndBuild() {
+  const outcomes = await Promise.allSettled([installDependencies(), build(['addon'])]);
+  for (const { status, reason } of outcomes) if (status === 'rejected') throw reason;
+  await build(['server', 'web']);
 }
 
 async function buildPart({ title, note = '', inputs, outputs, obstacle, compile }, stamp) {

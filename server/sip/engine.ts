@@ -1,5 +1,6 @@
 /** The part of drachtio-srf that the application uses, typed as it behaves; its own declarations differ. */
 import type { Socket } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import Srf from 'drachtio-srf';
 import { OperatorError } from '../errors.ts';
 import type { Log } from '../log.ts';
@@ -108,6 +109,8 @@ export class EngineConnection {
     // drachtio-srf looks in the environment for every header name that it handles. Each look at the real one
     // is a call into C++ and a search, so from here on the process has a plain copy.
     process.env = { ...process.env };
+    // Young garbage is too little to share out: waking V8's helper threads for it cost a tenth of a call's CPU.
+    setFlagsFromString('--no-parallel-scavenge');
     this.#srf.use((request, _reply, next) => {
       batchWrites((request as unknown as { socket: Socket }).socket);
       next();
