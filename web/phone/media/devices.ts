@@ -118,13 +118,15 @@ export class Devices {
     const list = found
       .filter(({ deviceId }) => deviceId && !ALIASES.includes(deviceId))
       .map(({ kind, deviceId, label }) => ({ kind: KINDS[kind], id: deviceId, label }));
+    const isFirst = this.#state.list.length === 0 && !isChange;
+    if (isFirst && !isIn(list, 'speaker', this.idOf('speaker'))) this.forget('speaker');
     const before = this.#state;
     const added = isChange ? list.filter(({ kind, id }) => !isIn(before.list, kind, id)) : [];
     const speaker = this.idOf('speaker');
     const wasLost = before.speakerLost || isIn(before.list, 'speaker', speaker);
     this.#update({
       list,
-      pinned: before.list.length === 0 && !isChange ? defaultsOf(found) : before.pinned,
+      pinned: isFirst ? defaultsOf(found) : before.pinned,
       offered: [...before.offered.filter(({ kind, id }) => isIn(list, kind, id)), ...added],
       speakerLost: wasLost && !isIn(list, 'speaker', speaker),
     });

@@ -7,10 +7,14 @@ import { Notice } from '../notice.tsx';
 
 const words = inCall.text;
 
+/** What was typed and not sent outlasts another drawer, and a swap. */
+const drafts = new WeakMap<Call, string>();
+
 /** Texts stay text: a link that could be clicked would show its owner this side's address. */
 export function TextPanel({ call }: { call: Call }) {
   const { texts } = call.state.talk;
-  const [typed, setTyped] = useState('');
+  const [typed, setTyped] = useState(drafts.get(call) ?? '');
+  useEffect(() => void drafts.set(call, typed), [call, typed]);
   const [unsent, setUnsent] = useState(false);
   const log = useRef<HTMLDivElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each new text scrolls into view
