@@ -3,6 +3,7 @@ import './styles/base.css';
 import './styles/layout.css';
 import './styles/forms.css';
 import './styles/shell.css';
+import './styles/contacts.css';
 import './styles/call.css';
 import './styles/keys.css';
 import { Failure } from './failure.ts';

@@ -1,25 +1,43 @@
+import type { NextVault } from '../../shared/account-api.ts';
 import type { DeviceCredentials } from '../../shared/api.ts';
+import type { VaultContents } from '../../shared/call-keys/vault.ts';
+import { Book } from '../contacts/book.ts';
+import { keepBook } from '../contacts/keeper.ts';
+import type { LineState } from '../phone/line.ts';
 import { Phone } from '../phone/phone.ts';
 import type { Preferences } from '../phone/preferences.ts';
+import { pause } from '../phone/waiting.ts';
 import { homeOf, removeDevice } from './api.ts';
+import { introduceDevice } from './devices.ts';
+import { HeldEdits } from './held-edits.ts';
 import { AccountStore, type Enrolment, storedAddresses } from './store.ts';
 import { Vault } from './vault.ts';
 
 /** Why a tab no longer has its account. */
-export type Departure = 'signed_out' | 'signed_out_here_only' | 'signed_out_elsewhere' | 'revoked';
+export type Departure =
+  'signed_out' | 'signed_out_here_only' | 'signed_out_elsewhere' | 'revoked' | 'deleted';
 
 /** Called without a departure when the account only needs to be opened again. */
 type OnLeft = (departure?: Departure) => void;
 
-/** An account that is open in this tab. It owns the store and the phone. */
+/** How long signing out waits for the last edits to reach the home. */
+const SETTLE_MS = 2000;
+
+/** An account that is open in this tab. It owns the store, the vault and the phone. */
 export class Account {
   readonly address: string;
   readonly domain: string;
+  readonly device: DeviceCredentials;
   readonly phone: Phone;
   readonly vault: Vault;
+  readonly book: Book;
   readonly #store: AccountStore;
-  readonly #device: DeviceCredentials;
   readonly #onLeft: OnLeft;
+  /** Tells the account's other tabs that the browser has new credentials. */
+  readonly #renewals: BroadcastChannel;
+  #line: LineState | undefined;
+  #introduced = false;
+  #closed = false;
 
   /** Gives nothing if this browser does not hold the account. */
   static async open(address: string, onLeft: OnLeft): Promise<Account | undefined> {
@@ -48,17 +66,20 @@ export class Account {
   ) {
     this.address = address;
     this.domain = device.realm;
+    this.device = device;
     this.#store = store;
-    this.#device = device;
     this.#onLeft = onLeft;
+    this.#renewals = new BroadcastChannel(`sotto renewal ${address}`);
+    this.#renewals.onmessage = () => onLeft();
     this.vault = new Vault(device, vaultKey, store);
     this.phone = new Phone(homeOf(device), this.vault, preferences);
-    const unsubscribe = this.phone.subscribe(() => {
-      const { line } = this.phone.state;
-      if (line.status !== 'down' || line.failure.code !== 'device_revoked') return;
-      unsubscribe();
-      void this.#revoked();
-    });
+    const { calls, door } = this.phone;
+    const inCall = () => !calls.isIdle || door.outside.length > 0;
+    this.book = new Book(this.vault, new HeldEdits(store, vaultKey), inCall);
+    keepBook(this.phone, this.book);
+    this.phone.subscribe(() => this.#follow(this.phone.state.line));
+    // Contacts show from this browser's copy while the home is away. The line reports any failure.
+    void Promise.allSettled([this.vault.read()]);
   }
 
   async prefer(change: Partial<Preferences>): Promise<void> {
@@ -66,23 +87,66 @@ export class Account {
     await this.#store.savePreferences(change);
   }
 
+  /** Puts the vault under a new key. `send` hands it to the home, and gives this browser's new credentials. */
+  async renew(
+    vaultKey: CryptoKey,
+    send: (next: NextVault, contents: VaultContents) => Promise<DeviceCredentials>,
+  ): Promise<void> {
+    await this.vault.update(() => {}, {
+      key: vaultKey,
+      send: async (...vault) => this.#store.saveEnrolment({ credentials: await send(...vault), vaultKey }),
+    });
+    this.#renewals.postMessage(null);
+    this.#onLeft();
+  }
+
   /** Erasing does not wait for the server, which may never answer. */
   async signOut(): Promise<void> {
-    await this.phone.unregister();
-    const [removal] = await Promise.all([Promise.allSettled([removeDevice(this.#device)]), this.#erase()]);
+    const settled = Promise.race([Promise.allSettled([this.book.settle()]), pause(SETTLE_MS)]);
+    await Promise.all([this.phone.unregister(), settled]);
+    const [removal] = await Promise.all([Promise.allSettled([removeDevice(this.device)]), this.#erase()]);
     this.#onLeft(removal[0].status === 'fulfilled' ? 'signed_out' : 'signed_out_here_only');
   }
 
+  /** For a device that the home no longer has. */
+  async leave(departure: Departure): Promise<void> {
+    await this.#erase();
+    this.#onLeft(departure);
+  }
+
   close(): void {
+    this.#closed = true;
+    this.book.close();
     this.phone.close();
+    this.#renewals.close();
     this.#store.close();
   }
 
-  async #revoked(): Promise<void> {
-    // Another tab may have signed in again since; its credentials are good and must stay.
-    const replaced = (await this.#store.enrolment())?.credentials.password !== this.#device.password;
-    if (!replaced) await this.#erase();
-    this.#onLeft(replaced ? undefined : 'revoked');
+  #follow(line: LineState): void {
+    if (line === this.#line) return;
+    this.#line = line;
+    if (line.status === 'ready') void this.#registered();
+    const code = line.status === 'down' && line.failure.code;
+    if (code === 'device_revoked' || code === 'vault_unreadable')
+      void this.#refused(code === 'device_revoked');
+  }
+
+  /** What fails here is tried again at the next registration. */
+  async #registered(): Promise<void> {
+    this.book.retry();
+    if (this.#introduced) return;
+    const [{ status }] = await Promise.allSettled([introduceDevice(this)]);
+    this.#introduced = status === 'fulfilled';
+  }
+
+  async #refused(revoked: boolean): Promise<void> {
+    // Another tab may have signed in again, or be changing the password; its credentials are good and must stay.
+    const enrolment = await this.#store.inTurn(async () =>
+      this.#closed ? undefined : this.#store.enrolment(),
+    );
+    if (this.#closed) return;
+    if (enrolment?.credentials.password !== this.device.password) this.#onLeft();
+    else if (revoked) await this.leave('revoked');
   }
 
   #erase(): Promise<void> {

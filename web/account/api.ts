@@ -25,6 +25,9 @@ const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
   domain_unreachable: 'domain_unreachable',
 };
 
+/** Each lost race means that another device won one, and eight may write when a call ends. */
+const MAX_WRITES = 16;
+
 /** Another device changed the vault first. */
 class Conflict extends Error {}
 
@@ -33,6 +36,8 @@ interface RequestOptions {
   device?: DeviceCredentials;
   /** What it means if the server calls the request malformed. */
   malformed?: FailureCode;
+  /** What it means if the server refuses the password or code in it. */
+  refused?: FailureCode;
 }
 
 export async function request<T>(
@@ -40,7 +45,7 @@ export async function request<T>(
   path: string,
   options: RequestOptions = {},
 ): Promise<T> {
-  const { json, device, malformed } = options;
+  const { json, device, malformed, refused } = options;
   const headers = new Headers();
   if (json) headers.set('Content-Type', 'application/json');
   if (device)
@@ -66,6 +71,7 @@ export async function request<T>(
   const code = (body as ApiError | null)?.error;
   if (!code) throw new Failure('server_unreachable');
   if (code === 'vault_conflict') throw new Conflict();
+  if (code === 'sign_in_failed' && refused) throw new Failure(refused);
   throw new Failure((code === 'bad_request' ? malformed : FAILURES[code]) ?? 'unexpected');
 }
 
@@ -88,15 +94,19 @@ export const removeDevice = (device: DeviceCredentials) =>
 
 export const getVault = (device: DeviceCredentials) => request<StoredVault>('GET', ROUTES.vault, { device });
 
-/** False if the revision is no longer the home's. */
-export async function putVault(device: DeviceCredentials, update: VaultUpdate): Promise<boolean> {
-  try {
-    await request('PUT', ROUTES.vault, { device, json: update });
-    return true;
-  } catch (error) {
-    if (error instanceof Conflict) return false;
-    throw error;
+export const putVault = (device: DeviceCredentials, json: VaultUpdate) =>
+  request<unknown>('PUT', ROUTES.vault, { device, json });
+
+/** Repeats `attempt`, which reads the vault and writes it, for as long as another device gets in between. */
+export async function untilWritten<T>(attempt: () => Promise<T>): Promise<T> {
+  for (let writes = 0; writes < MAX_WRITES; writes++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Conflict)) throw error;
+    }
   }
+  throw new Failure('overloaded');
 }
 
 export const homeOf = (device: DeviceCredentials): Home => ({

@@ -1,5 +1,6 @@
 import { type DBSchema, deleteDB, type IDBPDatabase, openDB } from 'idb';
 import type { DeviceCredentials } from '../../shared/api.ts';
+import type { Bytes } from '../../shared/bytes.ts';
 import { DEFAULT_PREFERENCES, type Preferences } from '../phone/preferences.ts';
 
 const PREFIX = 'sotto:';
@@ -11,12 +12,19 @@ export interface Enrolment {
   vaultKey: CryptoKey;
 }
 
+/** An encrypted edit that waits to be written to the vault. */
+interface Held {
+  id: string;
+  iv: Bytes;
+  sealed: ArrayBuffer;
+}
+
 interface Schema extends DBSchema {
   device: { key: 'enrolment'; value: Enrolment };
   /** One preference in each record, under its name. */
   settings: { key: string; value: Partial<Preferences> };
-  /** Encrypted, as the home has it. */
-  vault: { key: 'blob'; value: string };
+  /** The blob, as the home has it, and the edits that wait. */
+  vault: { key: 'blob' | `held ${string}`; value: string | Held };
 }
 
 export async function storedAddresses(): Promise<string[]> {
@@ -78,12 +86,25 @@ export class AccountStore {
     await Promise.all([...puts, settings.done]);
   }
 
-  vault(): Promise<string | undefined> {
-    return this.#db.get('vault', 'blob');
+  async vault(): Promise<string | undefined> {
+    return (await this.#db.get('vault', 'blob')) as string | undefined;
   }
 
   async saveVault(blob: string): Promise<void> {
     await this.#db.put('vault', blob, 'blob');
+  }
+
+  async held(): Promise<Held[]> {
+    return (await this.#db.getAll('vault', IDBKeyRange.bound('held ', 'held ~'))) as Held[];
+  }
+
+  async hold(edit: Held): Promise<void> {
+    await this.#db.put('vault', edit, `held ${edit.id}`);
+  }
+
+  async release(ids: string[]): Promise<void> {
+    const { store, done } = this.#db.transaction('vault', 'readwrite');
+    await Promise.all([...ids.map((id) => store.delete(`held ${id}`)), done]);
   }
 
   /** Runs `work` while no other does, in any tab of the account. */

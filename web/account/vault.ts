@@ -1,12 +1,16 @@
+import type { NextVault } from '../../shared/account-api.ts';
 import type { DeviceCredentials } from '../../shared/api.ts';
 import { newVault, openVault, sealVault, type VaultContents } from '../../shared/call-keys/vault.ts';
-import { Failure } from '../failure.ts';
+import { makeRoom } from '../../shared/call-keys/vault-room.ts';
 import type { Keyring } from '../phone/home.ts';
-import { getVault, putVault } from './api.ts';
+import { getVault, putVault, untilWritten } from './api.ts';
 import type { AccountStore } from './store.ts';
 
-/** Each lost race means that another device won one. */
-const MAX_WRITES = 8;
+/** For a write that is part of another request, perhaps under another key. */
+interface Delivery {
+  send?(next: NextVault, contents: VaultContents): Promise<unknown>;
+  key?: CryptoKey;
+}
 
 type Store = Pick<AccountStore, 'vault' | 'saveVault' | 'inTurn'>;
 
@@ -50,21 +54,21 @@ export class Vault implements Keyring {
     });
   }
 
-  update(change: (contents: VaultContents) => void): Promise<VaultContents> {
-    return this.#store.inTurn(() => this.#write(change));
+  update(change: (contents: VaultContents) => void, delivery?: Delivery): Promise<VaultContents> {
+    return this.#store.inTurn(() => this.#write(change, delivery));
   }
 
-  async #write(change: (contents: VaultContents) => void): Promise<VaultContents> {
-    for (let writes = 0; writes < MAX_WRITES; writes++) {
+  #write(change: (contents: VaultContents) => void, { send, key = this.#key }: Delivery = {}) {
+    return untilWritten(async () => {
       const { revision, contents = await newVault() } = await this.#pull();
+      makeRoom(contents);
       change(contents);
       contents.edition++;
-      const blob = await sealVault(contents, this.#key);
-      if (!(await putVault(this.#device, { revision, blob, keys: contents.keys.public }))) continue;
-      await this.#store.saveVault(blob);
+      const next = { revision, blob: await sealVault(contents, key) };
+      await (send ? send(next, contents) : putVault(this.#device, { ...next, keys: contents.keys.public }));
+      await this.#store.saveVault(next.blob);
       return this.#publish(contents);
-    }
-    throw new Failure('overloaded');
+    });
   }
 
   /** A read does not wait its turn, so it may end after a write that is newer. */

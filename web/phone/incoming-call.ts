@@ -39,6 +39,10 @@ export class IncomingCall extends Call {
     };
   }
 
+  get offer(): string {
+    return this.#invitation.body ?? '';
+  }
+
   /** Without a microphone the call rings on, so that the person can put that right and answer again. */
   async answer(): Promise<void> {
     if (this.state.phase !== 'ringing' || this.state.obstacle) return;

@@ -7,6 +7,7 @@ import { DomainKeyChanged, type KeyChanged } from '../failure.ts';
 import type { Parts } from './call.ts';
 import { Calls, type CallsState } from './calls.ts';
 import { Documents, repinDomain } from './documents.ts';
+import { Door } from './door.ts';
 import { usableMode } from './exposure.ts';
 import type { Home, Keyring } from './home.ts';
 import { IncomingCall, readInvite } from './incoming-call.ts';
@@ -31,7 +32,11 @@ export interface PhoneState extends CallsState {
 
 /** One account's phone: a line and at most two calls. Views read `state` and call the methods. */
 export class Phone {
-  readonly calls = new Calls((state) => this.#update(state));
+  readonly calls: Calls = new Calls((state) => {
+    this.#update(state);
+    queueMicrotask(() => this.door.reconsider());
+  });
+  readonly door = new Door(this.calls);
   readonly #home: Home;
   readonly #keyring: Keyring;
   readonly #documents: Documents;
@@ -111,7 +116,7 @@ export class Phone {
 
   /** For a tab that goes away. Unlike declining, it lets the user's other devices ring on. */
   leaveCall(): void {
-    for (const call of this.calls.live) call.end('finished');
+    for (const call of [...this.door.outside, ...this.calls.live]) call.end('finished');
   }
 
   mute(muted: boolean): void {
@@ -165,11 +170,6 @@ export class Phone {
     this.#line.close();
   }
 
-  /** A second call waits, and a third is refused. */
-  get #busy(): boolean {
-    return !this.calls.isIdle && !this.calls.hasRoom;
-  }
-
   #place(call: OutgoingCall): void {
     this.calls.add(call);
     this.calls.swap();
@@ -183,7 +183,7 @@ export class Phone {
   async #receive(invitation: Invitation, connection: Connection): Promise<void> {
     const { request } = invitation;
     const refuse = (statusCode: number) => void invitation.reject({ statusCode });
-    if (this.#busy) return refuse(BUSY_HERE);
+    if (this.door.isBusy) return refuse(BUSY_HERE);
     if (!isAnswerable(request.body ?? '')) return refuse(NOT_ACCEPTABLE_HERE);
     const parts = this.#partsFor(connection);
     const found = await screen(parts, request, readInvite(request).peer, () => invitation.progress()).catch(
@@ -191,9 +191,9 @@ export class Phone {
     );
     // Meanwhile the caller may have given up, or another call begun.
     if (invitation.state !== SessionState.Initial || connection.closed.aborted) return;
-    if (this.#busy) return refuse(BUSY_HERE);
+    if (this.door.isBusy) return refuse(BUSY_HERE);
     if (typeof found === 'number') return refuse(found);
-    this.calls.add(new IncomingCall(invitation, found, parts));
+    this.door.admit(new IncomingCall(invitation, found, parts));
   }
 
   #partsFor(connection: Connection): Parts {

@@ -28,14 +28,17 @@ export const failures: Record<FailureCode, Message> = {
     'Use at least 8 characters. A few unrelated words work well.',
   ),
   password_mismatch: message('The passwords differ', 'Type the same password in both fields.'),
-  sign_in_failed: message(
-    'Wrong user name or password',
-    'Check both and try again. If you forgot your password, ask your operator for a new invitation.',
+  password_wrong: message('That is not your password', 'Nothing was changed. Type it again.'),
+  recovery_failed: message(
+    'Wrong user name or recovery code',
+    'A code has 32 letters and digits, and only the newest one works.',
   ),
+  bad_contact_link: message('That contact link is damaged', 'Part of it may be missing. Ask for it again.'),
+  sign_in_failed: message('Wrong user name or password', 'Check both and try again.'),
   too_many_requests: message('Too many attempts', 'Wait a few minutes, then try again.'),
   device_revoked: message(
     'The server no longer knows this device',
-    'Sign in again. If your account was reset, open the new invitation from your operator.',
+    'It was removed, or the password was changed. Sign in again. If your account was reset, open the new invitation from your operator.',
   ),
   microphone_refused: message(
     'The microphone is blocked',
@@ -109,8 +112,8 @@ export const failures: Record<FailureCode, Message> = {
     'The copy on your server is damaged, or from a newer release. Reload the page. If that does not help, ask your operator to restore or reset your account.',
   ),
   vault_full: message(
-    'There is no room for another key',
-    'Your account holds as many contacts’ keys as it can. Ask your operator to reset it.',
+    'Your account has no more room',
+    'It holds about 1,500 keys, or fewer with names. Remove some contacts, then try again.',
   ),
   mode_not_allowed: message(
     'Your server does not allow your privacy mode',

@@ -1,8 +1,10 @@
-/** Every word that the client shows. A translation is another pair of files of this shape. */
+/** Every word that the client shows is in this folder. A translation is another set of files of this shape. */
 import type { Mode } from '../../shared/modes.ts';
 import type { Departure } from '../account/account.ts';
 import type { Outcome, Phase, Trust } from '../phone/call-state.ts';
 import type { PlayoutPolicy } from '../phone/frames/protection.ts';
+import { account } from './en-account.ts';
+import { contacts, history, peace } from './en-contacts.ts';
 import { failures } from './en-failures.ts';
 import { shell } from './en-shell.ts';
 import { type Message, message } from './message.ts';
@@ -11,13 +13,14 @@ const departures: Record<Departure, Message> = {
   signed_out: message('You are signed out', 'Your account was erased from this browser.'),
   signed_out_here_only: message(
     'You are signed out of this browser',
-    'Your account was erased here, but the server could not be told and still counts this device. Your operator can reset the account.',
+    'Your account was erased here, but the server could not be told and still counts this device. Remove it in the settings of another.',
   ),
   signed_out_elsewhere: message(
     'You were signed out in another tab',
     'Sign in again to use the account here.',
   ),
   revoked: failures.device_revoked,
+  deleted: message('Your account was deleted', 'It is gone from the server and from this browser.'),
 };
 
 const modes: Record<Mode, Message> = {
@@ -66,8 +69,12 @@ const outcomes: Record<Outcome, string> = {
 };
 
 /** Scripts look for "Ready" and "Connected" inside the status, so no other status may contain either. */
-const status: Record<Exclude<Phase, 'ended'> | 'ready' | 'incoming' | 'reconnecting' | 'offline', string> = {
+const status: Record<
+  Exclude<Phase, 'ended'> | 'ready' | 'quiet' | 'incoming' | 'reconnecting' | 'offline',
+  string
+> = {
   ready: 'Ready',
+  quiet: 'Do not disturb',
   connecting: 'Connecting…',
   reconnecting: 'Reconnecting…',
   offline: 'Offline',
@@ -84,6 +91,10 @@ export const text = {
   tagline: 'Calls that keep quiet about who is calling.',
   failures,
   shell,
+  account,
+  contacts,
+  history,
+  peace,
   departures,
   modes,
   playout,
@@ -106,6 +117,7 @@ export const text = {
     repeat: 'Repeat password',
     submit: 'Create account',
     working: 'Making your keys…',
+    recovery: 'Nobody can look it up for you, so make a recovery code in the settings afterwards.',
     skip: 'Not now',
     leave: 'Continue without it',
   },

@@ -1,5 +1,5 @@
-import { Check, Copy, Phone as PhoneIcon, ShieldCheck, ShieldOff } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { Phone as PhoneIcon, ShieldCheck, ShieldOff } from 'lucide-react';
+import { useState } from 'react';
 import { readAddress } from '../../shared/address.ts';
 import { MODES } from '../../shared/modes.ts';
 import type { Account } from '../account/account.ts';
@@ -8,6 +8,7 @@ import { usableMode } from '../phone/exposure.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import type { Preferences } from '../phone/preferences.ts';
 import { text } from '../text/en.ts';
+import { CopyButton } from './copy-button.tsx';
 import { Choice, Field } from './form.tsx';
 import { LastCall } from './last-call.tsx';
 import { FailureNotice } from './notice.tsx';
@@ -20,7 +21,6 @@ interface Props {
 }
 
 const words = text.dial;
-const COPIED_MS = 2000;
 
 export function Dialler({ account, state: { line, call, preferences, service }, typed, onType }: Props) {
   const { phone } = account;
@@ -112,27 +112,12 @@ function nameChoiceOf({ showName, onlyToVerified }: Preferences) {
 }
 
 function OwnAddress({ address }: { address: string }) {
-  const [copied, setCopied] = useState(false);
-  useEffect(() => {
-    if (!copied) return;
-    const timer = setTimeout(() => setCopied(false), COPIED_MS);
-    return () => clearTimeout(timer);
-  }, [copied]);
-  const copy = () =>
-    navigator.clipboard.writeText(address).then(
-      () => setCopied(true),
-      () => setCopied(false),
-    );
-
   return (
     <section className="own">
       <p>
         <small>{words.own}</small> <strong>{address}</strong>
       </p>
-      <button type="button" className="button quiet" aria-live="polite" onClick={copy}>
-        {copied ? <Check size={18} /> : <Copy size={18} />}
-        {copied ? words.copied : words.copy}
-      </button>
+      <CopyButton quiet value={address} />
     </section>
   );
 }

@@ -44,11 +44,15 @@ interface Props {
   /** Shown while `action` runs. */
   working: string;
   action(field: (name: string) => string): Promise<void>;
+  /** For one field, with the button beside it. */
+  inline?: boolean;
+  /** For what cannot be undone. */
+  danger?: boolean;
   children: ReactNode;
 }
 
 /** A form whose action takes a moment and may fail. */
-export function Form({ submit, working, action, children }: Props) {
+export function Form({ submit, working, action, inline, danger, children }: Props) {
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<Failure>();
 
@@ -61,11 +65,13 @@ export function Form({ submit, working, action, children }: Props) {
       setFailure(failureOf(error));
       setBusy(false);
     }
+    // Any other form is about to be replaced, and must not be sent twice meanwhile.
+    if (inline) setBusy(false);
   }
 
   return (
     <form
-      className="stack"
+      className={inline ? 'inline' : 'stack'}
       onSubmit={(event) => {
         event.preventDefault();
         if (!busy) void run(new FormData(event.currentTarget));
@@ -73,7 +79,11 @@ export function Form({ submit, working, action, children }: Props) {
     >
       {children}
       {failure && <FailureNotice failure={failure} />}
-      <button type="submit" className="button primary" aria-disabled={busy}>
+      <button
+        type="submit"
+        className={inline ? 'button' : danger ? 'button primary danger' : 'button primary'}
+        aria-disabled={busy}
+      >
         {busy ? working : submit}
       </button>
     </form>

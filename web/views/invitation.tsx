@@ -1,10 +1,10 @@
 import { useCallback, useEffect, useState } from 'react';
 import { lookUpInvitation } from '../account/api.ts';
 import { createAccount } from '../account/enrol.ts';
-import { checkNewPassword, MIN_PASSWORD_LENGTH } from '../account/password.ts';
 import { Failure, failureOf } from '../failure.ts';
 import { text } from '../text/en.ts';
-import { Field, Form } from './form.tsx';
+import { Form } from './form.tsx';
+import { NewPasswordFields, newPasswordOf } from './new-password.tsx';
 import { Obstacle } from './obstacle.tsx';
 import { Page } from './page.tsx';
 
@@ -44,8 +44,7 @@ export function Invitation({ token, onEnter, onLeave }: Props) {
 
   const { address } = found;
   async function create(field: (name: string) => string) {
-    checkNewPassword(field('password'), field('repeated'));
-    onEnter(await createAccount(token, address, field('password')));
+    onEnter(await createAccount(token, address, newPasswordOf(field)));
   }
 
   return (
@@ -59,16 +58,9 @@ export function Invitation({ token, onEnter, onLeave }: Props) {
         <Form submit={words.submit} working={words.working} action={create}>
           {/* Password managers file the password under this name. */}
           <input hidden readOnly autoComplete="username" value={address} />
-          <Field
-            label={text.password}
-            hint={words.hint(MIN_PASSWORD_LENGTH)}
-            name="password"
-            type="password"
-            autoComplete="new-password"
-            autoFocus
-          />
-          <Field label={words.repeat} name="repeated" type="password" autoComplete="new-password" />
+          <NewPasswordFields label={text.password} autoFocus />
         </Form>
+        <small>{words.recovery}</small>
       </section>
       <button type="button" className="button quiet aside" onClick={onLeave}>
         {words.skip}

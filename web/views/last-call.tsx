@@ -13,7 +13,7 @@ interface Props {
   onTrust(change: KeyChanged): Promise<void>;
 }
 
-/** How the last call ended. It is the only history there is, and it stays in memory. */
+/** How the last call ended. It stays in memory, whether or not a history is kept. */
 export function LastCall({ call, onDismiss, onTrust }: Props) {
   const { peer, failure, outcome = 'finished', connectedAt, endedAt } = call;
   const messages = call.sent.length > 0 && <SentMessages sent={call.sent} />;

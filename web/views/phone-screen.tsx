@@ -1,15 +1,19 @@
 import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { Account } from '../account/account.ts';
+import { peace } from '../contacts/sections.ts';
 import { playTone } from '../phone/media/tones.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
 import { CallScreen } from './call/call-screen.tsx';
 import { Speaker } from './call/speaker.tsx';
 import { CallBar } from './call-bar.tsx';
+import { ContactOffer } from './contacts/offer.tsx';
 import { Dialler } from './dialler.tsx';
 import { ExposurePanel } from './exposure-panel.tsx';
 import { Page } from './page.tsx';
+import { QuietButton } from './settings/peace.tsx';
 import { Tabs, useTabs } from './tabs.tsx';
+import { useBook, useRefresh } from './use-book.ts';
 
 /** All that an open account shows: the phone, or one of `screens.ts` with any call in a bar above it. */
 export function PhoneScreen({ account }: { account: Account }) {
@@ -17,11 +21,14 @@ export function PhoneScreen({ account }: { account: Account }) {
   const state = useSyncExternalStore(phone.subscribe, () => phone.state);
   const [typed, setTyped] = useState('');
   const call = state.call?.phase === 'ended' ? undefined : state.call;
-  const status = statusOf(state);
+  const vault = useBook(account);
+  const quiet = vault !== undefined && peace.of(vault).doNotDisturb;
+  const status = quiet && statusOf(state) === 'ready' ? 'quiet' : statusOf(state);
   useRinging(status);
   const tabs = useTabs(status === 'incoming' || status === 'dialling' || state.other?.phase === 'ringing');
   const { screen, onPhone } = tabs;
-  const props = { account, state, toPhone: () => tabs.open(undefined) };
+  useRefresh(account, screen);
+  const props = { account, state, covered: onPhone, toPhone: () => tabs.open(undefined) };
 
   const tools = (
     <>
@@ -53,7 +60,13 @@ export function PhoneScreen({ account }: { account: Account }) {
           </CallScreen>
         </div>
       )}
-      {onPhone && !call && <Dialler account={account} state={state} typed={typed} onType={setTyped} />}
+      {!call && <ContactOffer account={account} />}
+      {onPhone && !call && (
+        <>
+          <Dialler account={account} state={state} typed={typed} onType={setTyped} />
+          <QuietButton account={account} on={quiet} />
+        </>
+      )}
       {screen && (
         <div className="screen" hidden={onPhone}>
           <screen.View {...props} />

@@ -1,14 +1,18 @@
-import { type LucideIcon, Settings2 } from 'lucide-react';
+import { Clock, type LucideIcon, Settings2, Users } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Account } from '../account/account.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
+import { Contacts } from './contacts/contacts.tsx';
+import { History, MissedBadge } from './contacts/history.tsx';
 import { Settings } from './settings.tsx';
 
 /** What a screen, or a section of the settings, is given. */
 export interface ScreenProps {
   account: Account;
   state: PhoneState;
+  /** A call has taken the screen. */
+  covered: boolean;
   toPhone(): void;
 }
 
@@ -22,6 +26,7 @@ export interface Screen {
 
 /** The tabs after "Phone", in order. A narrow screen has room for four. */
 export const SCREENS: Screen[] = [
-  // One line each.
+  { label: text.history.title, icon: Clock, View: History, Badge: MissedBadge },
+  { label: text.contacts.title, icon: Users, View: Contacts },
   { label: text.settings.title, icon: Settings2, View: Settings },
 ];

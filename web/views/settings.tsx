@@ -2,12 +2,15 @@ import type { ComponentType } from 'react';
 import { text } from '../text/en.ts';
 import type { ScreenProps } from './screens.ts';
 import { AccountSettings } from './settings/account.tsx';
+import { HistorySettings, PeaceSettings } from './settings/peace.tsx';
 import { PlayoutSettings } from './settings/playout.tsx';
 import { ModeSettings, PrivacySettings } from './settings/privacy.tsx';
 import { SoundSettings } from './settings/sound.tsx';
 
 /** In the order shown. Each draws a `SettingsSection`. */
 const SECTIONS: Record<string, ComponentType<ScreenProps>> = {
+  PeaceSettings,
+  HistorySettings,
   PrivacySettings,
   ModeSettings,
   SoundSettings,

@@ -1,7 +1,10 @@
 import { ArrowRight } from 'lucide-react';
+import { type MouseEvent, useState } from 'react';
 import type { Departure } from '../account/account.ts';
 import { signIn } from '../account/enrol.ts';
 import { text } from '../text/en.ts';
+import { ContactOffer } from './contacts/offer.tsx';
+import { ForgotPassword } from './forgot-password.tsx';
 import { Field, Form } from './form.tsx';
 import { Notice } from './notice.tsx';
 import { Page } from './page.tsx';
@@ -17,9 +20,22 @@ const words = text.signIn;
 
 export function SignIn({ stored, departure, onEnter }: Props) {
   const returning = stored.length > 0;
+  const [forgot, setForgot] = useState(false);
+  function forget(event: MouseEvent) {
+    event.preventDefault();
+    setForgot(true);
+  }
+
+  if (forgot) return <ForgotPassword onEnter={onEnter} onBack={() => setForgot(false)} />;
   return (
     <Page>
-      {departure && <Notice {...text.departures[departure]} warning={departure !== 'signed_out'} />}
+      <ContactOffer />
+      {departure && (
+        <Notice
+          {...text.departures[departure]}
+          warning={departure !== 'signed_out' && departure !== 'deleted'}
+        />
+      )}
       {returning && (
         <section className="card stack">
           <h1>{words.stored}</h1>
@@ -49,6 +65,10 @@ export function SignIn({ stored, departure, onEnter }: Props) {
             required
           />
         </Form>
+        {/* biome-ignore lint/a11y/useValidAnchor: scripts that look for "Password" among buttons and fields must find only the field */}
+        <a href="#forgot" className="centred" onClick={forget}>
+          {text.account.forgot.link}
+        </a>
         <small>{words.noAccount}</small>
       </section>
     </Page>

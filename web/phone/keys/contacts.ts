@@ -8,7 +8,7 @@ import type { Trust } from '../call-state.ts';
 export const contactOf = ({ contacts }: VaultContents, address: Address): Contact | undefined =>
   contacts[formatAddress(address)];
 
-export const trustIn = (contact: Contact | undefined): Trust =>
+export const trustIn = (contact: Contact | undefined): Exclude<Trust, 'unproven'> =>
   contact ? (contact.verified ? 'verified' : 'pinned') : 'first';
 
 export const hasChanged = (contact: Contact | undefined, { keys }: Holder): boolean =>

@@ -1,0 +1,91 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { lengthOf } from '../../shared/call-keys/vault.ts';
+import { newCall, reduce } from '../phone/call-state.ts';
+import { applyEdit } from './edits.ts';
+import { entryOf, HISTORY_BYTES } from './history.ts';
+import { silenceOf } from './peace.ts';
+import { history, RESULTS } from './sections.ts';
+
+const entry = (id, fields = {}) => ({
+  id,
+  at: 1_800_000_000,
+  domain: 'miniluv.org',
+  result: 'missed',
+  ...fields,
+});
+const after = (...edits) => {
+  const vault = { contacts: {} };
+  for (const edit of edits) applyEdit(vault, edit);
+  return vault;
+};
+const calls = (entries) => entries.map((entry) => ({ type: 'call', entry }));
+
+test("whatever the order of devices' accounts of a call, the same one stands", () => {
+  const accounts = [
+    ...RESULTS.map((result) => entry('one', { result })),
+    entry('one', { result: 'answered', seconds: 0 }),
+  ];
+  fc.assert(
+    fc.property(fc.shuffledSubarray(accounts, { minLength: 1 }), (some) => {
+      expect(history.of(after(...calls(some))).entries).toEqual([
+        accounts.findLast((one) => some.includes(one)),
+      ]);
+    }),
+    { seed: 1984 },
+  );
+});
+
+test('the history has one length, and keeps about the last hundred calls', () => {
+  const answered = { user: 'julia', result: 'answered', seconds: 100 };
+  const many = Array.from({ length: 150 }, (_, i) => entry(String(i).padStart(12, '0'), answered));
+  for (const entries of [many.slice(0, 1), [entry('one', { link: '“é”'.repeat(20) })], many])
+    expect(lengthOf(history.of(after(...calls(entries))))).toBe(HISTORY_BYTES);
+  const kept = history.of(after(...calls(many))).entries;
+  expect(kept).toEqual(many.slice(-kept.length).reverse());
+  expect(kept.length).toBeGreaterThan(100);
+});
+
+test('a history that is off is empty, and notes nothing', () => {
+  const off = after(...calls([entry('one')]), { type: 'keepHistory', on: false }, ...calls([entry('two')]));
+  expect(JSON.stringify(off)).not.toContain('miniluv');
+});
+
+test.each([
+  ['pinned', undefined],
+  ['unproven', true],
+  // The key has changed, and has not been trusted.
+  [undefined, true],
+])('a caller whose trust is %s is noted as unproven: %s', (trust, unproven) => {
+  const call = newCall('incoming', { user: 'julia', domain: 'miniluv.org', verified: true, trust }, 'plain');
+  const declined = reduce(call, { type: 'ended', cause: 'here', at: 5000 });
+  expect(entryOf('one', declined, 5000)).toEqual(
+    entry('one', { at: 5, user: 'julia', result: 'declined', unproven }),
+  );
+});
+
+test('peace silences those whom it names, and nobody else', () => {
+  const julia = { user: 'julia', domain: 'miniluv.org', verified: true };
+  const peers = [
+    julia,
+    { ...julia, user: undefined },
+    { ...julia, verified: false },
+    { ...julia, domain: 'minipax.org' },
+  ];
+  const silences = (edit) => peers.map((peer) => silenceOf(after({ on: true, ...edit }), peer) ?? 'rings');
+  expect(silences({ type: 'doNotDisturb', on: false })).toEqual(['rings', 'rings', 'rings', 'rings']);
+  expect(silences({ type: 'doNotDisturb' })).toEqual(['quiet', 'quiet', 'quiet', 'quiet']);
+  expect(silences({ type: 'refuseHidden' })).toEqual(['rings', 'quiet', 'quiet', 'rings']);
+  expect(silences({ type: 'block', whom: 'julia@miniluv.org' })).toEqual([
+    'blocked',
+    'rings',
+    'blocked',
+    'rings',
+  ]);
+  expect(silences({ type: 'block', whom: '@miniluv.org' })).toEqual([
+    'blocked',
+    'blocked',
+    'blocked',
+    'rings',
+  ]);
+});

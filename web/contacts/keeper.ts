@@ -1,0 +1,44 @@
+import { base64url, utf8 } from '../../shared/bytes.ts';
+import { sha256 } from '../../shared/hashes.ts';
+import type { Call } from '../phone/call.ts';
+import type { Silence } from '../phone/door.ts';
+import { IncomingCall } from '../phone/incoming-call.ts';
+import type { Phone } from '../phone/phone.ts';
+import type { Book } from './book.ts';
+import { entryOf } from './history.ts';
+import { silenceOf } from './peace.ts';
+import type { Entry } from './sections.ts';
+
+const ID_BYTES = 9;
+
+/** The home gives each device a Call-ID of its own, but the same offer. */
+async function entryFor(call: Call): Promise<Entry> {
+  const shared = call instanceof IncomingCall ? call.offer : call.id;
+  return entryOf(base64url((await sha256(utf8(shared))).subarray(0, ID_BYTES)), call.state, Date.now());
+}
+
+/** Joins a phone to its account's book: the book says which calls are heard, and hears how each went. */
+export function keepBook(phone: Phone, book: Book): void {
+  phone.door.silenceOf = ({ peer }) => book.contents && silenceOf(book.contents, peer);
+
+  async function ended(call: Call, silence?: Silence): Promise<void> {
+    const entry = await entryFor(call);
+    if (silence && entry.result === 'missed') entry.result = 'silenced';
+    await book.callEnded(silence === 'blocked' ? undefined : entry);
+  }
+  phone.calls.onEnded((call) => void ended(call));
+  phone.door.onEnded = (call, silence) => void ended(call, silence);
+
+  // A call is noted once it is up, because a tab that is closed in it has no time to do so.
+  const noted = new WeakSet<Call>();
+  phone.subscribe(() => {
+    for (const call of phone.calls.live.filter((call) => call.state.connectedAt && !noted.has(call))) {
+      noted.add(call);
+      entryFor(call)
+        .then((entry) => book.edit({ type: 'call', entry }))
+        .catch(() => {
+          // The call's end brings another try.
+        });
+    }
+  });
+}

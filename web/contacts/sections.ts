@@ -1,0 +1,48 @@
+/** What this folder keeps in the vault. `docs/accounts.md` describes the format. */
+import * as z from 'zod/mini';
+import { section } from '../../shared/call-keys/vault-section.ts';
+
+export const MAX_NAME_LENGTH = 60;
+
+/** The address book: names by address. A contact's key, if there is one yet, is among the pins. */
+export const names = section('names', z.record(z.string(), z.string()), {});
+
+/** By the home's id of each. */
+export const deviceNames = section('deviceNames', z.record(z.string(), z.string()), {});
+
+/** `blocked` holds addresses, and `@domain` for all of a domain. */
+export const peace = section(
+  'peace',
+  z.object({ doNotDisturb: z.boolean(), refuseHidden: z.boolean(), blocked: z.array(z.string()) }),
+  { doNotDisturb: false, refuseHidden: false, blocked: [] },
+);
+
+/** From least to most telling: of two devices' accounts of one call, the later in this list stands. */
+export const RESULTS = ['silenced', 'missed', 'unanswered', 'elsewhere', 'declined', 'answered'] as const;
+
+const entry = z.object({
+  /** The same on every device that the call rang. */
+  id: z.string(),
+  /** When it was answered or else ended, in Unix seconds. */
+  at: z.int(),
+  out: z.optional(z.boolean()),
+  user: z.optional(z.string()),
+  domain: z.string(),
+  /** No trusted key stood behind the caller's name. */
+  unproven: z.optional(z.boolean()),
+  /** The label of the call link that rang. */
+  link: z.optional(z.string()),
+  result: z.enum(RESULTS),
+  seconds: z.optional(z.int()),
+  /** A missed call that the person has looked at. */
+  seen: z.optional(z.boolean()),
+});
+
+export type Entry = z.infer<typeof entry>;
+
+/** Newest first. `padding` keeps the section at one length. */
+export const history = section(
+  'history',
+  z.object({ keep: z.boolean(), entries: z.array(entry), padding: z.string() }),
+  { keep: true, entries: [], padding: '' },
+);

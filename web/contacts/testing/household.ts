@@ -1,0 +1,51 @@
+import { vi } from 'vitest';
+import { randomBytes } from '../../../shared/bytes.ts';
+import { vaultKeyOf } from '../../../shared/call-keys/vault.ts';
+import { HeldEdits } from '../../account/held-edits.ts';
+import { Vault } from '../../account/vault.ts';
+import { Book } from '../book.ts';
+
+/** What a browser keeps of an account, in memory. */
+function browserStore() {
+  const held = new Map();
+  let copy;
+  let turn = Promise.resolve();
+  return {
+    inTurn(work) {
+      turn = turn.then(work, work);
+      return turn;
+    },
+    vault: async () => copy,
+    saveVault: async (blob) => {
+      copy = blob;
+    },
+    held: async () => [...held.values()],
+    hold: async (edit) => void held.set(edit.id, edit),
+    release: async (ids) => void ids.map((id) => held.delete(id)),
+  };
+}
+
+/** One account's home, which notes the time and size of each request, and any number of its devices. */
+export async function household(key = undefined) {
+  key ??= await vaultKeyOf(randomBytes(32));
+  const start = Date.now();
+  const home = { revision: 0, blob: undefined, down: false, seen: [] };
+  vi.stubGlobal('fetch', async (_, { method, body = '{}' }) => {
+    if (home.down) throw new TypeError('The home is down');
+    const { revision, blob } = JSON.parse(body);
+    home.seen.push({ method, at: Date.now() - start, size: blob?.length });
+    if (!blob) return Response.json({ revision: home.revision, blob: home.blob });
+    if (revision !== home.revision) return Response.json({ error: 'vault_conflict' }, { status: 409 });
+    Object.assign(home, { revision: revision + 1, blob });
+    return new Response(null, { status: 204 });
+  });
+
+  /** With an earlier one's store, it is that browser after a reload. */
+  async function device(store = browserStore()) {
+    const vault = new Vault({ username: 'winston', password: 'secret', realm: 'minitrue.org' }, key, store);
+    const book = new Book(vault, new HeldEdits(store, key), () => false);
+    await vault.read();
+    return { store, vault, book };
+  }
+  return { key, home, device };
+}

@@ -1,0 +1,47 @@
+import { useState } from 'react';
+import { formatAddress, readAddress } from '../../../shared/address.ts';
+import type { Holder } from '../../../shared/call-keys/certificate.ts';
+import { isContactLink, readContactLink } from '../../../shared/call-keys/contact-link.ts';
+import type { Account } from '../../account/account.ts';
+import { Failure } from '../../failure.ts';
+import { text } from '../../text/en.ts';
+import { Field, Form } from '../form.tsx';
+import { VerifyContact } from './offer.tsx';
+import { NameField, nameFor } from './parts.tsx';
+
+const words = text.contacts;
+
+/** It looks nobody up: no server learns that a contact was added, let alone at which domain. */
+export function AddContact({ account, onDone }: { account: Account; onDone(): void }) {
+  const [offer, setOffer] = useState<{ holder: Holder; name: string }>();
+
+  async function add(field: (name: string) => string) {
+    if (isContactLink(field('whom'))) {
+      const holder = readContactLink(field('whom'));
+      if (!holder) throw new Failure('bad_contact_link');
+      return setOffer({ holder, name: field('name') });
+    }
+    const typed = readAddress(field('whom'), account.domain);
+    if (!typed) throw new Failure('bad_address');
+    const address = formatAddress(typed);
+    await account.book.edit({ type: 'name', address, name: nameFor(address, field('name')) });
+    onDone();
+  }
+
+  if (offer) return <VerifyContact account={account} {...offer} onDone={onDone} />;
+  return (
+    <section className="card">
+      <Form submit={words.save} working={text.account.working} action={add}>
+        <Field
+          label={words.whom}
+          name="whom"
+          placeholder={text.dial.placeholder}
+          inputMode="email"
+          autoComplete="off"
+          autoFocus
+        />
+        <NameField />
+      </Form>
+    </section>
+  );
+}

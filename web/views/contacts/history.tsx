@@ -1,0 +1,152 @@
+import {
+  BellOff,
+  Clock,
+  EyeOff,
+  type LucideIcon,
+  PhoneIncoming,
+  PhoneMissed,
+  PhoneOff,
+  PhoneOutgoing,
+  Trash2,
+} from 'lucide-react';
+import { useEffect } from 'react';
+import type { VaultContents } from '../../../shared/call-keys/vault.ts';
+import { isMissed } from '../../contacts/history.ts';
+import { blockOf } from '../../contacts/peace.ts';
+import { type Entry, history, names } from '../../contacts/sections.ts';
+import { text } from '../../text/en.ts';
+import { formatDuration } from '../duration.ts';
+import { Notice } from '../notice.tsx';
+import { Item, useOpener } from '../opener.tsx';
+import type { ScreenProps } from '../screens.ts';
+import { useAttempt } from '../use-attempt.tsx';
+import { useBook } from '../use-book.ts';
+import { BlockButton, CallButton, Empty, type ListProps, NameForm } from './parts.tsx';
+
+const words = text.history;
+const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const day = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
+const inFull = new Intl.DateTimeFormat(undefined, { dateStyle: 'full', timeStyle: 'short' });
+
+const ICONS: Partial<Record<Entry['result'], LucideIcon>> = {
+  missed: PhoneMissed,
+  silenced: BellOff,
+  declined: PhoneOff,
+};
+
+const unseenIn = (vault: VaultContents | undefined): string[] =>
+  vault ? history.of(vault).entries.flatMap((entry) => (isMissed(entry) && !entry.seen ? entry.id : [])) : [];
+
+export function MissedBadge({ account }: ScreenProps) {
+  const { length } = unseenIn(useBook(account));
+  if (length === 0) return null;
+  return (
+    <span className="badge" role="img" aria-label={words.unseen(length)}>
+      {length}
+    </span>
+  );
+}
+
+export function History(props: ScreenProps) {
+  const { account, covered } = props;
+  const vault = useBook(account);
+  const clearing = useOpener();
+  const { attempt, notice } = useAttempt();
+  useEffect(() => {
+    const ids = covered ? [] : unseenIn(vault);
+    // If the mark cannot be stored, the calls are new again after a reload.
+    if (ids.length > 0) void Promise.allSettled([account.book.edit({ type: 'seen', ids })]);
+  }, [account, vault, covered]);
+  if (!vault) return null;
+  const { keep, entries } = history.of(vault);
+
+  function clear() {
+    clearing.close();
+    attempt(account.book.edit({ type: 'clearHistory' }));
+  }
+
+  return (
+    <>
+      <div className="title">
+        <h1>{words.title}</h1>
+        {entries.length > 0 && (
+          <button type="button" className="button" {...clearing.button}>
+            {clearing.isOpen ? text.account.cancel : words.clear}
+          </button>
+        )}
+      </div>
+      {clearing.isOpen && (
+        <Notice warning {...words.clearing}>
+          <button type="button" className="button" onClick={clear}>
+            {words.confirm}
+          </button>
+        </Notice>
+      )}
+      {notice}
+      {entries.length === 0 ? (
+        <Empty icon={keep ? Clock : EyeOff} {...(keep ? words.empty : words.off)} />
+      ) : (
+        <ul className="card list">
+          {entries.map((entry) => (
+            <PastCall key={entry.id} {...props} vault={vault} entry={entry} />
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}
+
+function PastCall({ entry, ...props }: ListProps & { entry: Entry }) {
+  const { account, vault } = props;
+  const { attempt, notice } = useAttempt();
+  const { id, user, domain, link, out, unproven, result, seconds } = entry;
+  const address = user && `${user}@${domain}`;
+  const saved = address ? names.of(vault)[address] : undefined;
+  // A contact's name is lent only to a caller who proved that they are that contact.
+  const title = link ?? (unproven ? undefined : saved) ?? address ?? text.call.hidden;
+  const date = new Date(entry.at * 1000);
+  const facts = [
+    out && result === 'answered' ? words.outgoing : words.results[result],
+    seconds !== undefined && formatDuration(seconds * 1000),
+    (date.toDateString() === new Date().toDateString() ? timeOfDay : day).format(date),
+    unproven && words.unproven,
+  ];
+  const origin = link === undefined ? (address ?? text.call.hiddenFrom(domain)) : words.byLink;
+  const Icon = out ? PhoneOutgoing : (ICONS[result] ?? PhoneIncoming);
+  return (
+    <Item
+      portrait={<Icon size={18} />}
+      title={title}
+      detail={facts.filter(Boolean).join(' · ')}
+      alarming={isMissed(entry)}
+      action={address && <CallButton {...props} address={address} name={title} />}
+    >
+      {(close) => (
+        <>
+          <small>
+            {origin} · {inFull.format(date)}
+          </small>
+          {address && !saved && <NameForm account={account} address={address} onSaved={close} />}
+          <div className="actions">
+            {link === undefined && (
+              <BlockButton
+                {...props}
+                whom={blockOf(entry)}
+                label={address ? undefined : words.blockDomain(domain)}
+              />
+            )}
+            <button
+              type="button"
+              className="button quiet"
+              onClick={() => attempt(account.book.edit({ type: 'erase', ids: [id] }))}
+            >
+              <Trash2 size={16} />
+              {words.erase}
+            </button>
+            {notice}
+          </div>
+        </>
+      )}
+    </Item>
+  );
+}

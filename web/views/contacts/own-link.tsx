@@ -1,0 +1,35 @@
+import { QrCode as QrIcon } from 'lucide-react';
+import type { PublicKeys } from '../../../shared/call-keys/account-keys.ts';
+import { contactLink } from '../../../shared/call-keys/contact-link.ts';
+import type { Account } from '../../account/account.ts';
+import { text } from '../../text/en.ts';
+import { CopyButton } from '../copy-button.tsx';
+import { useOpener } from '../opener.tsx';
+import { QrCode } from '../qr-code.tsx';
+
+const words = text.contacts.link;
+
+const reveal = (card: HTMLElement | null) => card?.scrollIntoView({ block: 'nearest' });
+
+export function OwnLink({ account, keys }: { account: Account; keys: PublicKeys }) {
+  const { isOpen, button } = useOpener();
+  const address = { user: account.device.username, domain: account.domain };
+  const link = contactLink(location.origin, { address, keys });
+  return (
+    <>
+      <button type="button" className="button quiet aside" {...button}>
+        <QrIcon size={18} />
+        {words.title}
+      </button>
+      {isOpen && (
+        <section className="card own-link" ref={reveal}>
+          <h2>{account.address}</h2>
+          <QrCode value={link} label={words.code} />
+          <small>{words.lead}</small>
+          <code>{link}</code>
+          <CopyButton value={link} />
+        </section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,107 @@
+/** What the lists of contacts and of calls have in common. */
+import { Ban, type LucideIcon, Phone as PhoneIcon } from 'lucide-react';
+import { readAddress } from '../../../shared/address.ts';
+import type { VaultContents } from '../../../shared/call-keys/vault.ts';
+import type { Account } from '../../account/account.ts';
+import { MAX_NAME_LENGTH, peace } from '../../contacts/sections.ts';
+import { text } from '../../text/en.ts';
+import type { Message } from '../../text/message.ts';
+import { Field, Form } from '../form.tsx';
+import type { ScreenProps } from '../screens.ts';
+import { useAttempt } from '../use-attempt.tsx';
+
+const words = text.contacts;
+
+export interface ListProps extends ScreenProps {
+  vault: VaultContents;
+}
+
+export const initialOf = (name: string) => [...name][0]?.toUpperCase();
+
+/** A contact without a name goes by their user ID. */
+export const nameFor = (address: string, typed: string): string =>
+  typed.trim() || (address.split('@')[0] as string);
+
+export function NameField({ value, autoFocus }: { value?: string; autoFocus?: boolean }) {
+  return (
+    <Field
+      label={words.name}
+      name="name"
+      maxLength={MAX_NAME_LENGTH}
+      autoComplete="off"
+      autoCapitalize="words"
+      defaultValue={value}
+      autoFocus={autoFocus}
+    />
+  );
+}
+
+export function NameForm(props: { account: Account; address: string; name?: string; onSaved(): void }) {
+  const { account, address, name, onSaved } = props;
+  async function save(field: (name: string) => string) {
+    await account.book.edit({ type: 'name', address, name: nameFor(address, field('name')) });
+    onSaved();
+  }
+  return (
+    <Form inline submit={name ? text.account.save : words.save} working={text.account.working} action={save}>
+      <NameField value={name} />
+    </Form>
+  );
+}
+
+/** Always end to end: a call without that layer is a choice made in the dialler. */
+export function CallButton({
+  account,
+  state,
+  address,
+  name,
+}: ScreenProps & { address: string; name: string }) {
+  const target = readAddress(address, account.domain);
+  const free = state.line.status === 'ready' && (state.call?.phase ?? 'ended') === 'ended';
+  return (
+    <button
+      type="button"
+      className="button icon soft"
+      aria-label={words.call(name)}
+      disabled={!free || !target}
+      onClick={() => target && account.phone.dial(target, true)}
+    >
+      <PhoneIcon size={18} />
+    </button>
+  );
+}
+
+export function BlockButton({
+  account,
+  vault,
+  whom,
+  label = words.block,
+}: ListProps & { whom: string; label?: string }) {
+  const { attempt, notice } = useAttempt();
+  const on = !peace.of(vault).blocked.includes(whom);
+  return (
+    <>
+      <button
+        type="button"
+        className="button quiet"
+        onClick={() => attempt(account.book.edit({ type: 'block', whom, on }))}
+      >
+        <Ban size={16} />
+        {on ? label : words.unblock}
+      </button>
+      {notice}
+    </>
+  );
+}
+
+export function Empty({ icon: Icon, title, detail }: Message & { icon: LucideIcon }) {
+  return (
+    <section className="card empty">
+      <span className="avatar">
+        <Icon size={26} />
+      </span>
+      <h2>{title}</h2>
+      <p className="muted">{detail}</p>
+    </section>
+  );
+}

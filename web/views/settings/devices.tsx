@@ -1,0 +1,80 @@
+import { Monitor, Phone as PhoneIcon, Trash2 } from 'lucide-react';
+import { useCallback, useEffect, useState } from 'react';
+import type { OwnDevice } from '../../../shared/account-api.ts';
+import type { Account } from '../../account/account.ts';
+import { listDevices, revokeDevice } from '../../account/devices.ts';
+import { deviceNames } from '../../contacts/sections.ts';
+import { Failure, failureOf } from '../../failure.ts';
+import { text } from '../../text/en.ts';
+import { NameField } from '../contacts/parts.tsx';
+import { Form } from '../form.tsx';
+import { FailureNotice } from '../notice.tsx';
+import { Item } from '../opener.tsx';
+import { useAttempt } from '../use-attempt.tsx';
+import { useBook } from '../use-book.ts';
+
+const words = text.account.devices;
+const added = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+
+/** Fetched only when asked for: a request on opening the settings would show that a call was acted on. */
+export function Devices({ account }: { account: Account }) {
+  const vault = useBook(account);
+  const [devices, setDevices] = useState<OwnDevice[] | Failure>([]);
+  const load = useCallback(() => listDevices(account).catch(failureOf).then(setDevices), [account]);
+  useEffect(() => void load(), [load]);
+  const named = vault ? deviceNames.of(vault) : {};
+  if (devices instanceof Failure) return <FailureNotice failure={devices} />;
+  return (
+    <ul className="list" aria-label={words.title}>
+      {devices.map((device) => (
+        <Device key={device.id} account={account} device={device} name={named[device.id]} onGone={load} />
+      ))}
+    </ul>
+  );
+}
+
+interface Props {
+  account: Account;
+  device: OwnDevice;
+  name: string | undefined;
+  onGone(): Promise<void>;
+}
+
+function Device({ account, device: { id, kind, created, current }, name, onGone }: Props) {
+  const { attempt, notice } = useAttempt();
+  const rename = (typed: string) =>
+    account.book.edit({ type: 'device', id, name: typed.trim() || undefined });
+  return (
+    <Item
+      portrait={kind === 'phone' ? <PhoneIcon size={18} /> : <Monitor size={18} />}
+      title={name ?? words.unnamed[kind]}
+      detail={current ? words.current : words.added(added.format(created))}
+    >
+      {(close) => (
+        <>
+          <Form
+            inline
+            submit={text.account.save}
+            working={text.account.working}
+            action={(field) => rename(field('name')).then(close)}
+          >
+            <NameField value={name} />
+          </Form>
+          {!current && (
+            <div className="actions">
+              <button
+                type="button"
+                className="button quiet"
+                onClick={() => attempt(revokeDevice(account, id).then(onGone))}
+              >
+                <Trash2 size={16} />
+                {words.revoke}
+              </button>
+              {notice}
+            </div>
+          )}
+        </>
+      )}
+    </Item>
+  );
+}
