@@ -17,4 +17,10 @@ await main(async () => {
   ]) {
     if (!(await run(command, { stdout: process.stdout }))) throw new Failure('Long tests failed.');
   }
+
+  // The server's ordinary tests once more, with every domain on PostgreSQL and Redis.
+  if (filters.length > 0) return;
+  Object.assign(process.env, { LONG_TESTS: '', TEST_STORES: 'shared' });
+  if (!(await run(bin('vitest', 'run', 'server/'), { stdout: process.stdout })))
+    throw new Failure('The tests failed on the shared stores.');
 });

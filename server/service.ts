@@ -26,6 +26,9 @@ import { type EngineAddress, EngineConnection } from './sip/engine.ts';
 import { createQuotas } from './state/quotas.ts';
 import { startCertificates } from './tls/start.ts';
 
+/** How often a node that is stopping sends idle clients away, to be reached at another. */
+const SHED_MS = 250;
+
 export interface ServiceOptions {
   log: Log;
   /** A drachtio-server to run on, in place of the embedded edge. */
@@ -146,6 +149,12 @@ async function assemble(
     application.endCalls();
     await sleep(FAREWELL_MS);
   });
+
+  if (config.cluster) {
+    // Again and again, because a client comes back until the balancer has noticed.
+    const shedding = setInterval(() => application.draining && edge?.shed(), SHED_MS);
+    onClose(() => clearInterval(shedding));
+  }
 
   return { url: originOf(config), stats, drain };
 }

@@ -3,7 +3,7 @@ import tls from 'node:tls';
 import { Redis } from 'ioredis';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { MODES } from '../../shared/modes.ts';
-import { serverCertificate } from '../domain/certificates.ts';
+import { localCertificate } from '../domain/certificates.ts';
 import { headerValue, parseMessage, StreamFramer } from '../edge/index.ts';
 import { isRelayAvailable } from '../native/relay.ts';
 import { Cloak } from '../state/redis/cloak.ts';
@@ -15,7 +15,8 @@ import { sharedServers, withServers } from '../testing/stores.ts';
 async function tap(node) {
   const requests = [];
   const { config, folder } = node.domain;
-  const server = tls.createServer(await serverCertificate(folder, config), (near) => {
+  const { certificate } = await localCertificate(folder, config);
+  const server = tls.createServer(certificate, (near) => {
     const far = tls.connect(config.ports.sips, '127.0.0.1', { ca: node.ca });
     const framer = new StreamFramer({ message: (bytes) => requests.push(bytes.toString()), ping() {} });
     near.on('data', (bytes) => framer.push(bytes));
@@ -71,7 +72,7 @@ withServers('two nodes', () => {
     await Promise.all([a.idle(), b.idle()]);
   });
 
-  test('devices on both nodes ring, and the one that loses is cancelled', async () => {
+  test('devices on both nodes ring, and the one that loses hears why', async () => {
     const [caller, near] = [await a.phone(), await a.registered()];
     const far = await b.registered({ user: near.user });
     const call = await caller.call(near);
@@ -80,7 +81,7 @@ withServers('two nodes', () => {
     await call.ringing();
     near.respond(nearInvite, 200, sdp());
     const answer = await call.final();
-    await far.receive('CANCEL');
+    expect((await far.receive('CANCEL')).get('Reason')).toBe('SIP;cause=200');
     far.respond(farInvite, 487);
     await caller.inDialog(answer, 'BYE').final();
     await Promise.all([a.idle(), b.idle()]);
@@ -151,6 +152,17 @@ withServers('two nodes', () => {
     const [{ id }] = await a.domain.devices.of(callee.user);
     expect(said.join()).toMatch(/hset .*:user:.*:spent:/s);
     expect(said.join()).not.toMatch(new RegExp(`someone|minitrue|127\\.0\\.0|${id}`));
+  });
+
+  test('a node that is stopping sends away those who are in no call', async () => {
+    const [caller, callee] = [await a.phone(), await b.registered({ transport: 'ws' })];
+    const idle = await b.registered({ transport: 'ws' });
+    const { answer } = await connect(caller, callee);
+    const drained = b.drain();
+    await idle.closed;
+    await caller.inDialog(answer, 'BYE').final();
+    callee.respond(await callee.receive('BYE'), 200);
+    await drained;
   });
 
   test.skipIf(!isRelayAvailable())('each node has a relay, and both hand out whichever runs', async () => {

@@ -10,6 +10,7 @@ import { sha256 } from '../hashes.ts';
 import type { Call } from '../sip/call.ts';
 import type { Engine, Headers, Request } from '../sip/engine.ts';
 import { FORBIDDEN, Refusal } from '../sip/refusal.ts';
+import { ANSWERED_ELSEWHERE, ring } from '../sip/ringer.ts';
 import type { Cloak } from '../state/redis/cloak.ts';
 import { readRemoteFlow, type SharedRegistrations } from '../state/redis/registrations.ts';
 import { createReplayMemory } from '../state/replay.ts';
@@ -95,8 +96,9 @@ export class Hops {
   }
 
   /** Rings the one device that the request's order names. Its sender judges the outcome, so no status is changed. */
-  async obey({ headers, body }: Request, call: Call): Promise<Refusal | undefined> {
+  async obey(request: Request, call: Call, engine: Engine): Promise<Refusal | undefined> {
     const { node, cloak, registrations } = this.#parts;
+    const { headers, body } = request;
     const value = headers[ORDER_HEADER.toLowerCase()] ?? '';
     const order =
       value.startsWith(VERSION) && cloak.open<Order>(value.slice(VERSION.length), contextOf(node, body));
@@ -107,9 +109,18 @@ export class Hops {
       if (status === GONE.status) void registrations.remove(registration);
       return status;
     };
-    return call.place(
-      [{ uri: order.uri, nextHop: registration.flow, headers: order.headers, failed }],
-      RING_SECONDS,
-    );
+    const branch = { uri: order.uri, nextHop: registration.flow, headers: order.headers, failed };
+    return call.placeBy((reply) => {
+      const ringer = ring(engine, [branch], {
+        offer: body,
+        seconds: RING_SECONDS,
+        onRinging: () => reply.send(180),
+      });
+      // Ahead of the call's own listener, which gives no reason.
+      request.prependOnceListener('cancel', (cancel) =>
+        ringer.cancel(cancel.headers.reason === ANSWERED_ELSEWHERE.reason),
+      );
+      return ringer;
+    });
   }
 }

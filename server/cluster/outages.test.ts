@@ -7,6 +7,8 @@ import { startRedis } from '../testing/servers.ts';
 import { newPostgres, sharedServers, withServers } from '../testing/stores.ts';
 
 const mode = 'privasip2-ecies';
+/** A store that hangs takes its whole deadline to notice, so those cases wait for `npm run test:long`. */
+const long = (...cases) => (process.env.LONG_TESTS ? cases : []);
 const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
 const healthOf = async (node) => (await fetch(`${node.url}/healthz`)).text();
 const expectHealth = (node, text) => eventually(async () => expect(await healthOf(node)).toBe(`${text}\n`));
@@ -51,12 +53,7 @@ withServers('when a store fails', () => {
     await client.call(...words).finally(() => client.disconnect());
   }
 
-  test.each([
-    ['postgres', 'cut'],
-    ['redis', 'cut'],
-    ['postgres', 'stall'],
-    ['redis', 'stall'],
-  ])(
+  test.each([['postgres', 'cut'], ['redis', 'cut'], ...long(['postgres', 'stall'], ['redis', 'stall'])])(
     'with the way to %s made to %s, new calls get 503, old ones end, and all recovers',
     async (store, fault) => {
       const { answer } = await connect(caller, callee);
@@ -78,7 +75,7 @@ withServers('when a store fails', () => {
   );
 
   test.each([
-    ['is emptied', async () => {}, () => command('flushall')],
+    ...long(['is emptied', async () => {}, () => command('flushall')]),
     [
       'restarts from an older snapshot',
       () => command('save'),

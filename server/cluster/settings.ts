@@ -19,3 +19,26 @@ export const cluster = z
   .optional();
 
 export type ClusterSettings = NonNullable<z.infer<typeof cluster>>;
+
+interface Sections {
+  cluster?: ClusterSettings | undefined;
+  public?: object | undefined;
+  acme?: object | undefined;
+  relay: { embedded: boolean; address?: string | undefined };
+}
+
+/** What `public.host` stands for on one machine would lead to the balancer, and so to any node. */
+export function checkCluster(
+  { cluster, public: reach, acme, relay }: Sections,
+  context: z.RefinementCtx,
+): void {
+  const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
+  if (!cluster) return;
+  if (acme)
+    refuse(['acme', 'directory'], 'expected no [acme] beside [cluster]; name certificate files under [tls]');
+  if (reach && relay.embedded && !relay.address)
+    refuse(
+      ['relay', 'address'],
+      "expected this node's own public address, or embedded = false under [relay]",
+    );
+}

@@ -27,6 +27,8 @@ export interface Edge {
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, source?: string): void;
   /** Takes over a connection from another port as SIP over TLS. Its handshake has not begun. */
   adopt(socket: Socket): void;
+  /** Closes the accepted connections that no transaction or dialog depends on. */
+  shed(): void;
   /** For new connections, in both directions. */
   useCertificate(certificate: { key: string; cert: string }): void;
   stats(): { transactions: number; dialogs: number; connections: number };
@@ -63,6 +65,7 @@ export async function startEdge(options: EdgeOptions): Promise<Edge> {
     return {
       ports: { control: await control.listen(options.controlPort), udp, tcp, tls },
       upgrade: sockets.upgrade,
+      shed: () => sockets.shed(),
       adopt: (socket) => sockets.adopt(socket),
       useCertificate: (certificate) => sockets.useCertificate(certificate),
       stats: () =>

@@ -99,9 +99,14 @@ export abstract class Flow {
     return (this.#registrations?.get(user) ?? now) > now;
   }
 
+  /** Whether a transaction or dialog depends on this flow. */
+  get busy(): boolean {
+    return !!this.#watchers;
+  }
+
   /** Whether a transaction, dialog or registration depends on this flow. */
   isNeeded(now: number): boolean {
-    return !!this.#watchers || [...(this.#registrations?.values() ?? [])].some((until) => until > now);
+    return this.busy || [...(this.#registrations?.values() ?? [])].some((until) => until > now);
   }
 }
 

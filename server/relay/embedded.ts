@@ -87,11 +87,13 @@ const bindOf = (config: Config, lan: string | undefined): RunnerOptions['bind'] 
 async function siteOf(config: Config, lan: string | undefined): Promise<Site> {
   const { ports, relay } = config;
   const { host, port } = turnsOf(config);
+  // In a cluster that name leads to any node, whose relay would not take this one's credentials.
+  const shared = config.cluster && host === config.public?.host;
   return {
     address: relay.address ?? (await addressOf(lan ?? hostOf(config), bindOf(config, lan)[0])),
     roles: relay.roles,
     ports: { turn: ports.turn, link: ports.link, media: ports.media },
-    tls: { name: lan ?? host, port },
+    ...(!shared && { tls: { name: lan ?? host, port } }),
   };
 }
 

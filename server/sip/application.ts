@@ -100,7 +100,7 @@ export class Application {
   }
 
   async #connect(call: Call, request: Request, progress: Progress): Promise<Refusal | undefined> {
-    if (this.#context.hops?.claims(request)) return this.#context.hops.obey(request, call);
+    if (this.#context.hops?.claims(request)) return this.#context.hops.obey(request, call, this.#engine);
     const guest = await this.#admission.admitGuest(request);
     if (guest) return guest instanceof Refusal ? guest : this.#connectGuest(call, request, guest);
     const admitted = await this.#admission.admit(request);

@@ -31,6 +31,7 @@ export interface Request extends Message {
   getParsedHeader(name: 'from' | 'to'): NameAddress;
   getParsedHeader(name: 'contact'): NameAddress[];
   once(event: 'cancel', listener: () => void): void;
+  prependOnceListener(event: 'cancel', listener: (cancel: Message) => void): void;
 }
 
 export interface Reply {

@@ -5,7 +5,7 @@ import type { Branch } from './router.ts';
 
 export const SDP = { 'content-type': 'application/sdp' };
 /** RFC 3326 section 3.1: tells a user's other devices that they have not missed the call. */
-const ANSWERED_ELSEWHERE = { reason: 'SIP;cause=200' };
+export const ANSWERED_ELSEWHERE = { reason: 'SIP;cause=200' };
 
 /** The branch that each answered dialog came from. */
 export const branchOf = new WeakMap<Dialog, Branch>();

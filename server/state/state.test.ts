@@ -2,7 +2,6 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { now } from '../clock.ts';
 import { OverloadError } from '../errors.ts';
 import { createQuotas } from './quotas.ts';
-import { createRegistrations } from './registrations.ts';
 import { createReplayMemory } from './replay.ts';
 
 beforeEach(() => vi.useFakeTimers());
@@ -20,42 +19,6 @@ test('a value is spent once, and a full memory refuses instead of forgetting', a
   vi.advanceTimersByTime(60_000);
   expect(await memory.spend('a', expires)).toBe(false);
   expect(await memory.spend('c', now() + 60)).toBe(true);
-});
-
-const registration = (fields) => ({
-  node: 'n',
-  flow: 'f',
-  contactUser: 'c',
-  user: 'a',
-  device: 'd',
-  expires: now() + 60,
-  ...fields,
-});
-
-test("a place that another user takes no longer gets the first one's calls", async () => {
-  const registrations = createRegistrations();
-  const first = registration({});
-  await registrations.put(first);
-  await registrations.put(registration({ user: 'b' }));
-  await registrations.remove(first);
-  expect([(await registrations.of('a')).length, (await registrations.of('b')).length]).toEqual([0, 1]);
-});
-
-test('a device that keeps reconnecting pushes out only its own registrations', async () => {
-  const registrations = createRegistrations();
-  await registrations.put(registration({ device: 'steady' }));
-  for (let flow = 0; flow < 20; flow++) await registrations.put(registration({ flow }));
-  expect((await registrations.of('a')).map(({ flow }) => flow)).toEqual([
-    'f',
-    12,
-    13,
-    14,
-    15,
-    16,
-    17,
-    18,
-    19,
-  ]);
 });
 
 test('a quota counts an IPv6 /64 as one source, spares loopback if told to, and recovers', async () => {

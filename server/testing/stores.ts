@@ -1,9 +1,14 @@
 /** Stores for a test, on the servers that all files share. */
 import { randomBytes } from 'node:crypto';
-import { dirname } from 'node:path';
+import { appendFile, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import pg from 'pg';
-import { describe, inject } from 'vitest';
-import { openPostgres, openSqlite } from '../store/database.ts';
+import { afterAll, beforeAll, describe, inject } from 'vitest';
+import { moveToPostgres } from '../cluster/database.ts';
+import { readConfig } from '../domain/config.ts';
+import { initDomain, openDomain } from '../domain/domain.ts';
+import { readKeys } from '../domain/keys.ts';
 import { MISSING_SERVERS, postgresUrl } from './servers.ts';
 
 /** A group that needs PostgreSQL and Redis. Without them it skips, or in CI fails. */
@@ -28,8 +33,31 @@ export async function newPostgres() {
   return postgresUrl(folder, name);
 }
 
-/** Declares the same tests twice. `open` gives a new database with all tables. */
+/** For a domain that is opened but not served, and so never asks for Redis. */
+export const postgresSection = (url) =>
+  `\n[cluster]\npostgres = "${url}"\nredis = "/none"\naddress = "127.0.0.1"\n`;
+
+/** Declares the same tests on SQLite and on PostgreSQL. `open()` gives their domain, over connections of its own. */
 export function onBothDatabases(tests) {
-  describe('on SQLite', () => tests(() => openSqlite(':memory:')));
-  withServers('on PostgreSQL', () => tests(async () => openPostgres(await newPostgres())));
+  function declare(prepare) {
+    let folder;
+    const opened = [];
+    beforeAll(async () => {
+      folder = await mkdtemp(join(tmpdir(), 'sotto-'));
+      await initDomain(folder, { domain: 'minitrue.org' });
+      await prepare?.(folder);
+    });
+    afterAll(async () => {
+      for (const domain of opened) await domain.close();
+      await rm(folder, { recursive: true });
+    });
+    tests(async () => opened[opened.push(await openDomain(folder)) - 1]);
+  }
+  describe('on SQLite', () => declare());
+  withServers('on PostgreSQL', () =>
+    declare(async (folder) => {
+      await appendFile(join(folder, 'sotto.toml'), postgresSection(await newPostgres()));
+      await moveToPostgres(folder, await readConfig(folder), await readKeys(folder));
+    }),
+  );
 }

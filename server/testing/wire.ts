@@ -23,7 +23,8 @@ async function open({ ports, ca, client }, { transport, localAddress }, receive)
       receive,
     );
     await once(socket, 'open');
-    return { send: (text) => socket.send(text), close: () => socket.terminate() };
+    const closed = new Promise((resolve) => socket.once('close', resolve));
+    return { send: (text) => socket.send(text), close: () => socket.terminate(), closed };
   }
   const socket =
     transport === 'tls'
@@ -53,6 +54,8 @@ export async function connectWire(home, options) {
   return {
     seen,
     send: socket.send,
+    /** Resolves when a WebSocket has closed. */
+    closed: socket.closed,
     /** The first matching message that no earlier call has taken. */
     next: (matches) =>
       vi.waitFor(

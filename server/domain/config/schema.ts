@@ -4,7 +4,7 @@
  */
 import { z } from 'zod';
 import { MODES } from '../../../shared/modes.ts';
-import { cluster } from '../../cluster/settings.ts';
+import { checkCluster, cluster } from '../../cluster/settings.ts';
 import { ROLES } from '../../relay/model.ts';
 import { checkHosting, hosting } from './hosting.ts';
 import { operations } from './operations.ts';
@@ -44,6 +44,6 @@ const sections = z.strictObject({
   ...operations,
 });
 
-export const schema = sections.superRefine(checkHosting);
+export const schema = sections.superRefine(checkHosting).superRefine(checkCluster);
 
 export type Config = z.infer<typeof schema>;

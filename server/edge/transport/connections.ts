@@ -39,6 +39,10 @@ export class AcceptedConnections {
     this.#count(connection.address, -1);
   }
 
+  shed(): void {
+    for (const connection of this.#byKey.values()) if (!connection.busy) connection.destroy();
+  }
+
   close(): void {
     this.#closed = true;
     for (const connection of this.#byKey.values()) {

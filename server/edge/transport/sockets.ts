@@ -81,6 +81,10 @@ export class Sockets implements Network {
     ports.tls = await this.#tls.listen(this.#host, ports.tls);
   }
 
+  shed(): void {
+    this.#connections.shed();
+  }
+
   adopt(socket: Socket): void {
     this.#tlsServer.emit('connection', socket);
   }

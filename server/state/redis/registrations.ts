@@ -43,9 +43,12 @@ export function sharedRegistrations(session: RedisSession, hop: string): SharedR
     cloak.blind('place', `${registration.user} ${keyOf(registration)}`);
   const byField = new Map<string, { registration: Registration; at: number }>();
   const local = createRegistrations((dropped) => {
-    byField.delete(fieldOf(dropped));
+    const field = fieldOf(dropped);
+    // A refresh takes its place in one step, so that no call finds it missing.
+    if (byField.get(field)?.registration !== dropped) return;
+    byField.delete(field);
     // Should this fail, whoever rings it is told that it is gone.
-    session.client.hdel(hashOf(dropped.user), fieldOf(dropped)).catch(() => {});
+    session.client.hdel(hashOf(dropped.user), field).catch(() => {});
   });
   let last = 0;
 
@@ -96,9 +99,10 @@ export function sharedRegistrations(session: RedisSession, hop: string): SharedR
 
     async put(registration) {
       const field = fieldOf(registration);
-      await local.put(registration);
+      // Those of one millisecond keep their order.
       last = Math.max(Date.now(), last + 0.001);
       byField.set(field, { registration, at: last });
+      await local.put(registration);
       await session.run((client) => {
         const batch = client.multi();
         publish(batch, field);
