@@ -19,6 +19,7 @@ import { Generations } from './keys/generations.ts';
 import { openKeyring } from './keys/keyring.ts';
 import type { Log } from './log.ts';
 import type { createOpener } from './native/index.ts';
+import { createWaker } from './push/waker.ts';
 import { Recorder } from './records/recorder.ts';
 import { startRelays } from './relay/embedded.ts';
 import { Application } from './sip/application.ts';
@@ -101,6 +102,7 @@ async function assemble(
     lines: domain.lines,
     passes: domain.passes,
     queues: node.queues,
+    waker: createWaker(domain.push, config, quotas, log),
     directory,
     registrations: node.registrations,
     replay: node.replay,

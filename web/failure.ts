@@ -49,6 +49,9 @@ export type FailureCode =
   | 'no_media_path'
   | 'media_lost'
   | 'connection_lost'
+  | 'push_refused'
+  | 'push_unavailable'
+  | 'push_not_allowed'
   | 'unexpected';
 
 /** Its message is the code alone, so that no name or key reaches the console with it. */

@@ -7,6 +7,14 @@ const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 export default defineConfig({
   root: here('.'),
   plugins: [react()],
+  worker: {
+    rolldownOptions: {
+      // A service worker's address must outlast upgrades, and bounds its scope.
+      output: {
+        entryFileNames: ({ name }) => (name === 'service-worker' ? '[name].js' : 'assets/[name]-[hash].js'),
+      },
+    },
+  },
   build: {
     outDir: here('../dist/web'),
     emptyOutDir: true,

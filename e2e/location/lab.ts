@@ -111,6 +111,37 @@ export class Region extends Namespace {
     return host;
   }
 
+  /** Gives `host` another address on its link, in place of the one that it has. */
+  renumber(host: Host, last: number): void {
+    const network = host.address.replace(/\.\d+$/, '');
+    ip(
+      host.name,
+      'address flush dev eth0',
+      `address add ${network}.${last}/24 dev eth0`,
+      `route add default via ${network}.1`,
+    );
+  }
+
+  /**
+   * From now on `host` appears at the address ending in `last`, and its earlier flows vanish, as when a router
+   * changes its uplink. The host itself sees nothing. Without `last`, nothing of it passes.
+   */
+  translate(host: Host, last?: number): void {
+    const [table, outside] = [`nat${host.address.split('.')[2]}`, `10.${this.#index}.99.${last ?? 0}`];
+    const chain = (name: string, hook: string, rules: string) => `chain ${name} { type ${hook}; ${rules} };`;
+    const flows = `ct original ip saddr ${host.address}`;
+    const chains = [
+      chain('out', 'nat hook postrouting priority 100', `ip saddr ${host.address} snat to ${outside};`),
+      chain(
+        'cut',
+        'filter hook postrouting priority 200',
+        `${flows} ${last ? `ct reply ip daddr != ${outside}` : ''} drop;`,
+      ),
+    ];
+    const script = `add table ip ${table}; delete table ip ${table}; table ip ${table} { ${chains.join(' ')} }`;
+    this.run(requireProgram('nft', 'nftables'), script);
+  }
+
   /** A line to another region that delays each direction. */
   async connect(other: Region, milliseconds: number): Promise<void> {
     const [switchProgram, filter] = [

@@ -12,6 +12,7 @@ import { Peers } from '../federation/peers.ts';
 import { Lines } from '../links/lines.ts';
 import { Links } from '../links/links.ts';
 import { Passes } from '../links/passes.ts';
+import { Subscriptions } from '../push/subscriptions.ts';
 import { Registry } from '../relay/registry.ts';
 import { createDatabase } from '../store/database.ts';
 import type { Database } from '../store/schema.ts';
@@ -43,6 +44,7 @@ export interface Domain {
   links: Links;
   lines: Lines;
   passes: Passes;
+  push: Subscriptions;
   peers: Peers;
   relays: Registry;
   close(): Promise<void>;
@@ -105,6 +107,7 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
     links: new Links(db),
     lines: new Lines(db),
     passes: new Passes(config.domain, keys.invitations),
+    push: new Subscriptions(db),
     peers: new Peers(db, config.domain),
     relays: new Registry(db, config.relay, config.cluster?.node),
     close: () => db.destroy(),

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import http, { type IncomingMessage } from 'node:http';
+import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
 import { checkServerIdentity } from 'node:tls';
@@ -24,28 +24,54 @@ interface Options {
   signal?: AbortSignal;
 }
 
+type Configured = { ca: string | null } | undefined;
+
+export async function fetchJson(
+  location: string,
+  configured: Configured,
+  { post, bearer, signal }: Options = {},
+): Promise<unknown> {
+  const headers = {
+    ...(post && { 'content-type': 'application/json' }),
+    ...(bearer && { authorization: `Bearer ${bearer}` }),
+  };
+  const question = { method: post ? 'POST' : 'GET', headers, body: post && JSON.stringify(post), signal };
+  return ask(new URL(location), configured, question, async (response) => {
+    if (response.statusCode !== 200) throw new FetchError(`http_${response.statusCode}`);
+    let body = Buffer.alloc(0);
+    for await (const chunk of response) {
+      body = Buffer.concat([body, chunk]);
+      if (body.length > MAX_BYTES) throw new FetchError('too_large');
+    }
+    return JSON.parse(body.toString());
+  });
+}
+
+interface Question {
+  method: string;
+  headers: OutgoingHttpHeaders;
+  body?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
 /**
  * Asks another server, and follows no redirect. `configured` is for a server that the operator has named:
  * only such a one may be off the public internet, or have a private CA.
  */
-export async function fetchJson(
-  location: string,
-  configured: { ca: string | null } | undefined,
-  { post, bearer, signal }: Options = {},
-): Promise<unknown> {
-  const url = new URL(location);
+export async function ask<T>(
+  url: URL,
+  configured: Configured,
+  { method, headers, body, signal }: Question,
+  read: (response: IncomingMessage) => Promise<T>,
+): Promise<T> {
   const host = hostOfUrl(url);
   const address = await resolveHost(host, configured !== undefined);
   if (!address) throw new FetchError('no_permitted_address');
   signal?.throwIfAborted();
   const request = (url.protocol === 'https:' ? https : http).request(url, {
-    method: post ? 'POST' : 'GET',
+    method,
     hostname: address,
-    headers: {
-      host: url.host,
-      ...(post && { 'content-type': 'application/json' }),
-      ...(bearer && { authorization: `Bearer ${bearer}` }),
-    },
+    headers: { ...headers, host: url.host },
     servername: isIP(host) ? '' : host,
     checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
     ca: configured?.ca ?? undefined,
@@ -62,16 +88,8 @@ export async function fetchJson(
   const stop = () => request.destroy();
   signal?.addEventListener('abort', stop);
   try {
-    const [response] = (await once(request.end(post && JSON.stringify(post)), 'response')) as [
-      IncomingMessage,
-    ];
-    if (response.statusCode !== 200) throw new FetchError(`http_${response.statusCode}`);
-    let body = Buffer.alloc(0);
-    for await (const chunk of response) {
-      body = Buffer.concat([body, chunk]);
-      if (body.length > MAX_BYTES) throw new FetchError('too_large');
-    }
-    return JSON.parse(body.toString());
+    const [response] = await once(request.end(body), 'response');
+    return await read(response);
   } finally {
     signal?.removeEventListener('abort', stop);
     stop();

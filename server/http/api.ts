@@ -19,6 +19,7 @@ import { derivedKey, nextVault, typedUser, WITH_VAULT } from './bodies.ts';
 import { HttpError } from './errors.ts';
 import { createGuards } from './guards.ts';
 import { serveLinks } from './links.ts';
+import { servePush } from './push.ts';
 
 export interface ApiParts {
   domain: Domain;
@@ -58,6 +59,7 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
 
   serveAccount(app, domain, { attempt, deviceOf, browserOf });
   serveLinks(app, parts);
+  servePush(app, domain, { attempt, deviceOf, browserOf });
 
   app.get(DOCUMENT_PATH, () => parts.ownDocument());
 

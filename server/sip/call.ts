@@ -1,16 +1,11 @@
-import type { Dialog, Engine, Reply, Request } from './engine.ts';
+import type { Dialog, Engine, Reply, Request, Response } from './engine.ts';
+import { DIALOG_GONE, Leg, NO_FLOW } from './leg.ts';
 import { Refusal } from './refusal.ts';
 import { branchOf, hangUp, type Ringer, ring, SDP } from './ringer.ts';
 import type { Branch } from './router.ts';
 
-/** A phone on UDP can vanish without a word, and its call must not stay for ever. */
+/** As long as a relay keeps an allocation. */
 const MAX_CALL_MS = 12 * 3600 * 1000;
-
-/** drachtio-srf would say 200 to these and drop them. */
-const NOT_RELAYED = ['info', 'message', 'notify', 'publish', 'refer', 'update'];
-const ALLOW = { allow: 'INVITE, ACK, CANCEL, BYE, OPTIONS' };
-/** RFC 3261 section 12.2.1.2: these answers to a request mean that its dialog is gone. 410 is a closed flow. */
-const DIALOG_GONE = new Set([408, 410, 481]);
 
 export const hasOffer = ({ body, headers }: Request): boolean =>
   body !== '' && /^application\/sdp\s*(?:;|$)/i.test(headers['content-type'] ?? '');
@@ -22,7 +17,7 @@ export class Call {
   readonly #request: Request;
   readonly #reply: Reply;
   readonly #onEnd: () => void;
-  readonly #dialogs: Dialog[] = [];
+  readonly #legs: Leg[] = [];
   #ringer: Ringer | undefined;
   #timer: NodeJS.Timeout | undefined;
   #renegotiating = false;
@@ -52,56 +47,56 @@ export class Call {
     if (!callee || callee instanceof Refusal) return callee;
     this.answeredBy = branchOf.get(callee);
     // Frames that came in one read have been handled meanwhile: a CANCEL, or the callee's BYE.
-    if (!this.#adopt(callee)) return new Refusal(487);
+    if (!this.#adopt(callee, callee.res)) return new Refusal(487);
 
     this.#timer = setTimeout(() => this.end(), MAX_CALL_MS);
     const answer = { localSdp: callee.remote.sdp, headers: { ...SDP } };
     this.#engine.createUAS(this.#request, this.#reply, answer, (error, caller) => {
       if (error) this.end();
-      else this.#adopt(caller);
+      else this.#adopt(caller, this.#request);
     });
   }
 
-  /** Safe to repeat. */
-  end(): void {
+  /** Safe to repeat. If only the signalling is `lost`, browsers are told so, and talk on while their path lasts. */
+  end(lost = false): void {
     if (this.#ended) return;
     this.#ended = true;
     clearTimeout(this.#timer);
     this.#ringer?.cancel();
-    this.#dialogs.forEach(hangUp);
+    for (const leg of this.#legs) leg.close(lost);
     this.#onEnd();
   }
 
-  #adopt(dialog: Dialog): boolean {
+  #adopt(dialog: Dialog, opener: Request | Response): boolean {
     if (this.#ended || !dialog.connected) {
       hangUp(dialog);
       this.end();
       return false;
     }
-    this.#dialogs.push(dialog);
-    dialog.on('destroy', () => this.end());
-    dialog.on('modify', (request, reply) => this.#renegotiate(dialog, request, reply));
-    for (const method of NOT_RELAYED) dialog.on(method, (_, reply) => reply.send(405, { headers: ALLOW }));
+    const leg: Leg = new Leg(dialog, opener, {
+      onReinvite: (request, reply) => this.#renegotiate(leg, request, reply),
+      onEnd: (lost) => this.end(lost),
+    });
+    this.#legs.push(leg);
     return true;
   }
 
   /** A re-INVITE: only its offer, and then only the answer or the status, cross to the other leg. */
-  #renegotiate(from: Dialog, request: Request, reply: Reply): void {
-    const to = this.#dialogs.find((dialog) => dialog !== from);
+  #renegotiate(from: Leg, request: Request, reply: Reply): void {
+    const to = this.#legs.find((leg) => leg !== from);
     if (!hasOffer(request) || !to || this.#renegotiating) {
       reply.send(hasOffer(request) ? 491 : 488);
       return;
     }
     this.#renegotiating = true;
     // Not `modify`, which never runs again once it has been refused.
-    to.request({ method: 'INVITE', headers: { ...SDP }, body: request.body }, (error, response) => {
-      const status = error ? 481 : response.status;
-      if (status < 200) return;
+    to.request({ method: 'INVITE', headers: { ...SDP }, body: request.body }, ({ status, body }) => {
       this.#renegotiating = false;
-      if (status < 300) return reply.send(200, { headers: SDP, body: response.body });
+      if (status < 300) return reply.send(200, { headers: SDP, body });
       const gone = DIALOG_GONE.has(status);
-      reply.send(gone ? 481 : status === 491 ? 491 : 488);
-      if (gone) this.end();
+      // A party without a connection may be on its way back, so the sender is to try again (RFC 3261 section 14.1).
+      reply.send(gone ? 481 : status === 491 || NO_FLOW.has(status) ? 491 : 488);
+      if (gone) this.end(true);
     });
   }
 }

@@ -10,6 +10,7 @@ import type { Lines } from '../links/lines.ts';
 import type { Links } from '../links/links.ts';
 import type { Passes } from '../links/passes.ts';
 import type { Log } from '../log.ts';
+import type { Waker } from '../push/waker.ts';
 import type { Queues } from '../state/queues.ts';
 import type { Quotas } from '../state/quotas.ts';
 import type { Registrations } from '../state/registrations.ts';
@@ -34,6 +35,7 @@ export interface Context {
   lines: Lines;
   passes: Passes;
   queues: Queues;
+  waker: Waker;
   directory: Directory;
   registrations: Registrations;
   replay: ReplayMemory;

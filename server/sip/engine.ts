@@ -10,6 +10,10 @@ type Callback<T> = (error: Error | null | undefined, value: T) => void;
 
 interface Message {
   readonly raw: string;
+  /** `application` for a BYE with which the engine itself ends a dialog. */
+  readonly source: 'network' | 'application';
+  readonly source_address: string;
+  readonly source_port: number;
   readonly body: string;
   /** By lower-case name. Repeated headers are joined by commas. */
   readonly headers: Partial<Headers>;
@@ -24,8 +28,6 @@ export interface Request extends Message {
   readonly method: string;
   readonly uri: string;
   readonly protocol: string;
-  readonly source_address: string;
-  readonly source_port: number;
   /** `address:port` of the listener. */
   readonly receivedOn?: string;
   getParsedHeader(name: 'from' | 'to'): NameAddress;
@@ -53,6 +55,8 @@ export type Handler = (request: Request, reply: Reply) => void;
 export interface Dialog {
   readonly connected: boolean;
   readonly remote: { sdp: string };
+  /** In a dialog that the application began, the 200 that made it. */
+  readonly res: Response;
   destroy(options: object, callback: () => void): void;
   /** The callback runs once for each response, provisional ones too. */
   request(options: { method: string; headers: Headers; body: string }, callback: Callback<Response>): void;

@@ -78,7 +78,7 @@ export class LiveCalls {
 
   /** For when the engine goes, which then answers the callers who are still waiting. */
   endAll(): void {
-    for (const call of this.#calls.keys()) call.end();
+    for (const call of this.#calls.keys()) call.end(true);
   }
 
   /** Ends the calls that one of `devices` made or answered, and those that ring no other device. */

@@ -52,6 +52,9 @@ export async function register(
     if (here) await registrations.remove(here);
     return void reply.send(200, { headers: { expires: '0' } });
   }
+  // RFC 5626 section 6, with the authenticated device as the instance: its last flow may be dead and look open.
+  const replaced = contact.params['reg-id'] === undefined ? [] : own.filter((old) => old.flow !== flow);
+  await Promise.all(replaced.map((registration) => registrations.remove(registration)));
   await registrations.put({
     node,
     flow,

@@ -1,6 +1,6 @@
 import type { Dialog, Engine, SentRequest } from './engine.ts';
 import { Fork, type ForkAction } from './fork.ts';
-import { Refusal } from './refusal.ts';
+import { Refusal, UNAVAILABLE } from './refusal.ts';
 import type { Branch } from './router.ts';
 
 export const SDP = { 'content-type': 'application/sdp' };
@@ -31,11 +31,16 @@ export function ring(
   const fork = new Fork(branches.length);
   const legs = branches.map((): { sent?: SentRequest; cancelled?: true; dialog?: Dialog } => ({}));
   const timer = setTimeout(() => perform(fork.timedOut()), seconds * 1000);
+  const over = new AbortController();
   let answeredElsewhere = false;
   let settle: (outcome?: Dialog | Refusal) => void;
   const outcome = new Promise<Dialog | Refusal | undefined>((resolve) => {
     settle = resolve;
-  }).finally(() => clearTimeout(timer));
+  }).finally(() => {
+    clearTimeout(timer);
+    // An abort makes an error with a stack, which most calls need not pay for.
+    if (branches.some(({ wake }) => wake)) over.abort();
+  });
 
   function cancel(sent: SentRequest | undefined): void {
     const answered = answeredElsewhere || legs.some(({ dialog }) => dialog);
@@ -58,7 +63,15 @@ export function ring(
     }
   }
 
-  for (const [index, branch] of branches.entries()) {
+  async function wakeAndSend(index: number, branch: Branch): Promise<void> {
+    // If the state cannot be read, the device is not found.
+    const woken = await branch.wake?.(over.signal, () => perform(fork.ringing())).catch(() => undefined);
+    if (!woken || legs[index]?.cancelled) return perform(fork.failed(index, UNAVAILABLE.status));
+    const { uri, nextHop, headers } = woken;
+    send(index, { ...branch, uri, nextHop, headers: { ...headers, ...branch.headers } });
+  }
+
+  function send(index: number, branch: Branch): void {
     const { uri, nextHop, headers, failed } = branch;
     const leg = legs[index] ?? {};
     engine.createUAC(
@@ -69,7 +82,10 @@ export function ring(
           leg.sent = sent;
           if (leg.cancelled) cancel(sent);
         },
-        cbProvisional: () => perform(fork.ringing()),
+        cbProvisional() {
+          branch.onRinging?.();
+          perform(fork.ringing());
+        },
       },
       (error, dialog) => {
         leg.dialog = dialog;
@@ -77,6 +93,11 @@ export function ring(
         perform(error ? fork.failed(index, failed(error.status ?? 503, fork.rang)) : fork.answered(index));
       },
     );
+  }
+
+  for (const [index, branch] of branches.entries()) {
+    if (branch.wake) void wakeAndSend(index, branch);
+    else send(index, branch);
   }
 
   return {

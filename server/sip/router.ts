@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { HELLO_TAG_HEADER, MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
 import { isSealed } from '../../shared/sealed-id/format.ts';
+import type { Device } from '../accounts/devices.ts';
 import { ORIGIN_HEADER, signOrigin } from '../federation/origin.ts';
+import { withSleepers } from '../push/sleepers.ts';
 import type { Admitted } from './admission.ts';
 import type { Context } from './context.ts';
 import type { Headers, Request } from './engine.ts';
@@ -17,6 +19,9 @@ export interface Branch {
   /** The id of the device that it leads to, if that is one of this domain's. */
   device?: string;
   user?: string;
+  /** For a device that has no flow yet. It gives the branch to take in this one's place, unless the call is `over`. */
+  wake?(over: AbortSignal, onWaiting: () => void): Promise<Branch | undefined>;
+  onRinging?(): void;
   /** Called with a failure; gives the status that the caller may see in its place. */
   failed(status: number, rang: boolean): number;
 }
@@ -52,15 +57,28 @@ async function toDevices(
   return branches.length === 0 ? UNAVAILABLE : branches;
 }
 
-/** A branch for each of a user's registrations. */
+/** A branch for each of a user's registrations, and for each browser that a push can wake. */
 export async function toUser(
-  { devices, registrations }: Context,
+  context: Context,
+  request: Request,
+  admitted: Admitted,
+  user: string,
+): Promise<Branch[]> {
+  const devices = await context.devices.of(user);
+  const awake = () => toRegistrations(context, request, admitted, user, devices);
+  if (!devices.some(({ kind }) => kind === 'browser')) return awake();
+  return withSleepers(context, { user, source: request.source_address, awake });
+}
+
+async function toRegistrations(
+  { registrations }: Context,
   request: Request,
   { from, to, mode, provenance }: Admitted,
   user: string,
+  devices: Device[],
 ): Promise<Branch[]> {
   // A device may have been removed since it registered.
-  const current = new Set((await devices.of(user)).map(({ id }) => id));
+  const current = new Set(devices.map(({ id }) => id));
   const reachable = (await registrations.of(user)).filter(({ device }) => current.has(device));
   return reachable.map((registration) => {
     const callee = registration.sealed && !isSealed(to.user) ? { ...to, user: 'anonymous' } : to;

@@ -17,6 +17,8 @@ const QUOTAS = {
   guests: 12,
   /** The same, by link. */
   link: 120,
+  /** Web Push, by the device that is woken. */
+  pushes: 10,
   /** Documents fetched from domains that are not peers, by source. */
   lookups: 20,
   /** By the domain that signed them. */

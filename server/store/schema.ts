@@ -51,6 +51,8 @@ export interface Tables extends ClusterTables, LinkTables, OperatorTables {
   relay_links: { a: string; b: string; cost: number };
   /** JSON: this domain's `Terms`, and the other's `Offer`. */
   relay_shares: { domain: string; ours: string; theirs: string | null };
+  /** RFC 8030's endpoint, and the VAPID pair that its browser made for it. */
+  push_subscriptions: { device: string; endpoint: string; public_key: string; private_key: string };
   peers: { domain: string; url: string; via: string | null; ca: string | null };
 }
 

@@ -153,11 +153,11 @@ export async function connectPhone(
     },
 
     /** A request in the dialog that `opener`, a received INVITE or 200, belongs to. */
-    inDialog(opener, method, body = '') {
+    inDialog(opener, method, body = '', { headers = {}, cseq = undefined } = {}) {
       const ends = [opener.get('From'), tagged(opener.get('To'))];
       const [From, To] = opener.status ? ends : ends.reverse();
       const uri = /<(.*)>/.exec(opener.get('Contact'))[1];
-      return send({ method, uri, body, headers: { From, To, 'Call-ID': opener.callId } });
+      return send({ method, uri, body, cseq, headers: { From, To, 'Call-ID': opener.callId, ...headers } });
     },
   };
 }

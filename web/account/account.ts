@@ -1,6 +1,8 @@
 import type { NextVault } from '../../shared/account-api.ts';
 import type { DeviceCredentials } from '../../shared/api.ts';
 import type { VaultContents } from '../../shared/call-keys/vault.ts';
+import { Push } from '../app/push.ts';
+import { keepApp } from '../app/upkeep.ts';
 import { Book } from '../contacts/book.ts';
 import { keepBook } from '../contacts/keeper.ts';
 import type { LineState } from '../phone/line.ts';
@@ -31,6 +33,7 @@ export class Account {
   readonly phone: Phone;
   readonly vault: Vault;
   readonly book: Book;
+  readonly push: Push;
   readonly #store: AccountStore;
   readonly #onLeft: OnLeft;
   /** Tells the account's other tabs that the browser has new credentials. */
@@ -77,6 +80,8 @@ export class Account {
     const inCall = () => !calls.isIdle || door.outside.length > 0;
     this.book = new Book(this.vault, new HeldEdits(store, vaultKey), inCall);
     keepBook(this.phone, this.book);
+    this.push = new Push(device);
+    keepApp(this.phone, this.push);
     this.phone.subscribe(() => this.#follow(this.phone.state.line));
     // Contacts show from this browser's copy while the home is away. The line reports any failure.
     void Promise.allSettled([this.vault.read()]);
@@ -96,6 +101,8 @@ export class Account {
       key: vaultKey,
       send: async (...vault) => this.#store.saveEnrolment({ credentials: await send(...vault), vaultKey }),
     });
+    const renewed = await this.#store.enrolment();
+    if (renewed) await Promise.allSettled([this.push.handOver(renewed.credentials)]);
     this.#renewals.postMessage(null);
     this.#onLeft();
   }
@@ -149,8 +156,8 @@ export class Account {
     else if (revoked) await this.leave('revoked');
   }
 
-  #erase(): Promise<void> {
+  async #erase(): Promise<void> {
     this.close();
-    return AccountStore.erase(this.address);
+    await Promise.all([AccountStore.erase(this.address), this.push.forget()]);
   }
 }

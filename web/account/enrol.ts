@@ -1,6 +1,7 @@
 /** The ways for this browser to become a device of an account. Each gives the account's address. */
 import { type Address, formatAddress, readAddress } from '../../shared/address.ts';
 import { vaultKeyOf } from '../../shared/call-keys/vault.ts';
+import { Push } from '../app/push.ts';
 import { Failure } from '../failure.ts';
 import { acceptInvitation, addDevice, getService, removeDevice } from './api.ts';
 import { deriveMaster, signInKeyOf } from './password.ts';
@@ -39,7 +40,8 @@ export async function keep(address: string, enrolment: Enrolment): Promise<void>
     const earlier = await store.enrolment();
     await store.saveEnrolment(enrolment);
     // The server may have forgotten the earlier device already.
-    if (earlier) await Promise.allSettled([removeDevice(earlier.credentials)]);
+    const old = earlier?.credentials;
+    if (old) await Promise.allSettled([removeDevice(old), new Push(old).handOver(enrolment.credentials)]);
   } finally {
     store.close();
   }

@@ -1,3 +1,4 @@
+import { wokenAccount } from '../app/upkeep.ts';
 import { Failure } from '../failure.ts';
 import { Account, type Departure } from './account.ts';
 import { storedAddresses } from './store.ts';
@@ -19,6 +20,8 @@ export class Navigation {
     this.#onScreen = onScreen;
     addEventListener('hashchange', () => collectInvitation() && this.#refresh());
     addEventListener('online', () => this.#account?.phone.reconnect());
+    // Chromium's word that a frozen tab runs again.
+    document.addEventListener('resume', () => this.#account?.phone.reconnect());
     addEventListener('pagehide', () => this.#account?.phone.leaveCall());
     this.#refresh();
   }
@@ -51,6 +54,8 @@ export class Navigation {
     const stored = await storedAddresses();
     const token = pendingInvitation.get();
     if (token) return { name: 'invitation', token };
+    const woken = await wokenAccount(stored);
+    if (woken) chosenAccount.set(woken);
     const address = chosenAccount.get();
     if (address && !departure) this.#account = await Account.open(address, (why) => this.#refresh(why));
     if (this.#account) return { name: 'phone', account: this.#account };

@@ -12,9 +12,14 @@ import type { Entry } from './sections.ts';
 const ID_BYTES = 9;
 
 /** The home gives each device a Call-ID of its own, but the same offer. */
-async function entryFor(call: Call): Promise<Entry> {
+async function entryFor(call: Call, { clockLag }: Phone): Promise<Entry> {
   const shared = call instanceof IncomingCall ? call.offer : call.id;
-  return entryOf(base64url((await sha256(utf8(shared))).subarray(0, ID_BYTES)), call.state, Date.now());
+  const entry = entryOf(
+    base64url((await sha256(utf8(shared))).subarray(0, ID_BYTES)),
+    call.state,
+    Date.now(),
+  );
+  return { ...entry, at: entry.at + clockLag };
 }
 
 /** Joins a phone to its account's book: the book says which calls are heard, and hears how each went. */
@@ -22,7 +27,7 @@ export function keepBook(phone: Phone, book: Book): void {
   phone.door.silenceOf = ({ peer }) => book.contents && silenceOf(book.contents, peer);
 
   async function ended(call: Call, silence?: Silence): Promise<void> {
-    const entry = await entryFor(call);
+    const entry = await entryFor(call, phone);
     if (silence && entry.result === 'missed') entry.result = 'silenced';
     await book.callEnded(silence === 'blocked' ? undefined : entry);
   }
@@ -34,7 +39,7 @@ export function keepBook(phone: Phone, book: Book): void {
   phone.subscribe(() => {
     for (const call of phone.calls.live.filter((call) => call.state.connectedAt && !noted.has(call))) {
       noted.add(call);
-      entryFor(call)
+      entryFor(call, phone)
         .then((entry) => book.edit({ type: 'call', entry }))
         .catch(() => {
           // The call's end brings another try.

@@ -1,6 +1,8 @@
 import { Invitation, type Session, SessionState } from 'sip.js';
+import type { RelayRequest } from '../../shared/api.ts';
 import type { Holder, Issuer } from '../../shared/call-keys/certificate.ts';
 import { IN_CALL_TYPES, type InCallMessage } from '../../shared/call-keys/in-call.ts';
+import { createOwner, OWNER_HEADER, type Owner } from '../../shared/dialog.ts';
 import { Failure, failureOf } from '../failure.ts';
 import { type CallEvent, type CallState, type Cause, reduce } from './call-state.ts';
 import { type Documents, pinDomain } from './documents.ts';
@@ -12,8 +14,9 @@ import { Microphone } from './media/microphone.ts';
 import { VIDEO_KINDS } from './media/video-sdp.ts';
 import type { Preferences } from './preferences.ts';
 import type { Pseudonyms } from './pseudonyms.ts';
+import { Recovery } from './recovery/recovery.ts';
 import { firstCandidate } from './relay/candidates.ts';
-import { choosePath, type Path } from './relay/path.ts';
+import { choosePath, type Path, renewPath } from './relay/path.ts';
 import type { Connection } from './sip/connection.ts';
 import { refusalOf } from './sip/status.ts';
 import { pause } from './waiting.ts';
@@ -45,22 +48,27 @@ export abstract class Call {
   protected holder: Holder | undefined;
   protected issuer: Issuer | undefined;
   readonly #ended = new AbortController();
+  /** Aborts when the session is established, or never will be. */
+  readonly #setUp = new AbortController();
   readonly #listeners = new Set<(event: CallEvent) => void>();
   #state: CallState;
   #layer: Layer | undefined;
   #media: Media | undefined;
   #microphone: Microphone | undefined;
   #remote: MediaStream | undefined;
+  #owner: Owner | undefined;
+  #relayRequest: RelayRequest | undefined;
   #pathIsUp = false;
+  #silent = false;
   #onConsent: (() => void) | undefined;
 
   constructor(id: string, state: CallState, parts: Parts) {
     this.id = id;
     this.#state = state;
     this.parts = parts;
-    // The home routes by connection, so a dialog does not outlive its own.
+    // Only a dialog can move to another socket.
     const lost = () => this.end(new Failure('connection_lost'));
-    parts.connection.closed.addEventListener('abort', lost, { signal: this.ended });
+    parts.connection.closed.addEventListener('abort', lost, { signal: this.#setUp.signal });
   }
 
   get state(): CallState {
@@ -141,6 +149,7 @@ export abstract class Call {
 
   /** Without a greeting, the call has no end-to-end layer. `offer` is the other side's, if this one answers. */
   protected async openMedia(greeting: Greeting | undefined, offer?: string): Promise<Media> {
+    const owner = createOwner();
     const onTrouble = (trouble: Failure) => this.dispatch({ type: 'trouble', trouble });
     const microphone = await Microphone.open(this.ended, {
       onChange: () => this.parts.onChange(),
@@ -157,6 +166,8 @@ export abstract class Call {
       this.fail(error);
       throw error;
     });
+    this.#owner = await owner;
+    this.ended.throwIfAborted();
     this.dispatch({ type: 'routed', path: path.kind });
     this.#layer = greeting && this.#layerFor(greeting);
     this.#media = new Media(microphone, path, this.#layer, this.ended, {
@@ -173,16 +184,50 @@ export abstract class Call {
     return this.#media;
   }
 
-  /** Ends the call when the other side ends the session. */
+  /** For the INVITE or its 200, once the media is open. */
+  protected get ownerHeader(): string {
+    return `${OWNER_HEADER}: ${this.#owner?.publicKey}`;
+  }
+
+  /** Ends the call if the other side gives up. Once the session is established, it is the recovery's. */
   protected follow(session: Session): void {
-    session.stateChange.addListener((state) => {
-      if (state === SessionState.Terminated) this.end('there');
+    const onState = () => {
+      if (this.#setUp.signal.aborted) return;
+      if (session.state === SessionState.Terminated) this.end('there');
+      if (session.state === SessionState.Established) this.#keepUp(session);
+    };
+    session.stateChange.addListener(onState);
+    onState();
+  }
+
+  #keepUp(session: Session): void {
+    this.#setUp.abort();
+    const { home, connection } = this.parts;
+    const { endToEnd, direction, path = 'single' } = this.#state;
+    new Recovery({
+      session,
+      connection,
+      endToEnd,
+      owner: this.#owner as Owner,
+      media: this.#media as Media,
+      ended: this.ended,
+      // The clients that take in-call messages are those that restart ICE.
+      role: () =>
+        this.#state.talk.accepts.length === 0 ? 'alone' : direction === 'outgoing' ? 'leads' : 'follows',
+      findPath: () => renewPath(home, this.#relayRequest as RelayRequest, path, this.ended),
+      onPath: ({ kind }) => this.dispatch({ type: 'routed', path: kind }),
+      onSilent: (silent) => {
+        this.#silent = silent;
+        this.#report(this.#pathIsUp);
+      },
+      onEnd: (cause) => this.end(cause),
     });
   }
 
   #end(cause: Cause, leaveAfterMs: number): void {
     if (this.ended.aborted) return;
     this.#ended.abort();
+    this.#setUp.abort();
     this.dispatch({ type: 'ended', cause, at: Date.now() });
     const leave = () => this.#leave(cause);
     (leaveAfterMs > 0 ? pause(leaveAfterMs).then(leave) : leave()).catch(() => {
@@ -209,6 +254,7 @@ export abstract class Call {
   #choosePath(offer: string | undefined): Promise<Path> {
     const { home, preferences } = this.parts;
     const request = { domain: this.#state.peer.domain, offered: offer ? firstCandidate(offer) : undefined };
+    this.#relayRequest = request;
     return choosePath(home, request, this.ended, async (lack) => {
       if (preferences.allowDirect) return;
       await new Promise<void>((resolve) => {
@@ -251,7 +297,8 @@ export abstract class Call {
   /** With the layer, a path is not enough: protected frames must flow on it. */
   #report(pathIsUp: boolean): void {
     this.#pathIsUp = pathIsUp;
-    const up = pathIsUp && (!this.#state.endToEnd || this.#state.frames?.state === 'flowing');
+    const up =
+      pathIsUp && !this.#silent && (!this.#state.endToEnd || this.#state.frames?.state === 'flowing');
     this.dispatch(up ? { type: 'media_up', at: Date.now() } : { type: 'media_down' });
   }
 

@@ -54,7 +54,7 @@ export class IncomingCall extends Call {
       return this.dispatch({ type: 'answer_failed', failure: failureOf(error) });
     }
     bindMedia(this.#invitation, media);
-    await this.#invitation.accept().catch((error) => this.fail(error));
+    await this.#invitation.accept({ extraHeaders: [this.ownerHeader] }).catch((error) => this.fail(error));
   }
 }
 

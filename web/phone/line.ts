@@ -1,15 +1,22 @@
 import type { Address } from '../../shared/address.ts';
 import { Failure, failureOf } from '../failure.ts';
 import type { Home } from './home.ts';
+import { Seat } from './seat.ts';
 import { Connection, type ConnectionEvents } from './sip/connection.ts';
 import { register } from './sip/register.ts';
-import { backoff, pause } from './waiting.ts';
+import { abortable, backoff, deadline, pause } from './waiting.ts';
 
 const EXPIRY_SECONDS = 600;
 /** Closing the connection ends the binding too, so an unanswered farewell is not worth a longer wait. */
 const UNREGISTER_MS = 2000;
+/** For the answer to a REGISTER. It doubles with each failure, so that a server that is only slow gets its turn. */
+const REPLY_MS = 4000;
+/** RFC 3261 section 17.1.2.2, timer F. */
+const MAX_REPLY_MS = 32_000;
 
-export type LineState = { status: 'connecting' | 'ready' } | { status: 'down'; failure: Failure };
+/** `elsewhere`: another tab of this browser takes the account's calls. */
+export type LineState =
+  { status: 'connecting' | 'ready' | 'elsewhere' } | { status: 'down'; failure: Failure };
 
 export interface LineOwner extends ConnectionEvents {
   /** A fresh name for one REGISTER. */
@@ -17,70 +24,86 @@ export interface LineOwner extends ConnectionEvents {
   onState(state: LineState): void;
 }
 
-/** Keeps one connection to the home open and registered, until it is closed. */
+/** Keeps the connection to the home open and registered while this tab has the seat, until it is closed. */
 export class Line {
   readonly #home: Home;
   readonly #owner: LineOwner;
   readonly #closed = new AbortController();
+  readonly #seat: Seat;
+  readonly #connection: Connection;
   #woken = new AbortController();
-  #connection: Connection | undefined;
 
   constructor(home: Home, owner: LineOwner) {
     this.#home = home;
     this.#owner = owner;
+    this.#seat = new Seat(home.credentials, this.#closed.signal);
+    this.#connection = new Connection(home, owner);
   }
 
+  /** While it has a socket. */
   get connection(): Connection | undefined {
-    return this.#connection?.closed.aborted ? undefined : this.#connection;
+    return this.#connection.closed.aborted ? undefined : this.#connection;
   }
 
   /** Resolves once the line is closed, and never rejects. */
   async run(): Promise<void> {
-    const closed = this.#closed.signal;
-    for (let failures = 0; !closed.aborted; ) {
-      this.#woken = new AbortController();
-      try {
-        const connection = this.connection ?? (await this.#connect());
-        const seconds = await this.#register(connection, EXPIRY_SECONDS);
-        failures = 0;
-        this.#owner.onState({ status: 'ready' });
-        // Half-way leaves time for retries, and for the slow timers of a tab in the background.
-        await pause((seconds * 1000) / 2, this.#woken.signal, connection.closed);
-        connection.closed.throwIfAborted();
-      } catch (error) {
-        if (closed.aborted) return;
-        this.#owner.onState({ status: 'down', failure: failureOf(error) });
-        await pause(backoff(failures++), this.#woken.signal, closed);
-      }
+    while (!this.#closed.signal.aborted) {
+      await this.#stayRegistered(await this.#seat.take(() => this.#owner.onState({ status: 'elsewhere' })));
     }
   }
 
-  /** Registers now, instead of at the next refresh or retry. */
+  /** Checks the socket and registers now, instead of at the next refresh or retry. */
   wake(): void {
+    void this.#connection.check();
     this.#woken.abort();
   }
 
+  /** Takes the account's calls over from the tab that has them. */
+  takeOver(): void {
+    this.#seat.insist();
+  }
+
   async unregister(): Promise<void> {
-    const { connection } = this;
-    if (connection)
-      await Promise.race([Promise.allSettled([this.#register(connection, 0)]), pause(UNREGISTER_MS)]);
+    if (!this.connection) return;
+    const farewell = this.#register(0, this.#closed.signal, UNREGISTER_MS);
+    await Promise.race([Promise.allSettled([farewell]), pause(UNREGISTER_MS)]);
   }
 
   close(): void {
     this.#closed.abort();
-    this.#connection?.close();
+    this.#connection.close();
   }
 
-  async #connect(): Promise<Connection> {
-    const connection = new Connection(this.#home, this.#owner);
-    this.#connection = connection;
-    await connection.open();
-    return connection;
+  async #stayRegistered(unseated: AbortSignal): Promise<void> {
+    const connection = this.#connection;
+    if (!unseated.aborted) this.#owner.onState({ status: 'connecting' });
+    for (let failures = 0; !unseated.aborted; ) {
+      this.#woken = new AbortController();
+      try {
+        await abortable(connection.open(), unseated);
+        const { closed } = connection;
+        const stop = AbortSignal.any([unseated, closed]);
+        const replyMs = Math.min(MAX_REPLY_MS, REPLY_MS * 2 ** failures);
+        const seconds = await abortable(this.#register(EXPIRY_SECONDS, stop, replyMs), stop);
+        failures = 0;
+        this.#owner.onState({ status: 'ready' });
+        // Half-way leaves time for retries, and for the slow timers of a tab in the background.
+        await pause((seconds * 1000) / 2, this.#woken.signal, stop);
+        // A socket that has been replaced is no failure: its successor is registered at once.
+        connection.closed.throwIfAborted();
+      } catch (error) {
+        if (unseated.aborted) return;
+        this.#owner.onState({ status: 'down', failure: failureOf(error) });
+        await pause(backoff(failures++), this.#woken.signal, unseated, connection.reopened);
+      }
+    }
   }
 
-  async #register(connection: Connection, seconds: number): Promise<number> {
+  async #register(seconds: number, stop: AbortSignal, replyMs: number): Promise<number> {
     try {
-      return await register(connection, await this.#owner.pseudonym(), seconds);
+      const self = await this.#owner.pseudonym();
+      stop.throwIfAborted();
+      return await abortable(register(this.#connection, self, seconds), deadline(replyMs, stop));
     } catch (error) {
       // A 403 does not say why. The API does: it rejects with `device_revoked` if that is the reason.
       const refused = error instanceof Failure && error.code === 'refused';

@@ -18,6 +18,8 @@ import { randomToken } from './sip/random.ts';
 import { causeOf, UNDECIPHERABLE } from './sip/status.ts';
 
 export class OutgoingCall extends Call {
+  /** The description, and when it left by `performance.now`. */
+  offer: { sdp: string; at: number } | undefined;
   readonly #target: Address;
   #hello: SentHello | undefined;
 
@@ -78,13 +80,14 @@ export class OutgoingCall extends Call {
     const { home, pseudonyms, preferences, connection } = this.parts;
     const invite = { method: 'INVITE', body: await media.describe() };
     const names = await pseudonyms.forRequest(preferences.mode, await home.service(), this.#target, invite);
+    this.offer = { sdp: invite.body, at: performance.now() };
     this.dispatch({ type: 'sealed', mode: names.mode });
     const tag = this.#hello ? [`${HELLO_TAG_HEADER}: ${await this.#hello.tagFor(names.to.user)}`] : [];
     // It holds the fresh private key, which must not outlive the answer.
     this.#hello = undefined;
     const request = { method: 'INVITE', uri: uriOf(names.to).toString(), username: names.from.user };
     return sendAuthenticated(request, connection.credentials, ({ cseq, extraHeaders }) =>
-      this.#invite(names, media, { cseq, extraHeaders: [...tag, ...extraHeaders] }),
+      this.#invite(names, media, { cseq, extraHeaders: [...tag, this.ownerHeader, ...extraHeaders] }),
     );
   }
 

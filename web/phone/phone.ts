@@ -6,6 +6,7 @@ import { MODES } from '../../shared/modes.ts';
 import { DomainKeyChanged, type KeyChanged } from '../failure.ts';
 import type { Parts } from './call.ts';
 import { Calls, type CallsState } from './calls.ts';
+import { settleCrossing } from './crossing.ts';
 import { Documents, repinDomain } from './documents.ts';
 import { Door } from './door.ts';
 import { usableMode } from './exposure.ts';
@@ -18,6 +19,7 @@ import { isAnswerable } from './media/sdp.ts';
 import { OutgoingCall } from './outgoing-call.ts';
 import type { Preferences } from './preferences.ts';
 import { Pseudonyms } from './pseudonyms.ts';
+import { keepSeat } from './seat.ts';
 import type { Connection } from './sip/connection.ts';
 import { BUSY_HERE, NOT_ACCEPTABLE_HERE, TEMPORARILY_UNAVAILABLE, UNDECIPHERABLE } from './sip/status.ts';
 import { type TestState, testCall } from './test-call.ts';
@@ -37,6 +39,8 @@ export class Phone {
     queueMicrotask(() => this.door.reconsider());
   });
   readonly door = new Door(this.calls);
+  /** How many seconds this device's clock is behind the home's, to the nearest ten. */
+  clockLag = 0;
   readonly #home: Home;
   readonly #keyring: Keyring;
   readonly #documents: Documents;
@@ -160,6 +164,11 @@ export class Phone {
     this.#line.wake();
   }
 
+  /** Takes the account's calls over from another tab. */
+  takeOver(): void {
+    this.#line.takeOver();
+  }
+
   unregister(): Promise<void> {
     return this.#line.unregister();
   }
@@ -171,6 +180,7 @@ export class Phone {
   }
 
   #place(call: OutgoingCall): void {
+    keepSeat(this.#home.credentials, call.ended);
     this.calls.add(call);
     this.calls.swap();
     void call.place().then(() => {
@@ -183,6 +193,14 @@ export class Phone {
   async #receive(invitation: Invitation, connection: Connection): Promise<void> {
     const { request } = invitation;
     const refuse = (statusCode: number) => void invitation.reject({ statusCode });
+    const { closed } = connection;
+    const isOver = () => invitation.state !== SessionState.Initial || closed.aborted;
+    const own = this.calls.front;
+    if (this.door.isBusy && own instanceof OutgoingCall && !this.calls.behind) {
+      const refusal = await settleCrossing(own, request.body);
+      if (isOver()) return;
+      if (refusal) return refuse(refusal);
+    }
     if (this.door.isBusy) return refuse(BUSY_HERE);
     if (!isAnswerable(request.body ?? '')) return refuse(NOT_ACCEPTABLE_HERE);
     const parts = this.#partsFor(connection);
@@ -190,10 +208,12 @@ export class Phone {
       (error) => (error instanceof CallKeyError ? UNDECIPHERABLE : TEMPORARILY_UNAVAILABLE),
     );
     // Meanwhile the caller may have given up, or another call begun.
-    if (invitation.state !== SessionState.Initial || connection.closed.aborted) return;
+    if (isOver()) return;
     if (this.door.isBusy) return refuse(BUSY_HERE);
     if (typeof found === 'number') return refuse(found);
-    this.door.admit(new IncomingCall(invitation, found, parts));
+    const call = new IncomingCall(invitation, found, parts);
+    keepSeat(this.#home.credentials, call.ended);
+    this.door.admit(call);
   }
 
   #partsFor(connection: Connection): Parts {
@@ -211,6 +231,7 @@ export class Phone {
 
   async #noteService(home: Home): Promise<Service> {
     const service = await home.service();
+    this.clockLag = Math.round((service.now - Date.now() / 1000) / 10) * 10;
     this.#update({ service });
     return service;
   }

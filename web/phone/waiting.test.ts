@@ -1,10 +1,8 @@
 import { expect, test } from 'vitest';
 import { abortable, backoff, pause } from './waiting.ts';
 
-test('the backoff doubles up to half a minute, and jitter takes off up to half', () => {
-  expect([0, 1, 4, 5, 2000].map((failures) => backoff(failures, 1))).toEqual([
-    1000, 2000, 16_000, 30_000, 30_000,
-  ]);
+test('the backoff doubles up to 8 s, and jitter takes off up to half', () => {
+  expect([0, 1, 3, 4, 2000].map((failures) => backoff(failures, 1))).toEqual([1000, 2000, 8000, 8000, 8000]);
   expect(backoff(1, 0)).toBe(1000);
 });
 

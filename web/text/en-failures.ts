@@ -156,8 +156,20 @@ export const failures: Record<FailureCode, Message> = {
     'One of you lost the network. Check your connection, then call again.',
   ),
   connection_lost: message(
-    'The connection to your server was lost',
+    'The connection to a server was lost',
     'That ended the call. Call again once the phone is back.',
+  ),
+  push_refused: message(
+    'Notifications are blocked',
+    'Allow them for this site in the browser’s settings, and try again.',
+  ),
+  push_unavailable: message(
+    'The browser’s push service does not answer',
+    'Private windows and some browsers have none. Keep a tab open instead.',
+  ),
+  push_not_allowed: message(
+    'Your server will not use this push service',
+    'It is not a public one. Your operator can permit it.',
   ),
   unexpected: message(
     'Something went wrong',

@@ -70,7 +70,7 @@ const outcomes: Record<Outcome, string> = {
 
 /** Scripts look for "Ready" and "Connected" inside the status, so no other status may contain either. */
 const status: Record<
-  Exclude<Phase, 'ended'> | 'ready' | 'quiet' | 'incoming' | 'reconnecting' | 'offline',
+  Exclude<Phase, 'ended'> | 'ready' | 'quiet' | 'incoming' | 'reconnecting' | 'offline' | 'elsewhere',
   string
 > = {
   ready: 'Ready',
@@ -78,6 +78,7 @@ const status: Record<
   connecting: 'Connecting…',
   reconnecting: 'Reconnecting…',
   offline: 'Offline',
+  elsewhere: 'In another tab',
   dialling: 'Calling…',
   ringing: 'Ringing…',
   incoming: 'Incoming call',

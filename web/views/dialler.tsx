@@ -40,15 +40,6 @@ export function Dialler({ account, state: { line, call, preferences, service }, 
 
   return (
     <>
-      {line.status === 'down' && (
-        <FailureNotice failure={line.failure} onTrust={trust}>
-          {line.failure.code === 'server_unreachable' && (
-            <button type="button" className="button" onClick={() => phone.reconnect()}>
-              {text.retry}
-            </button>
-          )}
-        </FailureNotice>
-      )}
       <form
         className="card stack dialler"
         onSubmit={(event) => {

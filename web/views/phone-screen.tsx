@@ -11,6 +11,7 @@ import { ContactOffer } from './contacts/offer.tsx';
 import { Dialler } from './dialler.tsx';
 import { ExposurePanel } from './exposure-panel.tsx';
 import { Page } from './page.tsx';
+import { Reachability } from './reachability.tsx';
 import { QuietButton } from './settings/peace.tsx';
 import { Tabs, useTabs } from './tabs.tsx';
 import { useBook, useRefresh } from './use-book.ts';
@@ -41,6 +42,7 @@ export function PhoneScreen({ account }: { account: Account }) {
   const banners = (
     <>
       {/* What must be seen on every screen. */}
+      <Reachability phone={phone} line={state.line} />
       {call && !onPhone && <CallBar call={call} phone={phone} onOpen={props.toPhone} />}
     </>
   );

@@ -5,6 +5,7 @@ import { AccountSettings } from './settings/account.tsx';
 import { HistorySettings, PeaceSettings } from './settings/peace.tsx';
 import { PlayoutSettings } from './settings/playout.tsx';
 import { ModeSettings, PrivacySettings } from './settings/privacy.tsx';
+import { PushSettings } from './settings/push.tsx';
 import { SoundSettings } from './settings/sound.tsx';
 
 /** In the order shown. Each draws a `SettingsSection`. */
@@ -14,6 +15,7 @@ const SECTIONS: Record<string, ComponentType<ScreenProps>> = {
   PrivacySettings,
   ModeSettings,
   SoundSettings,
+  PushSettings,
   PlayoutSettings,
   AccountSettings,
 };

@@ -33,6 +33,20 @@ const sections = z.strictObject({
     })
     .prefault({}),
 
+  push: z
+    .strictObject({
+      permitted_origins: z
+        .array(
+          z
+            .string()
+            .refine((text) => /^https?:/.test(text) && URL.canParse(text) && new URL(text).origin === text)
+            .describe('an origin without a path, such as "https://push.example.org:8443"'),
+        )
+        .max(16)
+        .default([]),
+    })
+    .prefault({}),
+
   calls: z
     .strictObject({
       modes: z.array(z.enum(MODES)).min(1).default(MODES),

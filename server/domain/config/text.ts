@@ -42,6 +42,10 @@ ${line('address', hosting.relay?.address, '203.0.113.7')}
 # Private addresses that exits may send to, such as those of desk phones.
 # permitted_peers = ["192.168.1.0/24"]
 
+# Push services that are not on port 443 of a public host, such as one of your own.
+# [push]
+# permitted_origins = ["https://push.lan:8443"]
+
 [calls]
 # The modes that this domain's own devices may use.
 # modes = [${MODES.map((mode) => `"${mode}"`).join(', ')}]

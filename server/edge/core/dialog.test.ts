@@ -141,6 +141,16 @@ describe('when the flow closes', () => {
     expect(next.kinds()).toEqual([200, 'BYE']);
   });
 
+  test('a request that the application refuses moves nothing', () => {
+    const sim = new Simulation();
+    const { flow, answer } = sim.callIn('wss');
+    const other = sim.flow('wss');
+    other.receive(inDialog(answer, 'OPTIONS', 2));
+    sim.app.respond(sim.app.take()[0], 403);
+    sim.app.inDialog(answer, 'BYE');
+    expect([flow.kinds(), other.kinds()]).toEqual([['BYE'], [403]]);
+  });
+
   test.each([
     ['tcp', { Contact: '<sip:a.test:7000;transport=tcp;ob>' }, ['tcp|a.test|7000']],
     ['tls', { 'Record-Route': ROUTES }, ['tls|one.test|5061']],

@@ -61,8 +61,8 @@ export class Dialog implements FlowWatcher {
   acknowledge: ((draft?: Content) => Sent) | undefined;
   /** The application's re-INVITE, until it has a final response. */
   inviting: OutgoingRequest | undefined;
-  /** How many of the application's requests have no final response. */
-  unanswered = 0;
+  /** The application's requests that have no final response. */
+  readonly unanswered = new Set<OutgoingRequest>();
   readonly #context: Context;
   readonly #timer: Timer;
   readonly #deadline: number;
@@ -86,9 +86,16 @@ export class Dialog implements FlowWatcher {
     return this.#ended;
   }
 
-  /** A browser that has reconnected takes its dialog along with the first request that it sends. */
-  heardOn(flow: Flow): void {
-    if (flow !== this.#flow && flow.isWebSocket && this.#flow.isWebSocket && !this.#ended) this.#use(flow);
+  /**
+   * A browser that has reconnected takes its dialog along, once the application says 200 to a request from there.
+   * The old connection may still look open, so whatever waits on it is given up.
+   */
+  acceptedOn(flow: Flow): void {
+    if (flow === this.#flow || !flow.isWebSocket || !this.#flow.isWebSocket || this.#ended) return;
+    for (const request of this.unanswered) request.transaction.abort(410);
+    this.#withdrawReinvite();
+    this.confirm();
+    this.#use(flow);
   }
 
   onFlowClosed(): void {
@@ -130,8 +137,7 @@ export class Dialog implements FlowWatcher {
     this.#flow.unwatch(this);
     this.#context.dialogsById.delete(this.state.id);
     // RFC 3261 §15.1.2.
-    const reinvite = this.#context.invites.get(this.state.callId);
-    if (reinvite?.dialog === this) reinvite.withdraw(487);
+    this.#withdrawReinvite();
     this.#sendHeldBye = sendBye;
     if (!sendBye || !this.answer?.initial || !this.#flow.open) this.confirm();
   }
@@ -145,6 +151,11 @@ export class Dialog implements FlowWatcher {
     if (!reason) return;
     request.headers.push(['Reason', `SIP;cause=200;text="${reason}"`]);
     this.app.hungUp(request, flow, this.state.id);
+  }
+
+  #withdrawReinvite(): void {
+    const reinvite = this.#context.invites.get(this.state.callId);
+    if (reinvite?.dialog === this) reinvite.withdraw(487);
   }
 
   #use(flow: Flow): void {

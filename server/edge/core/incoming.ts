@@ -92,6 +92,7 @@ export class IncomingRequest implements FlowWatcher {
     if (status >= 200) this.#finish();
     // RFC 3261 §13.3.1.1: a provisional response asks for more time.
     else if (this.#invite) this.#timer.after(limits.unansweredInviteMs, () => this.withdraw(408));
+    if (status === 200) this.dialog?.acceptedOn(this.#flow);
     const onAckTimeout = refreshes && status >= 200 ? this.#accept(response) : undefined;
     if (status === 200 && request.method === 'REGISTER' && this.#flow.reliable) {
       noteRegistration(this.#flow, request, draft, this.#context.timers.now());

@@ -44,7 +44,7 @@ export class OutgoingRequest implements ClientUser {
     this.#id = context.nextId();
     this.transaction = new ClientTransaction(context.clients, branch, request, flow, this);
     context.outgoing.set(this.#id, this);
-    if (dialog) dialog.unanswered++;
+    dialog?.unanswered.add(this);
     if (dialog && this.#invite) dialog.inviting ??= this;
   }
 
@@ -114,7 +114,7 @@ export class OutgoingRequest implements ClientUser {
     if (this.#settled) return false;
     this.#settled = true;
     this.#context.outgoing.delete(this.#id);
-    if (this.#dialog) this.#dialog.unanswered--;
+    this.#dialog?.unanswered.delete(this);
     if (this.#dialog?.inviting === this) this.#dialog.inviting = undefined;
     return true;
   }

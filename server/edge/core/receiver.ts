@@ -117,13 +117,12 @@ export class Receiver {
     const { method, cseq, callId } = arrival.request;
     if (cseq <= dialog.state.remoteSeq) return 500;
     dialog.state.remoteSeq = cseq;
-    dialog.heardOn(arrival.flow);
     if (!IN_DIALOG.has(method)) return 501;
     if (method === 'INVITE' && (dialog.inviting || dialog.acknowledge)) return 491;
     const reinviting = this.#context.invites.has(callId);
     if (method === 'INVITE' && (reinviting || dialog.answer)) return 500;
     // drachtio-srf hands an UPDATE to any unanswered request with its Call-ID, where nothing listens.
-    if (method === 'UPDATE' && (reinviting || dialog.unanswered > 0)) return dialog.inviting ? 491 : 500;
+    if (method === 'UPDATE' && (reinviting || dialog.unanswered.size > 0)) return dialog.inviting ? 491 : 500;
     if (method === 'BYE') dialog.end();
     new IncomingRequest(this.#context, dialog.app, arrival, dialog).start();
     return undefined;
@@ -146,7 +145,6 @@ export class Receiver {
     const dialog = this.#dialogOf(request);
     const answer = dialog?.answer;
     if (!dialog || answer?.cseq !== request.cseq || !isDeliverable(request)) return;
-    dialog.heardOn(flow);
     dialog.confirm();
     if (!dialog.ended) dialog.app.deliver(request, flow, answer.transactionId, dialog.state.id);
   }

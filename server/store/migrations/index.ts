@@ -2,6 +2,7 @@ import type { Migration } from 'kysely';
 import { firstRelease } from './001-first-release.ts';
 import { links } from './002-links.ts';
 import { recovery } from './003-recovery.ts';
+import { push } from './004-push.ts';
 import { operators } from './005-operators.ts';
 import { cluster } from './006-cluster.ts';
 
@@ -10,6 +11,7 @@ export const migrations: Record<string, Migration> = {
   '001-first-release': firstRelease,
   '002-links': links,
   '003-recovery': recovery,
+  '004-push': push,
   '005-operators': operators,
   '006-cluster': cluster,
 };

@@ -2,7 +2,7 @@ import { LOST_MS } from '../../../shared/boat/index.ts';
 import { Failure, failureOf } from '../../failure.ts';
 import { PROTECTED_CONNECTION } from '../frames/protection.ts';
 import type { Layer } from '../keys/layer.ts';
-import { concealed, withoutNames } from '../relay/candidates.ts';
+import { concealed, iceNameOf, withoutNames } from '../relay/candidates.ts';
 import type { Path } from '../relay/path.ts';
 import { abortable, pause } from '../waiting.ts';
 import type { Microphone } from './microphone.ts';
@@ -84,23 +84,33 @@ export class Media {
    */
   async describe(): Promise<string> {
     const isNew = await abortable(this.#negotiation.describe(), this.#ended);
-    if (!isNew) return this.#description;
-    await this.#gather();
-    this.#ended.throwIfAborted();
-    const sdp = this.#ownDescription();
-    this.#description = this.#layer ? await this.#layer.outbound(sdp) : sdp;
+    if (isNew) await this.#write();
     return this.#description;
   }
 
-  /** Takes the other side's offer or answer. */
-  async accept(sdp: string): Promise<void> {
+  /** Sets an offer that restarts ICE on `path`. `describe` then gives it. */
+  async offerRestart(path: Path): Promise<void> {
+    await abortable(this.#negotiation.restart(path.ice), this.#ended);
+    await this.#write();
+  }
+
+  withdrawOffer(): Promise<void> {
+    return abortable(this.#negotiation.withdraw(), this.#ended);
+  }
+
+  isRestart(offer: string): boolean {
+    return iceNameOf(offer) !== iceNameOf(this.#connection.remoteDescription?.sdp ?? '');
+  }
+
+  /** Takes the other side's offer or answer. If it is an offer that restarts ICE, `path` is this side's new one. */
+  async accept(sdp: string, path?: Path): Promise<void> {
     await this.#layer?.inbound(sdp).catch((error) => {
       this.#events.onFailure(failureOf(error));
       throw error;
     });
     try {
       const usable = inbound(this.#relayed ? withoutNames(sdp) : sdp);
-      await abortable(this.#negotiation.accept(usable), this.#ended);
+      await abortable(this.#negotiation.accept(usable, path?.ice), this.#ended);
     } catch (cause) {
       // A refused re-INVITE leaves a running call as it was (RFC 3261 section 14.1).
       if (!this.#wasUp) this.#events.onFailure(new Failure('incompatible', { cause }));
@@ -117,6 +127,21 @@ export class Media {
     return this.#connection.getStats();
   }
 
+  /** The audio packets received so far, and whether ICE's checks fail. */
+  async pulse(): Promise<{ packets: number; cutOff: boolean }> {
+    const reports = await this.#connection.getReceivers()[0]?.getStats();
+    const audio = [...(reports?.values() ?? [])].filter(({ type }) => type === 'inbound-rtp');
+    const packets = audio.reduce((sum, { packetsReceived = 0 }) => sum + packetsReceived, 0);
+    return { packets, cutOff: this.#connection.connectionState !== 'connected' };
+  }
+
+  async #write(): Promise<void> {
+    await this.#gather();
+    this.#ended.throwIfAborted();
+    const sdp = this.#ownDescription();
+    this.#description = this.#layer ? await this.#layer.outbound(sdp) : sdp;
+  }
+
   #ownDescription(): string {
     const whole = this.#connection.localDescription?.sdp ?? '';
     this.#version = this.#version === undefined ? versionOf(whole) : this.#version + 1;
@@ -124,8 +149,8 @@ export class Media {
     try {
       return this.#relayed ? concealed(sdp) : sdp;
     } catch (error) {
-      // SIP.js would keep the reason to itself.
-      this.#events.onFailure(failureOf(error));
+      // SIP.js would keep the reason to itself. A running call tries again.
+      if (!this.#wasUp) this.#events.onFailure(failureOf(error));
       throw error;
     }
   }
@@ -133,8 +158,9 @@ export class Media {
   /** A relayed call waits for its first candidate only. */
   async #gather(): Promise<void> {
     const { iceGatheringState, localDescription } = this.#connection;
-    if (iceGatheringState === 'complete') return;
-    if (this.#relayed && localDescription?.sdp.includes('a=candidate:')) return;
+    // Just after a restart, the state is still that of the last gathering.
+    const enoughAlready = this.#relayed || iceGatheringState === 'complete';
+    if (enoughAlready && localDescription?.sdp.includes('a=candidate:')) return;
     const enough = new AbortController();
     const onCandidate = ({ candidate }: RTCPeerConnectionIceEvent) =>
       candidate && !this.#relayed

@@ -34,9 +34,27 @@ export class Negotiation {
     });
   }
 
-  /** Takes the other side's offer or answer. */
-  accept(sdp: string): Promise<void> {
+  /** Sets an offer that restarts ICE (RFC 8445 section 9). */
+  restart(ice: RTCConfiguration): Promise<void> {
     return this.#inTurn(async () => {
+      this.#configure(ice);
+      await this.#connection.setLocalDescription(await this.#connection.createOffer({ iceRestart: true }));
+    });
+  }
+
+  /** Takes back an offer that will get no answer. */
+  withdraw(): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.#connection.signalingState !== 'have-local-offer') return;
+      await this.#connection.setLocalDescription({ type: 'rollback' });
+      await this.#catchUp();
+    });
+  }
+
+  /** Takes the other side's offer or answer. `ice` is for the answer to an offer that restarts ICE. */
+  accept(sdp: string, ice?: RTCConfiguration): Promise<void> {
+    return this.#inTurn(async () => {
+      if (ice) this.#configure(ice);
       await this.#setRemote(sdp);
       await this.#catchUp();
     });
@@ -63,6 +81,11 @@ export class Negotiation {
         throw error;
       }
     });
+  }
+
+  /** In the same turn as the restart, because new servers make any offer one. */
+  #configure(ice: RTCConfiguration): void {
+    this.#connection.setConfiguration({ ...this.#connection.getConfiguration(), ...ice });
   }
 
   async #catchUp(): Promise<void> {

@@ -28,10 +28,53 @@ export type Tone = keyof typeof TONES;
 
 const RAMP_SECONDS = 0.015;
 
+/** How long a browser that allows sound may take to start it. */
+const START_MS = 1000;
+const GESTURES = ['click', 'keydown'];
+
+/** One for all tones: some browsers allow sound only to a context that a click has started. */
+let shared: AudioContext | undefined;
+let users = 0;
+
+/** Runs the context until it is released. An idle one is suspended, so that the device can sleep. */
+function borrowContext(): { context: AudioContext; started: Promise<void>; release(): void } {
+  shared ??= new AudioContext();
+  const context = shared;
+  users++;
+  return { context, started: context.resume(), release: () => void (--users === 0 && context.suspend()) };
+}
+
+/** Reports whether autoplay rules would keep a ring silent, until the function that it returns is called. */
+export function watchSound(onChange: (silenced: boolean) => void): () => void {
+  const done = new AbortController();
+  const timer = setTimeout(() => onChange(!navigator.userActivation?.hasBeenActive), START_MS);
+  const allow = () => {
+    clearTimeout(timer);
+    onChange(false);
+  };
+  const start = async () => {
+    const { started, release } = borrowContext();
+    await started;
+    release();
+    if (!done.signal.aborted) allow();
+    done.abort();
+  };
+  const onGesture = () => {
+    allow();
+    void start();
+  };
+  for (const type of GESTURES) addEventListener(type, onGesture, { signal: done.signal });
+  void start();
+  return () => {
+    clearTimeout(timer);
+    done.abort();
+  };
+}
+
 /** Plays a tone until the function that it returns is called. It loops without timers, which hidden tabs delay. */
 export function playTone(tone: Tone): () => void {
   const { cycle, gain, fades, notes } = TONES[tone];
-  const context = new AudioContext();
+  const { context, release } = borrowContext();
   const { sampleRate } = context;
   const buffer = context.createBuffer(1, cycle * sampleRate, sampleRate);
   const samples = buffer.getChannelData(0);
@@ -47,5 +90,9 @@ export function playTone(tone: Tone): () => void {
   const source = new AudioBufferSourceNode(context, { buffer, loop: true });
   source.connect(context.destination);
   source.start();
-  return () => void context.close();
+  return () => {
+    source.stop();
+    source.disconnect();
+    release();
+  };
 }

@@ -53,3 +53,6 @@ export function firstCandidate(sdp: string): RelayRequest['offered'] {
   const first = parse(sdp).media[0]?.candidates?.find(hasAddress);
   return first && Number.isSafeInteger(first.port) ? { address: first.ip, port: first.port } : undefined;
 }
+
+/** A description restarts ICE if this differs from the last (RFC 8839 section 4.4.1.1.1). */
+export const iceNameOf = (sdp: string): string | undefined => /^a=ice-ufrag:(\S+)/m.exec(sdp)?.[1];

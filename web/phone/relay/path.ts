@@ -1,5 +1,6 @@
 /** How a call's sound travels. It is direct only if the person says so. */
 import type { RelayPath, RelayRequest } from '../../../shared/api.ts';
+import { Failure } from '../../failure.ts';
 import type { Home } from '../home.ts';
 import { abortable } from '../waiting.ts';
 import { soonestRelay } from './probe.ts';
@@ -36,4 +37,15 @@ export async function choosePath(
   }
   await abortable(consent(access.length === 0 ? 'none' : 'silent'), ended);
   return DIRECT;
+}
+
+/** A new path for a running call. One that is relayed stays so, whatever the person would agree to. */
+export async function renewPath(
+  home: Pick<Home, 'relays'>,
+  request: RelayRequest,
+  kind: PathKind,
+  ended: AbortSignal,
+): Promise<Path> {
+  if (kind === 'direct') return DIRECT;
+  return choosePath(home, request, ended, () => Promise.reject(new Failure('relay_failed')));
 }

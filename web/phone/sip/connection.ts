@@ -1,11 +1,11 @@
-import { type Invitation, URI, UserAgent, Web } from 'sip.js';
+import { type Invitation, URI, UserAgent } from 'sip.js';
 import type { Address } from '../../../shared/address.ts';
 import type { DeviceCredentials } from '../../../shared/api.ts';
-import { Failure } from '../../failure.ts';
 import type { Home } from '../home.ts';
-import { abortable } from '../waiting.ts';
 import { descriptionHandlerOf } from './description-handler.ts';
 import { secureSipRandomness } from './random.ts';
+import { settleRequests, transportOver } from './transport.ts';
+import { Wire } from './wire.ts';
 
 /** What every Sotto client says of itself, so that none of it tells two users apart. */
 const ANONYMOUS = {
@@ -16,7 +16,6 @@ const ANONYMOUS = {
   sipjsId: '',
 };
 
-const KEEP_ALIVE_SECONDS = 30;
 /** Longer than the home lets a call ring, so that it is the home that says "no answer". */
 const RING_SECONDS = 180;
 
@@ -27,15 +26,24 @@ export interface ConnectionEvents {
   onSent(callId: string | undefined, message: string): void;
 }
 
-/** One WebSocket and its user agent. Bindings and dialogs belong to a connection, so it is never reopened. */
+/** A user agent, and its way to the server. Dialogs outlive a socket; a binding or an unanswered request does not. */
 export class Connection {
   readonly agent: UserAgent;
   readonly credentials: DeviceCredentials;
-  readonly #closed = new AbortController();
+  readonly #wire: Wire;
+  #reopened = new AbortController();
 
   constructor(home: Home, events: ConnectionEvents) {
     secureSipRandomness();
     this.credentials = home.credentials;
+    this.#wire = new Wire(home.socketUrl, {
+      onMessage: (message) => this.agent.transport.onMessage?.(message),
+      onOpen: () => {
+        settleRequests(this.agent);
+        this.#reopened.abort();
+        this.#reopened = new AbortController();
+      },
+    });
     this.agent = new UserAgent({
       ...ANONYMOUS,
       logBuiltinEnabled: false,
@@ -44,43 +52,42 @@ export class Connection {
       noAnswerTimeout: RING_SECONDS,
       sendInitialProvisionalResponse: false,
       sessionDescriptionHandlerFactory: descriptionHandlerOf,
-      transportConstructor: recordingTransport(events.onSent),
-      transportOptions: { server: home.socketUrl, traceSip: false, keepAliveInterval: KEEP_ALIVE_SECONDS },
+      transportConstructor: transportOver(home.socketUrl, (message) => {
+        if (this.#wire.send(message)) events.onSent(/^Call-ID: (.*)$/m.exec(message)?.[1], message);
+      }),
       delegate: {
         onInvite: (invitation) => events.onInvite(invitation, this),
         onMessage: (message) => void message.reject({ statusCode: 405 }),
-        // The transport may not be stopped from inside its own change of state.
-        onDisconnect: () => queueMicrotask(() => this.close()),
       },
     });
     // Challenges are answered in `digest.ts`: SIP.js knows neither SHA-256 nor pseudonyms.
     this.agent.userAgentCore.configuration.authenticationFactory = () => undefined;
+    void this.agent.start();
   }
 
-  /** Aborts, with a `Failure`, when the connection closes for any reason. */
+  /** Aborts, with a `Failure`, when the present socket closes. It has aborted if there is none. */
   get closed(): AbortSignal {
-    return this.#closed.signal;
+    return this.#wire.closed;
   }
 
-  async open(): Promise<void> {
-    await abortable(
-      this.agent.start().catch(() => this.close()),
-      this.closed,
-    );
+  /** Aborts when the next socket opens, whoever asked for it. */
+  get reopened(): AbortSignal {
+    return this.#reopened.signal;
   }
 
+  /** Opens a socket unless one is open. */
+  open(patienceMs?: number): Promise<void> {
+    return this.#wire.open(patienceMs);
+  }
+
+  /** Resolves once the socket has shown that it is alive, has been replaced, or is closed. */
+  check(): Promise<void> {
+    return this.#wire.check();
+  }
+
+  /** For good. */
   close(): void {
-    if (this.closed.aborted) return;
-    this.#closed.abort(new Failure('server_unreachable'));
+    this.#wire.close();
     void this.agent.stop();
   }
-}
-
-function recordingTransport(onSent: ConnectionEvents['onSent']) {
-  return class extends Web.Transport {
-    override async send(message: string): Promise<void> {
-      await super.send(message);
-      onSent(/^Call-ID: (.*)$/m.exec(message)?.[1], message);
-    }
-  };
 }

@@ -1,13 +1,19 @@
 import type { Session, SessionDescriptionHandler } from 'sip.js';
-import type { Media } from '../media/media.ts';
 import { DECLINE } from './status.ts';
 
 const SDP = 'application/sdp';
 
-const mediaOf = new WeakMap<Session, Media>();
+export interface Negotiator {
+  /** Gives the offer or answer that is due. */
+  describe(): Promise<string>;
+  /** Takes the other side's offer or answer. */
+  accept(sdp: string): Promise<void>;
+}
 
-/** Readies a session to negotiate `media`. */
-export function bindMedia(session: Session, media: Media): void {
+const mediaOf = new WeakMap<Session, Negotiator>();
+
+/** Readies a session to negotiate `media`, from its next description on. */
+export function bindMedia(session: Session, media: Negotiator): void {
   mediaOf.set(session, media);
   // Left to itself, SIP.js obeys a REFER: the other party could make this phone call anyone.
   session.delegate = {
@@ -17,12 +23,12 @@ export function bindMedia(session: Session, media: Media): void {
 }
 
 export function descriptionHandlerOf(session: Session): SessionDescriptionHandler {
-  const media = mediaOf.get(session);
-  if (!media) throw new Error('The session has no media');
+  if (!mediaOf.has(session)) throw new Error('The session has no media');
+  const media = () => mediaOf.get(session) as Negotiator;
   return {
     hasDescription: (contentType) => contentType === SDP,
-    getDescription: async () => ({ body: await media.describe(), contentType: SDP }),
-    setDescription: (sdp) => media.accept(sdp),
+    getDescription: async () => ({ body: await media().describe(), contentType: SDP }),
+    setDescription: (sdp) => media().accept(sdp),
     sendDtmf: () => false,
     // The media is the call's to close: it outlives the session of a challenged INVITE.
     close: () => {},

@@ -4,7 +4,6 @@ import type { Connection } from './connection.ts';
 import { sendRequest } from './request.ts';
 import { failureOfStatus } from './status.ts';
 
-const REQUEST_TIMEOUT = 408;
 const MIN_EXPIRY_SECONDS = 60;
 
 /**
@@ -17,12 +16,9 @@ export async function register(connection: Connection, self: Address, seconds: n
     uri: new URI('sip', '', self.domain),
     from: self,
     to: self,
-    headers: [`Contact: ${connection.agent.contact}`, `Expires: ${seconds}`],
+    // The same `reg-id` for everyone: it asks the home to forget this device's last socket (RFC 5626 section 4.2).
+    headers: [`Contact: ${connection.agent.contact};reg-id=1`, `Expires: ${seconds}`],
   });
-
-  // A socket can look open long after the network under it has gone.
-  if (response.statusCode === REQUEST_TIMEOUT) connection.close();
-  connection.closed.throwIfAborted();
   if (response.statusCode !== 200) throw failureOfStatus(response.statusCode ?? 0);
   const granted = Number(
     response.parseHeader('contact')?.getParam('expires') ?? response.getHeader('expires'),

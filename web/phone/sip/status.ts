@@ -5,6 +5,7 @@ export const TEMPORARILY_UNAVAILABLE = 480;
 export const BUSY_HERE = 486;
 export const NOT_ACCEPTABLE_HERE = 488;
 export const UNDECIPHERABLE = 493;
+export const BUSY_EVERYWHERE = 600;
 export const DECLINE = 603;
 
 const OUTCOMES: Record<number, Outcome> = {

@@ -1,0 +1,30 @@
+import type { Config } from '../domain/config.ts';
+import type { Log } from '../log.ts';
+import type { Quotas } from '../state/quotas.ts';
+import { sendPush } from './send.ts';
+import type { Subscription, Subscriptions } from './subscriptions.ts';
+
+/** RFC 8030 sections 5 and 7.3. */
+const EXPIRED = new Set([404, 410]);
+
+export interface Waker {
+  subscriptionsOf(user: string): Promise<Subscription[]>;
+  /** `source` is the caller's. Never rejects, and says nothing: a call waits the same whatever came of its push. */
+  wake(subscription: Subscription, source: string): Promise<void>;
+}
+
+export function createWaker(subscriptions: Subscriptions, config: Config, quotas: Quotas, log: Log): Waker {
+  return {
+    subscriptionsOf: subscriptions.of,
+    async wake(subscription, source) {
+      try {
+        if (!(await quotas.take('pushes', source, subscription.device))) return;
+        const status = await sendPush(subscription, config);
+        if (EXPIRED.has(status)) await subscriptions.remove(subscription.device, subscription.endpoint);
+        else if (status >= 300) log.warn({ status }, 'A push service refused a push');
+      } catch (err) {
+        log.warn({ err }, 'A push could not be sent');
+      }
+    },
+  };
+}

@@ -1,0 +1,19 @@
+import workerUrl from './service-worker.ts?worker&url';
+
+/** Resolves once the worker is active. It rejects where a browser allows none, as in some private windows. */
+export async function registerWorker(scope: string): Promise<ServiceWorkerRegistration> {
+  const registration = await navigator.serviceWorker.register(workerUrl, { scope });
+  const worker = registration.installing ?? registration.waiting;
+  while (worker && !registration.active) {
+    if (worker.state === 'redundant') throw new Error('The service worker failed to install');
+    await new Promise((resolve) => worker.addEventListener('statechange', resolve, { once: true }));
+  }
+  return registration;
+}
+
+/** Only for a browser that holds an account: a guest's keeps nothing. */
+export function installApp(): void {
+  registerWorker('/').catch(() => {
+    // The phone works without it.
+  });
+}

@@ -1,0 +1,128 @@
+import type { Session } from 'sip.js';
+import type { Owner } from '../../../shared/dialog.ts';
+import { Failure } from '../../failure.ts';
+import type { Cause } from '../call-state.ts';
+import type { Media } from '../media/media.ts';
+import type { Path } from '../relay/path.ts';
+import type { Connection } from '../sip/connection.ts';
+import { bindMedia } from '../sip/description-handler.ts';
+import { abortable, pause } from '../waiting.ts';
+import { Tether } from './tether.ts';
+import { type Role, SAMPLE_MS, type Step, Vigil } from './vigil.ts';
+
+/** RFC 3261 section 14.1. The home also says it for a party that is not back yet. */
+const REQUEST_PENDING = 491;
+const RETRY_MS = 400;
+/** Half the life of a relay's credentials. */
+const PATH_FRESH_MS = 60_000;
+
+export interface Recovering {
+  session: Session;
+  connection: Connection;
+  owner: Owner;
+  media: Pick<Media, 'describe' | 'accept' | 'pulse' | 'isRestart' | 'offerRestart' | 'withdrawOffer'>;
+  endToEnd: boolean;
+  ended: AbortSignal;
+  role(): Role;
+  /** A new path of the kind that the call has. It rejects rather than go direct. */
+  findPath(): Promise<Path>;
+  onPath(path: Path): void;
+  onSilent(silent: boolean): void;
+  onEnd(cause: Cause): void;
+}
+
+/** A path is good for the network on which this socket was opened. */
+interface Prepared {
+  path: Path;
+  socket: AbortSignal;
+  at: number;
+}
+
+/** Carries an established call over a change of network: its dialog to a new socket, its media to a new path. */
+export class Recovery {
+  readonly #call: Recovering;
+  readonly #vigil: Vigil;
+  readonly #tether: Tether;
+  #prepared: Promise<Prepared | undefined> | undefined;
+  #offer: 'none' | 'open' | 'sent' = 'none';
+
+  constructor(call: Recovering) {
+    const { session, connection, owner, media, ended } = call;
+    this.#call = call;
+    this.#vigil = new Vigil(call.endToEnd);
+    bindMedia(session, { describe: () => media.describe(), accept: (sdp) => this.#accept(sdp) });
+    this.#tether = new Tether(session, connection, owner, ended, {
+      onMoved: () => this.#vigil.moved(),
+      onGone: () => this.#vigil.orphaned(),
+      onHangUp: () => call.onEnd('there'),
+    });
+    this.#watch().catch(() => {
+      // Only a closed peer connection has no statistics, and the media reports its own end.
+    });
+  }
+
+  async #watch(): Promise<void> {
+    const { media, ended, role } = this.#call;
+    for (; !ended.aborted; await pause(SAMPLE_MS, ended)) {
+      const pulse = await abortable(media.pulse(), ended);
+      for (const step of this.#vigil.sample({ ...pulse, now: performance.now(), role: role() }))
+        this.#take(step);
+    }
+  }
+
+  #take(step: Step): void {
+    const call = this.#call;
+    if (step === 'check') void call.connection.check();
+    else if (step === 'prepare') this.#prepared = this.#prepare();
+    else if (step === 'offer') void this.#restart();
+    else if (step === 'give_up') call.onEnd(new Failure('connection_lost'));
+    else call.onSilent(step === 'interrupted');
+  }
+
+  /** Gives nothing if the dialog is gone, or no relay is to be had now. */
+  async #prepare(): Promise<Prepared | undefined> {
+    try {
+      const socket = await this.#tether.live();
+      return { path: await abortable(this.#call.findPath(), socket), socket, at: performance.now() };
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #restart(): Promise<void> {
+    const prepared = await this.#prepare();
+    // A browser that makes no offer, like a party that takes none, is tried again while the silence lasts.
+    const answered = prepared !== undefined && (await this.#offerOn(prepared).catch(() => false));
+    if (!answered) await this.#call.media.withdrawOffer().catch(() => {});
+    this.#offer = 'none';
+    this.#vigil.offered(performance.now(), answered);
+  }
+
+  /** One offer is repeated until the other party is back, because each new one takes a port at the exit. */
+  async #offerOn({ path, socket }: Prepared): Promise<boolean> {
+    this.#offer = 'open';
+    await this.#call.media.offerRestart(path);
+    for (; !socket.aborted; await pause(RETRY_MS, socket)) {
+      this.#offer = 'sent';
+      const status = await abortable(this.#tether.reinvite(), this.#call.ended);
+      this.#offer = 'open';
+      if (status === 200) this.#call.onPath(path);
+      if (status !== REQUEST_PENDING) return status === 200;
+    }
+    return false;
+  }
+
+  async #accept(sdp: string): Promise<void> {
+    const { media, onPath } = this.#call;
+    // SIP.js refuses an offer that crosses a re-INVITE, but not one that comes between two.
+    if (this.#offer === 'open') throw new Error('An offer of this side is open');
+    if (this.#offer === 'sent' || !media.isRestart(sdp)) return media.accept(sdp);
+    const early = await this.#prepared;
+    this.#prepared = undefined;
+    const isFresh = early && !early.socket.aborted && performance.now() - early.at < PATH_FRESH_MS;
+    const prepared = isFresh ? early : await this.#prepare();
+    if (!prepared) throw new Failure('relay_failed');
+    await media.accept(sdp, prepared.path);
+    onPath(prepared.path);
+  }
+}

@@ -1,0 +1,57 @@
+import { Failure } from '../../failure.ts';
+import { abortable } from '../waiting.ts';
+
+/** RFC 7118 section 4.1. */
+const SUBPROTOCOL = 'sip';
+/** RFC 5626 section 4.4.1. The pong is one CRLF. */
+const PING = '\r\n\r\n';
+
+/** One WebSocket. It never waits for a closing handshake, which a dead network would not answer. */
+export class Socket {
+  readonly #socket: WebSocket;
+  readonly #closed = new AbortController();
+  #heard = new AbortController();
+
+  /** Rejects with a `Failure` if the server cannot be reached, or `stop` aborts first. */
+  static async open(url: string, stop: AbortSignal, receive: (message: string) => void): Promise<Socket> {
+    const socket = new Socket(url, receive);
+    const opened = new Promise((resolve) => socket.#socket.addEventListener('open', resolve));
+    await abortable(opened, AbortSignal.any([stop, socket.closed])).catch(() => socket.close());
+    socket.closed.throwIfAborted();
+    return socket;
+  }
+
+  private constructor(url: string, receive: (message: string) => void) {
+    this.#socket = new WebSocket(url, SUBPROTOCOL);
+    this.#socket.binaryType = 'arraybuffer';
+    const { signal } = this.#closed;
+    this.#socket.addEventListener('close', () => this.close(), { signal });
+    const onMessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+      this.#heard.abort();
+      const text = typeof data === 'string' ? data : new TextDecoder().decode(data);
+      if (text.trim()) receive(text);
+    };
+    this.#socket.addEventListener('message', onMessage, { signal });
+  }
+
+  /** Aborts, with a `Failure`, when the socket closes for any reason. */
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  send(message: string): void {
+    this.#socket.send(message);
+  }
+
+  /** The signal aborts when anything arrives. */
+  ping(): AbortSignal {
+    this.#heard = new AbortController();
+    this.send(PING);
+    return this.#heard.signal;
+  }
+
+  close(): void {
+    this.#closed.abort(new Failure('server_unreachable'));
+    this.#socket.close();
+  }
+}

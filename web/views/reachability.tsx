@@ -1,0 +1,78 @@
+import { PhoneOff, VolumeX } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import unreachableIcon from '../app/unreachable.svg?inline';
+import type { LineState } from '../phone/line.ts';
+import { watchSound } from '../phone/media/tones.ts';
+import type { Phone } from '../phone/phone.ts';
+import { text } from '../text/en.ts';
+import { uptime } from '../text/en-uptime.ts';
+import { FailureNotice, Notice } from './notice.tsx';
+import '../styles/reachability.css';
+
+/** Says, on every screen and in the tab strip, why a call would not ring here. */
+export function Reachability({ phone, line }: { phone: Phone; line: LineState }) {
+  const [silenced, setSilenced] = useState(false);
+  useEffect(() => watchSound(setSilenced), []);
+  useTabStrip(line.status);
+
+  if (line.status === 'down') {
+    return (
+      <div className="unreachable">
+        <p>
+          <PhoneOff size={20} />
+          {uptime.unreachable.title}
+        </p>
+        {/* A call needs the room, and says itself whether it goes on. */}
+        {phone.calls.isIdle && (
+          <FailureNotice failure={line.failure} onTrust={(change) => phone.acceptKey(change)}>
+            {line.failure.code === 'server_unreachable' && (
+              <button type="button" className="button" onClick={() => phone.reconnect()}>
+                {text.retry}
+              </button>
+            )}
+          </FailureNotice>
+        )}
+      </div>
+    );
+  }
+  if (line.status === 'elsewhere') {
+    return (
+      <Notice warning title={uptime.elsewhere.title} detail={uptime.elsewhere.detail}>
+        <button type="button" className="button" onClick={() => phone.takeOver()}>
+          {uptime.elsewhere.take}
+        </button>
+      </Notice>
+    );
+  }
+  if (!silenced) return null;
+  return (
+    <div className="notice warning" aria-live="polite">
+      <p>
+        <strong>
+          <VolumeX size={18} />
+          {uptime.sound.title}
+        </strong>{' '}
+        {uptime.sound.detail}
+      </p>
+      {/* Any click does it. This one has no other effect. */}
+      <button type="button" className="button">
+        {uptime.sound.allow}
+      </button>
+    </div>
+  );
+}
+
+/** The icon is inline, because it is needed when the server is away. */
+function useTabStrip(status: LineState['status']): void {
+  useEffect(() => {
+    if (status !== 'down' && status !== 'elsewhere') return;
+    const icon = document.querySelector('link[rel=icon]') as HTMLLinkElement;
+    const usual = icon.href;
+    document.title = status === 'down' ? uptime.unreachable.tab : uptime.elsewhere.tab;
+    if (status === 'down') icon.href = unreachableIcon;
+    return () => {
+      document.title = text.product;
+      icon.href = usual;
+    };
+  }, [status]);
+}
