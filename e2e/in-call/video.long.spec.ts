@@ -1,0 +1,73 @@
+import { chromium } from '@playwright/test';
+import { sabotage } from '../boat/sabotage.ts';
+import { Wiretap } from '../boat/wiretap.ts';
+import { launchOptions } from '../support/chromium.ts';
+import { FirefoxPerson, launchFirefox } from '../support/firefox.ts';
+import { Domain, expect, Person, test } from '../support/index.ts';
+import { inNamespace } from '../support/namespace.ts';
+import { expectToSee, received, type Viewer, watchMedia } from './probes.ts';
+
+/** What the longest chain of relays carries without fragments (docs/relay-protocol.md). */
+const RELAY_PAYLOAD = 1251;
+
+async function expectSound(page: Viewer) {
+  const { packets } = await received(page, 'audio');
+  await expect.poll(async () => (await received(page, 'audio')).packets).toBeGreaterThan(packets + 50);
+}
+
+test(
+  'video passes between Chromium and Firefox, whichever calls, in packets that fit the relay',
+  inNamespace(async (workspace) => {
+    const home = await Domain.start(workspace, 'minitrue.org');
+    const [browser, firefox] = await Promise.all([
+      chromium.launch(launchOptions()),
+      launchFirefox(workspace),
+    ]);
+    workspace.defer(() => browser.close());
+    const page = await browser.newPage({ permissions: ['microphone', 'camera'] });
+    const fox = await firefox.newPage();
+    await Promise.all([page.addInitScript(watchMedia), fox.evaluateOnNewDocument(watchMedia)]);
+    const [winston, julia] = await Promise.all([
+      home.addUser('winston').then((invitation) => Person.join(page, invitation)),
+      home.addUser('julia').then((invitation) => FirefoxPerson.join(fox, invitation)),
+    ]);
+    const pages: Viewer[] = [page, fox as Viewer];
+
+    for (const [caller, callee] of [
+      [julia, winston],
+      [winston, julia],
+    ] as const) {
+      await caller.dial(callee.address);
+      await callee.answer();
+      await Promise.all([caller.expectStatus('Connected'), callee.expectStatus('Connected')]);
+
+      // Both at once, which would be glare if they exchanged offers.
+      await Promise.all([caller.press('Camera'), callee.press('Camera')]);
+      await Promise.all(pages.map((each) => expectToSee(each, 'Their camera')));
+      const tapped = new Wiretap(workspace, home).listen(4000);
+      await winston.press('Share screen');
+      await expectToSee(fox as Viewer, 'Their screen');
+      const longest = (await tapped).map((lengths) => Math.max(...lengths));
+      console.log(`The longest packets have ${longest.join(' and ')} bytes`);
+      expect(Math.max(...longest)).toBeGreaterThan(1000);
+      expect(Math.max(...longest)).toBeLessThanOrEqual(RELAY_PAYLOAD);
+      await winston.press('Share screen');
+
+      // Loss makes Firefox step its audio down, by a new description that must keep the video.
+      const worker = page.workers().at(-1);
+      await worker?.evaluate(sabotage, { loseOneIn: 4 });
+      const rate = () =>
+        window.connections.at(-1)?.remoteDescription?.sdp.match(/maxaveragebitrate=(\d+)/)?.[1];
+      await expect.poll(() => fox.evaluate(rate)).not.toBe('32000');
+      await worker?.evaluate(sabotage, {});
+      await Promise.all(pages.flatMap((each) => [expectToSee(each, 'Their camera'), expectSound(each)]));
+
+      await julia.press('Camera');
+      await expect(page.getByText('Their camera')).toBeHidden();
+      await julia.press('Camera');
+      await expectToSee(page, 'Their camera');
+      await julia.press('Hang up');
+      await Promise.all([caller.expectStatus('Ready'), callee.expectStatus('Ready')]);
+    }
+  }),
+);
