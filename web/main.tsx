@@ -6,6 +6,7 @@ import './styles/shell.css';
 import './styles/contacts.css';
 import './styles/call.css';
 import './styles/keys.css';
+import './styles/links.css';
 import { Failure } from './failure.ts';
 import { findObstacle } from './support.ts';
 import { Obstacle } from './views/obstacle.tsx';

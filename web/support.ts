@@ -1,16 +1,17 @@
 import { Failure } from './failure.ts';
 import { supportsFrameProtection } from './phone/frames/protection.ts';
 
-/** Says why this page cannot be a phone, if it cannot. Nothing weaker stands in for a missing feature. */
-export async function findObstacle(): Promise<Failure | undefined> {
+/**
+ * Says why this page cannot be a phone, if it cannot. Nothing weaker stands in for a missing feature. Without
+ * an `account` it needs no password hash and no storage.
+ */
+export async function findObstacle({ account = true } = {}): Promise<Failure | undefined> {
   if (!isSecureContext) return new Failure('insecure_page');
   try {
     const features = [
       RTCPeerConnection,
       navigator.mediaDevices.getUserMedia,
-      WebAssembly.compile,
-      indexedDB.databases,
-      navigator.locks,
+      ...(account ? [WebAssembly.compile, indexedDB.databases, navigator.locks] : []),
       AbortSignal.any,
       URL.canParse,
       supportsFrameProtection(),

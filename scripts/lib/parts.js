@@ -36,7 +36,9 @@ const PARTS = {
         const options = ['--logLevel', 'warn', '--outDir', join(stage, output), '--emptyOutDir'];
         return run(bin('vite', 'build', '-c', `${source}/vite.config.ts`, ...options));
       };
-      return (await vite('web', 'web')) && vite('loadtest', 'bench');
+      return (
+        (await vite('web', 'web')) && (await vite('web/guest', 'web/guest')) && vite('loadtest', 'bench')
+      );
     },
   },
   addon: {

@@ -11,23 +11,21 @@ import { type Branch, toUser } from '../sip/router.ts';
 import { LineRinger } from './line-ringer.ts';
 import type { OpenLink } from './links.ts';
 
-/** A user part that begins with a tilde is nobody's name, and this one is every guest's. */
-const GUEST = '~guest';
-
 /** Gives what starts the ringing. A link that no longer works looks like an owner who is offline. */
 export async function routeGuest(
   engine: Engine,
   context: Context,
   identities: Identities,
   request: Request,
-  { alias, to }: AdmittedGuest,
+  guest: AdmittedGuest,
 ): Promise<((reply: Reply) => Ringer) | Refusal> {
   const { links, lines, queues, config } = context;
+  const { alias, to } = guest;
   const wanted = await identities.spendTarget(to.user, request, false);
   const link = wanted === alias ? await links.open(alias) : undefined;
   if (!link) return UNAVAILABLE;
 
-  const branchesTo = (user: string) => toBrowsers(context, request, to, link, user);
+  const branchesTo = (user: string) => toBrowsers(context, request, guest, link, user);
   const ringAll = (branches: Branch[], onRinging: () => void) =>
     ring(engine, branches, { offer: request.body, seconds: config.calls.ring_seconds, onRinging });
 
@@ -52,17 +50,11 @@ export async function routeGuest(
 async function toBrowsers(
   context: Context,
   request: Request,
-  to: AdmittedGuest['to'],
+  guest: AdmittedGuest,
   link: OpenLink,
   user: string,
 ): Promise<Branch[]> {
-  const from = { user: GUEST, domain: to.domain };
-  const branches = await toUser(
-    context,
-    request,
-    { from, to, mode: 'privasip2-ecies', provenance: 'local' },
-    user,
-  );
+  const branches = await toUser(context, request, guest, user);
   const browsers = (await context.devices.of(user)).filter(({ kind }) => kind === 'browser');
   const noticed = browsers.flatMap(({ id, sha256 }) =>
     branches

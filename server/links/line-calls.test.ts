@@ -1,8 +1,9 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { LINK_ROUTES } from '../../shared/links/api.ts';
 import { MAX_QUEUE } from '../state/queues.ts';
 import { startHome } from '../testing/home.ts';
 import { sdp } from '../testing/phone.ts';
+import { withServers } from '../testing/stores.ts';
 import { guest, lineOf, member } from './testing/people.ts';
 
 let home;
@@ -14,8 +15,8 @@ afterAll(async () => {
   await home.close();
 });
 
-async function staff(count) {
-  const members = await Promise.all(Array.from({ length: count }, () => member(home)));
+async function staff(count, at = home) {
+  const members = await Promise.all(Array.from({ length: count }, () => member(at)));
   const line = await lineOf(...members);
   for (const one of members) await one.stand(line.id, 'on_duty');
   return { ...line, members, phones: await Promise.all(members.map((one) => one.browser())) };
@@ -104,4 +105,23 @@ test.concurrent('the queue is bounded, and pausing a link empties it', async () 
   await members[0].ask(LINK_ROUTES.pause, { alias, paused: true });
   for (const call of calls) expect((await call.final()).status).toBe(480);
   await cancelled(phones[0], invite);
+});
+
+withServers('on two nodes', () => {
+  test('a line has one queue, and rings a member on the other node', async () => {
+    const a = await startHome('miniluv.test', '', {});
+    const b = await a.addNode();
+    onTestFinished(() => Promise.all([a.close(), b.close()]));
+    const { alias, members, phones } = await staff(1, a);
+    expect((await members[0].holdings()).lines).toMatchObject([{ standing: 'on_duty' }]);
+    const [first, second] = [await guest(a, alias), await guest(b, alias)];
+    const call = await first.dial();
+    const invite = await offered(phones[0], 180);
+    const next = await second.dial();
+    expect(await second.waits()).toBe(1);
+    call.cancel();
+    await cancelled(phones[0], invite);
+    expect((await offered(phones[0], 200)).get('Sotto-Link')).toBeDefined();
+    expect((await next.final()).status).toBe(200);
+  });
 });

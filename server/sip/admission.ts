@@ -15,6 +15,8 @@ import { BAD_ADDRESS, FORBIDDEN, Refusal, THROTTLED, UNAVAILABLE } from './refus
 
 /** A datagram's source can be forged, so the fetches that datagrams cause share one quota. */
 const ANY_UDP_SOURCE = '0.0.0.0';
+/** A user part that begins with a tilde is nobody's name, and this one is every guest's. */
+const GUEST = '~guest';
 
 /** A request that may go on. Its parties are as they came: sealed IDs are still sealed. */
 export interface Admitted {
@@ -27,11 +29,12 @@ export interface Admitted {
 }
 
 /** A guest's INVITE. Its target is not opened yet. */
-export interface AdmittedGuest {
+export interface AdmittedGuest extends Admitted {
   /** The only one that its pass is good for. */
   alias: string;
-  to: Party;
 }
+
+export const isGuest = (admitted: Admitted): admitted is AdmittedGuest => 'alias' in admitted;
 
 /**
  * Decides who may send a request: a device by Digest, a guest by a pass, another domain by its signature, a
@@ -82,7 +85,14 @@ export class Admission {
     const to = this.partyAt(request.uri);
     if (!this.isHome(to) || !isSealed(to.user)) return FORBIDDEN;
     const alias = await this.#authenticator.authenticateGuest(request, from);
-    return alias instanceof Refusal ? alias : { alias, to };
+    if (alias instanceof Refusal) return alias;
+    return {
+      alias,
+      from: { user: GUEST, domain: to.domain },
+      to,
+      mode: 'privasip2-ecies',
+      provenance: 'local',
+    };
   }
 
   /** A REGISTER has no callee, so any allowed mode with its From's suite will do. */

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LOOKUP_TYPE, REPLY_HEADER } from '../../shared/api.ts';
 import { OverloadError } from '../errors.ts';
 import { routeGuest } from '../links/guest-call.ts';
-import { Admission, type AdmittedGuest } from './admission.ts';
+import { Admission, type AdmittedGuest, isGuest } from './admission.ts';
 import { Call, hasOffer } from './call.ts';
 import type { Context } from './context.ts';
 import type { Engine, Reply, Request } from './engine.ts';
@@ -101,13 +101,12 @@ export class Application {
 
   async #connect(call: Call, request: Request, progress: Progress): Promise<Refusal | undefined> {
     if (this.#context.hops?.claims(request)) return this.#context.hops.obey(request, call, this.#engine);
-    const guest = await this.#admission.admitGuest(request);
-    if (guest) return guest instanceof Refusal ? guest : this.#connectGuest(call, request, guest);
-    const admitted = await this.#admission.admit(request);
+    const admitted = (await this.#admission.admitGuest(request)) ?? (await this.#admission.admit(request));
     if (admitted instanceof Refusal) return admitted;
     progress.admitted = admitted;
     // A sealed target without a body is a bad target, and must look like one.
     if (!hasOffer(request)) return admitted.mode.startsWith('privasip2') ? UNAVAILABLE : new Refusal(488);
+    if (isGuest(admitted)) return this.#connectGuest(call, request, admitted);
     const branches = await route(this.#context, this.#identities, request, admitted);
     if (branches instanceof Refusal) return branches;
     progress.branches = branches;
@@ -115,7 +114,6 @@ export class Application {
   }
 
   async #connectGuest(call: Call, request: Request, guest: AdmittedGuest): Promise<Refusal | undefined> {
-    if (!hasOffer(request)) return UNAVAILABLE;
     const start = await routeGuest(this.#engine, this.#context, this.#identities, request, guest);
     return start instanceof Refusal ? start : call.placeBy(start);
   }

@@ -10,7 +10,7 @@ export interface Queues {
   leave(line: string, caller: string): Promise<void>;
 }
 
-export function createQueues(): Queues {
+export function createQueues(placeMs = PLACE_MS): Queues {
   /** By line and, in the order of arrival, by caller: when the place is lost. */
   const queues = new Map<string, Map<string, number>>();
   return {
@@ -19,7 +19,7 @@ export function createQueues(): Queues {
       queues.set(line, queue);
       for (const [other, until] of queue) if (until <= Date.now()) queue.delete(other);
       if (!queue.has(caller) && queue.size >= MAX_QUEUE) return undefined;
-      queue.set(caller, Date.now() + PLACE_MS);
+      queue.set(caller, Date.now() + placeMs);
       return [...queue.keys()].indexOf(caller);
     },
     async leave(line, caller) {

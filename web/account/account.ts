@@ -5,6 +5,8 @@ import { Push } from '../app/push.ts';
 import { keepApp } from '../app/upkeep.ts';
 import { Book } from '../contacts/book.ts';
 import { keepBook } from '../contacts/keeper.ts';
+import { linkApiOf } from '../links/api.ts';
+import { LinkBook } from '../links/book.ts';
 import type { LineState } from '../phone/line.ts';
 import { Phone } from '../phone/phone.ts';
 import type { Preferences } from '../phone/preferences.ts';
@@ -34,6 +36,7 @@ export class Account {
   readonly vault: Vault;
   readonly book: Book;
   readonly push: Push;
+  readonly links: LinkBook;
   readonly #store: AccountStore;
   readonly #onLeft: OnLeft;
   /** Tells the account's other tabs that the browser has new credentials. */
@@ -75,6 +78,7 @@ export class Account {
     this.#renewals = new BroadcastChannel(`sotto renewal ${address}`);
     this.#renewals.onmessage = () => onLeft();
     this.vault = new Vault(device, vaultKey, store);
+    this.links = new LinkBook({ user: device.username, domain: device.realm }, linkApiOf(device), this.vault);
     this.phone = new Phone(homeOf(device), this.vault, preferences);
     const { calls, door } = this.phone;
     const inCall = () => !calls.isIdle || door.outside.length > 0;

@@ -20,6 +20,7 @@ export function entryOf(id: string, call: CallState, now: number): Entry {
     user: peer.user,
     domain: peer.domain,
     unproven: (!out && peer.user !== undefined && !proven) || undefined,
+    link: peer.link?.label,
     result: resultOf(call),
     seconds: connectedAt && endedAt && Math.floor((endedAt - connectedAt) / 1000),
   };

@@ -11,6 +11,13 @@ import { NO_TALK, reduceTalk, type Talk, type TalkEvent } from './talk-state.ts'
  */
 export type Trust = 'first' | 'pinned' | 'verified' | 'unproven';
 
+/** The link that a guest called by, and the name of its line if it has one. */
+export interface PeerLink {
+  alias: string;
+  label: string;
+  line?: string;
+}
+
 export interface Peer {
   /** Missing when the caller is hidden. */
   user?: string;
@@ -18,6 +25,10 @@ export interface Peer {
   /** False when nobody vouches for the domain that a caller claims. */
   verified: boolean;
   trust?: Trust;
+  /** If the peer is a guest. */
+  link?: PeerLink;
+  /** If this side is: all that it knows of whom it calls. */
+  greeting?: string;
 }
 
 export type Phase = 'dialling' | 'ringing' | 'connecting' | 'connected' | 'interrupted' | 'ended';

@@ -16,6 +16,12 @@ export function exposureOf(
   { direction, mode, peer, shown }: Pick<CallState, 'direction' | 'mode' | 'peer' | 'shown'>,
   home: string,
 ): Exposure[] {
+  // A guest has no name for the home to learn, and learns none.
+  if (peer.link)
+    return [
+      { observer: 'home', you: true, them: false },
+      { observer: 'peer', you: false, them: false },
+    ];
   const { caller, callee } = SEALS[mode];
   const outgoing = direction === 'outgoing';
   const you = !(outgoing ? caller : callee);

@@ -21,7 +21,9 @@ export class IncomingCall extends Call {
 
   constructor(invitation: Invitation, { peer, obstacle, hello, holder, issuer }: Screening, parts: Parts) {
     const { request } = invitation;
-    super(request.callId, { ...readInvite(request), peer, obstacle, endToEnd: hello !== undefined }, parts);
+    const state = { ...readInvite(request), peer, obstacle, endToEnd: hello !== undefined };
+    // A guest may not send this phone to an address, where its user's name could show.
+    super(request.callId, state, peer.link ? { ...parts, transferable: false } : parts);
     this.holder = holder;
     this.issuer = issuer;
     this.#hello = hello;

@@ -1,11 +1,11 @@
 import { type Core, Inviter, SessionState } from 'sip.js';
 import type { Address } from '../../shared/address.ts';
-import { HELLO_TAG_HEADER, type Service } from '../../shared/api.ts';
+import { type DeviceCredentials, HELLO_TAG_HEADER, type Service } from '../../shared/api.ts';
 import type { Bytes } from '../../shared/bytes.ts';
 import { type SentHello, sealHello } from '../../shared/call-keys/hello.ts';
 import { ContactKeyChanged, Failure } from '../failure.ts';
 import { Call, type Parts } from './call.ts';
-import { newCall } from './call-state.ts';
+import { newCall, type Peer } from './call-state.ts';
 import { usableMode } from './exposure.ts';
 import { contactOf, hasChanged, trustIn } from './keys/contacts.ts';
 import { lookUp } from './keys/look-up.ts';
@@ -17,14 +17,21 @@ import { type Attempt, sendAuthenticated } from './sip/digest.ts';
 import { randomToken } from './sip/random.ts';
 import { causeOf, UNDECIPHERABLE } from './sip/status.ts';
 
+/** Who an INVITE says it is from and to, and what proves the first. */
+export interface Addressed {
+  names: RequestNames;
+  credentials: DeviceCredentials;
+}
+
+/** The protected methods are the steps in which a guest's call differs. */
 export class OutgoingCall extends Call {
   /** The description, and when it left by `performance.now`. */
   offer: { sdp: string; at: number } | undefined;
   readonly #target: Address;
   #hello: SentHello | undefined;
 
-  constructor(target: Address, endToEnd: boolean, parts: Parts) {
-    const call = newCall('outgoing', { ...target, verified: true }, parts.preferences.mode);
+  constructor(target: Address, endToEnd: boolean, parts: Parts, peer: Peer = { ...target, verified: true }) {
+    const call = newCall('outgoing', peer, parts.preferences.mode);
     super(randomToken(), { ...call, endToEnd }, parts);
     this.#target = target;
   }
@@ -32,10 +39,13 @@ export class OutgoingCall extends Call {
   /** Never rejects: whatever goes wrong ends the call with its reason. */
   async place(): Promise<void> {
     try {
-      const seal = (fingerprint: Bytes) => this.#greet(fingerprint);
+      const seal = async (fingerprint: Bytes) => {
+        this.#hello = await this.greet(fingerprint);
+        return this.#hello;
+      };
       const media = await this.openMedia(this.state.endToEnd ? { seal } : undefined);
       const { statusCode = 0 } = await this.#offer(media);
-      if (statusCode === UNDECIPHERABLE && this.state.endToEnd) throw await this.#whyUnopened();
+      if (statusCode === UNDECIPHERABLE && this.state.endToEnd) throw await this.whyUnopened();
       if (statusCode >= 300) return this.end(causeOf(statusCode));
       if (this.session?.state !== SessionState.Established) throw new Failure('incompatible');
       this.follow(this.session);
@@ -46,7 +56,7 @@ export class OutgoingCall extends Call {
   }
 
   /** The certificate is fetched for a hidden call too, or the home could tell the two apart. */
-  async #greet(fingerprint: Bytes): Promise<SentHello> {
+  protected async greet(fingerprint: Bytes): Promise<SentHello> {
     const { home, keyring, preferences } = this.parts;
     const [vault, certificate, service] = await Promise.all([
       keyring.sync(),
@@ -61,11 +71,21 @@ export class OutgoingCall extends Call {
     this.dispatch({ type: 'greeted', shown, trust: trustIn(contact) });
     const { username: user, realm: domain } = home.credentials;
     const caller = { address: { user, domain }, keys: vault.keys, certificate, shown };
-    this.#hello = await sealHello(caller, this.holder, fingerprint);
-    return this.#hello;
+    return sealHello(caller, this.holder, fingerprint);
   }
 
-  async #whyUnopened(): Promise<Failure> {
+  protected async address(body: string): Promise<Addressed> {
+    const { home, pseudonyms, preferences, connection } = this.parts;
+    const invite = { method: 'INVITE', body };
+    const names = await pseudonyms.forRequest(preferences.mode, await home.service(), this.#target, invite);
+    return { names, credentials: connection.credentials };
+  }
+
+  protected progress(_response: Core.IncomingResponseMessage): void {
+    this.dispatch({ type: 'ringing' });
+  }
+
+  protected async whyUnopened(): Promise<Failure> {
     const current = await this.#lookUp(await this.parts.home.service());
     const contact = contactOf(await this.parts.keyring.read(), this.#target);
     return hasChanged(contact, current) ? new ContactKeyChanged(current) : new Failure('tampered');
@@ -77,16 +97,15 @@ export class OutgoingCall extends Call {
   }
 
   async #offer(media: Media): Promise<Core.IncomingResponseMessage> {
-    const { home, pseudonyms, preferences, connection } = this.parts;
-    const invite = { method: 'INVITE', body: await media.describe() };
-    const names = await pseudonyms.forRequest(preferences.mode, await home.service(), this.#target, invite);
-    this.offer = { sdp: invite.body, at: performance.now() };
+    const sdp = await media.describe();
+    const { names, credentials } = await this.address(sdp);
+    this.offer = { sdp, at: performance.now() };
     this.dispatch({ type: 'sealed', mode: names.mode });
     const tag = this.#hello ? [`${HELLO_TAG_HEADER}: ${await this.#hello.tagFor(names.to.user)}`] : [];
     // It holds the fresh private key, which must not outlive the answer.
     this.#hello = undefined;
     const request = { method: 'INVITE', uri: uriOf(names.to).toString(), username: names.from.user };
-    return sendAuthenticated(request, connection.credentials, ({ cseq, extraHeaders }) =>
+    return sendAuthenticated(request, credentials, ({ cseq, extraHeaders }) =>
       this.#invite(names, media, { cseq, extraHeaders: [...tag, this.ownerHeader, ...extraHeaders] }),
     );
   }
@@ -100,7 +119,7 @@ export class OutgoingCall extends Call {
     this.session = inviter;
     return new Promise<Core.IncomingResponseMessage>((resolve, reject) => {
       const settle = ({ message }: Core.IncomingResponse) => resolve(message);
-      const onProgress = () => this.dispatch({ type: 'ringing' });
+      const onProgress = ({ message }: Core.IncomingResponse) => this.progress(message);
       const requestDelegate = { onProgress, onAccept: settle, onRedirect: settle, onReject: settle };
       inviter.invite({ requestDelegate }).catch(reject);
     });

@@ -204,13 +204,18 @@ export class Phone {
     if (this.door.isBusy) return refuse(BUSY_HERE);
     if (!isAnswerable(request.body ?? '')) return refuse(NOT_ACCEPTABLE_HERE);
     const parts = this.#partsFor(connection);
-    const found = await screen(parts, request, readInvite(request).peer, () => invitation.progress()).catch(
-      (error) => (error instanceof CallKeyError ? UNDECIPHERABLE : TEMPORARILY_UNAVAILABLE),
-    );
+    const found = await screen(
+      parts,
+      request,
+      readInvite(request).peer,
+      () => invitation.progress(),
+      this.calls.isIdle,
+    ).catch((error) => (error instanceof CallKeyError ? UNDECIPHERABLE : TEMPORARILY_UNAVAILABLE));
     // Meanwhile the caller may have given up, or another call begun.
     if (isOver()) return;
     if (this.door.isBusy) return refuse(BUSY_HERE);
     if (typeof found === 'number') return refuse(found);
+    if (found.peer.link?.line !== undefined && !this.calls.isIdle) return refuse(BUSY_HERE);
     const call = new IncomingCall(invitation, found, parts);
     keepSeat(this.#home.credentials, call.ended);
     this.door.admit(call);

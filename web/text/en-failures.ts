@@ -115,6 +115,19 @@ export const failures: Record<FailureCode, Message> = {
     'Your account has no more room',
     'It holds about 1,500 keys, or fewer with names. Remove some contacts, then try again.',
   ),
+  link_unknown: message(
+    'That link or line is gone',
+    'It has expired, or an owner has just removed it or you.',
+  ),
+  line_conflict: message('The line changed meanwhile', 'Look at it again, then repeat your change.'),
+  line_stale: message(
+    'The server has an older version of this line',
+    'It may have been restored from a backup, or be bringing back someone who was removed. Tick those who still belong on it.',
+  ),
+  limit_reached: message(
+    'There is no room for another',
+    'You and each line can have 50 links, a line 50 members, and you can be on 20 lines. Remove one first.',
+  ),
   mode_not_allowed: message(
     'Your server does not allow your privacy mode',
     'Sotto never hides less without asking. Choose one of the allowed modes in the settings.',

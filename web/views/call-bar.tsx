@@ -15,7 +15,7 @@ export function CallBar({ call, phone, onOpen }: Props) {
   const rings = call.direction === 'incoming' && call.phase === 'ringing';
   return (
     <section className="call-bar" aria-label={text.shell.ongoing}>
-      <strong>{peer.user ?? text.call.hidden}</strong>
+      <strong>{peer.user ?? peer.link?.label ?? text.call.hidden}</strong>
       <button type="button" className="button" onClick={onOpen}>
         {text.shell.back}
       </button>

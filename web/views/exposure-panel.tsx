@@ -3,6 +3,7 @@ import type { CallState } from '../phone/call-state.ts';
 import { exposureOf, type Observer } from '../phone/exposure.ts';
 import { text } from '../text/en.ts';
 import { inCall } from '../text/en-call.ts';
+import { links } from '../text/en-links.ts';
 import { KeysPanel } from './keys-panel.tsx';
 import { SentMessages } from './sent-messages.tsx';
 
@@ -15,7 +16,7 @@ interface Props {
 }
 
 export function ExposurePanel({ call, home, onCompared }: Props) {
-  const speech = words.speech[speechOf(call)];
+  const speech = call.peer.link ? links.call.speech : words.speech[speechOf(call)];
   const place = words.place[call.path ?? 'pending'];
   const video = inCall.exposure[call.talk.pictures.length > 0 ? 'on' : 'off'];
   const domains: Partial<Record<Observer, string>> = { home, peerHome: call.peer.domain };

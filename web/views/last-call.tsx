@@ -3,6 +3,7 @@ import type { KeyChanged } from '../failure.ts';
 import type { CallState } from '../phone/call-state.ts';
 import { text } from '../text/en.ts';
 import { inCall } from '../text/en-call.ts';
+import { links } from '../text/en-links.ts';
 import { formatDuration } from './duration.ts';
 import { FailureNotice, Notice } from './notice.tsx';
 import { SentMessages } from './sent-messages.tsx';
@@ -25,15 +26,18 @@ export function LastCall({ call, onDismiss, onTrust }: Props) {
     );
   }
   const { transfer } = call.talk;
+  const title =
+    peer.link?.line && outcome === 'answered_elsewhere' ? links.call.taken : text.outcomes[outcome];
   const facts = [
-    peer.user ? `${peer.user}@${peer.domain}` : text.call.hiddenFrom(peer.domain),
+    peer.link?.label ?? (peer.user ? `${peer.user}@${peer.domain}` : text.call.hiddenFrom(peer.domain)),
+    peer.link && links.call.guest(peer.link.line),
     !peer.verified && text.call.unverified,
     peer.trust === 'unproven' && text.trust.unproven,
     transfer?.status === 'done' && inCall.transfer.status.done(formatAddress(transfer.target)),
     connectedAt && endedAt && formatDuration(endedAt - connectedAt),
   ];
   return (
-    <Notice title={text.outcomes[outcome]} detail={facts.filter(Boolean).join(' · ')} onDismiss={onDismiss}>
+    <Notice title={title} detail={facts.filter(Boolean).join(' · ')} onDismiss={onDismiss}>
       {messages}
     </Notice>
   );

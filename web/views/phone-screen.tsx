@@ -1,6 +1,7 @@
 import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { Account } from '../account/account.ts';
 import { peace } from '../contacts/sections.ts';
+import { PauseLink } from '../links/pause-link.tsx';
 import { playTone } from '../phone/media/tones.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
@@ -25,6 +26,7 @@ export function PhoneScreen({ account }: { account: Account }) {
   const vault = useBook(account);
   const quiet = vault !== undefined && peace.of(vault).doNotDisturb;
   const status = quiet && statusOf(state) === 'ready' ? 'quiet' : statusOf(state);
+  const link = state.call?.peer.link;
   useRinging(status);
   const tabs = useTabs(status === 'incoming' || status === 'dialling' || state.other?.phase === 'ringing');
   const { screen, onPhone } = tabs;
@@ -69,6 +71,7 @@ export function PhoneScreen({ account }: { account: Account }) {
           <QuietButton account={account} on={quiet} />
         </>
       )}
+      {onPhone && link && <PauseLink key={link.alias} book={account.links} link={link} />}
       {screen && (
         <div className="screen" hidden={onPhone}>
           <screen.View {...props} />

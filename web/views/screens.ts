@@ -1,8 +1,10 @@
-import { Clock, type LucideIcon, Settings2, Users } from 'lucide-react';
+import { Clock, Link2, type LucideIcon, Settings2, Users } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Account } from '../account/account.ts';
+import { LinksScreen } from '../links/links-screen.tsx';
 import type { PhoneState } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
+import { links } from '../text/en-links.ts';
 import { Contacts } from './contacts/contacts.tsx';
 import { History, MissedBadge } from './contacts/history.tsx';
 import { Settings } from './settings.tsx';
@@ -28,5 +30,6 @@ export interface Screen {
 export const SCREENS: Screen[] = [
   { label: text.history.title, icon: Clock, View: History, Badge: MissedBadge },
   { label: text.contacts.title, icon: Users, View: Contacts },
+  { label: links.title, icon: Link2, View: LinksScreen },
   { label: text.settings.title, icon: Settings2, View: Settings },
 ];

@@ -1,13 +1,22 @@
 /** Works out who rings, before the phone does. */
 import type { Core } from 'sip.js';
+import type { Address } from '../../../shared/address.ts';
 import { HELLO_TAG_HEADER } from '../../../shared/api.ts';
+import type { AccountKeys } from '../../../shared/call-keys/account-keys.ts';
 import type { Holder, Issuer } from '../../../shared/call-keys/certificate.ts';
 import { checkDescription, readAttribute } from '../../../shared/call-keys/description.ts';
+import { orRefuse } from '../../../shared/call-keys/errors.ts';
 import { openHello, type ReceivedHello } from '../../../shared/call-keys/hello.ts';
 import type { VaultContents } from '../../../shared/call-keys/vault.ts';
+import { LINK_HEADER } from '../../../shared/links/api.ts';
+import type { LinkNotice } from '../../../shared/links/notice.ts';
 import { ContactKeyChanged, Failure } from '../../failure.ts';
+import { findLink, readNotice } from '../../links/answering.ts';
+import { linkApiOf } from '../../links/api.ts';
 import type { Parts } from '../call.ts';
 import type { Peer } from '../call-state.ts';
+import type { Home } from '../home.ts';
+import { BUSY_HERE } from '../sip/status.ts';
 import { contactOf, hasChanged, trustIn } from './contacts.ts';
 
 export interface Verdict {
@@ -25,15 +34,26 @@ export interface Screening extends Verdict {
 
 /**
  * Throws for a hello that does not open. From there on, all that a server can see is the same whether the
- * caller is hidden, named, known or a fraud: the same requests are made, and the phone rings.
+ * caller is hidden, named, known or a fraud: the same requests are made, and the phone rings. A shared line's
+ * call never waits behind another, so unless the phone `isIdle` it gets a status, and the home keeps it queued.
  */
 export async function screen(
   { home, keyring, documents }: Parts,
   invite: Core.IncomingRequestMessage,
   from: Peer,
   sayRinging: () => Promise<unknown>,
-): Promise<Screening> {
+  isIdle: boolean,
+): Promise<Screening | typeof BUSY_HERE> {
+  const header = invite.getHeader(LINK_HEADER);
+  const notice = header ? await readNotice(header, home.credentials) : undefined;
+  if (notice?.line && !isIdle) return BUSY_HERE;
+
   const vault = await keyring.sync();
+  if (notice) {
+    const found = await screenGuest(home, vault, notice, invite);
+    await sayRinging();
+    return found;
+  }
   const text = readAttribute(invite.body, 'sotto-hello');
   if (text === undefined) {
     await sayRinging();
@@ -41,9 +61,7 @@ export async function screen(
   }
 
   const { username: user, realm: domain } = home.credentials;
-  const addressed = { text, target: invite.to.uri.user ?? '', tag: invite.getHeader(HELLO_TAG_HEADER) ?? '' };
-  const hello = await openHello(addressed, { address: { user, domain }, keys: vault.keys });
-  checkDescription(invite.body, hello.fingerprint);
+  const hello = await helloOf(invite, { user, domain }, vault.keys);
 
   const { now } = await home.service();
   // Without a good document there is no issuer, and a name that needs one is not shown.
@@ -52,6 +70,34 @@ export async function screen(
   await sayRinging();
   const claim = await hello.identify(issuer, now).catch(() => 'invalid' as const);
   return { ...judge(vault, from, claim), hello, issuer };
+}
+
+async function helloOf(
+  invite: Core.IncomingRequestMessage,
+  address: Address,
+  keys: AccountKeys,
+): Promise<ReceivedHello> {
+  const text = readAttribute(invite.body, 'sotto-hello') ?? '';
+  const addressed = { text, target: invite.to.uri.user ?? '', tag: invite.getHeader(HELLO_TAG_HEADER) ?? '' };
+  const hello = await openHello(addressed, { address, keys });
+  checkDescription(invite.body, hello.fingerprint);
+  return hello;
+}
+
+/** The alias is in the hello's context, so the home cannot pass one link's call off as another's. */
+async function screenGuest(
+  { credentials }: Home,
+  vault: VaultContents,
+  notice: LinkNotice,
+  invite: Core.IncomingRequestMessage,
+): Promise<Screening> {
+  const { username, realm: domain } = credentials;
+  const { link, keys } = await findLink(notice, username, vault, linkApiOf(credentials));
+  const address = { user: link.alias, domain };
+  const hello = await orRefuse('bad_hello', () =>
+    Promise.any(keys.map((one) => helloOf(invite, address, one))),
+  );
+  return { peer: { domain, verified: true, link }, hello };
 }
 
 /** `from` is what the servers say of the caller, and `claim` what the hello does. */

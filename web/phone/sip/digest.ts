@@ -38,7 +38,7 @@ const HEADERS: Record<number, { challenge: RegExp; credentials: string }> = {
 /** Without credentials, with them, and once more if the nonce was stale. */
 const MAX_ATTEMPTS = 3;
 
-const hash = (text: string) => bytesToHex(sha256(utf8(text)));
+export const hash = (text: string) => bytesToHex(sha256(utf8(text)));
 
 /**
  * Sends a request, answers the home's SHA-256 challenge, and gives the final response. A nonce is never

@@ -1,5 +1,6 @@
 import type { CallState } from '../../phone/call-state.ts';
 import { text } from '../../text/en.ts';
+import { links } from '../../text/en-links.ts';
 import { Tilde } from '../page.tsx';
 
 const words = text.call;
@@ -15,6 +16,14 @@ export function Portrait({ call: { peer } }: Props) {
 }
 
 export function PeerName({ call: { peer } }: Props) {
+  const { link, greeting } = peer;
+  if (link || greeting) {
+    return (
+      <>
+        {link?.label ?? greeting} <small>{link ? links.call.guest(link.line) : peer.domain}</small>
+      </>
+    );
+  }
   return (
     <>
       {peer.user ?? words.hidden}

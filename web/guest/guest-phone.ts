@@ -1,0 +1,87 @@
+import type { Link } from '../../shared/links/link.ts';
+import { type Failure, failureOf } from '../failure.ts';
+import { Calls, type CallsState } from '../phone/calls.ts';
+import { Documents } from '../phone/documents.ts';
+import { DEFAULT_PREFERENCES } from '../phone/preferences.ts';
+import { Pseudonyms } from '../phone/pseudonyms.ts';
+import { Connection } from '../phone/sip/connection.ts';
+import { GuestCall } from './guest-call.ts';
+import { homeOf, keyringInMemory } from './home.ts';
+
+/** For the BYE or CANCEL, and its answer. */
+const FAREWELL_MS = 5000;
+
+export interface GuestState extends CallsState {
+  /** From the click until there is a call. */
+  opening?: boolean;
+  /** Why there was none. */
+  failure?: Failure;
+  ahead?: number;
+}
+
+/** A phone that can call one link. It registers nothing, and has a connection only while it has a call. */
+export class GuestPhone {
+  readonly calls = new Calls((state) => this.#update({ ...state, ahead: this.#call?.ahead }));
+  readonly #link: Link;
+  readonly #greeting: string;
+  readonly #listeners = new Set<() => void>();
+  #state: GuestState = {};
+  #call: GuestCall | undefined;
+
+  constructor(link: Link, greeting: string) {
+    this.#link = link;
+    this.#greeting = greeting;
+  }
+
+  get state(): GuestState {
+    return this.#state;
+  }
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  };
+
+  /** Never rejects. */
+  async dial(): Promise<void> {
+    if (this.#state.opening || !this.calls.isIdle) return;
+    this.calls.dismiss();
+    this.#update({ opening: true, failure: undefined });
+    const [home, keyring] = [homeOf(this.#link), keyringInMemory()];
+    const connection = new Connection(home, {
+      onInvite: (invitation) => void invitation.reject(),
+      onSent() {},
+    });
+    try {
+      await connection.open();
+    } catch (error) {
+      connection.close();
+      return this.#update({ opening: false, failure: failureOf(error) });
+    }
+    const documents = new Documents(home, keyring);
+    const call = new GuestCall(this.#link, this.#greeting, {
+      home,
+      keyring,
+      documents,
+      connection,
+      pseudonyms: new Pseudonyms(home, documents),
+      preferences: DEFAULT_PREFERENCES,
+      onChange: this.calls.changed,
+    });
+    call.ended.addEventListener('abort', () => setTimeout(() => connection.close(), FAREWELL_MS));
+    this.#call = call;
+    this.calls.add(call);
+    this.#update({ opening: false });
+    await call.place();
+  }
+
+  /** For a page that goes away. */
+  leave(): void {
+    this.#call?.end('here');
+  }
+
+  #update(change: GuestState): void {
+    this.#state = { ...this.#state, ...change };
+    for (const listener of this.#listeners) listener();
+  }
+}

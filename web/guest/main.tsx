@@ -1,0 +1,64 @@
+import { createRoot } from 'react-dom/client';
+import '../styles/base.css';
+import '../styles/layout.css';
+import '../styles/forms.css';
+import '../styles/shell.css';
+import '../styles/call.css';
+import '../styles/keys.css';
+import '../styles/guest.css';
+import { readLink } from '../../shared/links/link.ts';
+import { failureOf } from '../failure.ts';
+import { findObstacle } from '../support.ts';
+import { text } from '../text/en.ts';
+import { guest } from '../text/en-guest.ts';
+import type { Message } from '../text/message.ts';
+import { Page } from '../views/page.tsx';
+import { Traces } from './facts.tsx';
+import { GuestScreen } from './guest-screen.tsx';
+import { fetchCard } from './home.ts';
+
+const root = createRoot(document.getElementById('root') as HTMLElement);
+
+function Stop({ title, detail, retry }: Message & { retry?: boolean }) {
+  return (
+    <Page footer="">
+      <section className="card start stack centred">
+        <div className="stack tight" role="alert">
+          <h1>{title}</h1>
+          <p className="muted">{detail}</p>
+        </div>
+        {retry && (
+          <button type="button" className="button" onClick={() => location.reload()}>
+            {text.retry}
+          </button>
+        )}
+      </section>
+      <div className="exposure">
+        <Traces />
+      </div>
+    </Page>
+  );
+}
+
+async function screenOf(fragment: string) {
+  const obstacle = await findObstacle({ account: false });
+  if (obstacle) return <Stop {...text.failures[obstacle.code]} />;
+  const link = readLink(fragment);
+  if (!link) return <Stop {...guest.obstacles.damaged} />;
+  try {
+    return <GuestScreen link={link} greeting={(await fetchCard(link)).greeting} />;
+  } catch (error) {
+    const { code } = failureOf(error);
+    if (code === 'too_many_requests') return <Stop {...guest.endings.tooOften} retry />;
+    return <Stop {...guest.obstacles[code === 'link_unknown' ? 'unknown' : 'offline']} retry />;
+  }
+}
+
+// Another link in the same tab changes only the fragment.
+addEventListener('hashchange', () => location.reload());
+root.render(
+  <Page footer="">
+    <p className="muted centred">{guest.loading}</p>
+  </Page>,
+);
+void screenOf(location.hash).then((screen) => root.render(screen));

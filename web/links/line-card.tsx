@@ -1,0 +1,89 @@
+import { formatAddress } from '../../shared/address.ts';
+import type { VaultContents } from '../../shared/call-keys/vault.ts';
+import { text } from '../text/en.ts';
+import { links } from '../text/en-links.ts';
+import { Choice } from '../views/form.tsx';
+import { SaveButton } from '../views/notice.tsx';
+import { useAttempt } from '../views/use-attempt.tsx';
+import type { LinkBook } from './book.ts';
+import { Card, Confirm } from './controls.tsx';
+import { LinkList } from './link-list.tsx';
+import { Members, Review } from './members.tsx';
+import type { LineView } from './overview.ts';
+
+const words = links.line;
+
+interface Props {
+  book: LinkBook;
+  view: LineView;
+  vault: VaultContents;
+}
+
+export function LineCard(props: Props) {
+  const { joined, line } = props.view;
+  return <Card title={line.roster.name}>{joined ? <Joined {...props} /> : <Invited {...props} />}</Card>;
+}
+
+function Invited({ book, view }: Props) {
+  const { line, founder } = view;
+  return (
+    <>
+      <p>
+        {words.invited}{' '}
+        <small>{words.founder(formatAddress({ ...book.self, user: line.roster.founder.user }))}</small>
+      </p>
+      <p>
+        <span className={founder === 'verified' || founder === 'pinned' ? 'chip' : 'chip seen'}>
+          {text.trust[founder]}
+        </span>
+      </p>
+      <div className="buttons">
+        <SaveButton label={words.join} save={() => book.setDuty(view, true)} />
+        <SaveButton label={words.refuse} save={() => book.leave(line.id)} />
+      </div>
+    </>
+  );
+}
+
+function Joined({ book, view, vault }: Props) {
+  const { line, stored, stale } = view;
+  const { attempt, notice } = useAttempt();
+  const owns = line.signing !== undefined;
+  const onDuty = stored.standings.filter(([, standing]) => standing === 'on_duty').length;
+  const anotherOwner = line.roster.members.some(({ user, owner }) => owner && user !== book.self.user);
+  return (
+    <>
+      <Choice
+        type="checkbox"
+        label={words.duty}
+        detail={words.dutyHint(onDuty)}
+        checked={stored.standing === 'on_duty'}
+        onChange={({ target }) => attempt(book.setDuty(view, target.checked))}
+      />
+      {notice}
+      <h3>{words.links}</h3>
+      {view.links.length === 0 && <small>{words.noLinks}</small>}
+      <LinkList book={book} list={view.links} line={line.id} owns={owns && !stale} />
+      <h3>{words.members}</h3>
+      {stale ? <Review book={book} view={view} /> : <Members book={book} view={view} vault={vault} />}
+      <div className="buttons last">
+        {(!owns || anotherOwner) && (
+          <Confirm
+            label={words.leave}
+            question={words.leaving}
+            yes={words.left}
+            act={() => book.leave(line.id)}
+          />
+        )}
+        {owns && (
+          <Confirm
+            label={words.close}
+            question={words.closing}
+            yes={words.closed}
+            act={() => book.leave(line.id, true)}
+          />
+        )}
+      </div>
+    </>
+  );
+}
