@@ -34,6 +34,8 @@ export interface AccountSummary {
 export interface Health {
   domain: string;
   state: 'ready' | 'draining' | 'down';
+  /** Unix milliseconds. It tells one process from another. */
+  started: number;
   uptimeSeconds: number;
   /** Of this process since it started. Two readings give its load. */
   cpuSeconds: number;

@@ -19,6 +19,12 @@ export default defineConfig({
     outDir: here('../dist/web'),
     emptyOutDir: true,
     modulePreload: { polyfill: false },
-    rolldownOptions: { input: { phone: here('index.html'), transit: here('transit/index.html') } },
+    rolldownOptions: {
+      input: {
+        phone: here('index.html'),
+        admin: here('admin/index.html'),
+        transit: here('transit/index.html'),
+      },
+    },
   },
 });

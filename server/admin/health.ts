@@ -20,6 +20,7 @@ export async function healthOf(
   return {
     domain: config.domain,
     state: vitals.state(),
+    started: Math.floor(performance.timeOrigin),
     uptimeSeconds: process.uptime(),
     cpuSeconds: (user + system) / 1e6,
     memoryBytes: process.memoryUsage.rss(),
