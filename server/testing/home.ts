@@ -40,6 +40,12 @@ export async function startHome(name, settings = '', cluster = EVERYWHERE ? {} :
   return serve(folder, ports, { name, settings, users: 0 });
 }
 
+/** Serves a data folder that exists, on free ports, and erases it at the end. */
+export async function openHome(folder) {
+  const ports = await reservePorts();
+  return serve(folder, ports, { name: (await readConfig(folder)).domain, users: 0, portBase: ports.base });
+}
+
 /** Another node, made as an operator would: from a copy of the keys and the CA. */
 async function addNode(first, common, cluster) {
   const folder = await mkdtemp(join(tmpdir(), 'sotto-'));
@@ -56,7 +62,7 @@ async function addNode(first, common, cluster) {
 
 async function serve(folder, ports, common) {
   const { name } = common;
-  const domain = await openDomain(folder);
+  const domain = await openDomain(folder, common.portBase);
   const logs = [];
   const log = createLog({ write: (line) => logs.push(line) });
   let service = await startService(domain, { log });

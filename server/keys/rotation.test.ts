@@ -1,0 +1,175 @@
+/** Keys and call records over the weeks, on a clock that can be put forward. */
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { LOOKUP_TYPE, REPLY_HEADER } from '../../shared/api.ts';
+import { verifyCertificate } from '../../shared/call-keys/certificate.ts';
+import { beginLookup } from '../../shared/call-keys/lookup.ts';
+import { DOCUMENT_PATH, sealingKeyOf } from '../../shared/domain-document.ts';
+import { bindingOf } from '../../shared/sealed-id/seal.ts';
+import { startChores } from '../admin/chores.ts';
+import { DAY_SECONDS, now } from '../clock.ts';
+import { Closers } from '../closers.ts';
+import { readKeys } from '../domain/keys.ts';
+import { createLog } from '../log.ts';
+import { openHome, startHome } from '../testing/home.ts';
+import { connect, sealFor, talk } from '../testing/phone.ts';
+import { RELEASED, releasedFolder } from '../testing/released.ts';
+import { withServers } from '../testing/stores.ts';
+import { Generations, OVERLAP_SECONDS, stateOf } from './generations.ts';
+import { openKeyring } from './keyring.ts';
+
+let ahead = 0;
+const realNow = Date.now;
+vi.spyOn(Date, 'now').mockImplementation(() => realNow() + ahead * 1000);
+
+const documentOf = async (home) => (await fetch(home.url + DOCUMENT_PATH)).json();
+const idsOf = ({ keys }) => keys.map(({ id }) => id);
+const statesOf = async (home) => (await new Generations(home.domain).all()).map(stateOf);
+
+async function lookUp(asker, user) {
+  const { home } = asker;
+  const { question, open } = await beginLookup(home.name, sealingKeyOf(home.document, 'ecies', now()));
+  const target = await sealFor(home, 'ecies', { user, binding: await bindingOf('MESSAGE', question) });
+  const options = { method: 'MESSAGE', target, body: question, headers: { 'Content-Type': LOOKUP_TYPE } };
+  const reply = await asker.send(await asker.prepareCall({ home }, options)).final();
+  return (await verifyCertificate(await open(reply.get(REPLY_HEADER.toLowerCase())), home.document, now()))
+    .keys;
+}
+
+async function onDisk({ domain: { folder } }) {
+  const names = (await readdir(folder, { withFileTypes: true })).filter((entry) => entry.isFile());
+  return (await Promise.all(names.map(({ name }) => readFile(join(folder, name), 'latin1')))).join();
+}
+
+describe("one node, with the first release's keys.json", () => {
+  let home;
+  let generations;
+  let first;
+  beforeAll(async () => {
+    home = await openHome(await releasedFolder());
+    generations = new Generations(home.domain);
+    first = home.domain.keys;
+  });
+  afterAll(() => home.close());
+
+  test('no call fails across a rotation, under the old document or the new, and decoys stay', async () => {
+    const callee = await home.registered();
+    const modes = ['privasip2-ecies', 'privasip2-rsa', 'privasip1-aes'];
+    const callers = await Promise.all(modes.map((mode) => home.phone({ mode })));
+    const prepared = await Promise.all(callers.map((caller) => caller.prepareCall(callee)));
+    const old = home.document;
+
+    expect(await generations.rotate()).toBe(true);
+    const fresh = await documentOf(home);
+    expect(new Set([...idsOf(old), ...idsOf(fresh)]).size).toBe(4);
+    expect(fresh.signingKey).toBe(old.signingKey);
+    for (const [i, caller] of callers.entries()) {
+      const call = caller.send(prepared[i]);
+      callee.respond(await callee.receive('INVITE'), 486);
+      expect((await call.final()).status).toBe(486);
+    }
+    for (const document of [fresh, old]) {
+      home.document = document;
+      for (const caller of callers) expect((await talk(caller, callee)).answer.status).toBe(200);
+      expect(await lookUp(callers[0], 'nobody')).toEqual(RELEASED.decoy);
+    }
+  });
+
+  test('the database alone holds no key, and opens for no other keys.json', async () => {
+    const [current] = await generations.inUse();
+    const { sealing, tickets } = await generations.keysOf(current);
+    const stored = await onDisk(home);
+    for (const secret of [...sealing.map((key) => key.privateKey), tickets.key])
+      expect(stored).not.toContain(secret);
+    const stranger = new Generations({ ...home.domain, keys: { ...first, invitations: 'A'.repeat(43) } });
+    await expect(stranger.eraseRetired()).rejects.toThrow('does not belong to this database');
+  });
+
+  test('a retired key works for as long as its document said, and is then erased from the disk', async () => {
+    const caller = await home.phone({ mode: 'privasip2-ecies' });
+    await generations.rotate();
+    const [, { secrets }] = await generations.inUse();
+    ahead = home.document.expires - now() - 600;
+    expect(await generations.eraseRetired()).toBe(0);
+    expect((await caller.register()).status).toBe(200);
+
+    const erased = [
+      first.sealing[0].privateKey,
+      first.sealing[1].privateKey,
+      first.tickets.key,
+      secrets.slice(-40),
+    ];
+    for (const secret of erased) expect(await onDisk(home)).toContain(secret);
+    ahead = OVERLAP_SECONDS;
+    expect(await generations.eraseRetired()).toBe(2);
+    for (const secret of erased) expect(await onDisk(home)).not.toContain(secret);
+    expect(await readKeys(home.domain.folder)).toMatchObject({ version: 2, signing: first.signing });
+
+    const old = {
+      ...home.document,
+      keys: home.document.keys.map((key) => ({ ...key, notAfter: now() + DAY_SECONDS })),
+    };
+    const fresh = await documentOf(home);
+    home.document = old;
+    expect((await caller.register()).status).toBe(403);
+    await home.restart();
+    home.document = fresh;
+    expect(await lookUp(await home.phone({ mode: 'privasip2-rsa' }), 'nobody')).toEqual(RELEASED.decoy);
+  });
+
+  test('keys rotate by the clock while a node runs, unless the operator says never', async () => {
+    await home.stop();
+    const { domain } = home;
+    const { defer, close } = new Closers();
+    const keyring = await openKeyring(home.name, generations);
+    const lines = [];
+    const log = createLog({ write: (line) => lines.push(JSON.parse(line).msg) });
+    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+    onTestFinished(() => close().then(() => void vi.useRealTimers()));
+    await startChores({ domain, keyring, application: { calls: 0 }, log }, defer);
+    expect(await statesOf(home)).toEqual(['current']);
+
+    ahead += 6 * DAY_SECONDS;
+    vi.advanceTimersByTime(60_000);
+    await vi.waitFor(() => expect(lines).toEqual(['The keys were rotated']), 10_000);
+    expect(await statesOf(home)).toEqual(['current', 'overlapping']);
+
+    domain.config.keys.rotate_days = 0;
+    ahead += 100 * DAY_SECONDS;
+    vi.advanceTimersByTime(60_000);
+    await close();
+    expect(lines.slice(1)).toEqual(['Retired keys were erased']);
+    expect(await statesOf(home)).toEqual(['current']);
+  });
+});
+
+withServers('two nodes', () => {
+  test('agree on one rotation, open at once what the other published, and each erase their own file', async () => {
+    ahead = 0;
+    const a = await startHome('minitrue.test', '', {});
+    onTestFinished(() => a.close());
+    const b = await a.addNode();
+    onTestFinished(() => b.close());
+    const both = [a, b].map(({ domain }) => new Generations(domain));
+    expect((await Promise.all(both.map((one) => one.rotate()))).sort()).toEqual([false, true]);
+
+    // Only the first node has been asked for the new keys.
+    b.document = await documentOf(a);
+    expect(idsOf(b.document)).not.toEqual(idsOf(a.document));
+    const [caller, callee] = [await b.phone({ mode: 'privasip2-rsa' }), await b.registered()];
+    expect((await talk(caller, callee)).answer.status).toBe(200);
+    await both[0].rotate();
+    const holder = await b.phone({ mode: 'privasip1-aes' });
+    b.api = a.api;
+    expect((await holder.register()).status).toBe(200);
+
+    const { answer } = await connect(caller, callee);
+    await a.domain.accounts.disable(callee.user);
+    expect((await caller.receive('BYE')).callId).toBe(answer.callId);
+
+    ahead = OVERLAP_SECONDS;
+    expect([await both[0].eraseRetired(), await both[1].eraseRetired()]).toEqual([2, 0]);
+    for (const { domain } of [a, b]) expect((await readKeys(domain.folder)).version).toBe(2);
+  });
+});

@@ -1,0 +1,118 @@
+import { appendFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { MODES } from '../../shared/modes.ts';
+import { DAY_SECONDS } from '../clock.ts';
+import { Generations, OVERLAP_SECONDS, stateOf } from '../keys/generations.ts';
+import { openHome } from '../testing/home.ts';
+import { sdp, talk } from '../testing/phone.ts';
+import { releasedFolder } from '../testing/released.ts';
+import { listAudit } from './audit.ts';
+import { eraseAllRecords, eraseExpiredRecords, listRecords, reveal } from './records.ts';
+
+let ahead = 0;
+const realNow = Date.now;
+vi.spyOn(Date, 'now').mockImplementation(() => realNow() + ahead * 1000);
+
+const warrant = { operator: 'obrien', reason: 'complaint 101' };
+const addressOf = ({ user }) => `${user}@minitrue.test`;
+
+let home;
+let domain;
+let callee;
+const callers = {};
+const invites = {};
+beforeAll(async () => {
+  const folder = await releasedFolder();
+  await appendFile(join(folder, 'sotto.toml'), '[records]\nenabled = true\nretention_days = 10\n');
+  home = await openHome(folder);
+  domain = home.domain;
+  callee = await home.registered();
+  for (const mode of MODES) {
+    callers[mode] = await home.phone({ mode });
+    invites[mode] = (await talk(callers[mode], callee)).invite;
+  }
+  await (await callee.call(callers.plain)).final();
+  await (await callee.call(callee, { password: 'wrong' })).final();
+  const uri = `sip:${callee.user}@minitrue.test`;
+  const headers = { From: '<sip:goldstein@192.0.2.9>;tag=1', To: `<${uri}>`, 'Call-ID': 'stranger' };
+  const stranger = callers.plain.send({ method: 'INVITE', uri, body: sdp(), headers });
+  callee.respond(await callee.receive('INVITE'), 603);
+  await stranger.final();
+  // Stopping writes the records that are still waiting.
+  await home.stop();
+});
+afterAll(() => home.close());
+
+const stored = () => domain.db.selectFrom('call_records').selectAll().execute();
+const keyStates = async () => (await new Generations(domain).all()).map(stateOf);
+
+test('each admitted call leaves one record, with no clear ID or address in any mode', async () => {
+  const records = await listRecords(domain, 100);
+  expect(records.map(({ status }) => status).sort()).toEqual([...MODES.map(() => 200), 480, 603]);
+  for (const { status, seconds } of records) expect(seconds === null).toBe(status !== 200);
+  expect(JSON.stringify(await stored()) + home.logs).not.toMatch(/someone|goldstein|192\.0\.2|127\.0\.0/);
+});
+
+test("reveal names this domain's users in every mode, even removed ones, and each time leaves an entry", async () => {
+  await domain.accounts.remove(callers['privasip1-aes'].user);
+  const records = await listRecords(domain, 100);
+  for (const { id, mode, status } of records) {
+    const expected = {
+      200: { caller: addressOf(callers[mode]), callee: addressOf(callee) },
+      480: { caller: addressOf(callee), callee: null },
+      603: { caller: null, callee: addressOf(callee) },
+    };
+    expect(await reveal(domain, id, warrant)).toMatchObject(expected[status]);
+  }
+  const audit = await listAudit(domain.db);
+  expect(audit.map(({ record }) => record).sort()).toEqual(records.map(({ id }) => id).sort());
+  expect(audit[0]).toMatchObject({ action: 'reveal', ...warrant });
+  expect(JSON.stringify(audit)).not.toContain('someone');
+});
+
+test('the pseudonym that a callee saw finds its record, and no other is opened', async () => {
+  const from = invites['privasip1-aes'].get('from');
+  expect((await reveal(domain, from, warrant)).caller).toBe(addressOf(callers['privasip1-aes']));
+  const entries = (await listAudit(domain.db)).length;
+  for (const wanted of [from.slice(0, 30), '~_', '%', 'minitrue.test']) {
+    await expect(reveal(domain, wanted, warrant)).rejects.toThrow('No call record');
+  }
+  for (const reason of [' ', 'a\nb', 'x'.repeat(501)]) {
+    await expect(reveal(domain, from, { ...warrant, reason })).rejects.toThrow('--reason');
+  }
+  expect(await listAudit(domain.db)).toHaveLength(entries);
+});
+
+test('a retired key is kept as long as a record needs it, and both go after the retention time', async () => {
+  const generations = new Generations(domain);
+  const [{ id }] = await listRecords(domain, 1);
+  await generations.rotate();
+  await generations.rotate();
+  ahead = OVERLAP_SECONDS;
+  await eraseExpiredRecords(domain);
+  expect(await generations.eraseRetired()).toBe(1);
+  expect(await keyStates()).toEqual(['current', 'retired']);
+  expect((await reveal(domain, id, warrant)).record.id).toBe(id);
+
+  domain.config.records.retention_days = 1;
+  expect(await listRecords(domain, 100)).toEqual([]);
+  domain.config.records.retention_days = 365;
+  ahead = 10 * DAY_SECONDS;
+  await expect(reveal(domain, id, warrant)).rejects.toThrow('No call record');
+  await eraseExpiredRecords(domain);
+  await generations.eraseRetired();
+  expect([await stored(), await keyStates()]).toEqual([[], ['current']]);
+});
+
+test('records stay when they are turned off, with a warning, until the operator erases them', async () => {
+  await home.restart();
+  home.document = await (await fetch(`${home.url}/.well-known/sotto.json`)).json();
+  const phone = await home.phone();
+  await (await phone.call(phone)).final();
+  domain.config.records.enabled = false;
+  await home.restart();
+  expect(home.logs.join()).toContain('earlier ones stay');
+  expect(await eraseAllRecords(domain, warrant)).toBe(1);
+  expect([await stored(), (await listAudit(domain.db)).at(-1).action]).toEqual([[], 'erase']);
+});

@@ -1,0 +1,14 @@
+/** A data folder as the first release left it, and what is known to be in it. */
+import { cp, mkdtemp, readFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const FOLDER = new URL('../store/testing/vectors/first-release', import.meta.url);
+
+export const RELEASED = JSON.parse(await readFile(new URL(`${FOLDER}.json`), 'utf8'));
+
+export async function releasedFolder() {
+  const folder = await mkdtemp(join(tmpdir(), 'sotto-'));
+  await cp(FOLDER, folder, { recursive: true });
+  return folder;
+}
