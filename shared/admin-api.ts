@@ -16,7 +16,8 @@ export const USER_ACTIONS = ['invite', 'reset', 'disable', 'enable', 'remove'] a
 export type UserAction = (typeof USER_ACTIONS)[number];
 
 export const MAX_IMPORT_BYTES = 4 * 1024 * 1024;
-export const MAX_IMPORT_USERS = 10_000;
+/** Empty ones too. */
+export const MAX_IMPORT_ROWS = 20_000;
 
 export interface Invitation {
   address: string;

@@ -5,7 +5,7 @@ import { now } from '../clock.ts';
 import { sha256 } from '../hashes.ts';
 import type { Database } from '../store/schema.ts';
 import { scrub } from '../store/scrub.ts';
-import { type Device, enrol } from './devices.ts';
+import { type Device, enrol, ROWS_PER_INSERT } from './devices.ts';
 import { orderHangUps } from './hang-ups.ts';
 import { type Home, INVITATION_SECONDS, invitationOf, invite } from './invitations.ts';
 import { noSuchUser, requireUser, UserError } from './names.ts';
@@ -35,16 +35,17 @@ export class Accounts {
     const users = names.map((name) => requireUser(name, this.#home.domain));
     return this.#db.transaction().execute(async (db) => {
       const invitations = [];
-      for (const user of users) {
+      for (let first = 0; first < users.length; first += ROWS_PER_INSERT) {
+        const batch = users.slice(first, first + ROWS_PER_INSERT);
         const added = await db
           .insertInto('accounts')
-          .values({ user })
+          .values(batch.map((user) => ({ user })))
           .onConflict((conflict) => conflict.doNothing())
           .returning('user')
-          .executeTakeFirst();
-        if (!added)
+          .execute();
+        if (added.length < batch.length)
           throw new UserError('user_exists', 'That user exists. "sotto user reset" makes a new invitation.');
-        invitations.push(await invite(db, this.#home, user));
+        invitations.push(...(await invite(db, this.#home, batch)));
       }
       return invitations;
     });
@@ -60,7 +61,7 @@ export class Accounts {
       await db.deleteFrom('devices').where('user', '=', user).where('kind', '=', 'browser').execute();
       await db.deleteFrom('vaults').where('user', '=', user).execute();
       await db.deleteFrom('invitations').where('user', '=', user).execute();
-      return invite(db, this.#home, user);
+      return (await invite(db, this.#home, [user]))[0] as Invitation;
     });
   }
 

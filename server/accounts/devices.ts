@@ -12,7 +12,7 @@ export const DEVICE_ID_LENGTH = 8;
 /** Of each kind, so that phones can never keep a person from signing in. */
 const MAX_DEVICES_OF_KIND = 8;
 /** Well within the 32,766 parameters that SQLite allows a statement. */
-const ROWS_PER_INSERT = 1000;
+export const ROWS_PER_INSERT = 1000;
 
 export type Device = Tables['devices'];
 

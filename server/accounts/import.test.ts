@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_IMPORT_BYTES, MAX_IMPORT_USERS } from '../../shared/admin-api.ts';
+import { MAX_IMPORT_BYTES, MAX_IMPORT_ROWS } from '../../shared/admin-api.ts';
 import { ImportError, invitationsCsv, readUsers } from './import.ts';
 
 const read = (file) => readUsers(Buffer.from(file), 'minitrue.test', new Set(['obrien@minitrue.test']));
@@ -46,7 +46,7 @@ test.each([
   ['bad_quote', '"Staff\nuser\nsmith\n', [1]],
   ['header_again', 'user\nsmith\nUser\njulia\n', [3]],
   ['extra_cells', 'name,user\nSmith, Winston,smith\n', [2]],
-  ['extra_cells', 'user\nsmith;julia\n', [2]],
+  ['extra_cells', 'user\nsmith,julia\n', [2]],
   ['empty_name', 'name,user\nW,smith\nJ,\nS\n', [3, 4]],
   ['bad_name', `Staff\n\nnote,user\n"a\nb\nc",zoë\n\n,tom parsons\n,${'x'.repeat(49)}\n,=1+1`, [4, 6, 7, 8]],
   ['bad_name', 'sep=;\r\nuser;name\r\n#REF!;W\r\n', [2]],
@@ -61,8 +61,8 @@ test.each([
 
 test('the limits are as stated', () => {
   const names = (count) => `user\n${Array.from({ length: count }, (_, i) => `u${i}`).join('\n')}`;
-  expect(read(names(MAX_IMPORT_USERS))).toHaveLength(MAX_IMPORT_USERS);
-  expect(refusalOf(names(MAX_IMPORT_USERS + 1)).faults).toEqual([{ code: 'too_many', rows: [] }]);
+  expect(read(names(MAX_IMPORT_ROWS - 1))).toHaveLength(MAX_IMPORT_ROWS - 1);
+  expect(refusalOf(names(MAX_IMPORT_ROWS)).faults).toEqual([{ code: 'too_many', rows: [] }]);
   expect(refusalOf(Buffer.alloc(MAX_IMPORT_BYTES + 1)).faults).toEqual([{ code: 'too_large', rows: [] }]);
 });
 

@@ -5,7 +5,7 @@ import {
   type ImportFault,
   type Invitation,
   MAX_IMPORT_BYTES,
-  MAX_IMPORT_USERS,
+  MAX_IMPORT_ROWS,
 } from '../../shared/admin-api.ts';
 import type { Domain } from '../domain/domain.ts';
 import { OperatorError } from '../errors.ts';
@@ -18,7 +18,7 @@ const ROUNDED = /^\d(?:[.,]\d+)?e[+-]\d+$/i;
 
 const CAUSES: Record<ImportFault['code'], string> = {
   too_large: `The file is larger than ${MAX_IMPORT_BYTES / 2 ** 20} MiB. Split it.`,
-  too_many: `The file has more than ${MAX_IMPORT_USERS} users. Split it.`,
+  too_many: `The file has more than ${MAX_IMPORT_ROWS} rows. Delete the empty ones, or split it.`,
   no_header: 'No column is headed "user". Add that heading, and save the file as CSV UTF-8.',
   no_users: 'There is no name under the heading "user". Add some.',
   two_columns: 'two columns are headed "user". Rename one.',
@@ -61,7 +61,6 @@ function describe({ code, rows }: ImportFault): string {
 export function readUsers(file: Buffer, domain: string, taken: Set<string>): string[] {
   if (file.length > MAX_IMPORT_BYTES) throw new ImportError([{ code: 'too_large' }]);
   const { cells, faults } = userColumn(file);
-  if (cells.length > MAX_IMPORT_USERS) throw new ImportError([{ code: 'too_many' }]);
   const rowOf = new Map<string, number>();
   for (const { row, text } of cells) {
     // An apostrophe, or ="…", is how a cell is kept from becoming a number or a formula.

@@ -23,10 +23,12 @@ export const invitationOf = (home: Home, user: string, seed: string): Invitation
   inviteUrl: `${home.origin}/#${INVITE_PARAMETER}=${tokenOf(home, seed)}`,
 });
 
-/** For an account that has no invitation. */
-export async function invite(db: Database, home: Home, user: string): Promise<Invitation> {
-  const seed = randomBytes(16).toString('base64url');
-  const row = { user, seed, token_hash: sha256(tokenOf(home, seed)), expires: now() + INVITATION_SECONDS };
-  await db.insertInto('invitations').values(row).execute();
-  return invitationOf(home, user, seed);
+/** For accounts that have no invitation. */
+export async function invite(db: Database, home: Home, users: string[]): Promise<Invitation[]> {
+  const rows = users.map((user) => {
+    const seed = randomBytes(16).toString('base64url');
+    return { user, seed, token_hash: sha256(tokenOf(home, seed)), expires: now() + INVITATION_SECONDS };
+  });
+  await db.insertInto('invitations').values(rows).execute();
+  return rows.map(({ user, seed }) => invitationOf(home, user, seed));
 }

@@ -1,8 +1,9 @@
 /** Finds the `user` column in a CSV file as a spreadsheet saved it. */
 import { CsvError, parse } from 'csv-parse/sync';
-import type { ImportFault } from '../../shared/admin-api.ts';
+import { type ImportFault, MAX_IMPORT_ROWS } from '../../shared/admin-api.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
+const MAX_HEADER_ROW = 100;
 /** Excel takes this first line for an instruction, and gives it no row. */
 const SEPARATOR_HINT = /^sep=.?$/i;
 
@@ -20,18 +21,22 @@ export interface Column {
 const isHeading = (cell: string) => cell.toLowerCase() === 'user';
 const widthOf = (cells: string[] = []) => cells.findLastIndex((cell) => cell !== '') + 1;
 
-/** The rows up to the end, or up to a quote that is out of place. */
-function readWith(file: Buffer, delimiter: string) {
+/** The first `count` rows, or those up to a quote that is out of place. */
+function readWith(file: Buffer, delimiter: string, count: number) {
   const rows: string[][] = [];
   let broken = false;
   try {
     parse(file, {
       delimiter,
+      to: count,
       bom: true,
       trim: true,
       record_delimiter: ['\r\n', '\n', '\r'],
       relax_column_count: true,
-      on_record: (cells) => void rows.push(cells.map((cell) => cell.trim())),
+      on_record(cells) {
+        rows.push(cells.map((cell) => cell.trim()));
+        return cells;
+      },
     });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
@@ -43,20 +48,18 @@ function readWith(file: Buffer, delimiter: string) {
 
 /** The header is the first row with a cell that says `user`, and the separator is the one that gives such a row. */
 export function userColumn(file: Buffer): Column {
-  const readings = SEPARATORS.map((separator) => readWith(file, separator));
-  // With one column every separator gives it. The one that splits a row then shows that the row has too many cells.
-  const widest = ({ rows }: { rows: string[][] }) =>
-    rows.reduce((most, row) => Math.max(most, row.length), 0);
-  const [reading] = readings
-    .filter(({ header }) => header >= 0)
-    .sort((a, b) => a.header - b.header || widest(b) - widest(a));
-  if (!reading) {
-    const furthest = Math.max(...readings.map(({ rows }) => rows.length));
-    const quoted = readings.every(({ broken }) => broken) && !file.includes(0);
-    return { cells: [], faults: [quoted ? { code: 'bad_quote', row: furthest + 1 } : { code: 'no_header' }] };
+  const tries = SEPARATORS.map((separator) => ({ separator, ...readWith(file, separator, MAX_HEADER_ROW) }));
+  const [best] = tries.filter(({ header }) => header >= 0).sort((a, b) => a.header - b.header);
+  if (!best) {
+    // A workbook that was not saved as CSV has stray quotes too, among its zero bytes.
+    const quoted = tries.every(({ broken }) => broken) && !file.includes(0);
+    const row = Math.max(...tries.map(({ rows }) => rows.length)) + 1;
+    return { cells: [], faults: [quoted ? { code: 'bad_quote', row } : { code: 'no_header' }] };
   }
 
-  const { rows, broken, header } = reading;
+  // One more for the hint, and one to see that there are too many.
+  const { rows, broken, header } = readWith(file, best.separator, MAX_IMPORT_ROWS + 2);
+  if (rows.length > MAX_IMPORT_ROWS) return { cells: [], faults: [{ code: 'too_many' }] };
   const headings = rows[header] as string[];
   const at = headings.findIndex(isHeading);
   if (headings.findLastIndex(isHeading) !== at)

@@ -4,7 +4,7 @@ import {
   type AccountSummary,
   type ImportFault,
   MAX_IMPORT_BYTES,
-  MAX_IMPORT_USERS,
+  MAX_IMPORT_ROWS,
 } from '../../shared/admin-api.ts';
 import { message } from './message.ts';
 
@@ -24,7 +24,7 @@ const counted = (count: number, one: string, many = `${one}s`) =>
 
 const faults: Record<ImportFault['code'], string> = {
   too_large: `The file is larger than ${MAX_IMPORT_BYTES / 2 ** 20} MiB. Split it.`,
-  too_many: `The file has more than ${number(MAX_IMPORT_USERS)} users. Split it.`,
+  too_many: `The file has more than ${number(MAX_IMPORT_ROWS)} rows. Delete the empty ones, or split it.`,
   no_header: 'No column is headed “user”. Add that heading, and save the file as CSV UTF-8.',
   no_users: 'There is no name under the heading “user”.',
   two_columns: 'Two columns are headed “user”. Rename one.',
