@@ -3,6 +3,7 @@ import type { AccountSummary, Invitation } from '../../shared/admin-api.ts';
 import type { DeviceCredentials } from '../../shared/api.ts';
 import { now } from '../clock.ts';
 import { sha256 } from '../hashes.ts';
+import { closeLinesOwnedOnlyBy } from '../links/lines.ts';
 import type { Database } from '../store/schema.ts';
 import { scrub } from '../store/scrub.ts';
 import { type Device, enrol, ROWS_PER_INSERT } from './devices.ts';
@@ -59,6 +60,7 @@ export class Accounts {
     return this.#change(name, { sign_in_hash: null }, async (db, user) => {
       await orderHangUps(db, await devicesOf(db, user, ['browser']));
       await db.deleteFrom('devices').where('user', '=', user).where('kind', '=', 'browser').execute();
+      await closeLinesOwnedOnlyBy(db, user);
       await db.deleteFrom('vaults').where('user', '=', user).execute();
       await db.deleteFrom('invitations').where('user', '=', user).execute();
       return (await invite(db, this.#home, [user]))[0] as Invitation;
@@ -85,6 +87,7 @@ export class Accounts {
   async remove(name: string): Promise<string> {
     const address = await this.#change(name, { disabled: 1 }, async (db, user) => {
       await orderHangUps(db, await devicesOf(db, user));
+      await closeLinesOwnedOnlyBy(db, user);
       await db.deleteFrom('accounts').where('user', '=', user).execute();
       return this.#address(user);
     });

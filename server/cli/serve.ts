@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { OperatorError } from '../errors.ts';
 import { readHop } from '../federation/hop.ts';
-import { createLog } from '../log.ts';
+import { createLog, logProcessFaults } from '../log.ts';
 import {
   type CommonOptions,
   portBaseOption,
@@ -38,7 +38,9 @@ export function addServeCommands(program: Command): void {
       withDomain(options, async (domain) => {
         const drachtio = options.drachtio && { ...options.drachtio, secret: engineSecret() };
         const { startService } = await import('../service.ts');
-        const service = await startService(domain, { log: createLog(), drachtio });
+        const log = createLog();
+        const service = await startService(domain, { log, drachtio });
+        logProcessFaults(log);
         const ready = { domain: domain.config.domain, url: service.url };
         await runUntilStopped(service, () =>
           print(options, ready, `Sotto serves ${ready.domain} at ${ready.url}`),

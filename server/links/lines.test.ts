@@ -93,6 +93,21 @@ test("a reset ends a user's links and memberships, and a disabled user's links d
   expect(await works(alias)).toBe(false);
 });
 
+test('a line stops while its only owner is disabled, and goes with them, unless it has another', async () => {
+  const [owner, staff, partner] = await people(3);
+  const [own, shared] = [await lineOf(owner, staff), await lineOf(owner)];
+  const roster = await withMember(shared.line.roster, { user: partner.user, keys: partner.keys.public, owner: true });
+  await owner.write({ ...shared.line, roster }, 1);
+  await Promise.all([staff.stand(own.id, 'on_duty'), partner.stand(shared.id, 'on_duty')]);
+  const working = () => Promise.all([own.alias, shared.alias].map(works));
+  await home.domain.accounts.disable(owner.user);
+  expect(await working()).toEqual([false, true]);
+  await home.domain.accounts.enable(owner.user);
+  expect(await working()).toEqual([true, true]);
+  await home.domain.accounts.remove(owner.user);
+  expect([await working(), await staff.holdings()]).toEqual([[false, true], { links: [], lines: [] }]);
+});
+
 test('links and lines have their limits', async () => {
   const [owner] = await people(1);
   const add = (body) => status(owner.ask(LINK_ROUTES.links, body));

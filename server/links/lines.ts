@@ -12,6 +12,19 @@ export const linesOf = (db: Database, user: string, role: 'member' | 'owner') =>
     .where('standing', 'in', JOINED)
     .where('owner', '>=', flag(role === 'owner'));
 
+/** Each line with each owner who has joined it. */
+export const ownerships = (db: Database) =>
+  db.selectFrom('line_members').select('line_members.line').where('owner', '=', flag(true)).where('standing', 'in', JOINED);
+
+/** For a user who is about to lose their keys: nobody else could ever revoke the links of these lines. */
+export async function closeLinesOwnedOnlyBy(db: Database, user: string): Promise<void> {
+  await db
+    .deleteFrom('lines')
+    .where('id', 'in', linesOf(db, user, 'owner'))
+    .where('id', 'not in', ownerships(db).where('line_members.user', '!=', user))
+    .execute();
+}
+
 /** Written as an update for its lock: two requests cannot both take the last place under a limit. */
 export async function lockUser(db: Database, user: string): Promise<void> {
   const { numUpdatedRows } = await db

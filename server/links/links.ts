@@ -6,7 +6,7 @@ import { enabledUsers } from '../accounts/accounts.ts';
 import { now } from '../clock.ts';
 import { HttpError } from '../http/errors.ts';
 import type { Database, Tables } from '../store/schema.ts';
-import { linesOf, lockLine, lockUser } from './lines.ts';
+import { linesOf, lockLine, lockUser, ownerships } from './lines.ts';
 import { flag } from './tables.ts';
 
 /** A link that guests may use now. It rings its user, or else its line. */
@@ -36,8 +36,9 @@ export class Links {
     this.#db = db;
   }
 
-  /** Nothing for an alias that is unknown, revoked, expired, paused or a disabled user's: one query, one answer. */
+  /** Nothing for an alias that is unknown, revoked, expired, paused or has no enabled owner: one query, one answer. */
   async open(alias: string): Promise<OpenLink | undefined> {
+    const enabled = enabledUsers(this.#db);
     return this.#db
       .selectFrom('links')
       .leftJoin('lines', 'lines.id', 'links.line')
@@ -49,7 +50,7 @@ export class Links {
       ])
       .where((where) => where.and({ alias, paused: 0 }))
       .where(unexpired)
-      .where((where) => where.or([where('user', 'is', null), where('user', 'in', enabledUsers(this.#db))]))
+      .where((where) => where.or([where('user', 'in', enabled), where('line', 'in', ownerships(this.#db).where('line_members.user', 'in', enabled))]))
       .executeTakeFirst();
   }
 
