@@ -1,5 +1,5 @@
 import { generateKeyPair, type KeyObject, randomBytes, randomInt } from 'node:crypto';
-import { readFile, realpath } from 'node:fs/promises';
+import { chown, readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { z } from 'zod';
@@ -87,7 +87,11 @@ export async function readKeys(folder: string): Promise<Keys> {
 /** Takes the first generation out of the file, and gives what is left. */
 export async function eraseFirstGeneration(folder: string, { signing, invitations }: Keys): Promise<Keys> {
   const left: Keys = { version: 2, signing, invitations, sealing: [] };
-  await writeSecrets(await realpath(join(folder, KEYS_FILE)), left);
+  const path = await realpath(join(folder, KEYS_FILE));
+  const { uid, gid } = await stat(path);
+  await writeSecrets(path, left);
+  // After a command under sudo, the server must still be able to read it.
+  if (process.getuid?.() === 0) await chown(path, uid, gid);
   return left;
 }
 

@@ -96,7 +96,11 @@ test("a reset ends a user's links and memberships, and a disabled user's links d
 test('a line stops while its only owner is disabled, and goes with them, unless it has another', async () => {
   const [owner, staff, partner] = await people(3);
   const [own, shared] = [await lineOf(owner, staff), await lineOf(owner)];
-  const roster = await withMember(shared.line.roster, { user: partner.user, keys: partner.keys.public, owner: true });
+  const roster = await withMember(shared.line.roster, {
+    user: partner.user,
+    keys: partner.keys.public,
+    owner: true,
+  });
   await owner.write({ ...shared.line, roster }, 1);
   await Promise.all([staff.stand(own.id, 'on_duty'), partner.stand(shared.id, 'on_duty')]);
   const working = () => Promise.all([own.alias, shared.alias].map(works));

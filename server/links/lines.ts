@@ -14,7 +14,11 @@ export const linesOf = (db: Database, user: string, role: 'member' | 'owner') =>
 
 /** Each line with each owner who has joined it. */
 export const ownerships = (db: Database) =>
-  db.selectFrom('line_members').select('line_members.line').where('owner', '=', flag(true)).where('standing', 'in', JOINED);
+  db
+    .selectFrom('line_members')
+    .select('line_members.line')
+    .where('owner', '=', flag(true))
+    .where('standing', 'in', JOINED);
 
 /** For a user who is about to lose their keys: nobody else could ever revoke the links of these lines. */
 export async function closeLinesOwnedOnlyBy(db: Database, user: string): Promise<void> {

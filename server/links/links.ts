@@ -50,7 +50,12 @@ export class Links {
       ])
       .where((where) => where.and({ alias, paused: 0 }))
       .where(unexpired)
-      .where((where) => where.or([where('user', 'in', enabled), where('line', 'in', ownerships(this.#db).where('line_members.user', 'in', enabled))]))
+      .where((where) =>
+        where.or([
+          where('user', 'in', enabled),
+          where('line', 'in', ownerships(this.#db).where('line_members.user', 'in', enabled)),
+        ]),
+      )
       .executeTakeFirst();
   }
 
