@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { makeAdminToken } from '../admin/token.ts';
 import { openDomain } from '../domain/domain.ts';
 import { Generations } from '../keys/generations.ts';
@@ -63,7 +63,6 @@ beforeAll(async () => {
   expect((await phones[0].inDialog(answer, 'BYE').final()).status).toBe(200);
   await home.addUser();
 });
-afterEach(() => vi.unstubAllEnvs());
 afterAll(() => home.close().then(() => rm(root, { recursive: true })));
 
 test('a backup made during a call restores every table and file, and the devices call again', async () => {
@@ -149,9 +148,15 @@ test("an older release's backup is migrated as it is restored", async () => {
 
 withServers('on PostgreSQL', () => {
   test('a backup goes in and comes out whole, and a database in use is left alone', async () => {
-    vi.stubEnv('SOTTO_CLUSTER_POSTGRES', await newPostgres());
-    vi.stubEnv('SOTTO_CLUSTER_REDIS', 'redis://127.0.0.1');
-    vi.stubEnv('SOTTO_CLUSTER_ADDRESS', '127.0.0.1');
+    const environment = process.env;
+    const leaveCluster = () => void Object.assign(process, { env: environment });
+    onTestFinished(leaveCluster);
+    process.env = {
+      ...environment,
+      SOTTO_CLUSTER_POSTGRES: await newPostgres(),
+      SOTTO_CLUSTER_REDIS: 'redis://127.0.0.1',
+      SOTTO_CLUSTER_ADDRESS: '127.0.0.1',
+    };
     const [node, second, again, single] = [newPath(), newPath(), newPath(), newPath()];
     await restore(file, node);
     expect(await readdir(node)).not.toContain('sotto.db');
@@ -162,7 +167,7 @@ withServers('on PostgreSQL', () => {
     onTestFinished(() => domain.close());
     expect(await contentsOf(domain)).toEqual(saved);
     await backUp(domain, again);
-    vi.unstubAllEnvs();
+    leaveCluster();
     await restore(again, single);
     expect(await contentsIn(single)).toEqual(saved);
   });

@@ -72,7 +72,7 @@ test("reveal names this domain's users in every mode, even removed ones, and eac
 });
 
 test('the pseudonym that a callee saw finds its record, and no other is opened', async () => {
-  const from = invites['privasip1-aes'].get('from');
+  const from = invites['privasip1-aes'].get('From');
   expect((await reveal(domain, from, warrant)).caller).toBe(addressOf(callers['privasip1-aes']));
   const entries = (await listAudit(domain.db)).length;
   for (const wanted of [from.slice(0, 30), '~_', '%', 'minitrue.test']) {
