@@ -72,6 +72,7 @@ export interface ImportFault {
     | 'extra_cells'
     | 'empty_name'
     | 'rounded'
+    | 'total'
     | 'repeated';
   /** As a spreadsheet numbers them. Empty for a fault of the whole file. */
   rows: number[];

@@ -53,6 +53,7 @@ test.each([
   ['bad_name', Buffer.from('user\nzoë\n', 'latin1'), [2]],
   ['other_domain', 'user\nsmith@miniluv.test\n', [2]],
   ['rounded', 'user;n\n4.47701E+11;\n4,47701E+11;\n', [2, 3]],
+  ['total', 'user,hours\nsmith,90\nTotal,90\n', [3]],
   ['repeated', 'user\nsmith\njulia\nSMITH\nsmith@minitrue.test\n', [2, 4, 5]],
   ['user_exists', 'user\nsmith\nOBrien\n', [3]],
 ])('%s: %j is refused at rows %j', (code, file, rows) => {

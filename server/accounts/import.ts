@@ -30,6 +30,7 @@ const CAUSES: Record<ImportFault['code'], string> = {
   bad_name: `that is not a user name. Use 1 to ${MAX_USER_LENGTH} of a-z, 0-9 and . _ + -`,
   other_domain: 'the address is at another domain. Give the name alone.',
   rounded: 'the spreadsheet has rounded a number. Format the column as text, and enter it again.',
+  total: 'the last row looks like a total. Delete it, or move it up if it is a user.',
   repeated: 'a name comes more than once. Keep one row of each.',
   user_exists: 'the user exists. Delete the row.',
 };

@@ -7,6 +7,8 @@ const MAX_HEADER_ROW = 100;
 /** Excel takes this first line for an instruction, and gives it no row. */
 const SEPARATOR_HINT = /^sep=.?$/i;
 
+const TOTAL = /^(?:totals?|subtotal|sum)$/i;
+
 export interface Cell {
   /** As the spreadsheet numbers it: empty rows count, and a line break inside a cell does not. */
   row: number;
@@ -75,6 +77,10 @@ export function userColumn(file: Buffer): Column {
     else if (text === '') column.faults.push({ code: 'empty_name', row });
     else column.cells.push({ row, text });
   }
+  // It would pass for a user ID.
+  const last = column.cells.at(-1);
+  if (last && headings.length > 1 && TOTAL.test(last.text))
+    column.faults.push({ code: 'total', row: last.row });
   if (broken) column.faults.push({ code: 'bad_quote', row: rows.length + 1 });
   return column;
 }

@@ -33,8 +33,7 @@ async function lookUp(asker, user) {
   const target = await sealFor(home, 'ecies', { user, binding: await bindingOf('MESSAGE', question) });
   const options = { method: 'MESSAGE', target, body: question, headers: { 'Content-Type': LOOKUP_TYPE } };
   const reply = await asker.send(await asker.prepareCall({ home }, options)).final();
-  return (await verifyCertificate(await open(reply.get(REPLY_HEADER)), home.document, now()))
-    .keys;
+  return (await verifyCertificate(await open(reply.get(REPLY_HEADER)), home.document, now())).keys;
 }
 
 async function onDisk({ domain: { folder } }) {

@@ -10,7 +10,7 @@ import { message } from './message.ts';
 
 const LOCALE = 'en';
 const ROWS_NAMED = 20;
-const NAME_RULE = `Use 1 to ${MAX_USER_LENGTH} of a–z, 0–9 and . _ + -`;
+const NAME_RULE = `Use 1 to ${MAX_USER_LENGTH} of the letters a to z, digits, and . _ + -`;
 const UNITS = [
   ['day', 86_400],
   ['hour', 3600],
@@ -35,13 +35,14 @@ const faults: Record<ImportFault['code'], string> = {
   bad_name: `That is not a user name. ${NAME_RULE}`,
   other_domain: 'The address is at another domain. Give the name alone.',
   rounded: 'The spreadsheet has rounded a number. Format the column as text, and enter it again.',
+  total: 'The last row looks like a total. Delete it, or move it up if it is a user.',
   repeated: 'A name comes more than once. Keep one row of each.',
   user_exists: 'The user exists. Delete the row.',
 };
 
 export const admin = {
   title: 'Administration',
-  promise: 'This page never shows who is online, or who calls whom.',
+  promise: 'Who is online, and who calls whom, is never shown here.',
   lock: 'Lock this page',
   cancel: 'Cancel',
   done: 'Done',
