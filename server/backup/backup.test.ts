@@ -91,12 +91,15 @@ test('a backup made during a call restores every table and file, and the devices
   expect((await talk(caller, callee)).answer.status).toBe(200);
 });
 
+test('a backup may lie in the data folder, and goes into no later one', async () => {
+  const [first, second] = ['first', 'second'].map((name) => join(home.domain.folder, name));
+  const { files } = await backUp(home.domain, first);
+  expect((await backUp(home.domain, second)).files).toEqual(files);
+});
+
 test('nothing is overwritten', async () => {
   const before = await readFile(file);
   await expect(backUp(home.domain, file)).rejects.toThrow('exists');
-  await expect(backUp(home.domain, join(home.domain.folder, 'tls', 'backup'))).rejects.toThrow(
-    'in the data folder',
-  );
   expect((await readFile(file)).equals(before)).toBe(true);
   await expect(restore(file, home.domain.folder)).rejects.toThrow('already holds a domain');
   for (const name of ['keys.json', 'sotto.db', 'sotto.db-wal']) {

@@ -1,13 +1,13 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { mkdtemp, readdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
-import { dirname, join, posix, sep } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import type { Kysely } from 'kysely';
 import { isoTime, now } from '../clock.ts';
 import type { Domain } from '../domain/domain.ts';
 import { OperatorError } from '../errors.ts';
 import { copyTables } from '../store/copy.ts';
 import { createSqlite, DATABASE_FILE } from '../store/database.ts';
-import { type BackupTables, pack } from './container.ts';
+import { type BackupTables, isBackup, pack } from './container.ts';
 
 /** Of the files beside the database, which are keys, certificates and settings. */
 const MAX_FILES_BYTES = 64 * 1024 * 1024;
@@ -25,7 +25,7 @@ async function filesIn(folder: string): Promise<File[]> {
       if (NOT_DATA.test(name) || path.startsWith(DATABASE_FILE)) continue;
       const stats = await stat(join(folder, path));
       if (stats.isDirectory()) await walk(path);
-      if (!stats.isFile()) continue;
+      if (!stats.isFile() || (await isBackup(join(folder, path)))) continue;
       bytes += stats.size;
       if (bytes > MAX_FILES_BYTES) {
         throw new OperatorError(
@@ -57,13 +57,12 @@ async function describe(
 
 /** Saves the data folder's files, and every table as it was at one moment. `file` appears only once it is whole. */
 export async function backUp({ folder, config, db }: Domain, file: string) {
-  if (existsSync(file)) throw new OperatorError(`${file} exists, and is left as it is. Give another name.`);
-  const destination = await realpath(dirname(file));
-  if ((destination + sep).startsWith((await realpath(folder)) + sep)) {
-    throw new OperatorError(
-      `${file} is in the data folder, so it would be lost with it. Give a path elsewhere.`,
-    );
+  // An empty file, as from mktemp, has nothing to lose.
+  const existing = statSync(file, { throwIfNoEntry: false });
+  if (existing && !(existing.isFile() && existing.size === 0)) {
+    throw new OperatorError(`${file} exists, and is left as it is. Give another name.`);
   }
+  const destination = await realpath(dirname(file));
   const about = { domain: config.domain, created: now() };
   // Before the tables: keys.json loses a generation only after the database has.
   const files = await filesIn(folder);

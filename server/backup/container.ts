@@ -1,7 +1,8 @@
 /** A backup's bytes: a line with its version, a SQLite database, and the SHA-256 of both. */
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { OperatorError } from '../errors.ts';
 
@@ -22,6 +23,13 @@ export const damaged = (file: string): OperatorError =>
 
 const privately = (path: string) => createWriteStream(path, { flags: 'wx', mode: 0o600, flush: true });
 
+/** Of any version, and whole or not. */
+export async function isBackup(file: string): Promise<boolean> {
+  return (
+    (await stat(file)).isFile() && (await text(createReadStream(file, { end: NAME.length - 1 }))) === NAME
+  );
+}
+
 export async function pack(database: string, file: string): Promise<void> {
   const digest = createHash('sha256').update(HEAD);
   await pipeline(async function* () {
@@ -36,15 +44,14 @@ export async function pack(database: string, file: string): Promise<void> {
 
 /** Resolves only if every byte is as it was written. */
 export async function unpack(file: string, database: string): Promise<void> {
+  if (!(await isBackup(file)))
+    throw new OperatorError(`${file} is not a backup. Give a file from "sotto backup".`);
   const handle = await open(file);
   const read = async (position: number, length: number) =>
     (await handle.read(Buffer.alloc(length), 0, length, position)).buffer;
   try {
     const stats = await handle.stat();
-    const head = stats.isFile() ? await read(0, HEAD.length) : undefined;
-    if (!head?.toString().startsWith(NAME))
-      throw new OperatorError(`${file} is not a backup. Give a file from "sotto backup".`);
-    if (!head.equals(HEAD))
+    if (!HEAD.equals(await read(0, HEAD.length)))
       throw new OperatorError(`${file} is a backup from a newer release. Upgrade Sotto.`);
     const end = stats.size - DIGEST_LENGTH;
     if (end <= HEAD.length) throw damaged(file);

@@ -21,22 +21,16 @@ async function readImport(file: string): Promise<Buffer> {
   return buffer(createReadStream(file, { end: MAX_IMPORT_BYTES }));
 }
 
-/** The file is made before `work` runs, so that no account is made whose invitation has nowhere to go. */
-async function saving<T>(
-  path: string | undefined,
-  work: () => Promise<T>,
-  textOf: (result: T) => string,
-): Promise<T> {
-  if (path === undefined) return work();
+/** Saves what `work` gives. The file is made first, so that no account is made whose invitation has nowhere to go. */
+async function saving(path: string | undefined, work: () => Promise<string>): Promise<void> {
+  if (path === undefined) return void (await work());
   const file = await open(path, 'wx', 0o600).catch((error) => {
     throw error.code === 'EEXIST'
       ? new OperatorError(`${path} exists, and is left as it is. Give another name.`)
       : error;
   });
   try {
-    const result = await work();
-    await file.writeFile(textOf(result));
-    return result;
+    await file.writeFile(await work());
   } catch (error) {
     await rm(path);
     throw error;
@@ -89,9 +83,12 @@ export function addUserCommands(program: Command): void {
       withDomain(options, async (domain) => {
         const { importUsers, invitationsCsv } = await import('../accounts/import.ts');
         const bytes = await readImport(file);
-        const invitations = await saving(options.out, () => importUsers(domain, bytes), invitationsCsv);
-        const lines = invitations.map(({ address, inviteUrl }) => `${address}\t${inviteUrl}`);
-        print(options, invitations, ['Each link works once, within 7 days:', ...lines].join('\n'));
+        await saving(options.out, async () => {
+          const invitations = await importUsers(domain, bytes);
+          const lines = invitations.map(({ address, inviteUrl }) => `${address}\t${inviteUrl}`);
+          print(options, invitations, ['Each link works once, within 7 days:', ...lines].join('\n'));
+          return invitationsCsv(invitations);
+        });
       }),
     );
 
