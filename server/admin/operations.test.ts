@@ -4,8 +4,9 @@ import { reservePorts } from '../../e2e/support/ports.ts';
 import { ADMIN_ROUTES } from '../../shared/admin-api.ts';
 import { ROUTES } from '../../shared/api.ts';
 import { listTables } from '../store/tables.ts';
-import { startHome } from '../testing/home.ts';
+import { openHome } from '../testing/home.ts';
 import { connect, talk } from '../testing/phone.ts';
+import { releasedFolder } from '../testing/released.ts';
 import { makeAdminToken, removeAdminToken } from './token.ts';
 
 const signInKey = 'k'.repeat(43);
@@ -16,7 +17,7 @@ let accounts;
 let metrics;
 beforeAll(async () => {
   metrics = await reservePorts();
-  home = await startHome('minitrue.test', `[metrics]\nport = ${metrics.base}\n`);
+  home = await openHome(await releasedFolder(`[metrics]\nport = ${metrics.base}\n`));
   accounts = home.domain.accounts;
 });
 afterAll(() => Promise.all([home.close(), metrics.release()]));

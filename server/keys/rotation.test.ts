@@ -1,21 +1,22 @@
 /** Keys and call records over the weeks, on a clock that can be put forward. */
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LOOKUP_TYPE, REPLY_HEADER } from '../../shared/api.ts';
 import { verifyCertificate } from '../../shared/call-keys/certificate.ts';
 import { beginLookup } from '../../shared/call-keys/lookup.ts';
 import { DOCUMENT_PATH, sealingKeyOf } from '../../shared/domain-document.ts';
-import { bindingOf } from '../../shared/sealed-id/seal.ts';
+import { decodeClaim, decodeEnvelope } from '../../shared/sealed-id/format.ts';
+import { bindingOf, seal } from '../../shared/sealed-id/seal.ts';
 import { startChores } from '../admin/chores.ts';
 import { DAY_SECONDS, now } from '../clock.ts';
 import { Closers } from '../closers.ts';
+import { openDomain } from '../domain/domain.ts';
 import { readKeys } from '../domain/keys.ts';
 import { createLog } from '../log.ts';
-import { openHome, startHome } from '../testing/home.ts';
-import { connect, sealFor, talk } from '../testing/phone.ts';
+import { openHome } from '../testing/home.ts';
+import { sealFor, talk } from '../testing/phone.ts';
 import { RELEASED, releasedFolder } from '../testing/released.ts';
-import { withServers } from '../testing/stores.ts';
 import { Generations, OVERLAP_SECONDS, stateOf } from './generations.ts';
 import { openKeyring } from './keyring.ts';
 
@@ -143,32 +144,24 @@ describe("one node, with the first release's keys.json", () => {
   });
 });
 
-withServers('two nodes', () => {
-  test('agree on one rotation, open at once what the other published, and each erase their own file', async () => {
-    ahead = 0;
-    const a = await startHome('minitrue.test', '', {});
-    onTestFinished(() => a.close());
-    const b = await a.addNode();
-    onTestFinished(() => b.close());
-    const both = [a, b].map(({ domain }) => new Generations(domain));
-    expect((await Promise.all(both.map((one) => one.rotate()))).sort()).toEqual([false, true]);
+test('a keyring opens at once what another process has published, and one of two rotations counts', async () => {
+  const folder = await releasedFolder();
+  const domains = [await openDomain(folder), await openDomain(folder)];
+  onTestFinished(() =>
+    Promise.all(domains.map(({ close }) => close())).then(() => rm(folder, { recursive: true })),
+  );
+  const [ours, theirs] = domains.map((domain) => new Generations(domain));
+  const [publisher, opening, ticketed] = await Promise.all(
+    [ours, theirs, theirs].map((one) => openKeyring('minitrue.test', one)),
+  );
+  // Both nodes are in one thread here, so each rotation must find SQLite's lock free.
+  const twin = new Generations(domains[0]);
+  expect((await Promise.all([ours.rotate(), twin.rotate()])).sort()).toEqual([false, true]);
 
-    // Only the first node has been asked for the new keys.
-    b.document = await documentOf(a);
-    expect(idsOf(b.document)).not.toEqual(idsOf(a.document));
-    const [caller, callee] = [await b.phone({ mode: 'privasip2-rsa' }), await b.registered()];
-    expect((await talk(caller, callee)).answer.status).toBe(200);
-    await both[0].rotate();
-    const holder = await b.phone({ mode: 'privasip1-aes' });
-    b.api = a.api;
-    expect((await holder.register()).status).toBe(200);
-
-    const { answer } = await connect(caller, callee);
-    await a.domain.accounts.disable(callee.user);
-    expect((await caller.receive('BYE')).callId).toBe(answer.callId);
-
-    ahead = OVERLAP_SECONDS;
-    expect([await both[0].eraseRetired(), await both[1].eraseRetired()]).toEqual([2, 0]);
-    for (const { domain } of [a, b]) expect((await readKeys(domain.folder)).version).toBe(2);
-  });
+  const { sealing, tickets } = await publisher.current();
+  const envelope = decodeEnvelope(
+    await seal({ user: 'smith', expires: now() + 60 }, 'minitrue.test', sealing[0]),
+  );
+  expect(decodeClaim(await opening.opener.open(envelope), now()).user).toBe('smith');
+  expect((await ticketed.ticketKey(tickets.id)).toString('base64url')).toBe(tickets.key);
 });

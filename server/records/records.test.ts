@@ -1,5 +1,3 @@
-import { appendFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { MODES } from '../../shared/modes.ts';
 import { DAY_SECONDS } from '../clock.ts';
@@ -23,9 +21,7 @@ let callee;
 const callers = {};
 const invites = {};
 beforeAll(async () => {
-  const folder = await releasedFolder();
-  await appendFile(join(folder, 'sotto.toml'), '[records]\nenabled = true\nretention_days = 10\n');
-  home = await openHome(folder);
+  home = await openHome(await releasedFolder('[records]\nenabled = true\nretention_days = 10\n'));
   domain = home.domain;
   callee = await home.registered();
   for (const mode of MODES) {
