@@ -88,7 +88,14 @@ function keepingStatements(sqlite: Sqlite.Database): SqliteDatabase {
       };
     },
   });
-  return { prepare: (sql) => statements.memo(sql), close: () => sqlite.close() };
+  return {
+    prepare: (sql) => statements.memo(sql),
+    close: () => sqlite.close(),
+    // On a full disk SQLite rolls back by itself. Kysely must see that, or its own ROLLBACK's error hides the cause.
+    get inTransaction() {
+      return sqlite.inTransaction;
+    },
+  };
 }
 
 /** By the result codes of https://sqlite.org/rescode.html. A quota, or no room for the WAL's index, is an I/O error. */

@@ -1,0 +1,42 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cp, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Domain, expect, requirePeer, test } from '../support/index.ts';
+import { crashRepeatedly } from './crashes.ts';
+import { Writer } from './writer.ts';
+
+const DISK_BYTES = 4 << 20;
+
+test('kills during writes lose nothing that was acknowledged', ({ workspace }) =>
+  crashRepeatedly(workspace, 2));
+
+test('a full disk gives a clear error and loses nothing, and the server recovers', async ({ workspace }) => {
+  const domain = await Domain.init(workspace, 'minitrue.test');
+  const aside = await workspace.folder();
+  await cp(domain.data, aside, { recursive: true });
+  const mounted = spawnSync('mount', ['-t', 'tmpfs', '-o', `size=${DISK_BYTES}`, 'tmpfs', domain.data]);
+  requirePeer(mounted.status === 0, 'mounting a small disk needs root');
+  workspace.defer(() => execFileSync('umount', ['--lazy', domain.data]));
+  await cp(aside, domain.data, { recursive: true });
+  await domain.start();
+  const writer = await Writer.join(domain, 'smith');
+  await writer.write();
+
+  const ballast = join(domain.data, 'ballast');
+  await expect(writeFile(ballast, Buffer.alloc(DISK_BYTES))).rejects.toMatchObject({ code: 'ENOSPC' });
+  const refused = await writer.write();
+  expect([refused.status, await refused.json()]).toMatchObject([503, { error: 'unavailable' }]);
+  await expect.poll(() => domain.logs).toContain('"code":"disk_full"');
+  await expect(domain.addUser('julia')).rejects.toThrow(
+    /sotto: The disk that holds .* is full\. Free some space/,
+  );
+  // Calls write nothing, so the server stays in service.
+  expect((await fetch(`${domain.url}/healthz`)).status).toBe(200);
+  await writer.expectNothingLost();
+  expect(writer.revision).toBe(1);
+
+  await rm(ballast);
+  expect((await writer.write()).status).toBe(204);
+  await writer.expectNothingLost();
+  expect((await domain.addUser('julia')).address).toBe('julia@minitrue.test');
+});
