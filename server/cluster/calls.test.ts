@@ -1,14 +1,18 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import tls from 'node:tls';
 import { Redis } from 'ioredis';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { MODES } from '../../shared/modes.ts';
+import { enrol } from '../accounts/devices.ts';
 import { localCertificate } from '../domain/certificates.ts';
 import { headerValue, parseMessage, StreamFramer } from '../edge/index.ts';
+import { guest, lineOf, member } from '../links/testing/people.ts';
 import { isRelayAvailable } from '../native/relay.ts';
 import { Cloak } from '../state/redis/cloak.ts';
 import { startHome } from '../testing/home.ts';
-import { connect, sdp, talk, targetFor } from '../testing/phone.ts';
+import { connect, connectPhone, sdp, talk, targetFor } from '../testing/phone.ts';
+import { startPushService } from '../testing/push-service.ts';
 import { sharedServers, withServers } from '../testing/stores.ts';
 
 /** Stands at the address that a node has published, and reads what is said inside TLS. */
@@ -31,13 +35,15 @@ withServers('two nodes', () => {
   let a;
   let b;
   let hop;
+  let push;
   beforeAll(async () => {
-    a = await startHome('minitrue.org', '', {});
+    push = await startPushService();
+    a = await startHome('minitrue.org', `[push]\npermitted_origins = ["${push.origin}"]\n`, {});
     b = await a.addNode({ address: '127.0.0.2' });
     hop = await tap(b);
   });
   afterAll(async () => {
-    await Promise.all([a.close(), b.close()]);
+    await Promise.all([a.close(), b.close(), push.close()]);
     hop.server.close();
   });
 
@@ -97,6 +103,43 @@ withServers('two nodes', () => {
     const last = hop.lastInvite();
     expect((await (await caller.call(callee)).final()).status).toBe(480);
     expect(hop.lastInvite()).toBe(last);
+  });
+
+  test('a shared line rings its member, and keeps one queue, wherever each of them is', async () => {
+    const owner = await member(b);
+    const [{ alias }, browser] = [await lineOf(owner), await owner.browser()];
+    const [first, second] = [await guest(a, alias), await guest(b, alias)];
+    const call = await first.dial();
+    const invite = await browser.receive('INVITE');
+    const waiting = await second.dial();
+    expect(await second.waits()).toBe(1);
+    waiting.cancel();
+    await waiting.final();
+    browser.respond(invite, 200, sdp());
+    expect((await first.inDialog(await call.final(), 'BYE').final()).status).toBe(200);
+    browser.respond(await browser.receive('BYE'), 200);
+  });
+
+  test('a browser that one node wakes is rung when it registers at the other', async () => {
+    const { user } = await a.addUser();
+    const credentials = await enrol(a.domain.db, user, a.name, 'browser');
+    const [{ id: device }] = await a.domain.devices.of(user);
+    const { x, y, d } = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({
+      format: 'jwk',
+    });
+    const point = Buffer.concat([Buffer.of(4), ...[x, y].map((half) => Buffer.from(half, 'base64url'))]);
+    await b.domain.push.put({
+      device,
+      endpoint: push.origin,
+      publicKey: point.toString('base64url'),
+      privateKey: d,
+    });
+    const call = await (await a.phone()).call({ home: a, user });
+    await vi.waitFor(() => expect(push.pushes).toHaveLength(1), 10_000);
+    const tab = await connectPhone(b, credentials, { transport: 'ws' });
+    await tab.register();
+    tab.respond(await tab.receive('INVITE'), 486);
+    expect((await call.final()).status).toBe(486);
   });
 
   test('a target that one node has spent is refused by the other', async () => {

@@ -119,6 +119,21 @@ onBothDatabases((open) => {
     expect(await a.lines.onDuty('line')).toEqual(['parsons']);
   });
 
+  test('a device has one push subscription, which goes with it', async () => {
+    const { user, device } = await member('tillotson');
+    const subscription = (endpoint) => ({
+      device: device.id,
+      endpoint,
+      publicKey: 'public',
+      privateKey: 'private',
+    });
+    for (const endpoint of ['https://push.example/1', 'https://push.example/2'])
+      await a.push.put(subscription(endpoint));
+    expect(await b.push.of(user)).toEqual([subscription('https://push.example/2')]);
+    await b.devices.remove(device.id);
+    expect(await a.db.selectFrom('push_subscriptions').selectAll().execute()).toEqual([]);
+  });
+
   test('a relay joins once, and its links, reports and shares are in the plan', async () => {
     const { publicKey } = generateRelayKey();
     await a.relays.embed({ site: SITE, publicKey: generateRelayKey().publicKey });

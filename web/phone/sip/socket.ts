@@ -1,8 +1,11 @@
 import { Failure } from '../../failure.ts';
 import { abortable } from '../waiting.ts';
+import { randomToken } from './random.ts';
 
 /** RFC 7118 section 4.1. */
 const SUBPROTOCOL = 'sip';
+/** Offered beside it, and never selected. A balancer sends all sockets that offer it to the node that has this tab's calls. */
+const TAB = `tab.${randomToken()}`;
 /** RFC 5626 section 4.4.1. The pong is one CRLF. */
 const PING = '\r\n\r\n';
 
@@ -22,7 +25,7 @@ export class Socket {
   }
 
   private constructor(url: string, receive: (message: string) => void) {
-    this.#socket = new WebSocket(url, SUBPROTOCOL);
+    this.#socket = new WebSocket(url, [SUBPROTOCOL, TAB]);
     this.#socket.binaryType = 'arraybuffer';
     const { signal } = this.#closed;
     this.#socket.addEventListener('close', () => this.close(), { signal });
