@@ -41,13 +41,13 @@ const peerOf = (page: Page) =>
 export async function expectSound(page: Page): Promise<void> {
   const { played } = await hearingOf(page);
   const now = async () => (await hearingOf(page)).played;
-  await expect.poll(now, { intervals: [50] }).toBeGreaterThan(played + SOME_SAMPLES);
+  await expect.poll(now, { intervals: [100] }).toBeGreaterThan(played + SOME_SAMPLES);
 }
 
 export async function expectPicture(page: Page): Promise<void> {
   const decoded = async () =>
     Math.max(...(await statisticsOf(page)).map(({ framesDecoded = 0 }) => framesDecoded));
-  await expect.poll(decoded, { intervals: [50] }).toBeGreaterThan(await decoded());
+  await expect.poll(decoded, { intervals: [100] }).toBeGreaterThan(await decoded());
 }
 
 /**
@@ -64,7 +64,7 @@ export async function survive(pages: Page[], change: () => unknown): Promise<num
     pages.map(async (page, i) => {
       // The side that has not moved may keep its port.
       const pair = async () => (await hearingOf(page)).pair ?? before[i]?.pair;
-      await expect.poll(pair, { intervals: [50] }).not.toBe(before[i]?.pair);
+      await expect.poll(pair, { intervals: [100] }).not.toBe(before[i]?.pair);
       await expectSound(page);
       await expect(page.getByRole('status')).toHaveText('Connected');
     }),

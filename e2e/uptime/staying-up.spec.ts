@@ -254,3 +254,26 @@ test('it can be installed, and a push without content rings a closed tab', async
     navigator.serviceWorker.getRegistrations().then((all) => all.map(({ scope }) => scope));
   await expect.poll(() => julia.person.page.evaluate(scopes)).toEqual([`${network.origin}/`]);
 });
+
+test('a guest’s call survives a change of network, and the guest’s page registers no worker', async ({
+  page,
+}) => {
+  const { person, home } = julia;
+  await person.press('Links');
+  await person.press('New link');
+  await person.page.getByLabel('Label').fill('Poster');
+  await person.press('Make link');
+  const link = await person.page.getByRole('textbox', { name: 'Link' }).inputValue();
+
+  const [guest, network] = [new Person(page, 'a guest'), await Network.before(workspace, home)];
+  await page.addInitScript(keepCallConnection);
+  await page.addInitScript(shiftClock, TEN_MINUTES);
+  await page.goto(network.via(link));
+  await guest.press('Call');
+  await person.answer();
+  await Promise.all([guest.expectStatus('Connected'), person.expectStatus('Connected')]);
+  const seconds = await survive([page, person.page], () => network.change());
+  console.log(`Sound again ${seconds.toFixed(1)} s after a guest moved`);
+  await person.hangUp();
+  expect(await page.evaluate(() => navigator.serviceWorker.getRegistrations())).toEqual([]);
+});

@@ -2,6 +2,7 @@
 import type { RelayPath, RelayRequest } from '../../../shared/api.ts';
 import { Failure } from '../../failure.ts';
 import type { Home } from '../home.ts';
+import { hedged } from '../sip/pool.ts';
 import { abortable } from '../waiting.ts';
 import { soonestRelay } from './probe.ts';
 
@@ -47,5 +48,6 @@ export async function renewPath(
   ended: AbortSignal,
 ): Promise<Path> {
   if (kind === 'direct') return DIRECT;
-  return choosePath(home, request, ended, () => Promise.reject(new Failure('relay_failed')));
+  const relays = () => hedged(() => home.relays(request));
+  return choosePath({ relays }, request, ended, () => Promise.reject(new Failure('relay_failed')));
 }

@@ -1,10 +1,12 @@
-import { deadline } from '../waiting.ts';
+import { deadline, pause } from '../waiting.ts';
 
 /** How many HTTP/1.1 connections browsers keep to one server, in each pool. */
 const POOL_SIZE = 6;
 /** The API's requests have one pool, and the page's scripts another. */
 const POOLS = ['omit', 'same-origin'] as const;
-const SETTLE_MS = 500;
+/** The first round may meet only dead connections, or be over before a busy browser has sent it. */
+const ROUNDS_MS = [500, 1000, 2000];
+const SUSPECT_MS = 1000;
 
 /**
  * When a socket has died in silence, so have the browser's idle HTTP connections, and the next request would
@@ -14,10 +16,25 @@ export async function dropIdleConnections(): Promise<void> {
   await Promise.all(POOLS.map(drain));
 }
 
-function drain(credentials: RequestCredentials): Promise<unknown> {
+/** For a request that may be made twice: if it is slow, it may have met a dead connection after all. */
+export function hedged<T>(request: () => Promise<T>): Promise<T> {
+  const settled = new AbortController();
+  const first = request().finally(() => settled.abort());
+  const second = async () => {
+    await pause(SUSPECT_MS, settled.signal);
+    if (!settled.signal.aborted) await drain('omit');
+    return settled.signal.aborted ? first : request();
+  };
+  return Promise.race([first, second()]);
+}
+
+/** A browser opens a connection only when no idle one is left, so one answer shows that each has been tried. */
+async function drain(credentials: RequestCredentials): Promise<void> {
   const answered = new AbortController();
-  const signal = deadline(SETTLE_MS, answered.signal);
-  const ask = () =>
-    fetch('/healthz', { credentials, signal, cache: 'no-store' }).then(() => answered.abort());
-  return Promise.allSettled(Array.from({ length: POOL_SIZE }, ask));
+  for (const ms of ROUNDS_MS) {
+    const options = { credentials, signal: deadline(ms, answered.signal), cache: 'no-store' } as const;
+    const ask = () => fetch('/healthz', options).then(() => answered.abort());
+    await Promise.allSettled(Array.from({ length: POOL_SIZE }, ask));
+    if (answered.signal.aborted) return;
+  }
 }
