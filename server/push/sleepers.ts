@@ -9,8 +9,8 @@ import type { Subscription } from './subscriptions.ts';
 export const GRACE_MS = 3000;
 /** The registration may arrive at any node, so it is looked for in the state that they share. */
 const LOOK_MS = 250;
-/** The engine's word that a flow has closed. */
-const GONE = 410;
+/** What the engine makes up for a device that did not answer, a flow that has closed, and a node that is down. */
+const UNHEARD = new Set([408, 410, 503]);
 
 export interface Waking {
   user: string;
@@ -50,7 +50,7 @@ function branchesTo({ waker }: Context, subscription: Subscription, own: Branch[
       ...branch,
       onRinging: hear,
       failed(status, rang) {
-        if (status !== GONE) hear();
+        if (!UNHEARD.has(status)) hear();
         else if (--open === 0) known.abort();
         return branch.failed(status, rang);
       },
