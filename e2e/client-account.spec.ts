@@ -23,12 +23,6 @@ async function signOut(person: Person) {
   await person.press('Sign out');
 }
 
-async function signIn(person: Person, user: string, password: string) {
-  await person.page.getByLabel('User name').fill(user);
-  await person.page.getByLabel('Password').fill(password);
-  await person.press('Sign in');
-}
-
 async function openStored(page: Page, origin: string, address: string) {
   const person = new Person(page, address);
   await page.goto(origin);
@@ -104,9 +98,9 @@ test('signing out erases the account in every tab, and only the password brings 
   expect(frames.join()).toContain('Expires: 0');
   expect([await storageOf(page), await storageOf(otherTab.page)]).toEqual([[], []]);
 
-  await signIn(parsons, 'parsons', 'doubleplusungood');
+  await parsons.signIn('parsons', 'doubleplusungood');
   await expect(page.getByText('Wrong user name or password')).toBeVisible();
-  await signIn(parsons, ' Parsons@minitrue.org', 'doubleplusgood');
+  await parsons.signIn(' Parsons@minitrue.org', 'doubleplusgood');
   await parsons.expectStatus('Ready');
 
   expect(requests.join()).toContain('signInKey');

@@ -1,15 +1,14 @@
 /** With `SCREENSHOTS=<folder>`, this also saves every screen there and remakes the README's picture. */
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Page } from '@playwright/test';
+import { checkScreen, SIZES } from './support/axe.ts';
 import { Domain, expect, type Invitation, Person, test } from './support/index.ts';
 
 const FOLDER = process.env.SCREENSHOTS;
 const README_PICTURE = fileURLToPath(new URL('../docs/images/call.png', import.meta.url));
-const SIZES = { phone: { width: 360, height: 720 }, desktop: { width: 1040, height: 740 } };
 const SCRIPTED_NAMES = ['Call', 'Answer', 'Decline', 'Mute', 'Hang up', 'Address', 'Password'];
 
-/** Checks that the screen fits each size, and that scripts which match a part of a name find only `names`. */
+/** Checks the screen's size and accessibility, and that scripts which match a part of a name find only `names`. */
 async function inspect(page: Page, screen: string, names: string[]) {
   const found: string[] = [];
   for (const name of SCRIPTED_NAMES) {
@@ -18,19 +17,10 @@ async function inspect(page: Page, screen: string, names: string[]) {
   }
   expect(found, screen).toEqual(names);
   expect(await page.getByRole('status').count(), screen).toBeLessThanOrEqual(1);
-
-  for (const [size, viewport] of Object.entries(SIZES)) {
-    await page.setViewportSize(viewport);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth), screen).toBe(viewport.width);
-    if (!FOLDER) continue;
-    for (const colorScheme of ['dark', 'light'] as const) {
-      await page.emulateMedia({ colorScheme });
-      await page.screenshot({ path: join(FOLDER, `${screen}-${size}-${colorScheme}.png`), fullPage: true });
-    }
-  }
+  await checkScreen(page, screen);
 }
 
-test('every screen fits a phone and a desktop, and its controls have distinct names', async ({
+test('every screen fits a phone and a desktop, passes axe, and its controls have distinct names', async ({
   context,
   workspace,
 }) => {
@@ -50,7 +40,7 @@ test('every screen fits a phone and a desktop, and its controls have distinct na
   const winston = await Person.join(page, invitation);
   await inspect(page, 'dialler', ['Call', 'Address']);
   await winston.press('Settings');
-  await inspect(page, 'settings', []);
+  await checkScreen(page, 'settings');
   await winston.press('Done');
 
   await winston.dial('goldstein');

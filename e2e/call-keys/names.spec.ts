@@ -43,15 +43,19 @@ test.beforeAll(async ({ browser }) => {
   [winston, julia] = await Promise.all([join(here, 'winston'), join(there, 'julia')]);
 });
 
+const vaultWrites = () =>
+  [winston, julia].map(({ page }) => page.waitForResponse((one) => one.request().method() === 'PUT'));
+
+/** Waits for the history too, whose write would otherwise count as the next call's. */
+const hangUp = () => Promise.all([...vaultWrites(), winston.hangUp(julia)]);
+
 /** Gives what the two homes saw of a call in which the callee's screen said `name`. */
 async function callAs(name: string) {
   for (const record of [frames, requests.winston, requests.julia]) record.length = 0;
   await winston.dial(julia.address);
   await julia.expectStatus('Incoming call');
   await expect(nameOn(julia)).toHaveText(name);
-  const pinned = [winston, julia].map(({ page }) =>
-    page.waitForResponse((one) => one.request().method() === 'PUT'),
-  );
+  const pinned = vaultWrites();
   await julia.answer();
   await Promise.all([winston.expectStatus('Connected'), julia.expectStatus('Connected'), ...pinned]);
   const words = await wordsOn(winston);
@@ -80,16 +84,16 @@ test('a first call looks the key up, hides the caller, and shows the same words 
   await expectText(winston, 'New key, not verified yet');
   await expect(winston.page.getByRole('definition').first()).toHaveText(/^([3-9]|\d\d+)$/);
   await expect(winston.page.getByRole('definition').nth(1)).toHaveText(/^\d+ ms$/);
-  await winston.hangUp(julia);
+  await hangUp();
 });
 
 test('a caller who chooses is seen, and neither home can tell', async () => {
   const hidden = await callAs(HIDDEN);
-  await winston.hangUp(julia);
+  await hangUp();
   await checkbox(winston, 'Show my name').check();
   const shown = await callAs(winston.address);
   await expectText(winston, 'Same key as before');
-  await winston.hangUp(julia);
+  await hangUp();
 
   expect(hidden.visible.lengths).toContain(519);
   expect(frames.map(kindOf)).not.toContain('MESSAGE');

@@ -26,6 +26,27 @@ export class Person {
     return person;
   }
 
+  /** On the sign-in screen. It does not wait for the outcome. */
+  async signIn(user: string, password = PASSWORD): Promise<void> {
+    await this.page.getByLabel('User name').fill(user);
+    await this.page.getByLabel('Password').fill(password);
+    await this.press('Sign in');
+  }
+
+  /** The same account in another browser. */
+  async onDevice(page: Page): Promise<Person> {
+    const other = new Person(page, this.address);
+    await page.goto(new URL(this.page.url()).origin);
+    await other.signIn(this.address);
+    await other.expectStatus('Ready');
+    return other;
+  }
+
+  /** One of the tabs, whatever its badge says. */
+  tab(name: string): Locator {
+    return this.page.getByRole('navigation').getByRole('button', { name });
+  }
+
   button(name: string): Locator {
     return this.page.getByRole('button', { name, exact: true });
   }

@@ -13,9 +13,10 @@ const MAX_BODY_BYTES = 4096;
 const WEB_ROOT = fileURLToPath(new URL('../../web', import.meta.url));
 
 const SECURITY_HEADERS = {
+  // WebAssembly is for Argon2id, and `data:` for the tab's icons.
   'content-security-policy':
-    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:; object-src 'none'; " +
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data:; " +
+    "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   'cross-origin-opener-policy': 'same-origin',
   'referrer-policy': 'no-referrer',
   'x-content-type-options': 'nosniff',

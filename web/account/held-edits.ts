@@ -32,8 +32,9 @@ export class HeldEdits {
   async list(): Promise<Map<string, Edit>> {
     const edits = new Map<string, Edit>();
     for (const { id, iv, sealed } of await this.#store.held()) {
-      const json = await crypto.subtle.decrypt(paramsOf(iv), this.#key, sealed);
-      edits.set(id, JSON.parse(fromUtf8(new Uint8Array(json))));
+      const json = await crypto.subtle.decrypt(paramsOf(iv), this.#key, sealed).catch(() => undefined);
+      // A tab may have stored one under the key of an earlier password. It must not hold up the others.
+      if (json) edits.set(id, JSON.parse(fromUtf8(new Uint8Array(json))));
     }
     return edits;
   }

@@ -31,16 +31,19 @@ test('the home sees the same requests after a call, whoever called and whatever 
   for (const [entry, edits] of Object.values(stories)) {
     const { home, device } = await household();
     const { book } = await device();
+    const flush = vi.spyOn(book, 'flush');
+    const writes = () => Promise.all(flush.mock.results.map(({ value }) => value));
     await book.callEnded(entry);
     vi.advanceTimersByTime(10_000);
     book.refresh();
     await book.edit(...edits);
+    await writes();
     vi.advanceTimersByTime(AFTERMATH_MS - 10_000);
-    await book.flush();
+    await writes();
     // Long after, the person looks at their missed calls.
     vi.advanceTimersByTime(3_600_000);
     if (entry) await book.edit({ type: 'seen', ids: [entry.id] });
-    await book.settle();
+    await writes();
     traces.push(home.seen);
   }
   expect(traces[0].filter(({ size }) => size).map(({ at }) => at)).toEqual([0, 0, AFTERMATH_MS]);
@@ -92,6 +95,15 @@ test('an edit made while the home is down survives a reload, and an urgent one s
     peace: { doNotDisturb: true },
   });
   expect(await store.held()).toEqual([]);
+});
+
+test("an edit left under an earlier password's key holds up no other", async () => {
+  const earlier = await (await household()).device();
+  await earlier.book.edit({ type: 'seen', ids: ['one'] });
+  const { book, store, vault } = await (await household()).device();
+  await store.hold((await earlier.store.held())[0]);
+  await book.edit({ type: 'doNotDisturb', on: true });
+  expect(peace.of(await vault.read()).doNotDisturb).toBe(true);
 });
 
 test('a vault of the first release opens whole, and a write by that release loses nothing', async () => {

@@ -44,10 +44,10 @@ test('further calls do not show whether the first is heard, on an idle phone or 
     const [open, shut] = [[], ['obrien']].map((blocked) => {
       const { door, ring } = phone(blocked);
       if (inCall) ring('julia').become('connected');
-      return Array.from({ length: 64 }, () => ring('obrien') && door.isBusy);
+      return Array.from({ length: 64 }, () => ring('obrien') && [door.isBusy, door.isFree]);
     });
     expect(shut).toEqual(open);
-    expect(open.indexOf(true)).toBe(63);
+    expect(open.findIndex(([busy]) => busy)).toBe(63);
   }
 });
 

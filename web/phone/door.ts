@@ -41,6 +41,11 @@ export class Door {
     return taken.length > 1 || !taken.every(isUp) || ringing >= MAX_RINGING;
   }
 
+  /** The person is in no call, though some may ring. */
+  get isFree(): boolean {
+    return this.#calls.live.every(({ state }) => rings(state));
+  }
+
   admit(call: Call): void {
     this.#outside.set(call, undefined);
     call.ended.addEventListener('abort', () => {

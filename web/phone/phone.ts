@@ -209,13 +209,13 @@ export class Phone {
       request,
       readInvite(request).peer,
       () => invitation.progress(),
-      this.calls.isIdle,
+      this.door.isFree,
     ).catch((error) => (error instanceof CallKeyError ? UNDECIPHERABLE : TEMPORARILY_UNAVAILABLE));
     // Meanwhile the caller may have given up, or another call begun.
     if (isOver()) return;
     if (this.door.isBusy) return refuse(BUSY_HERE);
     if (typeof found === 'number') return refuse(found);
-    if (found.peer.link?.line !== undefined && !this.calls.isIdle) return refuse(BUSY_HERE);
+    if (found.peer.link?.line !== undefined && !this.door.isFree) return refuse(BUSY_HERE);
     const call = new IncomingCall(invitation, found, parts);
     keepSeat(this.#home.credentials, call.ended);
     this.door.admit(call);

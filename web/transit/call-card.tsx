@@ -1,5 +1,7 @@
+import { transit } from '../text/en-transit.ts';
 import { type Call, highlight, type Message, type Party, senderOf, titleOf } from './calls.ts';
 
+const words = transit.call;
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 
 /** The newest call shows its INVITE at once. */
@@ -10,24 +12,23 @@ export function CallCard({ call, newest }: { call: Call; newest: boolean }) {
       <div className="stack tight">
         <div className="heading">
           <small>
-            {clock.format(at)} · {state}
+            {clock.format(at)} · {words.states[state]}
           </small>
           <code className="mode">{mode}</code>
         </div>
         <h3>
-          <Name party={caller} /> called <Name party={callee} />
+          <Name party={caller} /> {words.called} <Name party={callee} />
         </h3>
       </div>
       <dl>
-        <dt>Caller</dt>
+        <dt>{words.caller}</dt>
         <dd>{knowledgeOf(caller)}</dd>
-        <dt>Callee</dt>
+        <dt>{words.callee}</dt>
         <dd>{knowledgeOf(callee)}</dd>
-        <dt>Also visible</dt>
+        <dt>{words.also}</dt>
         <dd>
-          The time, the length of the call and the kind of browser.
-          {addresses.length > 0 &&
-            ' The addresses in the SDP. On a relayed call they are the exit’s, the same for everyone:'}
+          {words.always}
+          {addresses.length > 0 && ` ${words.addresses}`}
           <span className="addresses">
             {addresses.map((address) => (
               <mark key={address} className="address">
@@ -47,13 +48,12 @@ export function CallCard({ call, newest }: { call: Call; newest: boolean }) {
   );
 }
 
-const knowledgeOf = ({ sealed, domain }: Party) =>
-  sealed ? `A one-time pseudonym, sealed to ${domain}.` : 'Named in the clear, for every proxy to read.';
+const knowledgeOf = ({ sealed, domain }: Party) => (sealed ? words.pseudonym(domain) : words.clear);
 
 function Name({ party: { user, domain, sealed } }: { party: Party }) {
   return sealed ? (
     <span className="name">
-      <mark className="sealed">someone</mark> at {domain}
+      <mark className="sealed">{words.someone}</mark> {words.at(domain)}
     </span>
   ) : (
     <span className="name">
@@ -67,7 +67,7 @@ function RawMessage({ message, open }: { message: Message; open: boolean }) {
   return (
     <details open={open}>
       <summary>
-        <strong>{titleOf(message)}</strong> <small>from {senderOf(message)}</small>
+        <strong>{titleOf(message)}</strong> <small>{words.from(senderOf(message))}</small>
       </summary>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <pre tabIndex={0}>

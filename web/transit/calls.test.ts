@@ -31,12 +31,12 @@ test('calls come newest first, each with the mode that its user parts show', () 
 });
 
 test.each([
-  ['Calling', []],
-  ['Ringing', [message('SIP/2.0 180 Ringing')]],
-  ['In progress', [message('SIP/2.0 200 OK'), message('SIP/2.0 491 Request Pending')]],
-  ['Ended', [message('SIP/2.0 200 OK'), message('BYE sip:miniluv.test SIP/2.0', { method: 'BYE' })]],
+  ['calling', []],
+  ['ringing', [message('SIP/2.0 180 Ringing')]],
+  ['answered', [message('SIP/2.0 200 OK'), message('SIP/2.0 491 Request Pending')]],
+  ['ended', [message('SIP/2.0 200 OK'), message('BYE sip:miniluv.test SIP/2.0', { method: 'BYE' })]],
   [
-    'Not answered',
+    'unanswered',
     [message('SIP/2.0 200 OK', { method: 'CANCEL' }), message('SIP/2.0 487 Request Terminated')],
   ],
 ])('a call is seen to be %s', (state, rest) => {

@@ -21,7 +21,7 @@ export interface Call {
   caller: Party;
   callee: Party;
   mode: Mode;
-  state: 'Calling' | 'Ringing' | 'In progress' | 'Ended' | 'Not answered';
+  state: 'calling' | 'ringing' | 'answered' | 'ended' | 'unanswered';
   /** From the ICE candidates of both sides. */
   addresses: string[];
   messages: Message[];
@@ -54,13 +54,13 @@ export const senderOf = ({ text }: Message): string =>
   partyIn(text, text.startsWith('SIP/') ? 'To' : 'From').domain;
 
 function stateOf(messages: Message[]): Call['state'] {
-  if (messages.some(({ text }) => text.startsWith('BYE '))) return 'Ended';
+  if (messages.some(({ text }) => text.startsWith('BYE '))) return 'ended';
   const statuses = messages
     .filter(({ text }) => header(text, 'CSeq').endsWith('INVITE'))
     .map((message) => Number.parseInt(titleOf(message), 10));
   const final = statuses.find((status) => status >= 200);
-  if (final) return final < 300 ? 'In progress' : 'Not answered';
-  return statuses.includes(180) ? 'Ringing' : 'Calling';
+  if (final) return final < 300 ? 'answered' : 'unanswered';
+  return statuses.includes(180) ? 'ringing' : 'calling';
 }
 
 /** Newest first. A call whose first INVITE has left the history is left out. */

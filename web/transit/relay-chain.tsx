@@ -1,26 +1,10 @@
 import { useEffect, useId, useState } from 'react';
 import { DEMO_RELAYS_PATH, type DemoRelay } from '../../shared/demo.ts';
+import { transit } from '../text/en-transit.ts';
 
 const POLL_MS = 500;
 
-const ROLES: Record<DemoRelay['role'], { title: string; knows: string; blind: string }> = {
-  access: {
-    title: 'Access relay',
-    knows: 'its own browser’s address, and the exit.',
-    blind: 'a name, or where the other person is.',
-  },
-  middle: {
-    title: 'Middle relay',
-    knows: 'its neighbours, and the exit. It keeps nothing for a call.',
-    blind: 'a name, or either person’s address.',
-  },
-  exit: {
-    title: 'Shared exit',
-    knows: 'its neighbours, and a sealed route back to each side.',
-    blind: 'a name, or either person’s address or access relay.',
-  },
-};
-
+const words = transit.relays;
 const count = new Intl.NumberFormat();
 
 function useRelays(): DemoRelay[] {
@@ -45,11 +29,8 @@ export function RelayChain() {
   return (
     <section className="stack" aria-labelledby={id}>
       <div className="intro stack tight">
-        <h2 id={id}>What each relay knows</h2>
-        <p className="muted">
-          Speech takes another way, through five relays that cannot listen to it. The figures are the relays’
-          own counters.
-        </p>
+        <h2 id={id}>{words.title}</h2>
+        <p className="muted">{words.lead}</p>
       </div>
       <ol className="chain">
         {relays.map((relay) => (
@@ -61,12 +42,12 @@ export function RelayChain() {
 }
 
 function RelayCard({ relay }: { relay: DemoRelay }) {
-  const { title, knows, blind } = ROLES[relay.role];
+  const { title, knows, blind } = words.roles[relay.role];
   const figures = {
-    'Browser addresses': relay.browsers,
-    'Sealed routes': relay.routes,
-    Packets: relay.packets,
-    ...(relay.role === 'exit' && { 'Route refreshes': relay.refreshes }),
+    [words.browsers]: relay.browsers,
+    [words.routes]: relay.routes,
+    [words.packets]: relay.packets,
+    ...(relay.role === 'exit' && { [words.refreshes]: relay.refreshes }),
   };
   return (
     <li className="card" data-role={relay.role} aria-label={`${title} ${relay.address}`}>
@@ -75,10 +56,10 @@ function RelayCard({ relay }: { relay: DemoRelay }) {
         <code>{relay.address}</code> <small>{relay.domain}</small>
       </div>
       <p>
-        <strong>Knows</strong> {knows}
+        <strong>{words.knows}</strong> {knows}
       </p>
       <p>
-        <strong>Never learns</strong> {blind}
+        <strong>{words.blind}</strong> {blind}
       </p>
       <dl>
         {Object.entries(figures).map(([name, value]) => (
@@ -88,7 +69,7 @@ function RelayCard({ relay }: { relay: DemoRelay }) {
           </div>
         ))}
       </dl>
-      <small>Linked to {relay.neighbours.join(' and ') || 'nothing'}</small>
+      <small>{words.linked(relay.neighbours)}</small>
     </li>
   );
 }

@@ -1,9 +1,13 @@
 import type { Root } from 'react-dom/client';
+import type { Account } from '../account/account.ts';
 import { Navigation, type Screen } from '../account/navigation.ts';
+import { names } from '../contacts/sections.ts';
+import { ContactNames } from './contacts/contact-name.ts';
 import { Invitation } from './invitation.tsx';
 import { Obstacle } from './obstacle.tsx';
 import { PhoneScreen } from './phone-screen.tsx';
 import { SignIn } from './sign-in.tsx';
+import { useBook } from './use-book.ts';
 
 export function showApp(root: Root): void {
   const navigation: Navigation = new Navigation((screen) => root.render(viewOf(screen, navigation)));
@@ -18,6 +22,15 @@ function viewOf(screen: Screen, { enter, dropInvitation }: Navigation) {
     case 'sign-in':
       return <SignIn stored={screen.stored} departure={screen.departure} onEnter={enter} />;
     case 'phone':
-      return <PhoneScreen key={screen.account.address} account={screen.account} />;
+      return <OpenAccount key={screen.account.address} account={screen.account} />;
   }
+}
+
+function OpenAccount({ account }: { account: Account }) {
+  const vault = useBook(account);
+  return (
+    <ContactNames value={vault ? names.of(vault) : {}}>
+      <PhoneScreen account={account} />
+    </ContactNames>
+  );
 }

@@ -1,7 +1,8 @@
-import { Mic, MicOff, PhoneOff } from 'lucide-react';
+import { Maximize2, Mic, MicOff, PhoneOff } from 'lucide-react';
 import type { CallState } from '../phone/call-state.ts';
 import type { Phone } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
+import { useContactName } from './contacts/contact-name.ts';
 
 interface Props {
   call: CallState;
@@ -12,12 +13,13 @@ interface Props {
 /** The call, while another screen is open. Answering needs the whole panel, which says who rings. */
 export function CallBar({ call, phone, onOpen }: Props) {
   const { peer, muted } = call;
+  const name = useContactName(call);
   const rings = call.direction === 'incoming' && call.phase === 'ringing';
   return (
     <section className="call-bar" aria-label={text.shell.ongoing}>
-      <strong>{peer.user ?? peer.link?.label ?? text.call.hidden}</strong>
-      <button type="button" className="button" onClick={onOpen}>
-        {text.shell.back}
+      <strong>{name ?? peer.user ?? peer.link?.label ?? text.call.hidden}</strong>
+      <button type="button" className="button icon" aria-label={text.shell.back} onClick={onOpen}>
+        <Maximize2 size={18} />
       </button>
       {!rings && (
         <button

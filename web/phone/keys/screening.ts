@@ -35,7 +35,7 @@ export interface Screening extends Verdict {
 /**
  * Throws for a hello that does not open. From there on, all that a server can see is the same whether the
  * caller is hidden, named, known or a fraud: the same requests are made, and the phone rings. A shared line's
- * call never waits behind another, so unless the phone `isIdle` it gets a status, and the home keeps it queued.
+ * call does not wait for a person who is in a call, so unless the phone `isIdle` it gets a status, and the home keeps it queued.
  */
 export async function screen(
   { home, keyring, documents }: Parts,

@@ -1,21 +1,31 @@
 import type { CallState } from '../../phone/call-state.ts';
 import { text } from '../../text/en.ts';
 import { links } from '../../text/en-links.ts';
+import { useContactName } from '../contacts/contact-name.ts';
 import { Tilde } from '../page.tsx';
 
 const words = text.call;
 
 type Props = { call: CallState };
 
-export function Portrait({ call: { peer } }: Props) {
+export function Portrait({ call }: Props) {
+  const name = useContactName(call) ?? call.peer.user;
   return (
     <div className="portrait" aria-hidden="true">
-      {peer.user ? [...peer.user][0]?.toUpperCase() : <Tilde />}
+      {name ? [...name][0]?.toUpperCase() : <Tilde />}
     </div>
   );
 }
 
-export function PeerName({ call: { peer } }: Props) {
+export function PeerName({ call }: Props) {
+  const { peer } = call;
+  const name = useContactName(call);
+  if (name)
+    return (
+      <>
+        {name} <small>{`${peer.user}@${peer.domain}`}</small>
+      </>
+    );
   const { link, greeting } = peer;
   if (link || greeting) {
     return (
