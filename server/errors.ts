@@ -1,6 +1,12 @@
 /** Something that the operator can mend. Its message is one line that names the cause and the remedy. */
 export class OperatorError extends Error {}
 
+/** One that must not be tried again until it is mended. The command's status tells a supervisor so. */
+export class LastingError extends OperatorError {
+  /** `EX_CONFIG` of sysexits.h. */
+  readonly exitCode = 78;
+}
+
 /** A bounded memory is full. The request is refused, because forgetting early would admit replays. */
 export class OverloadError extends Error {}
 

@@ -40,13 +40,14 @@ export async function openWebPorts(parts: WebPorts, onClose: Defer): Promise<voi
   };
 
   const { sip_name, turn_name } = config.public ?? {};
-  const byName = new Map([
-    [sip_name, parts.sip],
-    [turn_name, parts.turn],
-  ]);
-  byName.delete(undefined);
-  const divert: Diversion = (hello) => challenges.divert(hello) ?? byName.get(hello.serverName);
-  const isShared = byName.size > 0 || config.acme !== undefined;
+  const divert: Diversion = (hello) => {
+    const { serverName, protocols } = hello;
+    // Older SIP phones send no name. A browser that is given an address sends none either, but names HTTP.
+    const isSip = sip_name && (serverName ? serverName === sip_name : protocols.length === 0);
+    const isTurn = turn_name && serverName === turn_name;
+    return challenges.divert(hello) ?? (isSip ? parts.sip : isTurn ? parts.turn : undefined);
+  };
+  const isShared = Boolean(sip_name || turn_name || config.acme);
 
   onClose(await listen(LOOPBACK, config.ports.http, handlers));
   for (const host of config.public ? [config.public.bind] : new Set([LOOPBACK, lan ?? LOOPBACK])) {

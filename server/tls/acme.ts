@@ -5,7 +5,7 @@ import acme from 'acme-client';
 import type { Certified } from '../domain/authority.ts';
 import { readAuthorities } from '../domain/certificates.ts';
 import { type Config, certifiedNames } from '../domain/config.ts';
-import { OperatorError } from '../errors.ts';
+import { LastingError, OperatorError } from '../errors.ts';
 import { readAcmeState, writeAcmeState } from './acme-state.ts';
 import type { Challenges } from './challenges.ts';
 
@@ -37,11 +37,12 @@ export async function orderCertificate(order: Order, stopped?: AbortSignal): Pro
     { altNames: certifiedNames(config) },
     await acme.crypto[newKey](),
   );
+  await signIn(client, settings.email).catch((error) => {
+    throw refusal(error, config);
+  });
   const cert = await client
     .auto({
       csr,
-      email: settings.email,
-      termsOfServiceAgreed: true,
       // Behind NAT the server often cannot reach its own public address, though the CA can.
       skipChallengeVerification: true,
       challengePriority: [config.proxy ? 'http-01' : 'tls-alpn-01'],
@@ -63,6 +64,23 @@ export async function orderCertificate(order: Order, stopped?: AbortSignal): Pro
   return certificate;
 }
 
+/** Makes the key's account, or finds it (RFC 8555 section 7.3.1). */
+async function signIn(client: acme.Client, email: string | undefined): Promise<void> {
+  try {
+    await client.createAccount({
+      termsOfServiceAgreed: true,
+      ...(email && { contact: [`mailto:${email}`] }),
+    });
+  } catch (error) {
+    // Having found it, the library updates it, which a CA may refuse when that changes nothing.
+    try {
+      client.getAccountUrl();
+    } catch {
+      throw error;
+    }
+  }
+}
+
 /** The library has one HTTP client for the whole process, which serves one domain. */
 function configureRequests(ca: string | undefined, signal: AbortSignal | undefined): void {
   const { defaults, interceptors } = acme.axios;
@@ -77,11 +95,11 @@ function configureRequests(ca: string | undefined, signal: AbortSignal | undefin
 }
 
 function refusal(error: Error, { acme, proxy }: Config): OperatorError {
-  const cause = error.message.replace(/\s+/g, ' ').replace(/\.$/, '');
+  const cause = `${acme?.directory} gave no certificate: ${error.message.replace(/\s+/g, ' ').replace(/\.$/, '')}.`;
+  if ('isAxiosError' in error)
+    return new OperatorError(`${cause} Check acme.directory, and for a private CA acme.ca.`);
   const way = proxy ? 'port 80 through the proxy' : 'TCP port 443';
-  const remedy =
-    'isAxiosError' in error
-      ? 'Check acme.directory, and for a private CA acme.ca'
-      : `Check that each name leads to this machine, and that the CA can reach its ${way}; "sotto doctor" helps`;
-  return new OperatorError(`${acme?.directory} gave no certificate: ${cause}. ${remedy}.`);
+  return new LastingError(
+    `${cause} Check that each name leads to this machine, and that the CA can reach its ${way}.`,
+  );
 }

@@ -3,7 +3,8 @@
 mod settings;
 mod stats;
 
-use std::net::SocketAddr;
+use std::net::{SocketAddr, TcpStream};
+use std::os::fd::BorrowedFd;
 
 use napi::{Error, Result};
 use napi_derive::napi;
@@ -172,6 +173,19 @@ impl Relay {
                 .map(|()| streams.tls = tls.or(streams.tls.take()))
         });
         Ok(applied.ok_or_else(closed)??)
+    }
+
+    /// A connection that cannot be taken, for want of a descriptor, is refused like one over a limit.
+    #[napi]
+    pub fn adopt(&self, descriptor: i32, read: &[u8]) -> Result<()> {
+        require(descriptor >= 0, "The socket is closed.")?;
+        #[allow(unsafe_code, reason = "Node knows its sockets by number")]
+        // SAFETY: the caller's socket owns the descriptor, and only this thread could close it.
+        let borrowed = unsafe { BorrowedFd::borrow_raw(descriptor) };
+        if let Ok(own) = borrowed.try_clone_to_owned() {
+            self.running()?.adopt(TcpStream::from(own), read.to_vec());
+        }
+        Ok(())
     }
 
     #[napi]

@@ -7,6 +7,7 @@ pub mod stream;
 pub mod streams;
 
 use std::io;
+use std::net::TcpStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::thread::{self, JoinHandle};
@@ -61,6 +62,16 @@ impl Running {
         self.waker.wake().ok()?;
         result.recv().ok()
     }
+
+    /// Hands over a TLS client that was accepted elsewhere, where `read` was taken from it. Does not wait.
+    pub fn adopt(&self, socket: TcpStream, read: Vec<u8>) {
+        let job: Job = Box::new(move |engine| engine.adopt(socket, &read));
+        if let Some((jobs, _)) = &self.thread {
+            // If the thread has stopped, the job is dropped, and that closes the socket.
+            let _ = jobs.send(job);
+            let _ = self.waker.wake();
+        }
+    }
 }
 
 impl Drop for Running {
@@ -74,16 +85,20 @@ impl Drop for Running {
     }
 }
 
+/// A bug costs one batch or one job, not every call.
+fn survive(engine: &mut Engine, work: impl FnOnce(&mut Engine)) {
+    if catch_unwind(AssertUnwindSafe(|| work(engine))).is_err() {
+        engine.node.cx.counters.internal_errors += 1;
+        engine.node.cx.out.clear();
+    }
+}
+
 fn run(mut engine: Engine, jobs: &Receiver<Job>) {
     loop {
-        // A bug costs one batch, not every call.
-        if catch_unwind(AssertUnwindSafe(|| engine.turn())).is_err() {
-            engine.node.cx.counters.internal_errors += 1;
-            engine.node.cx.out.clear();
-        }
+        survive(&mut engine, Engine::turn);
         loop {
             match jobs.try_recv() {
-                Ok(job) => job(&mut engine),
+                Ok(job) => survive(&mut engine, job),
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => {
                     engine.node.close();

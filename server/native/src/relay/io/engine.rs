@@ -100,6 +100,11 @@ impl Engine {
         self.send();
     }
 
+    pub fn adopt(&mut self, socket: std::net::TcpStream, read: &[u8]) {
+        self.streams
+            .adopt(&mut self.node, self.poll.registry(), socket, read);
+    }
+
     /// Tells whether more may be waiting.
     fn serve(&mut self, number: usize) -> bool {
         let node = &mut self.node;

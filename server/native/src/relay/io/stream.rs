@@ -84,6 +84,19 @@ impl Stream {
         })
     }
 
+    /// Gives TLS the start of the handshake, which someone else has read from the socket.
+    pub fn catch_up(&mut self, mut read: &[u8]) -> io::Result<()> {
+        let tls = self.tls.as_mut().ok_or(ErrorKind::InvalidInput)?;
+        while tls.read_tls(&mut read)? > 0 {
+            tls.process_new_packets().map_err(io::Error::other)?;
+            // An empty read would pass for the end of the connection.
+            if read.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Reads once, and hands over each whole message. Tells whether more may be waiting. Any error,
     /// the stream's end among them, is the end of the connection.
     pub fn read(&mut self, mut deliver: impl FnMut(&[u8])) -> io::Result<bool> {

@@ -64,13 +64,43 @@ impl Streams {
         match listener.accept() {
             Ok((socket, address)) => {
                 let outcome = self.admit(node.cx.now, registry, socket, address, is_tls);
-                node.cx.counters.note(outcome);
+                node.cx.counters.note(outcome.map(drop));
                 true
             }
             Err(error) => error.kind() == ErrorKind::ConnectionAborted,
         }
     }
 
+    /// Takes a TLS client from a port that is shared, under the limits that hold for all others.
+    pub fn adopt(
+        &mut self,
+        node: &mut Node,
+        registry: &Registry,
+        socket: std::net::TcpStream,
+        read: &[u8],
+    ) {
+        let Ok(peer) = socket
+            .set_nonblocking(true)
+            .and_then(|()| socket.peer_addr())
+        else {
+            return;
+        };
+        // That port may serve both families, and then shows IPv4 as IPv6 (RFC 4291 section 2.5.5.2).
+        let address = SocketAddr::new(peer.ip().to_canonical(), peer.port());
+        let socket = TcpStream::from_std(socket);
+        match self.admit(node.cx.now, registry, socket, address, true) {
+            // The socket is writable, so the next turn sends the answer.
+            Ok(number) => {
+                let stream = self.open.get_mut(&number);
+                if stream.is_some_and(|stream| stream.catch_up(read).is_err()) {
+                    self.close(node, number);
+                }
+            }
+            Err(reason) => node.cx.counters.note(Err(reason)),
+        }
+    }
+
+    /// Gives the new stream's number.
     fn admit(
         &mut self,
         now: Millis,
@@ -78,7 +108,7 @@ impl Streams {
         mut socket: TcpStream,
         address: SocketAddr,
         is_tls: bool,
-    ) -> Outcome {
+    ) -> Result<usize, Dropped> {
         let owner = subscriber(address.ip());
         Dropped::Rate.unless(self.open.len() < self.limits.allocations + SPARE)?;
         Dropped::Rate.unless(self.per_address.of(&owner) < self.limits.allocations_per_address)?;
@@ -108,7 +138,7 @@ impl Streams {
         self.open
             .insert(number, stream.or(Err(Dropped::Congestion))?);
         self.per_address.add(owner);
-        Ok(())
+        Ok(number)
     }
 
     /// Tells whether more may be waiting.
