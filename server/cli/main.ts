@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { CONFIG_FILE } from '../domain/config.ts';
+import { LastingError } from '../errors.ts';
 import { addClusterCommands } from './cluster.ts';
+import { addDoctorCommand } from './doctor.ts';
 import { addInitCommand } from './init.ts';
 import { addLoadTestCommands } from './loadtest.ts';
 import { addAdminCommands, addBackupCommands, addKeyCommands } from './operations.ts';
@@ -37,6 +39,7 @@ const program = new Command('sotto')
 addStartCommand(program);
 addInitCommand(program);
 addServeCommands(program);
+addDoctorCommand(program);
 addUserCommands(program);
 addDeviceCommands(program);
 addPeerCommands(program);
@@ -52,5 +55,5 @@ try {
   await program.parseAsync();
 } catch (error) {
   console.error(`sotto: ${explain(error as Error)}`);
-  process.exitCode = 1;
+  process.exitCode = error instanceof LastingError ? error.exitCode : 1;
 }

@@ -5,6 +5,7 @@ import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { CONFIG_FILE, type Config, hostOf, LOOPBACK, turnsOf } from '../domain/config.ts';
+import type { Domain } from '../domain/domain.ts';
 import { OperatorError } from '../errors.ts';
 import { generateRelayKey, isRelayAvailable } from '../native/relay.ts';
 import type { CertificateKeeper } from '../tls/keeper.ts';
@@ -37,7 +38,7 @@ export async function startRelays(
 ): Promise<{ office: RelayOffice; turn?: Taker }> {
   const { domain, directory, certificates, lan, log } = options;
   const { config, relays } = domain;
-  const keys = config.cluster ? relayKeysOf(domain.keys, config.cluster.node) : await keysIn(domain.folder);
+  const keys = await relayKeysIn(domain);
   const office = new RelayOffice(domain, directory, keys.turn);
   onClose(followShares(options));
 
@@ -71,6 +72,9 @@ export async function startRelays(
   office.onChange = relay.refresh;
   return { office, turn: relay.adopt };
 }
+
+export const relayKeysIn = async ({ config, keys, folder }: Domain) =>
+  config.cluster ? relayKeysOf(keys, config.cluster.node) : keysIn(folder);
 
 async function keysIn(folder: string): Promise<z.infer<typeof keysSchema>> {
   const path = join(folder, KEYS_FILE);

@@ -12,7 +12,7 @@ import { ports } from './ports.ts';
 import { address, domainName, network } from './values.ts';
 
 const sections = z.strictObject({
-  version: z.literal(1).describe('1; a file with a later version needs a later release of Sotto'),
+  version: z.literal(1).describe('1, without quotes; a later version needs a later release'),
   domain: domainName,
 
   ...hosting,

@@ -70,6 +70,7 @@ export interface TurnClient {
 export async function allocate(
   dial: Dial,
   login: { username: string; credential: string },
+  patienceMs = GIVE_UP_MS,
 ): Promise<TurnClient> {
   const responses = new EventEmitter();
   let client: TurnClient | undefined;
@@ -83,7 +84,7 @@ export async function allocate(
   async function request(method: number, attributes: (id: Buffer) => stun.Attributes) {
     const id = Buffer.concat([stun.MAGIC_COOKIE, randomBytes(12)]);
     const message = stun.encode(method, id, [...attributes(id), ...signature], key);
-    const answered = once(responses, id.toString('hex'), { signal: AbortSignal.timeout(GIVE_UP_MS) });
+    const answered = once(responses, id.toString('hex'), { signal: AbortSignal.timeout(patienceMs) });
     transport.send(message);
     const retries = setInterval(() => transport.send(message), RETRY_MS);
     const response = stun.attributesOf((await answered.finally(() => clearInterval(retries)))[0]);

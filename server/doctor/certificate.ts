@@ -1,0 +1,60 @@
+/** The certificate on disk. Whether clients trust it shows when the ports are tried. */
+import { X509Certificate } from 'node:crypto';
+import { isIP } from 'node:net';
+import type { Certified } from '../domain/authority.ts';
+import { localCertificate, readAuthorities, readCertified } from '../domain/certificates.ts';
+import { certifiedNames } from '../domain/config.ts';
+import { OperatorError } from '../errors.ts';
+import { readAcmeState } from '../tls/acme-state.ts';
+import { validityOf } from '../tls/keeper.ts';
+import { type Finding, fault, ok, type Patient, warning } from './finding.ts';
+
+/** Renewal begins with a third of its life left, so by this share it has been failing for a while. */
+const OVERDUE_SHARE = 1 / 6;
+const WARNING_MS = 21 * 86_400_000;
+
+export async function checkCertificate(patient: Patient): Promise<Finding[]> {
+  try {
+    return [await examine(patient)];
+  } catch (error) {
+    if (!(error instanceof OperatorError)) throw error;
+    return [fault('certificate_unusable', 'The server cannot start with its certificates', error.message)];
+  }
+}
+
+async function examine({ domain: { folder, config } }: Patient): Promise<Finding> {
+  const { certificate, key, client_ca } = config.tls;
+  const names = certifiedNames(config);
+  await readAuthorities(folder, client_ca, 'tls.client_ca');
+  if (certificate && key)
+    return judge(await readCertified(folder, certificate, key), names, `Replace ${certificate} and its key.`);
+
+  if (config.acme) {
+    const stored = (await readAcmeState(folder, config))?.certificate;
+    const remedy = 'Mend the other faults and restart the server, whose log says why an order fails.';
+    return stored
+      ? judge(stored, names, remedy)
+      : fault('certificate_missing', `${config.acme.directory} has given no certificate yet`, remedy);
+  }
+
+  await localCertificate(folder, config);
+  if (!config.public) return ok('It comes from the local CA');
+  return warning(
+    'certificate_local',
+    'It comes from the local CA, which only those who install ca.crt trust',
+    'Name a CA under [acme], or files under [tls].',
+  );
+}
+
+function judge(certificate: Certified, names: string[], remedy: string): Finding {
+  const leaf = new X509Certificate(certificate.cert);
+  const { from, to } = validityOf(certificate);
+  const [now, until] = [Date.now(), new Date(to).toISOString().slice(0, 10)];
+  const lacking = names.filter((name) => !(isIP(name) ? leaf.checkIP(name) : leaf.checkHost(name)));
+  if (lacking.length > 0) return fault('certificate_names', `It does not name ${lacking.join(', ')}`, remedy);
+  if (now < from) return fault('certificate_early', 'It is not valid yet', "Set this machine's clock.");
+  if (now > to) return fault('certificate_expired', `It expired on ${until}`, remedy);
+  if (to - now < Math.min((to - from) * OVERDUE_SHARE, WARNING_MS))
+    return warning('certificate_expiring', `It expires on ${until}`, remedy);
+  return ok(`It names ${names.join(', ')} until ${until}`);
+}

@@ -1,0 +1,80 @@
+/** `sotto doctor`. It contacts only this domain's own names and relays, its peers, its CA and `clock`. */
+import { lookup } from 'node:dns/promises';
+import { rootCertificates } from 'node:tls';
+import { AUTHORITY_FILE, readAuthorities } from '../domain/certificates.ts';
+import { type Environment, strayVariables } from '../domain/config/environment.ts';
+import { usesLocalAuthority } from '../domain/config.ts';
+import type { Domain } from '../domain/domain.ts';
+import { Directory } from '../federation/directory.ts';
+import { createLog } from '../log.ts';
+import { relayKeysIn } from '../relay/embedded.ts';
+import { RelayOffice } from '../relay/office.ts';
+import { createQuotas } from '../state/quotas.ts';
+import { checkCertificate } from './certificate.ts';
+import { checkClock } from './clock.ts';
+import { checkNames } from './dns.ts';
+import { type Finding, type Patient, skipped, warning } from './finding.ts';
+import { checkPeer } from './peers.ts';
+import { checkPorts } from './ports.ts';
+import { checkRelays } from './relays.ts';
+import { checkServer } from './server.ts';
+
+const PATIENCE_MS = 5000;
+
+export interface DoctorOptions extends Partial<Pick<Patient, 'resolve' | 'patienceMs'>> {
+  /** A private CA that clients trust, in PEM. */
+  ca?: string | undefined;
+  /** The URL of a server whose clock is right. */
+  clock?: string | undefined;
+  env?: Environment;
+}
+
+export type Diagnosis = (Finding & { check: string })[];
+
+const resolveName = (name: string) =>
+  lookup(name, { all: true }).then(
+    (answers) => [...new Set(answers.map(({ address }) => address))],
+    () => [],
+  );
+
+export async function diagnose(domain: Domain, options: DoctorOptions = {}): Promise<Diagnosis> {
+  const { config, folder, db } = domain;
+  const { resolve = resolveName, patienceMs = PATIENCE_MS, env = process.env } = options;
+  // If it is unreadable, the check of the certificate says so.
+  const local =
+    usesLocalAuthority(config) && (await readAuthorities(folder, AUTHORITY_FILE, '').catch(() => ''));
+  const roots = [...rootCertificates, ...[local, options.ca].filter((ca) => typeof ca === 'string')];
+  const patient: Patient = { domain, resolve, roots, patienceMs };
+
+  const peers = await db.selectFrom('peers').selectAll().orderBy('domain').execute();
+  const directory = new Directory(
+    domain.peers,
+    createQuotas({ spareLoopback: true }),
+    createLog({ write() {} }),
+  );
+  const clocks = [options.clock, config.acme?.directory, ...peers.map(({ url }) => url)];
+  const server = await checkServer(patient);
+  const untried = [skipped('server_stopped', 'Not tried, since the server does not run', 'Start it.')];
+
+  const checks: Record<string, Finding[] | Promise<Finding[]>> = {
+    settings: strayVariables(env).map((name) =>
+      warning('variable_unknown', `${name} is set, but is not a setting`, 'Correct its name, or unset it.'),
+    ),
+    dns: checkNames(patient),
+    certificate: checkCertificate(patient),
+    clock: checkClock(
+      patient,
+      clocks.filter((url) => url !== undefined),
+    ),
+    server: server.findings,
+    ports: server.runs ? checkPorts(patient) : untried,
+    peers: Promise.all(peers.map((peer) => checkPeer(patient, directory, peer))),
+    relays: server.runs
+      ? relayKeysIn(domain).then(({ turn }) => checkRelays(patient, new RelayOffice(domain, directory, turn)))
+      : untried,
+  };
+  const results = Object.entries(checks).map(async ([check, findings]) =>
+    (await findings).map((finding) => ({ check, ...finding })),
+  );
+  return (await Promise.all(results)).flat();
+}

@@ -1,0 +1,59 @@
+/** Each peer, by the same steps as a call to it. */
+import { DocumentError } from '../../shared/domain-document.ts';
+import { LOOPBACK } from '../domain/config.ts';
+import type { Directory } from '../federation/directory.ts';
+import { fetchDocument } from '../federation/fetch-document.ts';
+import { readHop } from '../federation/hop.ts';
+import type { Peer } from '../federation/peers.ts';
+import { type Finding, fault, ok, type Patient, skipped } from './finding.ts';
+import { codeOf, visiting } from './probes.ts';
+
+const isAboutCertificate = (code: string) => /CERT|UNABLE_TO_VERIFY/.test(code);
+
+export async function checkPeer(patient: Patient, directory: Directory, peer: Peer): Promise<Finding> {
+  const { domain, url } = peer;
+  const repeat = (option: string) => `repeat "sotto peer add ${domain}" with ${option}.`;
+  const certificateFault = (what: string, code: string) =>
+    fault(
+      'peer_certificate',
+      `The certificate of ${what} is refused (${code})`,
+      `Tell its operator or, for a private CA, ${repeat('--ca')}`,
+    );
+  try {
+    await fetchDocument(domain, peer);
+  } catch (error) {
+    const code = codeOf(error);
+    if (isAboutCertificate(code)) return certificateFault(url, code);
+    if (code === 'expired')
+      return fault(
+        'peer_expired',
+        `The document of ${domain} has expired`,
+        'Set the clock here, or tell its operator.',
+      );
+    const remedy = `Ask its operator whether it runs, or ${repeat('the right --url')}`;
+    return error instanceof DocumentError || error instanceof SyntaxError || code.startsWith('http_')
+      ? fault('peer_document', `${url} does not give the document of ${domain} (${code})`, remedy)
+      : fault('peer_unreachable', `${domain} does not answer at ${url} (${code})`, remedy);
+  }
+
+  const uri = await directory.route(domain, LOOPBACK);
+  const hop = uri && readHop(uri);
+  const way = hop && (await directory.dial(hop));
+  const remedy = `Ask its operator to open that port, or ${repeat('another --via')}`;
+  if (!hop || !way) return fault('peer_sip', `The SIP address of ${domain} does not resolve`, remedy);
+  if (hop.transport === 'udp')
+    return skipped('peer_udp', `${domain} gives its document; ${uri} cannot be tried`, 'Place a call to it.');
+  try {
+    const place = {
+      address: way.address,
+      port: hop.port,
+      name: hop.transport === 'tls' ? hop.host : undefined,
+    };
+    await visiting({ ...patient, roots: way.ca }, place, () => {});
+    return ok(`${domain} gives its document, and answers at ${uri}`);
+  } catch (error) {
+    const code = codeOf(error);
+    if (isAboutCertificate(code)) return certificateFault(uri, code);
+    return fault('peer_sip', `${domain} does not answer at ${uri} (${code})`, remedy);
+  }
+}

@@ -1,0 +1,98 @@
+/** Tries the running server under its public names, on each of their addresses. */
+import { once } from 'node:events';
+import { ROUTES } from '../../shared/api.ts';
+import { DOCUMENT_PATH } from '../../shared/domain-document.ts';
+import { hostOf, secureOriginOf, sipsOf } from '../domain/config.ts';
+import { isPublicName } from '../federation/address-guard.ts';
+import { hostOfUrl } from '../federation/peers.ts';
+import { SOURCE_PATH, type SourceReport } from '../http/proxy.ts';
+import { type Finding, fault, ok, type Patient, warning } from './finding.ts';
+import { get, labelOf, type Place, placeOf, unreachable, visiting } from './probes.ts';
+import { isOwnDocument } from './server.ts';
+
+/** RFC 5626 section 4.4.1. */
+const [PING, PONG] = ['\r\n\r\n', '\r\n'];
+/** RFC 5737: nobody's. */
+const CLAIMED = '192.0.2.99';
+
+export async function checkPorts(patient: Patient): Promise<Finding[]> {
+  const { config } = patient.domain;
+  const origin = secureOriginOf(config);
+  const { host, port } = sipsOf(config);
+  const findings = [
+    ...(await patient.resolve(hostOf(config))).map((address) => checkPage(patient, origin, address)),
+    ...(await patient.resolve(host)).map((address) => checkSip(patient, { address, port, name: host })),
+  ];
+  const home = `https://${config.domain}`;
+  if (config.public && origin !== home && isPublicName(config.domain))
+    findings.push(checkDocument(patient, home));
+  return Promise.all(findings);
+}
+
+async function checkPage(patient: Patient, origin: string, address: string): Promise<Finding> {
+  const place = placeOf(new URL(origin), address);
+  const ask = (path: string, headers = {}) => get(patient, place, new URL(origin + path), headers);
+  try {
+    const { status, body } = await ask(DOCUMENT_PATH);
+    if (!isOwnDocument(patient, body)) {
+      const { proxy, ports } = patient.domain.config;
+      const remedy = proxy
+        ? `Have the proxy pass everything to 127.0.0.1:${ports.http}.`
+        : 'Point the name, and any forwarding, at this machine.';
+      return fault('page_other', `Another server answers at ${labelOf(place)} (HTTP ${status})`, remedy);
+    }
+    const plain: SourceReport = JSON.parse((await ask(SOURCE_PATH)).body);
+    if (plain.ignored) {
+      const text = 'A proxy serves the page but is not trusted, so all clients share its limits';
+      return fault('proxy_untrusted', text, `Add "${plain.address}" to proxy.trusted.`);
+    }
+    if ((await ask(SOURCE_PATH, { 'x-forwarded-for': CLAIMED })).body.includes(`"${CLAIMED}"`)) {
+      const remedy = 'Have it set X-Forwarded-For to the address of its client, as deploy/nginx.conf does.';
+      return fault('proxy_forgeable', 'The proxy lets a client claim any address', remedy);
+    }
+    // RFC 6455 section 4.1. Without the subprotocol the edge answers 400, and a request that is no upgrade gets 404.
+    if ((await ask(ROUTES.sip, { connection: 'Upgrade', upgrade: 'websocket' })).status === 404) {
+      const remedy = 'Have it pass the Upgrade and Connection headers on, as deploy/nginx.conf does.';
+      return fault('proxy_websocket', 'The proxy does not pass WebSocket, so no browser can call', remedy);
+    }
+    return ok(`The page is at ${labelOf(place)}`);
+  } catch (error) {
+    return unreachable('The page', place, error);
+  }
+}
+
+async function checkSip(patient: Patient, place: Place): Promise<Finding> {
+  const other = fault(
+    'sip_other',
+    `What answers at ${labelOf(place)} is not SIP`,
+    'Forward that port to this server.',
+  );
+  let isOpen = false;
+  try {
+    const isSip = await visiting(patient, place, async (socket) => {
+      isOpen = true;
+      // Beyond the handshake, only those with a client certificate are answered.
+      if (patient.domain.config.tls.client_ca) return true;
+      socket.write(PING);
+      return String(await once(socket, 'data')) === PONG;
+    });
+    return isSip ? ok(`SIP over TLS is at ${labelOf(place)}`) : other;
+  } catch (error) {
+    return isOpen ? other : unreachable('SIP over TLS', place, error);
+  }
+}
+
+/** Other domains look for the document under the domain's own name, on port 443. */
+export async function checkDocument(patient: Patient, origin: string): Promise<Finding> {
+  const url = new URL(origin + DOCUMENT_PATH);
+  const [address] = await patient.resolve(hostOfUrl(url));
+  // Whatever the cause, the remedy is the same.
+  const answer = address && (await get(patient, placeOf(url, address), url).catch(() => undefined));
+  if (answer && isOwnDocument(patient, answer.body)) return ok(`Other domains find ${url}`);
+  const own = secureOriginOf(patient.domain.config);
+  return warning(
+    'document_missing',
+    `Other domains do not find ${url}`,
+    `Have that server proxy it, without a redirect, from ${own}. Or each runs "sotto peer add" with that URL.`,
+  );
+}
