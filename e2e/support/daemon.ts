@@ -2,7 +2,9 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-export const MAIN = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
+/** `npm run check:install` names an installed copy. */
+export const MAIN =
+  process.env.INSTALLED_SOTTO ?? fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
 
 const START_DEADLINE = 60_000;
 const STOP_DEADLINE = 15_000;

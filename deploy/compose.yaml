@@ -1,0 +1,29 @@
+# docker compose run --rm sotto init --domain example.org --public --acme
+# docker compose up -d
+name: sotto
+
+services:
+  sotto:
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    # Published ports can hide the clients' addresses, and would change the numbers of the media ports.
+    network_mode: host
+    volumes:
+      - data:/var/lib/sotto/data
+    restart: unless-stopped
+    # A stop waits for calls, up to calls.drain_seconds.
+    stop_grace_period: 330s
+    read_only: true
+    tmpfs:
+      - /tmp
+    cap_drop:
+      - ALL
+    cap_add:
+      - NET_BIND_SERVICE
+    ulimits:
+      nofile: 262144
+      core: 0
+
+volumes:
+  data:

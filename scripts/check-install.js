@@ -1,0 +1,58 @@
+/**
+ * `npm run check:install [-- tarball|git]`: installs Sotto outside the checkout as an operator would, and has two
+ * browsers call through it. The git URL gives the last commit. It compiles much, and so is no part of `npm test`.
+ */
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { findChromium } from './lib/chromium.js';
+import { installDependencies } from './lib/dependencies.js';
+import { bin, Failure, main, outputOf, ROOT, run, say } from './lib/shell.js';
+
+async function must(what, command, options) {
+  if (!(await run(command, options))) throw new Failure(`${what} failed; the cause is above.`);
+}
+
+const install = (source, cwd, env = process.env) =>
+  must('The install', ['npm', 'install', '--no-audit', '--no-fund', source], { cwd, env });
+
+const WAYS = {
+  async tarball(folder) {
+    await must('Packing', ['npm', 'pack', '--loglevel=error', '--pack-destination', folder]);
+    const tarball = readdirSync(folder).find((name) => name.endsWith('.tgz'));
+    // Rust's tools are hidden behind ones that fail, and leave a mark.
+    const [shims, mark] = [join(folder, 'shims'), join(folder, 'rust-was-run')];
+    mkdirSync(shims);
+    for (const tool of ['cargo', 'rustc'])
+      writeFileSync(join(shims, tool), `#!/bin/sh\ntouch '${mark}'\nexit 1\n`, { mode: 0o755 });
+    await install(`./${tarball}`, folder, { ...process.env, PATH: shims + delimiter + process.env.PATH });
+    if (existsSync(mark)) throw new Failure('Installing the tarball asked for Rust.');
+  },
+
+  git: (folder) =>
+    install(`git+${pathToFileURL(ROOT)}#${outputOf(['git', 'rev-parse', 'HEAD']).trim()}`, folder),
+};
+
+await main(async () => {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WAYS);
+  if (!names.every((name) => Object.hasOwn(WAYS, name))) throw new Failure('Give tarball, git, or nothing.');
+  await installDependencies();
+  const CHROMIUM = await findChromium();
+
+  for (const name of names) {
+    say(`\n== From a ${name === 'git' ? 'git URL' : name}`);
+    const folder = mkdtempSync(join(tmpdir(), 'sotto-install-'));
+    try {
+      writeFileSync(join(folder, 'package.json'), '{}');
+      await WAYS[name](folder);
+      const INSTALLED_SOTTO = join(folder, 'node_modules/.bin/sotto');
+      await must('The command', [INSTALLED_SOTTO, '--help'], { cwd: folder, stdout: 'ignore' });
+      const env = { ...process.env, CHROMIUM, INSTALLED_SOTTO, LONG_TESTS: 'true' };
+      await must('The call', bin('playwright', 'test', 'installed'), { env });
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+  say(`\nInstalled and called: ${names.join(', ')}.`);
+});
