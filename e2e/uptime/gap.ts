@@ -8,7 +8,7 @@ const SOME_SAMPLES = 9600;
 export function keepCallConnection(): void {
   const { addTrack } = RTCPeerConnection.prototype;
   RTCPeerConnection.prototype.addTrack = function (...args) {
-    Object.assign(window, { lastConnection: this });
+    Object.defineProperty(window, 'lastConnection', { get: () => this, set() {}, configurable: true });
     return addTrack.apply(this, args);
   };
 }

@@ -106,7 +106,7 @@ test('a hidden caller’s call to another domain survives each change of network
     expect(message).not.toMatch(/winston|julia|Sotto-Owner/);
   }
 
-  await test.step('sockets that close do not interrupt it, and the BYE finds the new ones', async () => {
+  await test.step('sockets that close do not end it, and the BYE finds the new ones', async () => {
     const before = registrations(julia);
     for (const { network } of [winston, julia]) network.reset();
     await expect.poll(() => registrations(julia)).toBeGreaterThan(before);
