@@ -11,6 +11,7 @@ export {
   parseAddress,
   parseMessage,
   StreamFramer,
+  startEdge,
 } from './edge/index.ts';
 export { OperatorError } from './errors.ts';
 export { HASHES } from './hashes.ts';

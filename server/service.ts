@@ -12,6 +12,7 @@ import type { Domain } from './domain/domain.ts';
 import { importSigningKey } from './domain/keys.ts';
 import { type Edge, type EdgeOptions, startEdge } from './edge/index.ts';
 import { Directory } from './federation/directory.ts';
+import { openOrdinaryDomains } from './federation/ordinary.ts';
 import { publishDocument } from './federation/own-document.ts';
 import { createHttpApp } from './http/app.ts';
 import { openWebPorts } from './http/ports.ts';
@@ -22,7 +23,9 @@ import type { createOpener } from './native/index.ts';
 import { createWaker } from './push/waker.ts';
 import { Recorder } from './records/recorder.ts';
 import { startRelays } from './relay/embedded.ts';
+import { withVisitors } from './roaming/proxy.ts';
 import { Application } from './sip/application.ts';
+import type { Context } from './sip/context.ts';
 import { type EngineAddress, EngineConnection } from './sip/engine.ts';
 import { createQuotas } from './state/quotas.ts';
 import { startCertificates } from './tls/start.ts';
@@ -76,7 +79,7 @@ async function assemble(
     { spareLoopback: !config.public, exempt: config.limits.exempt },
     node.createLimiter,
   );
-  const directory = new Directory(domain.peers, quotas, log);
+  const directory = new Directory(domain.peers, quotas, log, await openOrdinaryDomains(domain, quotas));
   const tickets = new TicketOffice(keyring);
   const recorder = config.records.enabled ? new Recorder(domain, keyring, log) : undefined;
 
@@ -87,8 +90,8 @@ async function assemble(
   onClose(() => edge?.close());
   certificates.serve((certificate) => edge?.useCertificate(certificate));
 
-  const connection = new EngineConnection();
-  const application = new Application(connection.engine, {
+  const connection = new EngineConnection(log, drachtio && dial);
+  const context: Context = {
     config,
     node: node.id,
     hops: node.hops,
@@ -110,7 +113,8 @@ async function assemble(
     log,
     record: recorder?.add,
     transportOf: (request) => connection.transportOf(request),
-  });
+  };
+  const application = new Application(connection.engine, context);
 
   const stats = () => ({ calls: application.calls, ...edge?.stats() });
   const up = () => connection.connected && node.outages().length === 0;
@@ -129,6 +133,7 @@ async function assemble(
     domain,
     opener: opener.kind,
     certify,
+    signingKey,
     ownDocument: publishDocument(domain, keyring, signingKey, ca, () => office.exits()),
     directory,
     tickets,
@@ -139,7 +144,8 @@ async function assemble(
     outages: node.outages,
     log,
   });
-  const served = { request: app.routing, upgrade: edge?.upgrade, sip: edge?.adopt, turn };
+  const upgrade = withVisitors(context, edge?.upgrade ?? connection.bridge.upgrade);
+  const served = { request: app.routing, upgrade, sip: edge?.adopt, turn };
   await openWebPorts({ config, lan, certificates, challenges, ...served }, onClose);
 
   onClose(() => connection.close());

@@ -23,9 +23,19 @@ export const ROUTES = {
   certificate: '/api/v1/certificate',
   /** POST `RelayRequest`, as a device, once for each call: `RelayGrant`. */
   relays: '/api/v1/relays',
+  /** POST `{domain}`, as a device: `VisitPass`. GET, with that pass: the worker. */
+  visit: '/api/v1/visit',
   /** SIP over WebSocket (RFC 7118). */
   sip: '/sip',
 } as const;
+
+/** `/sip?visit` is a domain's outbound proxy for the users of other domains. */
+export const VISIT_QUERY = 'visit';
+
+export interface VisitPass {
+  /** The path of a worker that may open a socket to that proxy. It is good for 30 s. */
+  worker: string;
+}
 
 /** An invitation is `<origin>/#invite=<token>`. A fragment reaches no server log or proxy. */
 export const INVITE_PARAMETER = 'invite';
@@ -38,6 +48,8 @@ export interface Service {
   modes: Mode[];
   /** What opens sealed IDs on this server: the addon, or the slower code of `shared/`. */
   opener: 'native' | 'webcrypto';
+  /** Whether the operator lets calls go to some ordinary SIP domains. */
+  ordinary?: true;
 }
 
 /** For Digest in SIP, and for Basic authentication in HTTP. */
@@ -126,6 +138,9 @@ export interface ApiError {
 export const MODE_HEADER = 'Sotto-Mode';
 /** On the same INVITE: a `Provenance`. */
 export const PROVENANCE_HEADER = 'Sotto-Provenance';
+
+/** `1` on an INVITE from a device: the person chose to call a domain that does not run Sotto. */
+export const ORDINARY_HEADER = 'Sotto-Ordinary';
 
 /** On an INVITE with a hello, from caller to callee: the tag that ties the hello to its target. */
 export const HELLO_TAG_HEADER = 'Sotto-Hello-Tag';

@@ -7,6 +7,7 @@ import './styles/contacts.css';
 import './styles/call.css';
 import './styles/keys.css';
 import './styles/links.css';
+import './styles/interop.css';
 import { Failure } from './failure.ts';
 import { findObstacle } from './support.ts';
 import { Obstacle } from './views/obstacle.tsx';

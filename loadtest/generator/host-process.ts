@@ -9,12 +9,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  createAuthority,
   createLog,
   createOpener,
   type Domain,
   initDomain,
   type KeyType,
   openDomain,
+  type ServiceOptions,
+  startEdge,
   startService,
 } from '../../server/index.ts';
 
@@ -31,6 +34,7 @@ export interface DomainSettings {
   clientCa?: string | undefined;
   /** For calls that carry sound. */
   relay?: boolean;
+  drachtio?: ServiceOptions['drachtio'];
 }
 
 const root = await mkdtemp(join(tmpdir(), 'sotto-load-'));
@@ -51,12 +55,12 @@ async function repeatingOpener({ config, keys }: Domain): ReturnType<typeof crea
   };
 }
 
-async function serve(folder: string, relay: boolean): Promise<Domain> {
+async function serve(folder: string, relay: boolean, drachtio: ServiceOptions['drachtio']): Promise<Domain> {
   for (let attempt = 1; ; attempt++) {
     const domain = await openDomain(folder, randomInt(PORTS.first, PORTS.end));
     domain.config.relay.embedded = relay;
     try {
-      await startService(domain, { log, opener: await repeatingOpener(domain) });
+      await startService(domain, { log, drachtio, opener: await repeatingOpener(domain) });
       return domain;
     } catch (error) {
       await domain.close();
@@ -66,19 +70,39 @@ async function serve(folder: string, relay: boolean): Promise<Domain> {
 }
 
 const commands = {
-  async start({ name, accounts, keyType = 'rsa', clientCa, relay = false }: DomainSettings) {
+  async start({ name, accounts, keyType = 'rsa', clientCa, relay = false, drachtio }: DomainSettings) {
     const folder = join(root, name);
     await initDomain(folder, { domain: name });
     if (clientCa) await writeFile(join(folder, 'clients.pem'), clientCa);
     const settings = `[tls]\nkey_type = "${keyType}"\n${clientCa ? 'client_ca = "clients.pem"\n' : ''}`;
     await appendFile(join(folder, 'sotto.toml'), settings);
-    const domain = await serve(folder, relay);
+    const domain = await serve(folder, relay, drachtio);
     domains.push(domain);
     return {
       ports: domain.config.ports,
       ca: await readFile(join(folder, 'ca.crt'), 'utf8'),
       devices: await domain.devices.provision(Array.from({ length: accounts }, (_, index) => `user${index}`)),
     };
+  },
+
+  /** The edge alone, for a domain in another process. */
+  async startEdge({
+    secret,
+    ports,
+  }: {
+    secret: string;
+    ports: Record<'control' | 'sip' | 'sips' | 'ws', number>;
+  }) {
+    await startEdge({
+      secret,
+      controlPort: ports.control,
+      host: '127.0.0.1',
+      advertisedHost: '127.0.0.1',
+      ports: { udp: ports.sip, tcp: ports.sip, tls: ports.sips, ws: ports.ws, wss: ports.ws },
+      tls: await createAuthority('edge.test'),
+      dial: async () => undefined,
+      onError: (err) => log.error({ err }, 'The edge failed on a message'),
+    });
   },
 
   /** To the first domain. */

@@ -2,6 +2,7 @@
 import { withRig } from '../generator/rig.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { measureAccounts } from './accounts.ts';
+import { compareWithDrachtio } from './drachtio.ts';
 import { compareWithKamailio } from './kamailio.ts';
 import { measureModes, measureWorstCase } from './modes.ts';
 import { findProgram } from './programs.ts';
@@ -55,7 +56,9 @@ export async function runServerScenario(options: ScenarioOptions): Promise<Serve
   });
   if (target) return result;
   if (quick)
-    return note('A quick run leaves out 100,000 accounts, Kamailio and SIPp, and its intervals are wide.');
+    return note(
+      'A quick run leaves out 100,000 accounts, Kamailio, drachtio-server and SIPp, and its intervals are wide.',
+    );
 
   add(await withRig(options, (rig) => measureAccounts(rig, options)));
   const kamailio = process.platform === 'linux' && findProgram('kamailio');
@@ -64,6 +67,9 @@ export async function runServerScenario(options: ScenarioOptions): Promise<Serve
     result.skipped.push(
       'There is no comparison with Kamailio: it needs that program, and Linux to read its CPU time.',
     );
+  const drachtio = process.platform === 'linux' && findProgram('drachtio');
+  if (drachtio) add(await withRig(options, (rig) => compareWithDrachtio(rig, drachtio, options)));
+  else note('There is no comparison with drachtio-server: it needs Linux, and `drachtio` on PATH.');
   const sipp = findProgram('sipp');
   if (sipp) add({ sipp: await withRig(options, (rig) => checkAgainstSipp(rig, sipp, options)) });
   else result.skipped.push('The generator was not checked against SIPp, which is not installed.');

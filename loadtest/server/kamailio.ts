@@ -1,6 +1,6 @@
 /** Sotto's edge and application against Kamailio's stateful proxy, on the same authenticated calls. */
 import { randomUUID } from 'node:crypto';
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { drive, failureNotes, type Pace, type Run, warmUp } from '../generator/drive.ts';
@@ -10,8 +10,8 @@ import { LOOPBACK, type Meter, startHost } from '../generator/host.ts';
 import type { Rig } from '../generator/rig.ts';
 import { Traffic } from '../generator/traffic.ts';
 import { atMost, type ScenarioOptions } from '../scenario.ts';
-import { estimate, interleave, ratio, sum } from '../statistics.ts';
-import { freeUdpPort, launch, makeFolder } from './programs.ts';
+import { estimate, interleave, ratio } from '../statistics.ts';
+import { cpuMsOf, freeUdpPort, launch, makeFolder } from './programs.ts';
 import type { ProxyComparison } from './result.ts';
 
 const DOMAIN = 'minitrue.test';
@@ -56,16 +56,6 @@ request_route {
   else sl_send_reply("480", "Temporarily Unavailable");
 }
 `;
-
-/** Of a process and its children, as Linux's scheduler counts it. */
-async function cpuMsOf(pid: number | string): Promise<number> {
-  const tasks = (await readdir(`/proc/${pid}/task`)).map(async (task) => {
-    const read = (file: string) => readFile(`/proc/${pid}/task/${task}/${file}`, 'utf8');
-    const children = (await read('children')).match(/\d+/g) ?? [];
-    return Number.parseInt(await read('schedstat'), 10) / 1e6 + sum(await Promise.all(children.map(cpuMsOf)));
-  });
-  return sum(await Promise.all(tasks));
-}
 
 async function startKamailio(rig: Rig, program: string): Promise<{ home: Registrar; meter: Meter }> {
   const [folder, port, password] = [await makeFolder(rig), await freeUdpPort(), randomUUID()];

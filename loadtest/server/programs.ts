@@ -3,11 +3,12 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { LOOPBACK } from '../generator/host.ts';
 import type { Rig } from '../generator/rig.ts';
+import { sum } from '../statistics.ts';
 
 export const findProgram = (name: string): string | undefined =>
   [...(process.env.PATH?.split(delimiter) ?? []), '/usr/sbin']
@@ -34,4 +35,14 @@ export function launch(rig: Rig, program: string, args: (string | number)[], cwd
   const exited = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
   rig.defer(() => child.kill() && exited);
   return { pid: child.pid, exited };
+}
+
+/** Of a process and its children, as Linux's scheduler counts it. */
+export async function cpuMsOf(pid: number | string): Promise<number> {
+  const tasks = (await readdir(`/proc/${pid}/task`)).map(async (task) => {
+    const read = (file: string) => readFile(`/proc/${pid}/task/${task}/${file}`, 'utf8');
+    const children = (await read('children')).match(/\d+/g) ?? [];
+    return Number.parseInt(await read('schedstat'), 10) / 1e6 + sum(await Promise.all(children.map(cpuMsOf)));
+  });
+  return sum(await Promise.all(tasks));
 }

@@ -49,6 +49,13 @@ export interface ProxyComparison {
   cpuRatio: Estimate;
 }
 
+/** The same calls, on the edge and on drachtio-server. */
+export interface EngineComparison {
+  edgeCpuMsPerCall: Estimate;
+  drachtioCpuMsPerCall: Estimate;
+  cpuRatio: Estimate;
+}
+
 /** The same plain calls at the same rate, placed by the generator and by SIPp. */
 export interface GeneratorCheck {
   generator: { calls: number; failed: number; meanMs: number; cpuMsPerCall: number };
@@ -68,6 +75,8 @@ export interface ServerResult {
   kamailio: ProxyComparison | null;
   /** As fast as each server goes. */
   kamailioSaturated: ProxyComparison | null;
+  /** Each SIP engine in a process of its own, and the whole server on each. Absent without that program. */
+  drachtio?: Record<'engine' | 'whole', EngineComparison>;
   sipp: GeneratorCheck | null;
   goals: Goal[];
   /** Sentences for the report: the method, and what was left out and why. */

@@ -1,4 +1,6 @@
 export { type Edge, type EdgeOptions, startEdge } from './edge.ts';
+export { limits } from './limits.ts';
+export { looseResponse, type OwnStatus, responseHeaders } from './sip/build.ts';
 export { SipSyntaxError } from './sip/errors.ts';
 export { type FrameSink, StreamFramer } from './sip/framer.ts';
 export { param, parseAddress, parseUri, parseVia, uriParam } from './sip/grammar.ts';
@@ -13,3 +15,5 @@ export {
   serializeMessage,
 } from './sip/message.ts';
 export { type ParsedMessage, type ParsedRequest, type ParsedResponse, parseMessage } from './sip/parse.ts';
+export type { Dial, Place } from './transport/environment.ts';
+export { refuseUpgrade } from './transport/websocket.ts';

@@ -13,6 +13,17 @@ export function isPublicAddress(text: string): boolean {
   return global && address.range() === 'unicast';
 }
 
+/** `ranges` are addresses, or blocks in CIDR notation. */
+export function isInAny(text: string, ranges: string[]): boolean {
+  const address = ipaddr.process(text);
+  return ranges.some((range) => {
+    const block = ipaddr.parseCIDR(
+      range.includes('/') ? range : `${range}/${range.includes(':') ? 128 : 32}`,
+    );
+    return block[0].kind() === address.kind() && address.match(block);
+  });
+}
+
 export const isLoopbackHost = (host: string): boolean =>
   host === 'localhost' || (ipaddr.isValid(host) && ipaddr.process(host).range() === 'loopback');
 

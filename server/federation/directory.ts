@@ -1,13 +1,16 @@
 import { rootCertificates } from 'node:tls';
 import { LRUCache } from 'lru-cache';
+import { ROUTES } from '../../shared/api.ts';
 import type { DomainDocument } from '../../shared/domain-document.ts';
 import { importVerifyingKey } from '../../shared/signatures.ts';
+import type { Place } from '../edge/index.ts';
 import type { Log } from '../log.ts';
 import type { Quotas } from '../state/quotas.ts';
 import { resolveHost } from './address-guard.ts';
 import { fetchDocument } from './fetch-document.ts';
 import { formatHop, type Hop, readHop } from './hop.ts';
-import type { Peer, Peers } from './peers.ts';
+import type { Consent, OrdinaryDomains } from './ordinary.ts';
+import { hostOfUrl, type Peer, type Peers } from './peers.ts';
 
 const CACHE_MS = 300_000;
 const MAX_DOMAINS = 2000;
@@ -29,6 +32,7 @@ export class Directory {
   readonly #peers: Peers;
   readonly #quotas: Quotas;
   readonly #log: Log;
+  readonly #ordinary: OrdinaryDomains | undefined;
   /** By all that the operator said of the domain, so that `peer add` takes effect at once. */
   readonly #listings = new LRUCache<string, Promise<Listing | undefined>>({
     max: MAX_DOMAINS,
@@ -37,7 +41,8 @@ export class Directory {
   /** Only hops that a peer's entry or a verified document named may be dialled. */
   readonly #permits = new LRUCache<string, Permit>({ max: MAX_DOMAINS });
 
-  constructor(peers: Peers, quotas: Quotas, log: Log) {
+  constructor(peers: Peers, quotas: Quotas, log: Log, ordinary?: OrdinaryDomains) {
+    this.#ordinary = ordinary;
     this.#peers = peers;
     this.#quotas = quotas;
     this.#log = log;
@@ -47,14 +52,29 @@ export class Directory {
     return (await this.#peers.get(domain)) !== undefined;
   }
 
+  /** A peer always signs, so an unsigned request in its name is a forgery, or a proxy has stripped the signature. */
+  async takesUnsigned(domain: string): Promise<boolean> {
+    return this.#ordinary?.takesCallsFrom(domain) !== false && !(await this.isPeer(domain));
+  }
+
   /** `source` is the address of whoever made this necessary; a fetch counts against it. */
   async lookUp(domain: string, source: string): Promise<Listing | undefined> {
     return this.#listing(domain, await this.#peers.get(domain), source);
   }
 
-  /** The next hop to a domain, as a URI, or nothing if there is no permitted way. */
-  async route(domain: string, source: string): Promise<string | undefined> {
+  /** Where a Sotto domain takes SIP over WebSocket: beside its document. */
+  async socketOf(domain: string, source: string) {
     const peer = await this.#peers.get(domain);
+    if (!(await this.#listing(domain, peer, source))) return undefined;
+    const url = `${peer?.url ?? `https://${domain}`}${ROUTES.sip}`.replace(/^http/, 'ws');
+    const address = await resolveHost(hostOfUrl(new URL(url)), peer !== undefined);
+    return address ? { url, address, ca: peer?.ca ?? undefined } : undefined;
+  }
+
+  /** The next hop to a domain, as a URI, or nothing if there is no permitted way. */
+  async route(domain: string, source: string, consent?: Consent): Promise<string | undefined> {
+    const peer = await this.#peers.get(domain);
+    if (!peer && this.#ordinary?.serves(domain, consent)) return this.#ordinary.route(domain, source);
     // From loopback HTTP nobody can have changed the document, so the CA that it names is trusted.
     const trustsDocument = peer?.url.startsWith('http:') && !peer.ca;
     const needsDocument = !peer?.via || (trustsDocument && peer.via.endsWith('=tls'));
@@ -77,10 +97,11 @@ export class Directory {
     return uri;
   }
 
-  /** Answers the embedded edge, which asks before it connects. */
-  async dial(hop: Hop): Promise<{ address: string; ca?: string[] } | undefined> {
+  /** Is asked before the SIP engine connects anywhere. */
+  async dial(hop: Hop): Promise<Place | undefined> {
     const permit = this.#permits.get(formatHop(hop));
-    const address = permit && (await resolveHost(hop.host, permit.configured));
+    if (!permit) return this.#ordinary?.dial(hop);
+    const address = await resolveHost(hop.host, permit.configured);
     return address ? { address, ca: permit.ca } : undefined;
   }
 

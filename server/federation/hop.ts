@@ -19,5 +19,9 @@ export function readHop(uri: string): Hop | undefined {
   return port >= 1 && port <= 65535 ? { transport, host, port } : undefined;
 }
 
-export const formatHop = ({ transport, host, port }: Hop): string =>
+export const formatHop = ({
+  transport,
+  host,
+  port,
+}: Omit<Hop, 'transport'> & { transport: string }): string =>
   `sip:${uriHost(host)}:${port};transport=${transport}`;

@@ -20,12 +20,14 @@ import { HttpError } from './errors.ts';
 import { createGuards } from './guards.ts';
 import { serveLinks } from './links.ts';
 import { servePush } from './push.ts';
+import { serveRoaming } from './roaming.ts';
 
 export interface ApiParts {
   domain: Domain;
   opener: Service['opener'];
   ownDocument(): Promise<DomainDocument>;
   certify: Certifier;
+  signingKey: CryptoKey;
   directory: Directory;
   tickets: TicketOffice;
   quotas: Quotas;
@@ -60,12 +62,19 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   serveAccount(app, domain, { attempt, deviceOf, browserOf });
   serveLinks(app, parts);
   servePush(app, domain, { attempt, deviceOf, browserOf });
+  serveRoaming(app, parts);
 
   app.get(DOCUMENT_PATH, () => parts.ownDocument());
 
   app.get(
     ROUTES.service,
-    (): Service => ({ domain: config.domain, now: now(), modes: config.calls.modes, opener: parts.opener }),
+    (): Service => ({
+      domain: config.domain,
+      now: now(),
+      modes: config.calls.modes,
+      opener: parts.opener,
+      ...(config.ordinary.call.length > 0 && { ordinary: true }),
+    }),
   );
 
   app.post(ROUTES.invitation, async (request) => {

@@ -120,8 +120,7 @@ export class Admission {
 
     const signature = request.headers[ORIGIN_HEADER.toLowerCase()];
     if (signature === undefined) {
-      // A peer always signs, so this is a forgery, or a proxy has stripped the signature.
-      if (await directory.isPeer(from.domain)) return FORBIDDEN;
+      if (!(await directory.takesUnsigned(from.domain))) return FORBIDDEN;
       return (await quotas.take('unsigned', source, 'all')) ? 'unverified' : THROTTLED;
     }
 

@@ -113,7 +113,9 @@ export class Authenticator {
     const { realm } = this.#parts;
     const nonce = this.#nonces.issue(request.source_address);
     const algorithms = isSealed(from.user) || overWebSocket(request) ? ALGORITHMS : ALGORITHMS.toReversed();
-    const offers = algorithms.map((algorithm) => formatChallenge({ realm, nonce, algorithm, stale }));
+    const offers = algorithms
+      .filter((algorithm) => algorithm === 'MD5' || isSealed(from.user) || !refusesOtherAlgorithms(request))
+      .map((algorithm) => formatChallenge({ realm, nonce, algorithm, stale }));
     return new Refusal(status, { [challenge]: offers.join(', ') });
   }
 }
@@ -124,3 +126,7 @@ const covers = ({ uri }: Credentials, request: Request, from: Party): boolean =>
 
 /** RFC 7118 section 5.2.1. */
 const overWebSocket = ({ headers }: Request): boolean => /^SIP\/2\.0\/WSS?\s/i.test(headers.via ?? '');
+
+/** baresip 1 gives up at a challenge that is not MD5, even beside one that is. */
+const refusesOtherAlgorithms = ({ headers }: Request): boolean =>
+  /^baresip\b/.test(headers['user-agent'] ?? '');

@@ -145,7 +145,7 @@ test('malformed SIP gets a 400 or nothing, and the next call works', async () =>
 });
 
 test('a request over 8 KB gets 513', async () => {
-  const caller = await home.phone();
+  const caller = await home.phone({ transport: 'ws' });
   const headers = { From: '<sip:a@localhost>;tag=1', To: '<sip:b@localhost>', 'Call-ID': 'large' };
   const sent = caller.send({
     method: 'INVITE',

@@ -2,8 +2,11 @@
 import type { Socket } from 'node:net';
 import { setFlagsFromString } from 'node:v8';
 import Srf from 'drachtio-srf';
+import type { Dial } from '../edge/index.ts';
 import { OperatorError } from '../errors.ts';
 import type { Log } from '../log.ts';
+import { adapt } from './drachtio/adapter.ts';
+import { Bridge } from './drachtio/bridge.ts';
 
 export type Headers = Record<string, string>;
 type Callback<T> = (error: Error | null | undefined, value: T) => void;
@@ -105,12 +108,19 @@ function batchWrites(socket: Socket): void {
 
 /** The control connection to the embedded edge or to a drachtio-server. The library reconnects by itself. */
 export class EngineConnection {
+  readonly engine: Engine;
+  /** The way from `/sip` to a drachtio-server. The embedded edge takes those sockets itself. */
+  readonly bridge: Bridge;
   readonly #srf = new Srf();
   #listeners: string[] = [];
   #opened = false;
   connected = false;
 
-  constructor() {
+  /** `dial` is for a drachtio-server, which cannot ask where it may connect. */
+  constructor(log: Log, dial?: Dial) {
+    const engine = this.#srf as unknown as Engine;
+    this.bridge = new Bridge((err) => log.error({ err }, "A browser's message could not be passed on"));
+    this.engine = dial ? adapt(engine, this.bridge, dial) : engine;
     // drachtio-srf looks in the environment for every header name that it handles. Each look at the real one
     // is a call into C++ and a search, so from here on the process has a plain copy.
     process.env = { ...process.env };
@@ -122,19 +132,18 @@ export class EngineConnection {
     });
   }
 
-  get engine(): Engine {
-    return this.#srf as unknown as Engine;
-  }
-
   /** Handlers must be in place first. */
   open(address: EngineAddress, log: Log, onLost: () => void): Promise<void> {
     return new Promise((resolve, reject) => {
       const fail = (remedy: string) =>
         reject(new OperatorError(`The SIP engine at ${address.host}:${address.port} ${remedy}`));
-      this.#srf.on('connect', (error, listeners) => {
+      this.#srf.on('connect', (error: Error | null, listeners: string, _version?: string, local?: string) => {
         if (error)
           return fail('refused the secret. Set SOTTO_DRACHTIO_SECRET to the one in its configuration.');
         this.#listeners = listeners.split(',');
+        // Behind NAT, the first list has the public address.
+        this.bridge.listener = /(?:^|,)ws\/([^,]+)/.exec(local || listeners)?.[1];
+        if (!this.bridge.listener) log.warn('The SIP engine has no WS listener, so browsers cannot connect');
         this.connected = true;
         resolve();
       });

@@ -42,7 +42,7 @@ test('a wrong password, an unknown user and a bad pseudonym get the same answer'
     { to: `<sip:${own}@minitrue.test>` },
   ]) {
     const response = await phone.register(change);
-    expect(response.headers.map(([name]) => name)).toEqual(['Via', 'CSeq', 'From', 'To', 'Call-ID']);
+    expect(response.headers.map(([name]) => name).sort()).toEqual(['CSeq', 'Call-ID', 'From', 'To', 'Via']);
     expect(response.status).toBe(403);
   }
 });

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { HELLO_TAG_HEADER, MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
 import { isSealed } from '../../shared/sealed-id/format.ts';
 import type { Device } from '../accounts/devices.ts';
+import { consentOf } from '../federation/ordinary.ts';
 import { ORIGIN_HEADER, signOrigin } from '../federation/origin.ts';
 import { withSleepers } from '../push/sleepers.ts';
 import type { Admitted } from './admission.ts';
@@ -102,7 +103,7 @@ export async function toDomain(
   request: Request,
   { from, to }: Admitted,
 ): Promise<Branch | Refusal> {
-  const nextHop = await directory.route(to.domain, request.source_address);
+  const nextHop = await directory.route(to.domain, request.source_address, consentOf(request, from, to));
   if (!nextHop) return DOMAIN_UNREACHABLE;
   const uri = uriOf(to);
   const origin = signOrigin(

@@ -106,7 +106,11 @@ async function serve(folder, ports, common) {
         headers: as ? { authorization: `Basic ${btoa(`${as.username}:${as.password}`)}` } : {},
       }),
 
-    idle: () => vi.waitFor(() => expect(service.stats()).toMatchObject({ calls: 0, dialogs: 0 }), 10_000),
+    idle: () =>
+      vi.waitFor(
+        () => expect({ dialogs: 0, ...service.stats() }).toMatchObject({ calls: 0, dialogs: 0 }),
+        10_000,
+      ),
 
     drain: () => service.drain(),
 

@@ -119,6 +119,7 @@ export const homeOf = (device: DeviceCredentials): Home => ({
   document: (domain) => request('GET', `${ROUTES.domains}/${domain}`, { device, malformed: 'bad_address' }),
   tickets: () => request<Tickets>('POST', ROUTES.tickets, { device }),
   relays: (json) => request('POST', ROUTES.relays, { device, json }),
+  visitPass: (domain) => request('POST', ROUTES.visit, { device, json: { domain } }),
   async certificate() {
     const { certificate } = await request<{ certificate: string }>('GET', ROUTES.certificate, { device });
     return fromBase64url(certificate);

@@ -43,6 +43,8 @@ export interface CallState {
   mode: Mode;
   phase: Phase;
   muted: boolean;
+  /** The domain whose proxy this side's signalling goes through. */
+  visited?: string | undefined;
   /** False for a call with a phone that lacks the layer. */
   endToEnd: boolean;
   /** Whether this side's hello names it. */

@@ -35,6 +35,8 @@ export interface Parts {
   preferences: Preferences;
   /** Whether this phone can dial on when it is asked to. A guest's cannot. */
   transferable?: boolean;
+  /** The person chose to call a domain that does not run Sotto. */
+  ordinary?: boolean;
   onChange(): void;
 }
 
@@ -64,7 +66,7 @@ export abstract class Call {
 
   constructor(id: string, state: CallState, parts: Parts) {
     this.id = id;
-    this.#state = state;
+    this.#state = { ...state, visited: parts.preferences.visited?.realm };
     this.parts = parts;
     // Only a dialog can move to another socket.
     const lost = () => this.end(new Failure('connection_lost'));

@@ -2,7 +2,7 @@
 import { DEFAULT_MODE, MODES, type Mode, SEALS } from '../../shared/modes.ts';
 import type { CallState } from './call-state.ts';
 
-export type Observer = 'home' | 'transit' | 'peerHome' | 'peer';
+export type Observer = 'visited' | 'home' | 'transit' | 'peerHome' | 'peer';
 
 /** Whether an observer learns the user ID of this side, and that of the other. */
 export interface Exposure {
@@ -13,7 +13,13 @@ export interface Exposure {
 
 /** The observers of a call, from this end to the other. */
 export function exposureOf(
-  { direction, mode, peer, shown }: Pick<CallState, 'direction' | 'mode' | 'peer' | 'shown'>,
+  {
+    direction,
+    mode,
+    peer,
+    shown,
+    visited,
+  }: Pick<CallState, 'direction' | 'mode' | 'peer' | 'shown' | 'visited'>,
   home: string,
 ): Exposure[] {
   // A guest has no name for the home to learn, and learns none.
@@ -27,8 +33,12 @@ export function exposureOf(
   const you = !(outgoing ? caller : callee);
   const them = !(outgoing ? callee : caller);
   const otherEnd: Exposure = { observer: 'peer', you: you || !outgoing || shown === true, them: true };
-  if (peer.domain === home && peer.verified) return [{ observer: 'home', you: true, them: true }, otherEnd];
+  // The home sends no clear ID to a device that registered under a pseudonym, as one that roams has.
+  const first: Exposure[] = visited ? [{ observer: 'visited', you: false, them }] : [];
+  if (peer.domain === home && peer.verified)
+    return [...first, { observer: 'home', you: true, them: true }, otherEnd];
   return [
+    ...first,
     { observer: 'home', you: true, them },
     { observer: 'transit', you, them },
     { observer: 'peerHome', you, them: true },

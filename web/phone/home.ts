@@ -1,4 +1,11 @@
-import type { DeviceCredentials, RelayGrant, RelayRequest, Service, Tickets } from '../../shared/api.ts';
+import type {
+  DeviceCredentials,
+  RelayGrant,
+  RelayRequest,
+  Service,
+  Tickets,
+  VisitPass,
+} from '../../shared/api.ts';
 import type { Bytes } from '../../shared/bytes.ts';
 import type { VaultContents } from '../../shared/call-keys/vault.ts';
 
@@ -11,6 +18,8 @@ export interface Home {
   document(domain: string): Promise<unknown>;
   tickets(): Promise<Tickets>;
   relays(request: RelayRequest): Promise<RelayGrant>;
+  /** For a line that goes through that domain's proxy. */
+  visitPass?(domain: string): Promise<VisitPass>;
   /** The account's own, made just now. */
   certificate(): Promise<Bytes>;
 }

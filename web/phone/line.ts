@@ -32,6 +32,7 @@ export class Line {
   readonly #seat: Seat;
   readonly #connection: Connection;
   #woken = new AbortController();
+  #rerouted = false;
 
   constructor(home: Home, owner: LineOwner) {
     this.#home = home;
@@ -58,6 +59,13 @@ export class Line {
     this.#woken.abort();
   }
 
+  /** Connects afresh, because the person has begun or ceased to roam. */
+  reroute(): void {
+    this.#rerouted = true;
+    this.#connection.drop();
+    this.#woken.abort();
+  }
+
   /** Takes the account's calls over from the tab that has them. */
   takeOver(): void {
     this.#seat.insist();
@@ -79,6 +87,10 @@ export class Line {
     if (!unseated.aborted) this.#owner.onState({ status: 'connecting' });
     for (let failures = 0; !unseated.aborted; ) {
       this.#woken = new AbortController();
+      if (this.#rerouted) {
+        [this.#rerouted, failures] = [false, 0];
+        this.#owner.onState({ status: 'connecting' });
+      }
       try {
         await abortable(connection.open(), unseated);
         const { closed } = connection;
@@ -93,6 +105,7 @@ export class Line {
         connection.closed.throwIfAborted();
       } catch (error) {
         if (unseated.aborted) return;
+        if (this.#rerouted) continue;
         this.#owner.onState({ status: 'down', failure: failureOf(error) });
         await pause(backoff(failures++), this.#woken.signal, unseated, connection.reopened);
       }

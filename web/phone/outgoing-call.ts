@@ -1,6 +1,6 @@
 import { type Core, Inviter, SessionState } from 'sip.js';
 import type { Address } from '../../shared/address.ts';
-import { type DeviceCredentials, HELLO_TAG_HEADER, type Service } from '../../shared/api.ts';
+import { type DeviceCredentials, HELLO_TAG_HEADER, ORDINARY_HEADER, type Service } from '../../shared/api.ts';
 import type { Bytes } from '../../shared/bytes.ts';
 import { type SentHello, sealHello } from '../../shared/call-keys/hello.ts';
 import { ContactKeyChanged, Failure } from '../failure.ts';
@@ -102,6 +102,7 @@ export class OutgoingCall extends Call {
     this.offer = { sdp, at: performance.now() };
     this.dispatch({ type: 'sealed', mode: names.mode });
     const tag = this.#hello ? [`${HELLO_TAG_HEADER}: ${await this.#hello.tagFor(names.to.user)}`] : [];
+    if (this.parts.ordinary) tag.push(`${ORDINARY_HEADER}: 1`);
     // It holds the fresh private key, which must not outlive the answer.
     this.#hello = undefined;
     const request = { method: 'INVITE', uri: uriOf(names.to).toString(), username: names.from.user };

@@ -16,9 +16,11 @@ import { repinContact } from './keys/contacts.ts';
 import { screen } from './keys/screening.ts';
 import { Line, type LineState } from './line.ts';
 import { isAnswerable } from './media/sdp.ts';
+import { ordinaryMode } from './ordinary.ts';
 import { OutgoingCall } from './outgoing-call.ts';
 import type { Preferences } from './preferences.ts';
 import { Pseudonyms } from './pseudonyms.ts';
+import { visitAt, whileRoaming } from './roaming/visit.ts';
 import { keepSeat } from './seat.ts';
 import type { Connection } from './sip/connection.ts';
 import { BUSY_HERE, NOT_ACCEPTABLE_HERE, TEMPORARILY_UNAVAILABLE, UNDECIPHERABLE } from './sip/status.ts';
@@ -65,6 +67,10 @@ export class Phone {
         if (line.status === 'down') this.#pseudonyms.discardTickets();
         this.#update({ line });
       },
+      visit: () => {
+        const { visited } = this.#state.preferences;
+        return visited && visitAt(this.#home, this.#pseudonyms, visited);
+      },
       onInvite: (invitation, connection) => void this.#receive(invitation, connection),
       onSent: (callId, message) => this.calls.find(callId)?.dispatch({ type: 'sent', message }),
     });
@@ -85,6 +91,15 @@ export class Phone {
     const { connection } = this.#line;
     if (!connection || !this.calls.isIdle) return;
     this.#place(new OutgoingCall(target, endToEnd, this.#partsFor(connection)));
+  }
+
+  /** For a domain that does not run Sotto. The callee's name travels in the clear, so the person must choose this. */
+  dialOrdinary(target: Address): void {
+    const { preferences, service } = this.#state;
+    const [{ connection }, mode] = [this.#line, ordinaryMode(preferences.mode, service)];
+    if (!connection || !mode || !this.calls.isIdle) return;
+    const parts = { ...this.#partsFor(connection), preferences: { ...preferences, mode }, ordinary: true };
+    this.#place(new OutgoingCall(target, false, parts));
   }
 
   /** The person agrees to the transfer that the call in front asks for. */
@@ -146,7 +161,8 @@ export class Phone {
 
   prefer(change: Partial<Preferences>): void {
     this.#update({ preferences: { ...this.#state.preferences, ...change } });
-    if (change.mode) this.reconnect();
+    if ('visited' in change) this.#line.reroute();
+    else if (change.mode) this.reconnect();
   }
 
   /** A call that rings can then be answered. One that the change stopped is dialled again. */
@@ -235,7 +251,8 @@ export class Phone {
   }
 
   async #noteService(home: Home): Promise<Service> {
-    const service = await home.service();
+    const offered = await home.service();
+    const service = this.#state.preferences.visited ? whileRoaming(offered) : offered;
     this.clockLag = Math.round((service.now - Date.now() / 1000) / 10) * 10;
     this.#update({ service });
     return service;

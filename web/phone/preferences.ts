@@ -1,3 +1,4 @@
+import type { DeviceCredentials } from '../../shared/api.ts';
 import { DEFAULT_MODE, type Mode } from '../../shared/modes.ts';
 import type { PlayoutPolicy } from './frames/protection.ts';
 
@@ -11,6 +12,8 @@ export interface Preferences {
   onlyToVerified: boolean;
   /** Whether a call that no relay can carry goes direct without a question. */
   allowDirect: boolean;
+  /** Credentials at the domain whose proxy the line goes through. */
+  visited?: DeviceCredentials | undefined;
 }
 
 export const DEFAULT_PREFERENCES: Preferences = {

@@ -1,5 +1,5 @@
 import type { Address } from '../../shared/address.ts';
-import type { Service } from '../../shared/api.ts';
+import type { DeviceCredentials, Service } from '../../shared/api.ts';
 import { sealingKeyOf } from '../../shared/domain-document.ts';
 import { type Mode, modeOf, SEALS } from '../../shared/modes.ts';
 import { LIFETIME, type Suite } from '../../shared/sealed-id/format.ts';
@@ -51,6 +51,11 @@ export class Pseudonyms {
       callee ? this.#target(target, callee, request, service.now) : target,
     ]);
     return { from: self.address, to, mode: modeOf(self.suite, callee) };
+  }
+
+  /** The Digest username for a visited proxy. It is sealed to that domain in every mode. */
+  async forVisited({ username: user, realm }: DeviceCredentials, { now }: Service): Promise<string> {
+    return seal({ user, expires: now + LIFETIME }, realm, await this.#keyOf(realm, 'ecies', now));
   }
 
   /** For when the home may no longer know the tickets that it handed out. */

@@ -1,4 +1,5 @@
 import type { FailureCode } from '../failure.ts';
+import { interopFailures } from './en-interop.ts';
 import { type Message, message } from './message.ts';
 
 export const failures: Record<FailureCode, Message> = {
@@ -136,6 +137,7 @@ export const failures: Record<FailureCode, Message> = {
     'That domain has no key for your privacy mode',
     'Choose another mode in the settings, or try again later.',
   ),
+  ...interopFailures,
   refused: message(
     'The server refused',
     'Your privacy mode may not be allowed there. Choose another in the settings, or ask your operator.',

@@ -184,6 +184,7 @@ export const text = {
   },
   exposure: {
     title: 'Who can see what',
+    visited: 'The visited server',
     home: 'Your server',
     transit: 'Servers in between',
     peerHome: 'Their server',

@@ -10,6 +10,7 @@ import { LevelMeter, QualityIndicator, Timer } from './call/meters.tsx';
 import { PeerFacts, PeerName, Portrait } from './call/peer.tsx';
 import { Stage } from './call/stage.tsx';
 import { DirectQuestion } from './direct-question.tsx';
+import { KeypadPanel } from './keypad.tsx';
 import { FailureNotice } from './notice.tsx';
 
 const words = text.call;
@@ -26,6 +27,7 @@ interface Props {
 export function CallPanel({ call, phone, controls, children }: Props) {
   const { state, microphone } = call;
   const { phase, muted, connectedAt, failure, obstacle, lack, talk } = state;
+  const keypad = call.media?.keypad;
   const incoming = state.direction === 'incoming' && phase === 'ringing';
 
   // The name takes the focus rather than a button: a key meant for the dialler must not answer a call.
@@ -73,6 +75,7 @@ export function CallPanel({ call, phone, controls, children }: Props) {
       ) : (
         controls
       )}
+      {connectedAt && keypad?.works && <KeypadPanel key={call.id} keypad={keypad} />}
     </section>
   );
 }

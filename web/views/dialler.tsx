@@ -5,9 +5,11 @@ import { MODES } from '../../shared/modes.ts';
 import type { Account } from '../account/account.ts';
 import { Failure, type KeyChanged } from '../failure.ts';
 import { usableMode } from '../phone/exposure.ts';
+import { ordinaryMode } from '../phone/ordinary.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import type { Preferences } from '../phone/preferences.ts';
 import { text } from '../text/en.ts';
+import { interop } from '../text/en-interop.ts';
 import { CopyButton } from './copy-button.tsx';
 import { Choice, Field } from './form.tsx';
 import { LastCall } from './last-call.tsx';
@@ -27,14 +29,18 @@ export function Dialler({ account, state: { line, call, preferences, service }, 
   const [mistyped, setMistyped] = useState(false);
   // Not remembered: each call without the layer is a choice of its own.
   const [deskPhone, setDeskPhone] = useState(false);
-  const mode = usableMode(preferences.mode, service?.modes ?? MODES) ?? preferences.mode;
+  const [ordinary, setOrdinary] = useState(false);
+  const lesser = deskPhone ? ordinaryMode(preferences.mode, service) : undefined;
+  const mode =
+    (ordinary && lesser) || (usableMode(preferences.mode, service?.modes ?? MODES) ?? preferences.mode);
   const name = mode === 'plain' ? 'plain' : deskPhone ? 'deskPhone' : nameChoiceOf(preferences);
   const trust = (change: KeyChanged) => phone.acceptKey(change);
 
   function dial() {
     const target = readAddress(typed, account.domain);
     setMistyped(!target);
-    if (target) phone.dial(target, !deskPhone);
+    if (target && ordinary && lesser) phone.dialOrdinary(target);
+    else if (target) phone.dial(target, !deskPhone);
     else phone.dismiss();
   }
 
@@ -82,6 +88,16 @@ export function Dialler({ account, state: { line, call, preferences, service }, 
             checked={deskPhone}
             onChange={({ target }) => setDeskPhone(target.checked)}
           />
+          {lesser && (
+            <Choice
+              type="checkbox"
+              label={interop.ordinary.label}
+              detail={interop.ordinary.detail(ordinary)}
+              data-weakens
+              checked={ordinary}
+              onChange={({ target }) => setOrdinary(target.checked)}
+            />
+          )}
         </div>
         <button type="submit" className="button primary" disabled={line.status !== 'ready'}>
           <PhoneIcon size={20} />

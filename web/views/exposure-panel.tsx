@@ -19,7 +19,11 @@ export function ExposurePanel({ call, home, onCompared }: Props) {
   const speech = call.peer.link ? links.call.speech : words.speech[speechOf(call)];
   const place = words.place[call.path ?? 'pending'];
   const video = inCall.exposure[call.talk.pictures.length > 0 ? 'on' : 'off'];
-  const domains: Partial<Record<Observer, string>> = { home, peerHome: call.peer.domain };
+  const domains: Partial<Record<Observer, string>> = {
+    visited: call.visited,
+    home,
+    peerHome: call.peer.domain,
+  };
   return (
     <section className="exposure stack">
       {call.words && <KeysPanel call={call} onCompared={onCompared} />}

@@ -6,6 +6,7 @@ import { HistorySettings, PeaceSettings } from './settings/peace.tsx';
 import { PlayoutSettings } from './settings/playout.tsx';
 import { ModeSettings, PrivacySettings } from './settings/privacy.tsx';
 import { PushSettings } from './settings/push.tsx';
+import { RoamingSettings } from './settings/roaming.tsx';
 import { SoundSettings } from './settings/sound.tsx';
 
 /** In the order shown. Each draws a `SettingsSection`. */
@@ -17,6 +18,7 @@ const SECTIONS: Record<string, ComponentType<ScreenProps>> = {
   SoundSettings,
   PushSettings,
   PlayoutSettings,
+  RoamingSettings,
   AccountSettings,
 };
 

@@ -65,7 +65,7 @@ function queues(rows: QueueRow[]): Exhibit {
   };
 }
 
-function peers({ kamailio, kamailioSaturated, sipp }: ServerResult): Exhibit[] {
+function peers({ kamailio, kamailioSaturated, drachtio, sipp }: ServerResult): Exhibit[] {
   const proxies = Object.entries({ 'At a steady rate': kamailio, 'As fast as each goes': kamailioSaturated });
   const generators = sipp ? Object.entries({ 'The generator': sipp.generator, SIPp: sipp.sipp }) : [];
   return [
@@ -82,6 +82,16 @@ function peers({ kamailio, kamailioSaturated, sipp }: ServerResult): Exhibit[] {
           figure('Ratio', (row) => row.cpuRatio),
         ],
       ),
+    },
+    {
+      title: 'Beside drachtio-server',
+      text: 'Authenticated plain calls in one domain over UDP, with the same application on each SIP engine.',
+      table: table('server-drachtio', Object.entries(drachtio ?? {}), [
+        label('CPU of', ([part]) => (part === 'engine' ? 'The engine alone' : 'Engine and application')),
+        figure('The edge, per call (ms)', ([, row]) => row.edgeCpuMsPerCall),
+        figure('drachtio-server, per call (ms)', ([, row]) => row.drachtioCpuMsPerCall),
+        figure('Ratio', ([, row]) => row.cpuRatio),
+      ]),
     },
     {
       title: 'The generator, checked against SIPp',

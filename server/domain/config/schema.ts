@@ -7,6 +7,7 @@ import { MODES } from '../../../shared/modes.ts';
 import { checkCluster, cluster } from '../../cluster/settings.ts';
 import { ROLES } from '../../relay/model.ts';
 import { checkHosting, hosting } from './hosting.ts';
+import { interop } from './interop.ts';
 import { operations } from './operations.ts';
 import { ports } from './ports.ts';
 import { address, domainName, network } from './values.ts';
@@ -22,6 +23,7 @@ const sections = z.strictObject({
   ports,
 
   cluster,
+  ...interop,
 
   relay: z
     .strictObject({

@@ -22,6 +22,15 @@ ${hostingText(domain, hosting)}
 # exempt = ["192.0.2.7"]
 
 ${OPERATIONS_TEXT}
+# SIP domains that do not run Sotto. Calls with them are not end-to-end encrypted.
+# [ordinary]
+# call = ["example.net"]  # those that may be called, found by their SRV records; by default none
+# accept = ["*"]  # those that may call; by default any
+
+# Whether people with a device's credentials here may use this server as the way to their own home.
+# [roaming]
+# visitors = true
+
 [ports]
 http = ${ports.http}  # loopback only
 https = ${ports.https}  # the client, and SIP over WebSocket

@@ -87,3 +87,22 @@ test('a datagram goes where dial says', async () => {
   phone.send(response(await phone.next('OPTIONS'), 200));
   expect((await answer).status).toBe(200);
 });
+
+test.each(['tcp', 'tls'])(
+  'over %s, a server that is down or an impostor gives way to the next',
+  async (transport) => {
+    const { port, dial, exchange } = await federate(transport);
+    const down = net.createServer();
+    const first = { address: '127.0.0.1', port: await listen(down), ca: [far.cert] };
+    down.close();
+    const heard = [];
+    const impostor = await listen(tls.createServer(stranger, (socket) => heard.push(socket)));
+    const others = [...(transport === 'tls' ? [impostor] : []), port].map((port) => ({
+      address: '127.0.0.1',
+      port,
+    }));
+    dial.mockResolvedValue({ ...first, others });
+    expect(await exchange(0)).toBe(200);
+    expect(heard.filter(({ bytesRead }) => bytesRead > 0)).toEqual([]);
+  },
+);

@@ -1,8 +1,8 @@
-import { connect, isIP } from 'node:net';
+import { connect, isIP, type Socket } from 'node:net';
 import { type Flow, flowKey, type Hop, MissingFlow } from '../flow.ts';
 import { limits } from '../limits.ts';
 import { Timer } from '../timers.ts';
-import type { Dial, Environment } from './environment.ts';
+import { awaitClose, type Dial, type Environment } from './environment.ts';
 import { StreamFlow } from './stream.ts';
 import type { TlsClient } from './tls-client.ts';
 import { DatagramFlow, type UdpTransport } from './udp.ts';
@@ -84,12 +84,34 @@ export class Dialler {
 
   async #openStream(flow: StreamFlow, hop: Hop): Promise<void> {
     const place = await this.#resolve(hop);
-    if (!place || !flow.open) return flow.destroy();
-    const { address, ca, name: host = hop.host } = place;
-    const secure = hop.transport === 'tls';
-    const socket = secure ? this.#tls.connect({ ...hop, host }, address, ca) : connect(hop.port, address);
-    flow.address = address;
-    flow.attach(socket);
-    socket.once(secure ? 'secureConnect' : 'connect', () => flow.ready());
+    const servers = place ? [place, ...(place.others ?? []).filter(({ address }) => isIP(address))] : [];
+    const [secure, host] = [hop.transport === 'tls', place?.name ?? hop.host];
+    for (const { address, port = hop.port } of servers) {
+      if (!flow.open) return;
+      const socket = secure
+        ? this.#tls.connect({ ...hop, host, port }, address, place?.ca)
+        : connect(port, address);
+      // Each server has its share of the flow's time, so that a silent one leaves some for the next.
+      if (!(await this.#opens(flow, socket, secure, limits.connectMs / servers.length))) continue;
+      flow.address = address;
+      flow.attach(socket);
+      return flow.ready();
+    }
+    flow.destroy();
+  }
+
+  /** A socket that does not open in time, or whose flow closes first, is destroyed. */
+  async #opens(flow: Flow, socket: Socket, secure: boolean, milliseconds: number): Promise<boolean> {
+    const watcher = { onFlowClosed: () => void socket.destroy() };
+    const deadline = new Timer(this.#environment.timers);
+    deadline.after(milliseconds, watcher.onFlowClosed);
+    flow.watch(watcher);
+    const opened = await new Promise<boolean>((resolve) => {
+      socket.on('error', awaitClose).once('close', () => resolve(false));
+      socket.once(secure ? 'secureConnect' : 'connect', () => resolve(true));
+    });
+    deadline.clear();
+    flow.unwatch(watcher);
+    return opened && !socket.destroyed;
   }
 }

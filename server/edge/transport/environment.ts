@@ -2,8 +2,20 @@ import type { Duplex } from 'node:stream';
 import type { Flow, Hop } from '../flow.ts';
 import type { Timers } from '../timers.ts';
 
-/** `name` is what a TLS peer's certificate must show, if not the hop's host. */
-export type Dial = (hop: Hop) => Promise<{ address: string; ca?: string[]; name?: string } | undefined>;
+/** Where a hop is. */
+export interface Place {
+  address: string;
+  /** In place of the hop's. */
+  port?: number;
+  /** What a TLS peer's certificate must show, if not the hop's host. */
+  name?: string;
+  /** The authorities to trust, if not the system's. */
+  ca?: string[];
+  /** Tried in turn over TCP and TLS, if the first takes no connection (RFC 3263 §4.3). */
+  others?: { address: string; port: number }[];
+}
+
+export type Dial = (hop: Hop) => Promise<Place | undefined>;
 
 /** What every transport is given. */
 export interface Environment {

@@ -70,7 +70,7 @@ class WebSocketFlow extends Flow implements Connection {
   }
 }
 
-function refuse(socket: Duplex, status: string): void {
+export function refuseUpgrade(socket: Duplex, status: string): void {
   socket.on('error', awaitClose);
   socket.end(`HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`, () => socket.destroy());
 }
@@ -88,8 +88,9 @@ export function webSocketUpgrader(environment: Environment, connections: Accepte
     const { remoteAddress, remotePort } = request.socket;
     const address = plainAddress(source ?? remoteAddress ?? '');
     const offered = request.headers['sec-websocket-protocol']?.split(',') ?? [];
-    if (!offered.some((name) => name.trim() === SUBPROTOCOL)) refuse(socket, '400 Bad Request');
-    else if (!remotePort || !connections.hasRoomFor(address)) refuse(socket, '503 Service Unavailable');
+    if (!offered.some((name) => name.trim() === SUBPROTOCOL)) refuseUpgrade(socket, '400 Bad Request');
+    else if (!remotePort || !connections.hasRoomFor(address))
+      refuseUpgrade(socket, '503 Service Unavailable');
     else {
       server.handleUpgrade(
         request,

@@ -5,6 +5,7 @@ import type { Layer } from '../keys/layer.ts';
 import { concealed, iceNameOf, withoutNames } from '../relay/candidates.ts';
 import type { Path } from '../relay/path.ts';
 import { abortable, pause } from '../waiting.ts';
+import { Keypad } from './keypad.ts';
 import type { Microphone } from './microphone.ts';
 import { Negotiation } from './negotiation.ts';
 import { inbound, outbound } from './sdp.ts';
@@ -28,6 +29,8 @@ export interface MediaEvents extends VideoEvents {
 export class Media {
   /** Only a call with the end-to-end layer has it. */
   readonly video: Video | undefined;
+  /** Only a call without the end-to-end layer has it. */
+  readonly keypad: Keypad | undefined;
   readonly #connection: RTCPeerConnection;
   readonly #negotiation: Negotiation;
   readonly #relayed: boolean;
@@ -52,15 +55,20 @@ export class Media {
     this.#relayed = path.kind !== 'direct';
     const connection = new RTCPeerConnection({
       ...path.ice,
-      bundlePolicy: 'max-bundle',
+      // A desk phone offers no BUNDLE group.
+      bundlePolicy: layer ? 'max-bundle' : 'balanced',
       ...(layer && PROTECTED_CONNECTION),
     });
     this.#connection = connection;
     this.#negotiation = new Negotiation(connection);
-    microphone.feed(connection.addTrack(microphone.track));
-    const channel = connection.createDataChannel('sotto', { negotiated: true, id: 0 });
-    layer?.attach(connection.getTransceivers()[0] as RTCRtpTransceiver, channel, (bitrate) =>
-      this.#negotiation.setBitrate(bitrate),
+    const sender = connection.addTrack(microphone.track);
+    microphone.feed(sender);
+    this.keypad = layer ? undefined : new Keypad(sender);
+    // Only the layer needs a data channel, and a browser cannot read how a desk phone refuses one.
+    layer?.attach(
+      connection.getTransceivers()[0] as RTCRtpTransceiver,
+      connection.createDataChannel('sotto', { negotiated: true, id: 0 }),
+      (bitrate) => this.#negotiation.setBitrate(bitrate),
     );
     this.video = layer && new Video(connection, this.#negotiation, layer, ended, events);
     connection.ontrack = ({ track }) => track.kind === 'audio' && events.onTrack(track);
@@ -109,7 +117,7 @@ export class Media {
       throw error;
     });
     try {
-      const usable = inbound(this.#relayed ? withoutNames(sdp) : sdp);
+      const usable = inbound(this.#relayed ? withoutNames(sdp) : sdp, !this.#layer);
       await abortable(this.#negotiation.accept(usable, path?.ice), this.#ended);
     } catch (cause) {
       // A refused re-INVITE leaves a running call as it was (RFC 3261 section 14.1).
@@ -145,7 +153,7 @@ export class Media {
   #ownDescription(): string {
     const whole = this.#connection.localDescription?.sdp ?? '';
     this.#version = this.#version === undefined ? versionOf(whole) : this.#version + 1;
-    const sdp = outbound(this.#layer ? withoutVideo(whole, this.#version) : whole);
+    const sdp = outbound(this.#layer ? withoutVideo(whole, this.#version) : whole, !this.#layer);
     try {
       return this.#relayed ? concealed(sdp) : sdp;
     } catch (error) {

@@ -80,3 +80,11 @@ test.each([
 ])('a later description with %s is refused too', (_, sdp) => {
   expect(() => inbound(sdp)).toThrow('incompatible');
 });
+
+test.each([outbound, inbound])('%o keeps DTMF only when it is asked to', (narrow) => {
+  const sdp = offer
+    .replace('111 63 0', '111 63 0 101')
+    .replace('a=ptime', 'a=rtpmap:101 telephone-event/8000\r\n$&');
+  expect(narrow(sdp)).not.toMatch(/telephone-event|SAVPF.* 101/);
+  expect(narrow(sdp, true)).toMatch(/SAVPF 111 101\r\n.*a=rtpmap:101 telephone-event\/8000/s);
+});

@@ -32,9 +32,9 @@ export function isAnswerable(sdp: string): boolean {
   return Boolean(audio && Number(audio.port) > 0 && opusOf(audio) && (audio.fingerprint ?? fingerprint));
 }
 
-/** The browser's own description, as it may leave. */
-export function outbound(sdp: string): string {
-  const session = narrow(parse(sdp));
+/** The browser's own description, as it may leave. `tones` keeps DTMF, for a call without the end-to-end layer. */
+export function outbound(sdp: string, tones = false): string {
+  const session = narrow(parse(sdp), tones);
   // All candidates are in the description; none trickles in later.
   for (const section of [session, ...session.media]) delete section.iceOptions;
   for (const [index, media] of session.media.entries()) {
@@ -45,12 +45,14 @@ export function outbound(sdp: string): string {
 }
 
 /** The other side's description, as the browser may see it. What it lacks, the browser does not send. */
-export function inbound(sdp: string): string {
+export function inbound(sdp: string, tones = false): string {
   if (!isAnswerable(sdp)) throw new Failure('incompatible');
-  const session = narrow(parse(sdp));
+  const session = narrow(parse(sdp), tones);
   for (const section of [session, ...session.media]) {
     for (const name of Object.keys(section)) if (!KEPT.has(name)) Reflect.deleteProperty(section, name);
   }
+  // Desk phones label no section (RFC 5888). A browser needs labels, and numbers its own in this way.
+  for (const [index, media] of session.media.entries()) media.mid ??= String(index);
   return write(session);
 }
 
@@ -58,7 +60,7 @@ export function inbound(sdp: string): string {
 export const atBitrate = (sdp: string, bitrate: number): string =>
   sdp.replace(/(?<=maxaveragebitrate=)\d+/g, String(bitrate));
 
-function narrow(session: SessionDescription): SessionDescription {
+function narrow(session: SessionDescription, tones: boolean): SessionDescription {
   // SRTP leaves header extensions in the clear, and one of them is the speaker's loudness.
   delete session.ext;
   delete session.extmapAllowMixed;
@@ -71,8 +73,11 @@ function narrow(session: SessionDescription): SessionDescription {
     // The frame layer has room for 20 ms, and the other side must not choose another pace.
     delete media.ptime;
     delete media.maxptime;
-    media.payloads = String(opus.payload);
-    media.rtp = [opus];
+    const events = media.rtp.filter(
+      ({ codec }) => tones && String(codec).toLowerCase() === 'telephone-event',
+    );
+    media.rtp = [opus, ...events];
+    media.payloads = media.rtp.map(({ payload }) => payload).join(' ');
     media.fmtp = [{ payload: opus.payload, config: OPUS_PARAMETERS }];
   }
   return session;

@@ -1,8 +1,9 @@
 import { type Invitation, URI, UserAgent } from 'sip.js';
 import type { Address } from '../../../shared/address.ts';
-import type { DeviceCredentials } from '../../../shared/api.ts';
 import type { Home } from '../home.ts';
+import type { Visit } from '../roaming/visit.ts';
 import { descriptionHandlerOf } from './description-handler.ts';
+import type { Realms } from './digest.ts';
 import { secureSipRandomness } from './random.ts';
 import { settleRequests, transportOver } from './transport.ts';
 import { Wire } from './wire.ts';
@@ -24,20 +25,25 @@ export const uriOf = ({ user, domain }: Address): URI => new URI('sip', user, do
 export interface ConnectionEvents {
   onInvite(invitation: Invitation, connection: Connection): void;
   onSent(callId: string | undefined, message: string): void;
+  /** The proxy that the person roams through just now. */
+  visit?(): Visit | undefined;
 }
 
 /** A user agent, and its way to the server. Dialogs outlive a socket; a binding or an unanswered request does not. */
 export class Connection {
   readonly agent: UserAgent;
-  readonly credentials: DeviceCredentials;
+  readonly #home: Home;
+  readonly #events: ConnectionEvents;
   readonly #wire: Wire;
   #reopened = new AbortController();
 
   constructor(home: Home, events: ConnectionEvents) {
     secureSipRandomness();
-    this.credentials = home.credentials;
+    this.#home = home;
+    this.#events = events;
     this.#wire = new Wire(home.socketUrl, {
       onMessage: (message) => this.agent.transport.onMessage?.(message),
+      visit: () => events.visit?.(),
       onOpen: () => {
         settleRequests(this.agent);
         this.#reopened.abort();
@@ -65,6 +71,10 @@ export class Connection {
     void this.agent.start();
   }
 
+  get credentials(): Realms {
+    return { ...this.#home.credentials, visit: this.#events.visit?.() };
+  }
+
   /** Aborts, with a `Failure`, when the present socket closes. It has aborted if there is none. */
   get closed(): AbortSignal {
     return this.#wire.closed;
@@ -83,6 +93,11 @@ export class Connection {
   /** Resolves once the socket has shown that it is alive, has been replaced, or is closed. */
   check(): Promise<void> {
     return this.#wire.check();
+  }
+
+  /** For a socket that leads the wrong way now. */
+  drop(): void {
+    this.#wire.drop();
   }
 
   /** For good. */

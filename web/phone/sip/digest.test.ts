@@ -53,3 +53,21 @@ test.each([
   const { statusCode, attempts } = await exchange(...responses);
   expect([attempts.at(-1)?.cseq, statusCode]).toEqual([count, status]);
 });
+
+test('a visited proxy and the home each get their own username, and the nonce that is repeated its next count', async () => {
+  const credentials = { username: 'guest', realm: 'minipax.org', password: 'other' };
+  const responses = [challenge({ realm: credentials.realm }), challenge({})];
+  let last = '';
+  await sendAuthenticated(
+    request,
+    { ...device, visit: { credentials, username: async () => '~guest' } },
+    async (attempt) => {
+      last = attempt.extraHeaders.join().replaceAll('Proxy-Authorization: ', '');
+      return responses.shift() ?? { statusCode: 200, data: '' };
+    },
+  );
+  expect(parseCredentials(last).map(({ realm, username, nc }) => [realm, username, nc])).toEqual([
+    ['minipax.org', '~guest', '00000002'],
+    ['minitrue.org', '~self', '00000001'],
+  ]);
+});

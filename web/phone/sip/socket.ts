@@ -1,4 +1,6 @@
 import { Failure } from '../../failure.ts';
+import { VisitedSocket } from '../roaming/socket.ts';
+import type { Visit } from '../roaming/visit.ts';
 import { abortable } from '../waiting.ts';
 import { randomToken } from './random.ts';
 
@@ -11,25 +13,30 @@ const PING = '\r\n\r\n';
 
 /** One WebSocket. It never waits for a closing handshake, which a dead network would not answer. */
 export class Socket {
-  readonly #socket: WebSocket;
+  readonly #socket: WebSocket | VisitedSocket;
   readonly #closed = new AbortController();
   #heard = new AbortController();
 
   /** Rejects with a `Failure` if the server cannot be reached, or `stop` aborts first. */
-  static async open(url: string, stop: AbortSignal, receive: (message: string) => void): Promise<Socket> {
-    const socket = new Socket(url, receive);
+  static async open(
+    to: string | Visit,
+    stop: AbortSignal,
+    receive: (message: string) => void,
+  ): Promise<Socket> {
+    const socket = new Socket(to, receive);
     const opened = new Promise((resolve) => socket.#socket.addEventListener('open', resolve));
     await abortable(opened, AbortSignal.any([stop, socket.closed])).catch(() => socket.close());
     socket.closed.throwIfAborted();
     return socket;
   }
 
-  private constructor(url: string, receive: (message: string) => void) {
-    this.#socket = new WebSocket(url, [SUBPROTOCOL, TAB]);
-    this.#socket.binaryType = 'arraybuffer';
+  private constructor(to: string | Visit, receive: (message: string) => void) {
+    this.#socket = typeof to === 'string' ? new WebSocket(to, [SUBPROTOCOL, TAB]) : new VisitedSocket(to);
+    if (!(this.#socket instanceof VisitedSocket)) this.#socket.binaryType = 'arraybuffer';
     const { signal } = this.#closed;
     this.#socket.addEventListener('close', () => this.close(), { signal });
-    const onMessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+    const onMessage = (event: Event) => {
+      const { data } = event as MessageEvent<string | ArrayBuffer>;
       this.#heard.abort();
       const text = typeof data === 'string' ? data : new TextDecoder().decode(data);
       if (text.trim()) receive(text);
@@ -54,7 +61,9 @@ export class Socket {
   }
 
   close(): void {
-    this.#closed.abort(new Failure('server_unreachable'));
+    this.#closed.abort(
+      this.#socket instanceof VisitedSocket ? this.#socket.failure : new Failure('server_unreachable'),
+    );
     this.#socket.close();
   }
 }

@@ -1,4 +1,5 @@
 import { Failure } from '../../failure.ts';
+import type { Visit } from '../roaming/visit.ts';
 import { deadline, pause } from '../waiting.ts';
 import { dropIdleConnections } from './pool.ts';
 import { Socket } from './socket.ts';
@@ -18,6 +19,8 @@ export interface WireEvents {
   onMessage(message: string): void;
   /** For each socket, before anyone else can use it. */
   onOpen(): void;
+  /** The proxy that the next socket goes to, in place of the home. */
+  visit?(): Visit | undefined;
 }
 
 /** The way to the server: one socket at a time, which is replaced when it falls silent. */
@@ -70,6 +73,12 @@ export class Wire {
     return true;
   }
 
+  /** Gives up the present socket, and any that is being opened. */
+  drop(): void {
+    this.#opening?.stop.abort();
+    this.#socket?.close();
+  }
+
   close(): void {
     this.#ended.abort();
     this.#socket?.close();
@@ -94,7 +103,11 @@ export class Wire {
   async #connect(stop: AbortSignal, heard?: AbortSignal): Promise<void> {
     const previous = this.#socket;
     const ended = this.#ended.signal;
-    const socket = await Socket.open(this.#url, AbortSignal.any([stop, ended]), this.#events.onMessage);
+    const socket = await Socket.open(
+      this.#events.visit?.() ?? this.#url,
+      AbortSignal.any([stop, ended]),
+      this.#events.onMessage,
+    );
     if (this.#wentSilent) await dropIdleConnections();
     if (heard?.aborted || ended.aborted || this.#socket !== previous) socket.close();
     socket.closed.throwIfAborted();

@@ -1,6 +1,7 @@
 import { MODES } from '../../../shared/modes.ts';
 import { usableMode } from '../../phone/exposure.ts';
 import { text } from '../../text/en.ts';
+import { interop } from '../../text/en-interop.ts';
 import { Choice } from '../form.tsx';
 import type { ScreenProps } from '../screens.ts';
 import { SettingsSection } from './section.tsx';
@@ -40,7 +41,13 @@ export function ModeSettings({ account, state: { preferences, service } }: Scree
               {text.modes[mode].title} <code>{mode}</code>
             </>
           }
-          detail={allowed.includes(mode) ? text.modes[mode].detail : words.disallowed}
+          detail={
+            allowed.includes(mode)
+              ? text.modes[mode].detail
+              : mode === 'plain' && preferences.visited
+                ? interop.roaming.noPlain
+                : words.disallowed
+          }
           checked={mode === current}
           disabled={!allowed.includes(mode)}
           onChange={() => void account.prefer({ mode })}
