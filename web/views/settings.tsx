@@ -14,12 +14,12 @@ const SECTIONS: Record<string, ComponentType<ScreenProps>> = {
   PeaceSettings,
   HistorySettings,
   PrivacySettings,
-  ModeSettings,
   SoundSettings,
   PushSettings,
+  AccountSettings,
+  ModeSettings,
   PlayoutSettings,
   RoamingSettings,
-  AccountSettings,
 };
 
 export function Settings(props: ScreenProps) {
