@@ -26,6 +26,7 @@ test(
     workspace.defer(() => browser.close());
     const page = await browser.newPage({ permissions: ['microphone', 'camera'] });
     const fox = await firefox.newPage();
+    await fox.setViewport({ width: 1040, height: 740 });
     await Promise.all([page.addInitScript(watchMedia), fox.evaluateOnNewDocument(watchMedia)]);
     const [winston, julia] = await Promise.all([
       home.addUser('winston').then((invitation) => Person.join(page, invitation)),

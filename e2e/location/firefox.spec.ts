@@ -22,8 +22,7 @@ test(
       launchSpeaker(workspace, users[1], VOICES.callee),
     ]);
 
-    await page.type('input[placeholder]', obrien.address);
-    await smith.press('Call');
+    await smith.dial(obrien.address);
     await obrien.answer();
     await Promise.all([smith, obrien].map((person) => person.expectStatus('Connected')));
     await Promise.all([

@@ -82,7 +82,7 @@ export class FirefoxPerson {
   }
 
   async dial(address: string): Promise<void> {
-    await this.page.locator('::-p-aria([name="Address"])').fill(address);
+    await this.page.type('input[placeholder]', address);
     await this.press('Call');
   }
 
