@@ -49,6 +49,8 @@ async function inCall() {
 
 test.afterEach(() => expect(crashes).toEqual([]));
 
+/** Not the registrations and vault writes, which go on by themselves. */
+const callTraffic = () => toHome.filter((sent) => /^(?!REGISTER)[A-Z]+ sip:|\/relays$/.test(sent));
 const workerOf = ({ page }: Person) => page.workers().at(-1) as Worker;
 const key = (person: Person, button: string) => person.button(button).press('Enter');
 const heard = async ({ page }: Person) => (await openDevices(page, 'audio')).map(({ enabled }) => enabled);
@@ -163,7 +165,7 @@ test('video reaches the other side encrypted, unknown to the home, and starts no
   await expectToSee(julia.page, 'Their camera');
   await expectText(julia, 'its rate is not constant');
   expect(await julia.page.evaluate(() => window.captured.map(({ kind }) => kind))).not.toContain('video');
-  expect(toHome).toEqual([]);
+  expect(callTraffic()).toEqual([]);
 
   /** Of the frames that arrive, inside SRTP, how many are the encoder's own, and how many are decoded. */
   async function eavesdrop(unprotected: boolean) {
@@ -258,7 +260,7 @@ test('a transfer asks first, has new keys, and keeps a hidden caller hidden', as
   await checkScreen(winston.page, 'transfer');
   await key(winston, 'Stay here');
   await expectText(julia, 'They did not go to syme');
-  expect(toHome).toEqual([]);
+  expect(callTraffic()).toEqual([]);
 
   await ask();
   await key(winston, 'Transfer me');

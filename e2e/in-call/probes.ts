@@ -3,7 +3,7 @@ import { expect } from '@playwright/test';
 
 declare global {
   interface Window {
-    /** Every track that a device gave the page, and every peer connection that the page made. */
+    /** Every track that a device gave the page, and the peer connection of every call. */
     captured: MediaStreamTrack[];
     connections: RTCPeerConnection[];
     /** Unplugs the devices whose labels match, and plugs all others in. */
@@ -32,9 +32,9 @@ export function watchMedia(): void {
     };
   }
   window.RTCPeerConnection = class extends RTCPeerConnection {
-    constructor(configuration?: RTCConfiguration) {
-      super(configuration);
+    override addTrack(track: MediaStreamTrack) {
       window.connections.push(this);
+      return super.addTrack(track);
     }
   };
   const list = mediaDevices.enumerateDevices.bind(mediaDevices);

@@ -19,8 +19,9 @@ test(
   'video passes between Chromium and Firefox, whichever calls, in packets that fit the relay',
   inNamespace(async (workspace) => {
     const home = await Domain.start(workspace, 'minitrue.org');
+    const { args = [], ...options } = launchOptions();
     const [browser, firefox] = await Promise.all([
-      chromium.launch(launchOptions()),
+      chromium.launch({ ...options, args: [...args, '--use-fake-device-for-media-stream=fps=10'] }),
       launchFirefox(workspace),
     ]);
     workspace.defer(() => browser.close());

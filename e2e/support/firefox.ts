@@ -69,8 +69,11 @@ export class FirefoxPerson {
     return person;
   }
 
+  /** Not by role: that starts Firefox's accessibility engine, which is slow on a page that keeps changing. */
   press(name: string): Promise<void> {
-    return this.page.locator(`::-p-aria([name="${name}"][role="button"])`).click();
+    return this.page
+      .locator(`::-p-xpath(//button[normalize-space()="${name}" or @aria-label="${name}"])`)
+      .click();
   }
 
   async expectStatus(text: string): Promise<void> {
