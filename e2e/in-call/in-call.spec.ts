@@ -18,7 +18,6 @@ const workspace = sharedWorkspace();
 const crashes: Error[] = [];
 /** All that the pages have sent to their home, over SIP or HTTP. */
 const toHome: string[] = [];
-let homeIsDeaf = false;
 let winston: Person;
 let julia: Person;
 let syme: Person;
@@ -30,13 +29,9 @@ test.beforeAll(async ({ browser }) => {
   await context.addInitScript(watchMedia);
   context.on('weberror', (event) => crashes.push(event.error()));
   context.on('request', (request) => request.url().includes('/api/') && toHome.push(request.url()));
-  await context.routeWebSocket('**/sip', (page) => {
-    const server = page.connectToServer();
-    page.onMessage((message) => {
-      if (String(message).trim()) toHome.push(String(message));
-      if (!homeIsDeaf) server.send(message);
-    });
-  });
+  context.on('page', (page) =>
+    page.on('websocket', (socket) => socket.on('framesent', ({ payload }) => toHome.push(String(payload)))),
+  );
   const join = async (name: string) => Person.join(await context.newPage(), await home.addUser(name));
   [winston, julia, syme] = await Promise.all([join('winston'), join('julia'), join('syme')]);
 });
@@ -276,7 +271,9 @@ test('a transfer asks first, has new keys, and keeps a hidden caller hidden', as
 
 test('a call is hung up although no SIP gets through', async () => {
   await inCall();
-  homeIsDeaf = true;
+  await winston.page.evaluate(() => {
+    WebSocket.prototype.send = () => {};
+  });
   await winston.press('Hang up');
   await expect(julia.page.getByRole('alert')).toContainText('Call ended', { timeout: 10_000 });
   const states = () => window.connections.map(({ signalingState }) => signalingState);
