@@ -23,17 +23,21 @@ async function callFromOutside(workspace: Workspace, domain: Domain, user: strin
   const { port } = socket.address();
   const offer = 'v=0\r\no=- 1 1 IN IP4 0.0.0.0\r\ns=offer\r\nt=0 0\r\nm=audio 9 RTP/AVP 0\r\n';
   const uri = `sip:${user}@${domain.name}`;
-  const head = [
-    `INVITE ${uri} SIP/2.0`,
-    `Via: SIP/2.0/UDP 127.0.0.1:${port};branch=z9hG4bK${port}`,
-    `From: <sip:goldstein@eurasia.test>;tag=1\r\nTo: <${uri}>\r\nCall-ID: ${port}\r\nCSeq: 1 INVITE`,
-    `Contact: <sip:127.0.0.1:${port}>\r\nMax-Forwards: 70`,
-    `Content-Type: application/sdp\r\nContent-Length: ${offer.length}`,
-  ];
-  socket.send(`${head.join('\r\n')}\r\n\r\n${offer}`);
+  const send = (method: string, to: string, body = '') => {
+    const head = [
+      `${method} ${uri} SIP/2.0`,
+      `Via: SIP/2.0/UDP 127.0.0.1:${port};branch=z9hG4bK${method}${port}`,
+      `From: <sip:goldstein@eurasia.test>;tag=1\r\nTo: ${to}\r\nCall-ID: ${port}\r\nCSeq: 1 ${method}`,
+      `Contact: <sip:127.0.0.1:${port}>\r\nMax-Forwards: 70`,
+      `Content-Type: application/sdp\r\nContent-Length: ${body.length}`,
+    ];
+    socket.send(`${head.join('\r\n')}\r\n\r\n${body}`);
+  };
+  send('INVITE', `<${uri}>`, offer);
   return new Promise((resolve) =>
     socket.on('message', (bytes) => {
-      const status = /^SIP\/2\.0 ([2-6]\d\d)/.exec(bytes.toString())?.[1];
+      const [, status, to = ''] = /^SIP\/2\.0 ([2-6]\d\d).*?^To: ([^\r]*)/ms.exec(bytes.toString()) ?? [];
+      if (status === '200') send('ACK', to);
       if (status) resolve(status);
     }),
   );
