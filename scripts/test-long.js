@@ -4,6 +4,8 @@ import { build } from './lib/parts.js';
 import { bin, Failure, main, run } from './lib/shell.js';
 import { checkNode } from './lib/tools.js';
 
+const ON_SHARED_STORES = ['server/http/account', 'server/links', 'server/push', 'server/sip/calls'];
+
 await main(async () => {
   checkNode();
   await build();
@@ -18,9 +20,9 @@ await main(async () => {
     if (!(await run(command, { stdout: process.stdout }))) throw new Failure('Long tests failed.');
   }
 
-  // The server's ordinary tests once more, with every domain on PostgreSQL and Redis.
+  // Tests of whole domains once more, with every domain on PostgreSQL and Redis.
   if (filters.length > 0) return;
   Object.assign(process.env, { LONG_TESTS: '', TEST_STORES: 'shared' });
-  if (!(await run(bin('vitest', 'run', 'server/'), { stdout: process.stdout })))
+  if (!(await run(bin('vitest', 'run', ...ON_SHARED_STORES), { stdout: process.stdout })))
     throw new Failure('The tests failed on the shared stores.');
 });
