@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { issueCertificate } from '../../server/domain/authority.ts';
-import { MISSING_SERVERS, type Server, startPostgres, startRedis } from '../../server/testing/servers.ts';
+import { MISSING_SERVERS, startPostgres, startRedis } from '../../server/testing/servers.ts';
 import {
   Daemon,
   Domain,
@@ -23,7 +23,6 @@ const FRONT = '127.0.0.1';
 
 export interface Stage {
   domain: Domain;
-  stores: { postgres: Server; redis: Server };
   nodes: Record<NodeName, { daemon: Daemon; url: string; start(): Promise<void>; health(): Promise<string> }>;
   /** Lets the balancer give new tabs to one node alone, or to both. */
   steer(to?: NodeName): Promise<void>;
@@ -106,7 +105,6 @@ export async function setStage(workspace: Workspace): Promise<Stage> {
 
   return {
     domain,
-    stores: { postgres, redis },
     nodes: { home, east },
     async steer(to) {
       for (const name of NAMES)
