@@ -18,7 +18,7 @@ export const uptime = {
     title: 'When Sotto is closed',
     choice: message(
       'Ring with a notification',
-      'The push service of your browser’s maker then learns the time of each call that wakes this device, but not who it is from. Your server keeps an address there that stands for this browser. Someone who dials you hears ringing, even if you are away.',
+      'The push service of your browser’s maker then learns the time of each call that wakes this device, but not who it is from. Your server keeps an address there that stands for this browser. Someone who dials you hears ringing, even if you are away. It shows for blocked callers and during “Do not disturb” too.',
     ),
     unsupported: 'This browser has no Web Push here. On an iPhone, add Sotto to the Home Screen first.',
   },
