@@ -40,10 +40,10 @@ test('start makes a domain, and prints each invitation for as long as it is unus
 
 test('users and devices are managed by name, as people type it', async ({ workspace }) => {
   const domain = await Domain.init(workspace, 'minitrue.test');
-  const invitation = await domain.addUser(' Smith@Minitrue.test');
+  const invitation = await domain.run<Invitation>('user', 'add', ' Smith@Minitrue.test');
   expect(invitation.address).toBe('smith@minitrue.test');
   expect(await domain.run('user', 'reset', 'smith')).not.toEqual(invitation);
-  expect(await domain.addDevice('SMITH')).toMatchObject({ username: 'smith', realm: 'minitrue.test' });
+  expect(await domain.run('device', 'add', 'SMITH')).toMatchObject({ username: 'smith', realm: 'minitrue.test' });
   expect(await domain.run('user', 'list')).toEqual([
     { address: invitation.address, state: 'invited', devices: 1 },
   ]);
@@ -81,14 +81,14 @@ test('relays are added, linked, listed and removed by name', async ({ workspace 
 test('each mistake gets one line that names it, and changes nothing', async ({ workspace }) => {
   const domain = await Domain.init(workspace, 'minitrue.test');
   const keys = await readFile(join(domain.data, 'keys.json'));
-  await domain.addUser('smith');
+  await domain.run('user', 'add', 'smith');
 
   await expectOneLine(sotto('serve', '--data', await workspace.folder()), 'sotto init');
   await expectOneLine(domain.run('init', '--domain', 'other.test'), 'already holds');
   await expectOneLine(domain.run('init', '--domain', 'other.test', '--port-base', 'x'), '--port-base');
-  await expectOneLine(domain.addUser('smith'), 'user reset');
-  await expectOneLine(domain.addUser('winston smith'), 'a-z');
-  await expectOneLine(domain.addDevice('julia'), 'no such user');
+  await expectOneLine(domain.run('user', 'add', 'smith'), 'user reset');
+  await expectOneLine(domain.run('user', 'add', 'winston smith'), 'a-z');
+  await expectOneLine(domain.run('device', 'add', 'julia'), 'no such user');
   await expectOneLine(
     domain.run('peer', 'add', 'b.test', '--url', 'https://b.test', '--ca', 'none.pem'),
     'none.pem',

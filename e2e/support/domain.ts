@@ -1,11 +1,18 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Domain as Opened } from '../../server/domain/domain.ts';
 import type { DeviceCredentials } from '../../shared/api.ts';
 import { type Invitation, sotto, sottoDaemon } from './cli.ts';
 import type { Daemon } from './daemon.ts';
 import type { Workspace } from './workspace.ts';
 
-/** One Sotto domain, driven through the command line as an operator would. */
+const built = (): Promise<typeof import('../../server/domain/domain.ts')> =>
+  import(new URL('../../dist/server/domain/domain.js', import.meta.url).href);
+
+/**
+ * One Sotto domain, driven through the command line as an operator would. Its folder and its people are made by the
+ * built code in this process, which spares each a second of loading; other specs run those commands.
+ */
 export class Domain {
   readonly name: string;
   readonly data: string;
@@ -27,7 +34,7 @@ export class Domain {
   static async init(workspace: Workspace, name: string): Promise<Domain> {
     const domain = new Domain(name, await workspace.folder(), await workspace.portBase());
     workspace.defer(() => domain.stop());
-    await domain.run('init', '--domain', name, '--port-base', String(domain.ports.http));
+    await (await built()).initDomain(domain.data, { domain: name, portBase: domain.ports.http });
     return domain;
   }
 
@@ -53,11 +60,11 @@ export class Domain {
   }
 
   addUser(name: string): Promise<Invitation> {
-    return this.run('user', 'add', name);
+    return this.#open(({ accounts }) => accounts.add(name));
   }
 
   addDevice(name: string): Promise<DeviceCredentials> {
-    return this.run('device', 'add', name);
+    return this.#open(({ devices }) => devices.addPhone(name));
   }
 
   async addPeer(peer: Domain, { via, ca }: { via?: string; ca?: string } = {}): Promise<void> {
@@ -78,5 +85,10 @@ export class Domain {
   async restart(): Promise<void> {
     await this.stop();
     await this.start();
+  }
+
+  async #open<T>(work: (domain: Opened) => Promise<T>): Promise<T> {
+    const domain = await (await built()).openDomain(this.data);
+    return work(domain).finally(() => domain.close());
   }
 }
