@@ -56,8 +56,9 @@ async function startServer(rig: Rig, engine: Engine | undefined, sizes: typeof S
   const host = await startHost(rig);
   const drachtio = engine && { host: LOOPBACK, port: engine.ports.control, secret: engine.secret };
   const home = await host.start({ name: DOMAIN, accounts: sizes.accounts, drachtio });
-  if (engine) home.ports.udp = engine.ports.sip;
-  const traffic = await Traffic.open(rig, { home, transport: 'udp' });
+  // The generator repeats no datagram, and drachtio-server lost some in bursts.
+  if (engine) home.ports.tcp = engine.ports.sip;
+  const traffic = await Traffic.open(rig, { home, transport: 'tcp' });
   await warmUp(rig, await traffic.calls(sizes.warmUp));
   const read = async () => ({ application: await host.cpuMs(), engine: (await engine?.meter.cpuMs()) ?? 0 });
   return { traffic, read, last: await read() };

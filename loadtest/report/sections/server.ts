@@ -85,7 +85,7 @@ function peers({ kamailio, kamailioSaturated, drachtio, sipp }: ServerResult): E
     },
     {
       title: 'Beside drachtio-server',
-      text: 'Authenticated plain calls in one domain over UDP, with the same application on each SIP engine.',
+      text: 'Authenticated plain calls in one domain over TCP, with the same application on each SIP engine.',
       table: table('server-drachtio', Object.entries(drachtio ?? {}), [
         label('CPU of', ([part]) => (part === 'engine' ? 'The engine alone' : 'Engine and application')),
         figure('The edge, per call (ms)', ([, row]) => row.edgeCpuMsPerCall),
