@@ -22,8 +22,8 @@ export const guest = {
         'and when you call. That shows whoever runs it roughly where you are. Your internet provider sees that you visited it.',
       ),
     traces: message(
-      'Your browser keeps two things:',
-      'this page in its history, and your answer about the microphone. If someone may check this device, open the link in a private window. Or, afterwards, delete this page from the history and reset its permissions.',
+      'Your browser remembers the visit:',
+      'this page in its history, and your answer about the microphone. Its cache may name the site too. If someone may check this device, open the link in a private window. Or, afterwards, clear the history and cached files, and reset this page’s permissions.',
     ),
   },
   waiting: {
