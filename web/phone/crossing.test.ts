@@ -50,5 +50,13 @@ test('a third caller hears busy: soon, or at once if the call is no longer new',
   own.change({ offer: { sdp: 'b', at: performance.now() } });
   const early = settleCrossing(own, 'a');
   await vi.advanceTimersByTimeAsync(CROSSING_MS + 1);
-  expect([await early, await settleCrossing(own, 'c')]).toEqual([486, 486]);
+  expect([await early, await settleCrossing({ ...own }, 'c')]).toEqual([486, 486]);
+});
+
+test('an offer is compared once, so that no caller can read it by bisection', async () => {
+  const own = dialling();
+  own.change({ offer: { sdp: 'm', at: performance.now() } });
+  const statuses = Promise.all(['z', 'n', 'l'].map((guess) => settleCrossing(own, guess)));
+  await vi.runAllTimersAsync();
+  expect(await statuses).toEqual([600, 486, 486]);
 });

@@ -17,10 +17,14 @@ export interface OwnCall {
   subscribe(listener: () => void): () => void;
 }
 
+/** Each comparison tells the caller a bit of the offer, and many would show which call this phone is placing. */
+const compared = new WeakSet<OwnCall>();
+
 /** Gives the status with which to refuse the call that offers `theirs`, or nothing if `own` has made way. */
 export async function settleCrossing(own: OwnCall, theirs: string): Promise<number | undefined> {
-  if (!isUnanswered(own.state) || (own.offer && performance.now() - own.offer.at > CROSSING_MS))
-    return BUSY_HERE;
+  const isOld = own.offer && performance.now() - own.offer.at > CROSSING_MS;
+  if (isOld || !isUnanswered(own.state) || compared.has(own)) return BUSY_HERE;
+  compared.add(own);
   await until(own, () => own.offer !== undefined);
   // The user's other devices must not ring on, or the other phone would not become free.
   if (isUnanswered(own.state) && own.offer && own.offer.sdp < theirs) return BUSY_EVERYWHERE;
