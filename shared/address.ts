@@ -1,6 +1,6 @@
 export const MAX_USER_LENGTH = 48;
 /** RFC 1035 section 2.3.4, written without the root's dot. */
-const MAX_DOMAIN_LENGTH = 253;
+export const MAX_DOMAIN_LENGTH = 253;
 
 const USER = new RegExp(`^[a-z0-9._+-]{1,${MAX_USER_LENGTH}}$`);
 const LABEL = /^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/;

@@ -1,5 +1,8 @@
 import { NameAddrHeader, URI } from 'sip.js';
 import { expect, test } from 'vitest';
+import { applyEdit } from '../contacts/edits.ts';
+import { entryOf } from '../contacts/history.ts';
+import { history } from '../contacts/sections.ts';
 import { readInvite } from './incoming-call.ts';
 
 const read = (user: string, headers: Record<string, string>, domain = 'miniluv.org') =>
@@ -26,4 +29,12 @@ test("no other spelling of a contact's name gets past their pin", () => {
   for (const user of ['julia\u200b', 'juli\u0430', 'julia@miniluv.org']) {
     expect(read(user, {}).peer.user).toBeUndefined();
   }
+});
+
+test('a host that is too long for a domain cannot crowd other calls out of the history', () => {
+  const vault = {};
+  const calls = [read('julia', {}), ...['x', 'y'].map((letter) => read('~AhI0', {}, letter.repeat(7000)))];
+  for (const [id, call] of calls.entries())
+    applyEdit(vault, { type: 'call', entry: entryOf(`${id}`, call, 0) });
+  expect(history.of(vault).entries.map(({ id }) => id)).toEqual(['2', '1', '0']);
 });

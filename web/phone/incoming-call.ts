@@ -1,5 +1,5 @@
 import type { Core, Invitation } from 'sip.js';
-import { readDomain, readUser } from '../../shared/address.ts';
+import { MAX_DOMAIN_LENGTH, readDomain, readUser } from '../../shared/address.ts';
 import { MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
 import type { ReceivedHello } from '../../shared/call-keys/hello.ts';
 import { isMode } from '../../shared/modes.ts';
@@ -67,7 +67,9 @@ export function readInvite(request: Pick<Core.IncomingRequestMessage, 'from' | '
   const mode = request.getHeader(MODE_HEADER) ?? '';
   const hidden = isSealed(user);
   const verified = provenance === 'local' || provenance === 'signed';
+  // A visited proxy can write any host here, and the history stores it.
+  const domain = readDomain(host) ?? host.slice(0, MAX_DOMAIN_LENGTH);
   // Pins are kept under one spelling. A name that has none could look like a contact's, so it is not shown.
-  const peer = { user: hidden ? undefined : readUser(user), domain: readDomain(host) ?? host, verified };
+  const peer = { user: hidden ? undefined : readUser(user), domain, verified };
   return newCall('incoming', peer, hidden && isMode(mode) ? mode : 'plain');
 }
