@@ -105,3 +105,17 @@ test('a home that brings an old roster back gets no new key for a removed member
   expect([(await owner.line()).stale, await removed.line()]).toEqual([false, undefined]);
   expect((await loyal.line()).line.roster.sealing[0].public).not.toBe(known);
 });
+
+test('an old roster does not bring back the keys that a member has replaced', async () => {
+  const [owner, robbed] = [await person(), await person()];
+  const { id } = await lineWith(owner, robbed);
+  const write = vi.spyOn(owner.api, 'write');
+  await owner.book.addLineLink(id, 'Leaflet');
+  const [old] = write.mock.lastCall;
+  await owner.book.remove(id, robbed.user);
+  owner.knows({ user: robbed.user, keys: await createAccountKeys() });
+  await home.domain.lines.write(owner.user, { ...old, revision: old.revision + 2 });
+
+  await owner.book.review(await owner.line(), [robbed.user]);
+  expect(write.mock.lastCall[0].members.map(({ user }) => user)).toEqual([owner.user]);
+});

@@ -6,6 +6,7 @@ import { foundLine, type OwnedLine, sealLine } from '../../shared/links/line.ts'
 import { type Roster, withMember, withNewKey, withoutMember } from '../../shared/links/roster.ts';
 import { Failure } from '../failure.ts';
 import type { Keyring } from '../phone/home.ts';
+import { contactOf, hasChanged } from '../phone/keys/contacts.ts';
 import type { LinkApi } from './api.ts';
 import { candidatesFor, type LineView, type LinkView, type Overview, overviewOf } from './overview.ts';
 import { joinedLines, ownLinks } from './sections.ts';
@@ -64,7 +65,7 @@ export class LinkBook {
     return this.#change(() => this.#api.pause(alias, paused));
   }
 
-  /** `id` is its line's, if it has one. Without its entry a link rings nobody, whatever the home does. */
+  /** `id` is its line's, if it has one. Without its entry a link rings nobody, unless the home shows an old roster. */
   revoke({ alias, stored }: LinkView, id?: string): Promise<void> {
     const others = <T extends { alias: string }>(links: T[]) => links.filter((link) => link.alias !== alias);
     return this.#change(async () => {
@@ -98,13 +99,19 @@ export class LinkBook {
     return this.#change(() => this.#edit(id, (roster) => withoutMember(roster, user)));
   }
 
-  /** The way on from a stale roster: only the members that an owner has `kept` get the new key. */
+  /**
+   * The way on from a stale roster: only the members that an owner has `kept` get the new key. One whose pinned
+   * keys have changed since must be invited again, because the roster's may be a thief's.
+   */
   review({ line, stored }: LineView, kept: string[]): Promise<void> {
     return this.#change(async () => {
-      const edition = joinedLines.of(await this.#keyring.read())[line.id] ?? 0;
-      const members = line.roster.members.filter(
-        ({ user }) => user === this.self.user || kept.includes(user),
-      );
+      const vault = await this.#keyring.read();
+      const edition = joinedLines.of(vault)[line.id] ?? 0;
+      const members = line.roster.members.filter(({ user, keys }) => {
+        if (user === this.self.user) return true;
+        const address = { ...this.self, user };
+        return kept.includes(user) && !hasChanged(contactOf(vault, address), { address, keys });
+      });
       const roster = await withNewKey({ ...line.roster, members, edition });
       await this.#save({ ...(line as OwnedLine), roster }, stored.revision);
     });
