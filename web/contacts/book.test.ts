@@ -97,6 +97,16 @@ test('an edit made while the home is down survives a reload, and an urgent one s
   expect(await store.held()).toEqual([]);
 });
 
+test("before the browser's key goes, one tab sends what another has left waiting", async () => {
+  const { device } = await household();
+  const first = await device();
+  const second = await device(first.store);
+  await first.book.callEnded(call());
+  await first.book.edit({ type: 'block', whom: JULIA, on: true });
+  await second.book.settle();
+  expect(peace.of((await device()).book.contents).blocked).toEqual([JULIA]);
+});
+
 test("an edit left under an earlier password's key holds up no other", async () => {
   const earlier = await (await household()).device();
   await earlier.book.edit({ type: 'seen', ids: ['one'] });

@@ -13,6 +13,9 @@ export const AFTERMATH_MS = 120_000;
 /** These must hold on every device, or be gone from the home, without delay. None is about one caller. */
 const URGENT = new Set<Edit['type']>(['doNotDisturb', 'keepHistory', 'clearHistory', 'verify']);
 
+/** Looking at a missed call is never the cause of a write: a blocked call would lack that write. */
+const isNews = ({ type }: Edit): boolean => type !== 'seen';
+
 type BookVault = Pick<Vault, 'contents' | 'subscribe' | 'sync' | 'update'>;
 type BookStore = Pick<HeldEdits, 'add' | 'list' | 'remove'>;
 
@@ -83,7 +86,7 @@ export class Book {
 
   /** Sends what waits, unless a call's own writes are due. */
   retry(): void {
-    if (!this.#nearCall) this.settle().catch(later);
+    if (!this.#nearCall && this.#held.some(isNews)) this.flush().catch(later);
   }
 
   /** Fetches what other devices wrote. Not near a call: the request would show that the call was noticed. */
@@ -91,9 +94,10 @@ export class Book {
     if (!this.#nearCall) this.#vault.sync().catch(later);
   }
 
-  /** Before the device, or its key, goes. */
+  /** Before the device, or its key, goes. The edits of its other tabs would go with it. */
   async settle(): Promise<void> {
-    if (this.#hasNews) await this.flush();
+    const stored = await this.#store.list();
+    if ([...this.#held, ...stored.values()].some(isNews)) await this.flush();
   }
 
   /** Writes, even if nothing waits. Those who ask while a write is under way share the next. */
@@ -110,11 +114,6 @@ export class Book {
 
   get #nearCall(): boolean {
     return this.#aftermath !== undefined || this.#inCall();
-  }
-
-  /** Looking at a missed call is never the cause of a write: a blocked call would lack that write. */
-  get #hasNews(): boolean {
-    return this.#held.some(({ type }) => type !== 'seen');
   }
 
   async #hold(edits: Edit[]): Promise<void> {
