@@ -38,7 +38,7 @@ export const account = {
   },
   devices: {
     title: 'Your devices',
-    detail: 'If one is lost, remove it and change your password.',
+    detail: 'If one is lost, remove it, make a new recovery code, and then change your password.',
     open: 'Manage',
     defaultName: (browser = 'Browser', system?: string) => (system ? `${browser} on ${system}` : browser),
     unnamed: { browser: 'A browser', phone: 'A desk phone' },
