@@ -43,7 +43,10 @@ test('users and devices are managed by name, as people type it', async ({ worksp
   const invitation = await domain.run<Invitation>('user', 'add', ' Smith@Minitrue.test');
   expect(invitation.address).toBe('smith@minitrue.test');
   expect(await domain.run('user', 'reset', 'smith')).not.toEqual(invitation);
-  expect(await domain.run('device', 'add', 'SMITH')).toMatchObject({ username: 'smith', realm: 'minitrue.test' });
+  expect(await domain.run('device', 'add', 'SMITH')).toMatchObject({
+    username: 'smith',
+    realm: 'minitrue.test',
+  });
   expect(await domain.run('user', 'list')).toEqual([
     { address: invitation.address, state: 'invited', devices: 1 },
   ]);
