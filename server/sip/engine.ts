@@ -114,6 +114,8 @@ export class EngineConnection {
   readonly #srf = new Srf();
   #listeners: string[] = [];
   #opened = false;
+  /** The library reads this before each attempt. */
+  readonly #reconnect = { retryMaxDelay: 2000, maxAttempts: 0 };
   connected = false;
 
   /** `dial` is for a drachtio-server, which cannot ask where it may connect. */
@@ -155,7 +157,7 @@ export class EngineConnection {
         onLost();
       });
       this.#opened = true;
-      this.#srf.connect({ ...address, reconnect: { retryMaxDelay: 2000 } } as Srf.SrfConfig);
+      this.#srf.connect({ ...address, reconnect: this.#reconnect } as Srf.SrfConfig);
     });
   }
 
@@ -171,10 +173,11 @@ export class EngineConnection {
     this.connected = false;
     if (!this.#opened) return;
     this.#opened = false;
+    this.#reconnect.maxAttempts = 1;
     try {
       this.#srf.disconnect();
     } catch {
-      // It throws when there is no socket to close, after it has stopped reconnecting.
+      // It throws when there is no socket to close, and would then go on reconnecting for ever.
     }
   }
 }
