@@ -12,6 +12,9 @@ export interface SourceReport {
   ignored: boolean;
 }
 
+/** Node adds the interface to a link-local address (RFC 4007 section 11), and ipaddr.js throws at many of their names. */
+const withoutZone = (peer: string | undefined) => peer?.split('%')[0];
+
 export class Proxies {
   readonly #networks: ReturnType<typeof ipaddr.parseCIDR>[];
 
@@ -24,8 +27,9 @@ export class Proxies {
   }
 
   trusts(peer: string | undefined): boolean {
-    if (this.#networks.length === 0 || !peer) return false;
-    const address = ipaddr.process(peer);
+    const bare = withoutZone(peer);
+    if (this.#networks.length === 0 || !bare) return false;
+    const address = ipaddr.process(bare);
     return this.#networks.some((network) => network[0].kind() === address.kind() && address.match(network));
   }
 
@@ -35,7 +39,8 @@ export class Proxies {
    */
   sourceOf({ socket, headers }: Pick<IncomingMessage, 'socket' | 'headers'>): string | undefined {
     const forwarded = headers['x-forwarded-for'];
-    if (forwarded === undefined || !this.trusts(socket.remoteAddress)) return socket.remoteAddress;
+    const peer = withoutZone(socket.remoteAddress);
+    if (forwarded === undefined || !this.trusts(peer)) return peer;
     const last = String(forwarded).split(',').at(-1)?.trim() ?? '';
     return isIP(last) && ipaddr.isValid(last) ? ipaddr.process(last).toString() : undefined;
   }

@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocket, WebSocketServer } from 'ws';
 import { limits, refuseUpgrade } from '../edge/index.ts';
+import { networkOf } from '../state/quotas.ts';
 
 /** RFC 7118 section 4.1. */
 const SUBPROTOCOL = 'sip';
@@ -112,21 +113,22 @@ export function acceptPairs(
     handleProtocols: () => SUBPROTOCOL,
   });
   const counts = new Map<string, number>();
-  function count(address: string, change: number): void {
-    const open = (counts.get(address) ?? 0) + change;
-    if (open > 0) counts.set(address, open);
-    else counts.delete(address);
+  function count(network: string, change: number): void {
+    const open = (counts.get(network) ?? 0) + change;
+    if (open > 0) counts.set(network, open);
+    else counts.delete(network);
   }
   return (request, socket, head, address) => {
-    const offered = request.headers['sec-websocket-protocol']?.split(/\s*,\s*/) ?? [];
-    if (!offered.includes(SUBPROTOCOL)) return refuseUpgrade(socket, '400 Bad Request');
-    if (server.clients.size >= most.inAll || (counts.get(address) ?? 0) >= most.perAddress) {
+    const offered = request.headers['sec-websocket-protocol']?.split(',') ?? [];
+    if (!offered.some((name) => name.trim() === SUBPROTOCOL)) return refuseUpgrade(socket, '400 Bad Request');
+    const network = networkOf(address);
+    if (server.clients.size >= most.inAll || (counts.get(network) ?? 0) >= most.perAddress) {
       return refuseUpgrade(socket, '503 Service Unavailable');
     }
     server.handleUpgrade(request, socket, head, (client) => {
       const pair = new SocketPair(client, address);
-      count(address, 1);
-      pair.closed.addEventListener('abort', () => count(address, -1));
+      count(network, 1);
+      pair.closed.addEventListener('abort', () => count(network, -1));
       adopt(pair);
     });
   };

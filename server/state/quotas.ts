@@ -37,7 +37,7 @@ export interface Quotas {
 }
 
 /** An IPv6 subscriber has a whole /64 to choose from. */
-function networkOf(source: string): string {
+export function networkOf(source: string): string {
   const address = ipaddr.process(source);
   return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
 }
