@@ -54,6 +54,7 @@ export async function enrol(
         `A user has at most ${MAX_DEVICES_OF_KIND} phones. Use "sotto device remove" first.`,
       );
     }
+    await orderHangUps(db, [oldest.id]);
     await db.deleteFrom('devices').where('id', '=', oldest.id).execute();
   }
   return credentials;
@@ -109,20 +110,14 @@ export class Devices {
       .execute();
   }
 
-  async remove(id: string): Promise<boolean> {
-    const { numDeletedRows } = await this.#db
-      .deleteFrom('devices')
-      .where('id', '=', id)
-      .executeTakeFirstOrThrow();
-    return numDeletedRows > 0;
+  /** Ends its calls too: once the device is gone, disabling its user could not find them. */
+  remove(id: string): Promise<boolean> {
+    return this.#removeWhere({ id });
   }
 
   /** Removes one of the user's own devices, and ends its calls. Any other id is passed over. */
-  revoke(user: string, id: string): Promise<void> {
-    return this.#db.transaction().execute(async (db) => {
-      const own = db.deleteFrom('devices').where((where) => where.and({ id, user }));
-      if (await own.returning('id').executeTakeFirst()) await orderHangUps(db, [id]);
-    });
+  async revoke(user: string, id: string): Promise<void> {
+    await this.#removeWhere({ id, user });
   }
 
   of(user: string): Promise<Device[]> {
@@ -146,6 +141,15 @@ export class Devices {
   withPassword(user: string, password: string): Promise<Device | undefined> {
     const secret = digestSecret(sha256, user, this.#realm, password);
     return this.find(user, (secrets) => sameSecret(secrets.sha256, secret));
+  }
+
+  #removeWhere(fields: { id: string; user?: string }): Promise<boolean> {
+    return this.#db.transaction().execute(async (db) => {
+      const matching = db.deleteFrom('devices').where((where) => where.and(fields));
+      const removed = await matching.returning('id').executeTakeFirst();
+      if (removed) await orderHangUps(db, [removed.id]);
+      return removed !== undefined;
+    });
   }
 
   async #existing(name: string): Promise<string> {

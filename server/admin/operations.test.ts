@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { reservePorts } from '../../e2e/support/ports.ts';
 import { ADMIN_ROUTES } from '../../shared/admin-api.ts';
 import { ROUTES } from '../../shared/api.ts';
+import { orderedHangUps } from '../accounts/hang-ups.ts';
 import { listTables } from '../store/tables.ts';
 import { openHome } from '../testing/home.ts';
 import { connect, talk } from '../testing/phone.ts';
@@ -86,6 +87,21 @@ describe('users', () => {
       expect((await caller.inDialog(others[i].answer, 'BYE').final()).status).toBe(200);
       callee.respond(await callee.receive('BYE'), 200);
     }
+    await home.idle();
+  });
+
+  test('a device that signs out, or is pushed out, keeps no call beyond the reach of the operator', async () => {
+    const [phone, other] = [await home.registered(), await home.registered()];
+    await connect(phone, other);
+    const [device] = await home.domain.devices.of(phone.user);
+    await home.domain.devices.remove(device.id);
+    for (const party of [phone, other]) party.respond(await party.receive('BYE'), 200);
+
+    const invitation = await home.addUser();
+    await accept(invitation);
+    const [oldest] = await home.domain.devices.of(invitation.user);
+    for (let browsers = 1; browsers <= 8; browsers++) await signIn(invitation.user);
+    expect(await orderedHangUps(home.domain.db)).toContain(oldest.id);
     await home.idle();
   });
 
