@@ -80,6 +80,23 @@ test('the pseudonym that a callee saw finds its record, and no other is opened',
   expect(await listAudit(domain.db)).toHaveLength(entries);
 });
 
+test('a pseudonym that someone has copied into a call of their own opens neither record', async () => {
+  const real = (await stored()).find(({ mode }) => mode === 'privasip2-ecies');
+  const copy = {
+    ...real,
+    id: 'c0'.repeat(8),
+    started: real.started + 1,
+    caller: 'minitrue.test',
+    callee: real.caller,
+    sealed_caller: real.sealed_callee,
+  };
+  await domain.db.insertInto('call_records').values(copy).execute();
+  const entries = (await listAudit(domain.db)).length;
+  await expect(reveal(domain, real.caller, warrant)).rejects.toThrow(`${real.id}, ${copy.id}`);
+  expect(await listAudit(domain.db)).toHaveLength(entries);
+  await domain.db.deleteFrom('call_records').where('id', '=', copy.id).execute();
+});
+
 test('a retired key is kept as long as a record needs it, and both go after the retention time', async () => {
   const generations = new Generations(domain);
   const [{ id }] = await listRecords(domain, 1);

@@ -10,6 +10,8 @@ import type { Tables } from '../store/schema.ts';
 import { scrub } from '../store/scrub.ts';
 import { type Warrant, writeAudit } from './audit.ts';
 
+const MAX_CANDIDATES = 5;
+
 type Row = Tables['call_records'];
 
 /** A retention that was shortened applies to older records too. One that was lengthened does not. */
@@ -42,14 +44,14 @@ export async function listRecords(domain: Domain, limit: number, before = Number
 }
 
 /**
- * Names this domain's users in the record with that id, or in the latest with that pseudonym. The audit entry
- * is stored before anything is opened.
+ * Names this domain's users in the record with that id, or in the only one with that pseudonym. The audit
+ * entry is stored before anything is opened.
  */
 export async function reveal(domain: Domain, wanted: string, warrant: Warrant) {
   const pseudonym = /~[\w-]+/.exec(wanted)?.[0];
   // LIKE would take the underscores of base64url for wildcards.
   const begins = `${pseudonym}@`;
-  const row = await kept(domain)
+  const rows = await kept(domain)
     .where(({ eb, or, fn, lit }) =>
       pseudonym
         ? or(
@@ -59,8 +61,18 @@ export async function reveal(domain: Domain, wanted: string, warrant: Warrant) {
           )
         : eb('id', '=', wanted.trim().toLowerCase()),
     )
-    .limit(1)
-    .executeTakeFirst();
+    .clearOrderBy()
+    .orderBy('started')
+    .limit(MAX_CANDIDATES)
+    .execute();
+  // Whoever has seen a pseudonym can copy it into a call of their own, to have the wrong person named.
+  if (rows.length > 1) {
+    const ids = rows.map(({ id }) => id).join(', ');
+    throw new OperatorError(
+      `Several call records have that pseudonym. Give one's id; the earliest are ${ids}.`,
+    );
+  }
+  const [row] = rows;
   if (!row) {
     const remedy = domain.config.records.enabled ? '"sotto records list" shows them' : 'Call records are off';
     throw new OperatorError(`No call record has that id or pseudonym. ${remedy}.`);
