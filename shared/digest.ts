@@ -67,7 +67,7 @@ export function parseChallenges(header: string): Challenge[] {
   return parseParameters(header).flatMap((params) => {
     const { realm, nonce, qop, stale } = params;
     const algorithm = algorithmOf(params);
-    if (!realm || !nonce || !algorithm || !qop?.split(/\s*,\s*/).includes('auth')) return [];
+    if (!realm || !nonce || !algorithm || !qop?.split(',').some((each) => each.trim() === 'auth')) return [];
     return { realm, nonce, algorithm, stale: stale?.toLowerCase() === 'true' };
   });
 }

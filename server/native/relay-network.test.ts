@@ -87,7 +87,9 @@ describe.skipIf(unbuilt)('relays on real sockets', () => {
     await expect(party(access, login('dead'))).rejects.toMatchObject({ status: 500 });
     await expect(party(access, login('unknown'))).rejects.toMatchObject({ status: 500 });
     await expect(party(access, login('middle'))).rejects.toMatchObject({ status: 508 });
-    expect(access.stats()).toMatchObject({ gauges: { allocations: 0 }, counters: { allocationsRefused: 3 } });
+    // A retransmission that crosses its refusal is tried, and refused, once more.
+    await eventually(() => expect(access.stats().gauges.allocations).toBe(0));
+    expect(access.stats().counters.allocationsRefused).toBeGreaterThanOrEqual(3);
   });
 
   test('answer no stranger on the link port', async () => {

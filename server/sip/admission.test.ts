@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { portsFrom } from '../domain/config.ts';
 import { Directory } from '../federation/directory.ts';
 import { signOrigin } from '../federation/origin.ts';
 import { createQuotas } from '../state/quotas.ts';
@@ -11,7 +12,10 @@ const source = '192.0.2.1';
 const parts = { method: 'INVITE', from: 'sip:a@other.test', uri: 'sip:b@home.test', body: 'v=0' };
 
 function admitter(context) {
-  const admission = new Admission({ config: { domain: 'home.test' }, ...context }, undefined);
+  const admission = new Admission(
+    { config: { domain: 'home.test', ports: portsFrom() }, ...context },
+    undefined,
+  );
   return (origin, protocol = 'tls') =>
     admission.admit({
       ...parts,

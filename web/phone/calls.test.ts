@@ -18,7 +18,11 @@ function phone() {
   const seen = { state: {}, ended: [] };
   const calls = new Calls((state) => Object.assign(seen, { state }));
   calls.onEnded(({ id }) => seen.ended.push(id));
-  const parts = { connection: { closed: new AbortController().signal }, onChange: calls.changed };
+  const parts = {
+    connection: { closed: new AbortController().signal },
+    preferences: DEFAULT_PREFERENCES,
+    onChange: calls.changed,
+  };
   function add(user: string, direction = 'incoming') {
     const call = new TestCall(user, newCall(direction, { user, domain: 'miniluv.org' }, 'plain'), parts);
     calls.add(call);
