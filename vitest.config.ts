@@ -9,8 +9,8 @@ export default defineConfig({
     include: isLong ? [`${SOURCES}/**/*.long.test.ts`] : [`${SOURCES}/**/*.test.ts`, 'scripts/**/*.test.js'],
     exclude: [...configDefaults.exclude, ...(isLong ? [] : ['**/*.long.test.ts'])],
     globalSetup: 'server/testing/global-setup.ts',
-    // Most tests wait on sockets, so no core need be left free.
-    maxWorkers: '100%',
+    // Most tests wait on sockets, so there are more workers than cores.
+    maxWorkers: '150%',
     testTimeout: isLong ? 900_000 : 30_000,
     hookTimeout: 30_000,
   },

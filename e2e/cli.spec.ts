@@ -55,7 +55,7 @@ test('users and devices are managed by name, as people type it', async ({ worksp
   expect(await domain.run('device', 'list', 'smith')).toEqual([]);
 });
 
-test('relays are added, linked, listed and removed by name', async ({ workspace }) => {
+test('relays are added, linked, listed and removed by name', { tag: '@long' }, async ({ workspace }) => {
   const domain = await Domain.init(workspace, 'minitrue.test');
   const relay = (...args: string[]) => domain.run('relay', ...args);
   await relay('add', 'paris', '--address', '192.0.2.1');

@@ -123,7 +123,7 @@ test('a device that the server forgot is erased, and a new invitation starts afr
   expect(await storageOf(page)).toEqual([]);
 });
 
-test('the phone comes back after a restart, and signs out without its server', async ({
+test('the phone comes back after a restart, and signs out without its server', { tag: '@long' }, async ({
   context,
   workspace,
 }) => {

@@ -69,13 +69,14 @@ test.afterEach('every phone is ready again, with its microphone released', async
   expect(crashes).toEqual([]);
 });
 
-test('a call is anonymous, keeps others out while it rings, mutes, and shows what left', async () => {
+test('a call is anonymous, rings on past a second caller, mutes, and shows what left', async () => {
   await winston.dial(' Julia ');
   await winston.expectStatus('Ringing');
   await expect(julia.page.getByRole('heading', { level: 1 })).toHaveText('Hidden caller from minitrue.org');
   expect(await julia.page.evaluate(() => window.peers.length)).toBe(0);
   await syme.dial('julia');
-  await expectAlert(syme, 'They are on another call');
+  await syme.expectStatus('Ringing');
+  await syme.hangUp();
   await julia.answer();
   await winston.expectStatus('Connected');
   await expect(winston.page.getByRole('timer')).toHaveText(/[1-9]/);

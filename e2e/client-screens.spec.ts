@@ -20,10 +20,9 @@ async function inspect(page: Page, screen: string, names: string[]) {
   await checkScreen(page, screen);
 }
 
-test('every screen fits a phone and a desktop, passes axe, and its controls have distinct names', async ({
-  context,
-  workspace,
-}) => {
+test('every screen fits a phone and a desktop, passes axe, and its controls have distinct names', {
+  tag: '@long',
+}, async ({ context, workspace }) => {
   const [here, there] = [
     await Domain.init(workspace, 'minitrue.org'),
     await Domain.init(workspace, 'miniluv.org'),

@@ -30,6 +30,31 @@ test.beforeAll(async () => {
   ]);
 });
 
+test("the page shows what each relay knows, from the relays' counters", async ({ page }) => {
+  await page.goto(demo.transitUrl);
+  const cards = page.getByRole('region', { name: 'What each relay knows' }).getByRole('listitem');
+  const figures = async (name: string) => {
+    const texts = await cards.locator('dl > div', { hasText: name }).locator('dd').allInnerTexts();
+    return texts.map((text) => Number(text.replace(/\D/g, '')));
+  };
+  await expect(cards.locator('code')).toHaveText([11, 12, 13, 14, 15].map((last) => `127.0.0.${last}`));
+  await expect.poll(() => figures('Browser addresses')).toEqual([0, 0, 0, 0, 0]);
+  const before = await figures('Packets');
+
+  await smith.call(obrien);
+  // A browser allocates once for each of its network interfaces.
+  const holders = async (name: string) => (await figures(name)).map(Math.sign);
+  await expect.poll(() => holders('Browser addresses')).toEqual([1, 0, 0, 0, 1]);
+  await expect.poll(() => holders('Sealed routes')).toEqual([0, 0, 1, 0, 0]);
+  const leastGrowth = async () =>
+    Math.min(...(await figures('Packets')).map((n, i) => n - (before[i] as number)));
+  await expect.poll(leastGrowth).toBeGreaterThan(50);
+  for (const { page } of [smith, obrien])
+    await expect(page.getByText('A chain of relays hides')).toBeVisible();
+  await smith.hangUp(obrien);
+  await expect.poll(() => figures('Browser addresses')).toEqual([0, 0, 0, 0, 0]);
+});
+
 test('the transit page shows no ID by default, and both in plain mode', async ({ page }) => {
   const problems: string[] = [];
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
@@ -57,32 +82,8 @@ test('the transit page shows no ID by default, and both in plain mode', async ({
   expect(problems).toEqual([]);
 });
 
-test("the page shows what each relay knows, from the relays' counters", async ({ page }) => {
-  await page.goto(demo.transitUrl);
-  const cards = page.getByRole('region', { name: 'What each relay knows' }).getByRole('listitem');
-  const figures = async (name: string) => {
-    const texts = await cards.locator('dl > div', { hasText: name }).locator('dd').allInnerTexts();
-    return texts.map((text) => Number(text.replace(/\D/g, '')));
-  };
-  await expect(cards.locator('code')).toHaveText([11, 12, 13, 14, 15].map((last) => `127.0.0.${last}`));
-  await expect.poll(() => figures('Browser addresses')).toEqual([0, 0, 0, 0, 0]);
-  const before = await figures('Packets');
-
-  await smith.call(obrien);
-  // A browser allocates once for each of its network interfaces.
-  const holders = async (name: string) => (await figures(name)).map(Math.sign);
-  await expect.poll(() => holders('Browser addresses')).toEqual([1, 0, 0, 0, 1]);
-  await expect.poll(() => holders('Sealed routes')).toEqual([0, 0, 1, 0, 0]);
-  const leastGrowth = async () =>
-    Math.min(...(await figures('Packets')).map((n, i) => n - (before[i] as number)));
-  await expect.poll(leastGrowth).toBeGreaterThan(50);
-  for (const { page } of [smith, obrien])
-    await expect(page.getByText('A chain of relays hides')).toBeVisible();
-  await smith.hangUp(obrien);
-});
-
 for (const mode of MODES) {
-  const tag = mode === DEFAULT_MODE || mode === 'privasip2-rsa' ? [] : '@long';
+  const tag = mode === DEFAULT_MODE ? [] : '@long';
   test(`in ${mode}, each hears what the other says`, { tag }, async ({ page }) => {
     await smith.chooseMode(mode);
     await smith.call(obrien);

@@ -1,17 +1,22 @@
 /** A smoke run of the load test. It checks that figures come, never what they are. */
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { MODES } from '../shared/modes.ts';
 import { MAIN } from './support/cli.ts';
-import { expect, test } from './support/index.ts';
+import { expect, findProgram, test } from './support/index.ts';
 import { loadtest, openReport } from './support/loadtest.ts';
 
-test('the server scenario measures every mode, and its report stands alone', async ({ workspace, page }) => {
+test('a scenario is measured, and its report stands alone', async ({ workspace, page }) => {
   const out = await workspace.folder();
-  const { code, stderr } = await loadtest(workspace, ['server', '--quick', '--out', out]);
+  const { code, stderr } = await loadtest(workspace, ['relay', '--quick', '--out', out]);
+  test.skip(!process.env.CI && stderr.includes('needs the native addon'), 'the addon is not built');
   expect(code, stderr).toBe(0);
-  const { server } = await openReport(page, out);
-  for (const mode of MODES) expect(server).toContainEqual(expect.objectContaining({ mode, failed: 0 }));
+  const { cpu, roundTrip, throughput, goals, skipped } = (await openReport(page, out)).results.relay;
+  const withCoturn = process.env.CI || findProgram('turnserver');
+  expect([cpu, roundTrip, throughput, goals, skipped].map(({ length }) => length)).toEqual(
+    withCoturn ? [2, 3, 4, 13, 0] : [2, 3, 4, 7, 1],
+  );
+  for (const { measured } of goals) expect(measured.value).toEqual(expect.any(Number));
+  for (const { delivered } of cpu) expect(delivered).toBeGreaterThan(0.5);
 
   const again = await loadtest(workspace, ['report', out, '--compare', out, '--out', out]);
   expect(again.stdout).toMatch(/Changed beyond both intervals: 0 of [1-9]/);
@@ -32,7 +37,7 @@ test('the client scenario measures the built client', { tag: '@long' }, async ({
   expect(await readFile(join(out, 'client-invite.csv'), 'utf8')).toContain('Throttled,privasip2-ecies,');
 });
 
-test('Ctrl+C stops the servers and erases their files', async ({ workspace }) => {
+test('Ctrl+C stops the servers and erases their files', { tag: '@long' }, async ({ workspace }) => {
   const args = ['all', '--quick', '--out', await workspace.folder()];
   const { code, stderr } = await loadtest(workspace, args, { interruptAt: 'Warming up' });
   expect(code).toBe(1);

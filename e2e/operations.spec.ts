@@ -43,7 +43,9 @@ async function callFromOutside(workspace: Workspace, domain: Domain, user: strin
   );
 }
 
-test('a day of an operator: import, rotate, back up, stop, reveal and restore', async ({ workspace }) => {
+test('a day of an operator: import, rotate, back up, stop, reveal and restore', { tag: '@long' }, async ({
+  workspace,
+}) => {
   const domain = await Domain.init(workspace, 'minitrue.test');
   await appendFile(join(domain.data, 'sotto.toml'), '[records]\nenabled = true\n');
   const server = sottoDaemon(['serve', '--data', domain.data]);

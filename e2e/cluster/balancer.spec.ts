@@ -7,7 +7,9 @@ import { strangerCalling } from './stranger.ts';
 const INVITED = /^INVITE /;
 const MOVED = /^SIP\/2.0 200 .*^CSeq: \d+ OPTIONS/ms;
 
-test('two nodes serve one domain, and its calls outlive one of them', async ({ workspace }) => {
+test('two nodes serve one domain, and its calls outlive one of them', { tag: '@long' }, async ({
+  workspace,
+}) => {
   const stage = await setStage(workspace);
   const [smith, julia] = await seatPeople(workspace, stage);
 

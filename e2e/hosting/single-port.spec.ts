@@ -28,9 +28,9 @@ async function teachNames(workspace: Workspace, { name }: Host): Promise<void> {
   await writeFile(join(folder, 'resolv.conf'), 'nameserver 127.0.0.1\n');
 }
 
-test('behind NAT with TCP 443 alone, browsers talk through a renewal and a phone registers', async ({
-  workspace,
-}) => {
+test('behind NAT with TCP 443 alone, browsers talk through a renewal and a phone registers', {
+  tag: '@long',
+}, async ({ workspace }) => {
   const nft = requireProgram('nft', 'nftables');
   const [sipp, stunnel] = [requireProgram('sipp', 'sip-tester'), requireProgram('stunnel4')];
   const region = new Region(workspace);

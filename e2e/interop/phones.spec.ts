@@ -28,6 +28,7 @@ async function expectSpeechBothWays({ page }: Person, phone: Baresip): Promise<v
 
 test(
   'a browser talks with baresip, and with an ordinary SIP domain',
+  { tag: '@long' },
   inNamespace(async (workspace) => {
     // baresip's packets to the relay, which is on loopback, must come from the address that it offers.
     execFileSync(

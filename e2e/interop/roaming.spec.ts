@@ -2,7 +2,7 @@
 import { checkScreen } from '../support/axe.ts';
 import { Domain, expect, Person, test } from '../support/index.ts';
 
-test('a browser roams through a visited proxy, which learns no home ID', async ({
+test('a browser roams through a visited proxy, which learns no home ID', { tag: '@long' }, async ({
   page,
   browser,
   workspace,

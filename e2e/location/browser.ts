@@ -27,7 +27,7 @@ export async function launchSpeaker(workspace: Workspace, invitation: Invitation
   });
   workspace.defer(() => browser.close());
   const page = await browser.newPage();
-  await page.addInitScript(keepLastConnection);
+  await page.addInitScript(keepCallConnection);
   const frames = tapWebSockets(page);
   return { person: await Person.join(page, invitation), frames };
 }
@@ -42,12 +42,12 @@ export const moveIn = async (
   host,
 });
 
-function keepLastConnection(): void {
-  window.RTCPeerConnection = class extends RTCPeerConnection {
-    constructor(configuration?: RTCConfiguration) {
-      super(configuration);
-      Object.assign(window, { lastConnection: this });
-    }
+/** Keeps the latest call's connection for `statisticsOf`. A probe's has no track. */
+export function keepCallConnection(): void {
+  const { addTrack } = RTCPeerConnection.prototype;
+  RTCPeerConnection.prototype.addTrack = function (...args) {
+    Object.assign(window, { lastConnection: this });
+    return addTrack.apply(this, args);
   };
 }
 

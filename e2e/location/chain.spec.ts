@@ -180,8 +180,9 @@ async function expectShortGap(what: string, mishap: () => Promise<void>): Promis
   }
 }
 
-test('a call outlives the restart of its only middle relay', () =>
-  expectShortGap('a middle relay restarted', () => obrien.middle.daemon.kill().then(obrien.middle.start)));
+test('a call outlives the restart of its only middle relay', { tag: '@long' }, () =>
+  expectShortGap('a middle relay restarted', () => obrien.middle.daemon.kill().then(obrien.middle.start)),
+);
 
 test('a call is routed around a middle relay that is killed', () =>
   expectShortGap('a middle relay killed', () => smith.middle.daemon.kill()));

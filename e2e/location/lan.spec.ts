@@ -12,7 +12,9 @@ interface Started {
   users: [Invitation, Invitation];
 }
 
-test('with --lan, a browser on another host has a relayed call over HTTPS', async ({ workspace }) => {
+test('with --lan, a browser on another host has a relayed call over HTTPS', { tag: '@long' }, async ({
+  workspace,
+}) => {
   const region = new Region(workspace);
   const [laptop, phone] = [region.host(), region.host()];
   const { ready } = await laptop.sotto<Started>('start', '--lan', '--data', await workspace.folder());

@@ -1,11 +1,11 @@
-import { launchSpeaker } from '../location/browser.ts';
+import { keepCallConnection, launchSpeaker } from '../location/browser.ts';
 import { SAMPLE_RATE } from '../speech/similarity.ts';
 import { speak } from '../speech/speak.ts';
 import { VOICES } from '../speech/voices.ts';
 import { FirefoxPerson, launchFirefox } from '../support/firefox.ts';
 import { Domain, test } from '../support/index.ts';
 import { inNamespace } from '../support/namespace.ts';
-import { keepCallConnection, survive } from './gap.ts';
+import { survive } from './gap.ts';
 import { Network } from './network.ts';
 
 test(

@@ -4,15 +4,6 @@ import { statisticsOf } from '../location/browser.ts';
 /** A fifth of a second at 48 kHz. */
 const SOME_SAMPLES = 9600;
 
-/** Keeps the call's own connection for `statisticsOf`, and not that of a later probe. */
-export function keepCallConnection(): void {
-  const { addTrack } = RTCPeerConnection.prototype;
-  RTCPeerConnection.prototype.addTrack = function (...args) {
-    Object.defineProperty(window, 'lastConnection', { get: () => this, set() {}, configurable: true });
-    return addTrack.apply(this, args);
-  };
-}
-
 /** What the page has played that was not made up for lost frames, and the path in use. */
 export async function hearingOf(page: Page) {
   const all = await statisticsOf(page);

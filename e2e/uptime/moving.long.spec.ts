@@ -6,7 +6,7 @@ import { Home } from '../location/operator.ts';
 import { expectToHear } from '../speech/hearing.ts';
 import { VOICES } from '../speech/voices.ts';
 import { expect, test } from '../support/index.ts';
-import { keepCallConnection, survive } from './gap.ts';
+import { survive } from './gap.ts';
 
 const ONE_WAY_MS = 20;
 const OUTAGE_MS = 10_000;
@@ -31,7 +31,6 @@ test('within 5 s of each change of network, the same call goes on', async ({ wor
     moveIn(workspace, hosts[1], await there.domain.addUser('julia'), VOICES.callee),
   ]);
   const pages = [caller.page, callee.page];
-  for (const page of pages) await page.evaluate(keepCallConnection);
   await caller.call(callee);
 
   const changes: Record<string, () => unknown> = {

@@ -3,11 +3,12 @@ import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { BrowserContext } from '@playwright/test';
 import { startPushService } from '../../server/testing/push-service.ts';
+import { keepCallConnection } from '../location/browser.ts';
 import { checkScreen } from '../support/axe.ts';
 import { launchOptions } from '../support/chromium.ts';
 import { Domain, expect, Person, sharedWorkspace, test } from '../support/index.ts';
 import { deliverPush, readerOf, shiftClock, subscribeAt, whileFrozen } from './devtools.ts';
-import { expectPicture, expectSound, keepCallConnection, survive } from './gap.ts';
+import { expectPicture, expectSound, survive } from './gap.ts';
 import { Network } from './network.ts';
 
 const TEN_MINUTES = 600_000;
@@ -255,9 +256,9 @@ test('it can be installed, and a push without content rings a closed tab', async
   await expect.poll(() => julia.person.page.evaluate(scopes)).toEqual([`${network.origin}/`]);
 });
 
-test('a guest’s call survives a change of network, and the guest’s page registers no worker', async ({
-  page,
-}) => {
+test('a guest’s call survives a change of network, and the guest’s page registers no worker', {
+  tag: '@long',
+}, async ({ page }) => {
   const { person, home } = julia;
   await person.press('Links');
   await person.press('New link');
