@@ -184,7 +184,9 @@ test('video reaches the other side encrypted, unknown to the home, and starts no
   await workerOf(winston).evaluate(tapFrames, false);
 });
 
-test('a screen and a second camera join it, a camera can be changed, and hold stops them', async () => {
+test('a screen and a second camera join it, a camera can be changed, and hold stops them', {
+  tag: '@long',
+}, async () => {
   await inCall();
   const cameras = async () => (await openDevices(julia.page, 'video')).map(({ label }) => label);
   await Promise.all([key(julia, 'Camera'), key(winston, 'Share screen')]);

@@ -27,7 +27,7 @@ test('a full disk gives a clear error and loses nothing, and the server recovers
   const refused = await writer.write();
   expect([refused.status, await refused.json()]).toMatchObject([503, { error: 'unavailable' }]);
   await expect.poll(() => domain.logs).toContain('"code":"disk_full"');
-  await expect(domain.addUser('julia')).rejects.toThrow(
+  await expect(domain.run('user', 'add', 'julia')).rejects.toThrow(
     /sotto: The disk that holds .* is full\. Free some space/,
   );
   // Calls write nothing, so the server stays in service.
