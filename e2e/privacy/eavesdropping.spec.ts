@@ -66,8 +66,9 @@ async function callInTurns(callees: [Subject, Subject], byeFrom: 'caller' | 'cal
 MODES.filter((mode) => SEALS[mode].caller).forEach((mode, i) => {
   const hidesCallee = SEALS[mode].callee !== undefined;
   const byeFrom = i % 2 === 0 ? 'caller' : 'callee';
+  const tag = mode === DEFAULT_MODE ? [] : '@long';
 
-  test(`${mode} shows no protected ID, and nothing that links a user's calls`, async () => {
+  test(`${mode} shows no protected ID, and nothing that links a user's calls`, { tag }, async () => {
     await setMode(mode);
     const taps = [stage.proxy, ...everyone()].map(fromNow);
     // A callee in the clear would tell the pairs apart, so then both callers call the same one.
