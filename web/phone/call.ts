@@ -9,6 +9,7 @@ import { type Documents, pinDomain } from './documents.ts';
 import type { Home, Keyring } from './home.ts';
 import { pinContact, repinContact } from './keys/contacts.ts';
 import { type Greeting, Layer } from './keys/layer.ts';
+import { FAREWELL_MS } from './keys/messenger.ts';
 import { Media } from './media/media.ts';
 import { Microphone } from './media/microphone.ts';
 import { VIDEO_KINDS } from './media/video-sdp.ts';
@@ -143,6 +144,11 @@ export abstract class Call {
   /** Safe to repeat; the first cause stands. */
   end(cause: Cause): void {
     this.#end(cause, 0);
+  }
+
+  /** Hangs up, and holds the BYE back so that it cannot overtake what was last sent within the call. */
+  endAfterMessages(): void {
+    this.#end('here', FAREWELL_MS);
   }
 
   protected fail(error: unknown): void {

@@ -15,6 +15,6 @@ export function handOver(old: Call, next: Call): void {
     if (phase !== 'connected' && phase !== 'ended') return;
     stop();
     old.send({ type: 'transfer-result', result: phase === 'connected' ? 'done' : 'failed' });
-    if (phase === 'connected') old.end('here');
+    if (phase === 'connected') old.endAfterMessages();
   });
 }
