@@ -32,6 +32,7 @@ test.beforeAll(async () => {
 
 test("the page shows what each relay knows, from the relays' counters", async ({ page }) => {
   await page.goto(demo.transitUrl);
+  await expect(page.getByRole('heading', { name: 'No calls yet' })).toBeVisible();
   const cards = page.getByRole('region', { name: 'What each relay knows' }).getByRole('listitem');
   const figures = async (name: string) => {
     const texts = await cards.locator('dl > div', { hasText: name }).locator('dd').allInnerTexts();
@@ -59,16 +60,16 @@ test('the transit page shows no ID by default, and both in plain mode', async ({
   const problems: string[] = [];
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
   await page.goto(demo.transitUrl);
-  await expect(page.getByRole('heading', { name: 'No calls yet' })).toBeVisible();
   const callsUnder = (name: string) => page.getByRole('region', { name }).getByRole('article');
   const [sealed, plain] = [callsUnder('PrivaSIP'), callsUnder('Plain SIP')];
 
   await smith.call(obrien);
-  await expect(sealed).toContainText('In progress');
+  const running = sealed.filter({ hasText: 'In progress' });
+  await expect(running).toContainText(DEFAULT_MODE);
+  await expect(running).toContainText(/INVITE sip:~[\w-]+@miniluv\.test/);
+  const calls = await sealed.count();
   await obrien.hangUp(smith);
-  await expect(sealed).toContainText('Ended');
-  await expect(sealed).toContainText(DEFAULT_MODE);
-  await expect(sealed).toContainText(/INVITE sip:~[\w-]+@miniluv\.test/);
+  await expect(sealed.filter({ hasText: 'Ended' })).toHaveCount(calls);
   await expect(page.locator('body')).not.toContainText(/smith|obrien/i);
 
   await smith.chooseMode('plain');
@@ -78,7 +79,7 @@ test('the transit page shows no ID by default, and both in plain mode', async ({
   await expect(plain).toContainText('INVITE sip:obrien@miniluv.test');
 
   await page.reload();
-  await expect(page.getByRole('article')).toHaveCount(2);
+  await expect(page.getByRole('article')).toHaveCount(calls + 1);
   expect(problems).toEqual([]);
 });
 
