@@ -77,15 +77,15 @@ test('inviting a name does not show whether it exists, and nobody is put on duty
   expect((await real.holdings()).lines).toMatchObject([{ standing: 'invited', standings: [] }]);
 });
 
-test("a reset ends a user's links and memberships, and a disabled user's links do not work", async () => {
+test("a reset ends a user's links and memberships, and a disabled user's link looks like any other", async () => {
   const [owner, other] = await people(2);
   const { id, alias } = await lineOf(owner, other);
   await other.stand(id, 'on_duty');
   const own = await other.link();
   await home.domain.accounts.disable(other.user);
-  expect(await works(own)).toBe(false);
-  await home.domain.accounts.enable(other.user);
   expect(await works(own)).toBe(true);
+  expect(await status(home.api(GUEST_ROUTES.pass, { body: { alias: own } }))).toBe(200);
+  await home.domain.accounts.enable(other.user);
   await home.domain.accounts.reset(other.user);
   expect([await works(own), await works(alias)]).toEqual([false, true]);
   expect(await home.domain.lines.onDuty(id)).toEqual([owner.user]);

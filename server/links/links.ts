@@ -38,7 +38,11 @@ export class Links {
     this.#db = db;
   }
 
-  /** Nothing for an alias that is unknown, revoked, expired, paused or has no enabled owner: one query, one answer. */
+  /**
+   * Gives nothing for an alias that is unknown, revoked, expired or paused, or whose line has no enabled owner. One
+   * query covers them all, so they look alike. A disabled user's own link stays open and rings nobody, so that a
+   * guest cannot tell that user from one who does not answer.
+   */
   async open(alias: string): Promise<OpenLink | undefined> {
     return this.#db
       .selectFrom('links')
@@ -53,7 +57,7 @@ export class Links {
       .where(unexpired)
       .where((where) =>
         where.or([
-          isEnabled('links.user'),
+          where('links.line', 'is', null),
           where.exists(ownersOf(this.#db, 'links.line').where(isEnabled('line_members.user'))),
         ]),
       )

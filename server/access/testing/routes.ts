@@ -113,7 +113,8 @@ export function rowsFor({ winston, line, people, away, forged }, visitPath) {
     // To know an alias is to be its guest.
     ...['card', 'pass', 'relays'].flatMap((name) => [
       [`POST /api/v1/guest/${name}`, OPEN, reads({ alias: winston.alias })],
-      [`POST /api/v1/guest/${name}`, { rest: 404 }, reads({ alias: people.disabled.alias })],
+      [`POST /api/v1/guest/${name}`, OPEN, reads({ alias: people.disabled.alias })],
+      [`POST /api/v1/guest/${name}`, { rest: 404 }, reads({ alias: '0'.repeat(32) })],
     ]),
 
     [
