@@ -175,10 +175,10 @@ describe('the store', () => {
     'listing links and lines': ({ links, lines }) => Promise.all([links.of('user7'), lines.of('user7')]),
     'making a link': async ({ links }) =>
       links.revoke('user7', (await links.add('user7', { card: 'x' })).alias),
-    async 'making and leaving a line'({ lines }) {
+    async 'making and deleting a line'({ lines }) {
       const [id, members] = [random(16), [{ user: 'user7', sealing: 'x', owner: true, grant: 'x' }]];
       await lines.write('user7', { id, revision: 0, card: 'x', roster: 'x', members });
-      await lines.stand('user7', id, 'left');
+      await lines.close('user7', id);
     },
   };
   for (const [name, work] of Object.entries(requests)) notAtAll(`accounts, for ${name}`, 2000, among(work));

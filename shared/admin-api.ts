@@ -6,7 +6,10 @@ const ROOT = '/api/v1/admin';
 export const ADMIN_ROUTES = {
   /** GET: `Health`. */
   health: `${ROOT}/health`,
-  /** GET: `AccountSummary[]`. POST `{action, user}`: `{address}`, with `inviteUrl` for an invitation or a reset. */
+  /**
+   * GET: `AccountSummary[]`. POST `{action, user}`: `{address}`, with `inviteUrl` for an invitation or a reset.
+   * Resetting or removing the last owner of a line needs `force: true`.
+   */
   users: `${ROOT}/users`,
   /** POST a file as `text/csv`: `Imported`. */
   import: `${ROOT}/import`,
@@ -59,11 +62,11 @@ export interface Imported {
   csv: string;
 }
 
-export type UserFault = 'bad_name' | 'other_domain' | 'user_exists' | 'user_unknown';
+export type UserFault = 'bad_name' | 'other_domain' | 'user_exists' | 'user_unknown' | 'last_owner';
 
 export interface ImportFault {
   code:
-    | Exclude<UserFault, 'user_unknown'>
+    | Exclude<UserFault, 'user_unknown' | 'last_owner'>
     | 'too_large'
     | 'too_many'
     | 'no_header'

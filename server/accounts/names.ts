@@ -1,6 +1,7 @@
 import { MAX_USER_LENGTH, readAddress } from '../../shared/address.ts';
 import type { UserFault } from '../../shared/admin-api.ts';
 import { OperatorError } from '../errors.ts';
+import { HttpError } from '../http/errors.ts';
 
 /** A mistake about a user. The admin page has its own words for each code. */
 export class UserError extends OperatorError {
@@ -31,3 +32,15 @@ export const noSuchUser = (): UserError =>
     'user_unknown',
     'There is no such user. "sotto user list" shows them all, and "sotto user add" makes one.',
   );
+
+/** Rethrows the refusal to erase a line's last owner in words for the operator, who can insist with `option`. */
+export const explainLastOwner =
+  (option: string) =>
+  (error: unknown): never => {
+    if (!(error instanceof HttpError && error.code === 'last_owner')) throw error;
+    throw new UserError(
+      'last_owner',
+      'That user is the only working owner of a shared line, so nothing was changed. Have them invite another owner, or delete the line. ' +
+        `If they cannot, add ${option}: the line then rings its other members, but nobody can manage it, and a line with no other member is deleted with its links.`,
+    );
+  };

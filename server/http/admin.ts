@@ -11,7 +11,7 @@ import {
   USER_ACTIONS,
 } from '../../shared/admin-api.ts';
 import { ImportError, importUsers, invitationsCsv } from '../accounts/import.ts';
-import { UserError } from '../accounts/names.ts';
+import { explainLastOwner, UserError } from '../accounts/names.ts';
 import { adminTokenHash } from '../admin/token.ts';
 import type { Domain } from '../domain/domain.ts';
 import { sameSecret, sha256 } from '../hashes.ts';
@@ -28,7 +28,11 @@ export interface AdminParts {
 }
 
 /** The user is in the body, because proxies log paths. */
-const change = z.object({ action: z.enum(USER_ACTIONS), user: z.string().max(320) });
+const change = z.object({
+  action: z.enum(USER_ACTIONS),
+  user: z.string().max(320),
+  force: z.boolean().optional(),
+});
 
 export function serveAdmin(app: FastifyInstance, { domain, quotas, health, log }: AdminParts): void {
   const { accounts, db } = domain;
@@ -61,8 +65,10 @@ export function serveAdmin(app: FastifyInstance, { domain, quotas, health, log }
   app.get(ADMIN_ROUTES.users, () => accounts.list());
 
   app.post(ADMIN_ROUTES.users, async (request) => {
-    const { action, user } = change.parse(request.body);
-    const result = await accounts[action === 'invite' ? 'add' : action](user);
+    const { action, user, force } = change.parse(request.body);
+    const result = await (action === 'reset' || action === 'remove'
+      ? accounts[action](user, { force }).catch(explainLastOwner('"force": true'))
+      : accounts[action === 'invite' ? 'add' : action](user));
     log.info({ action }, 'The admin page changed an account');
     return typeof result === 'string' ? { address: result } : result;
   });

@@ -1,10 +1,13 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { ACCOUNT_ROUTES } from '../../shared/account-api.ts';
+import { ADMIN_ROUTES } from '../../shared/admin-api.ts';
 import { createAccountKeys } from '../../shared/call-keys/account-keys.ts';
 import { GUEST_ROUTES, LINK_LIMITS, LINK_ROUTES } from '../../shared/links/api.ts';
 import { foundLine } from '../../shared/links/line.ts';
 import { withMember, withoutMember } from '../../shared/links/roster.ts';
+import { makeAdminToken } from '../admin/token.ts';
 import { startHome } from '../testing/home.ts';
-import { lineOf, member } from './testing/people.ts';
+import { guest, lineOf, member, SIGN_IN_KEY } from './testing/people.ts';
 
 let home;
 beforeAll(async () => {
@@ -15,6 +18,12 @@ afterAll(() => home.close());
 const people = (count) => Promise.all(Array.from({ length: count }, () => member(home)));
 const status = async (response) => (await response).status;
 const works = async (alias) => (await home.api(GUEST_ROUTES.card, { body: { alias } })).ok;
+const asAdmin = async (body) =>
+  fetch(home.url + ADMIN_ROUTES.users, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${await makeAdminToken(home.domain.db)}` },
+    body: JSON.stringify(body),
+  });
 
 test('owners change a line, members pause its links, and to anyone else it does not exist', async () => {
   const [owner, joined, invited, stranger] = await people(4);
@@ -89,28 +98,69 @@ test("a reset ends a user's links and memberships, and a disabled user's link lo
   await home.domain.accounts.reset(other.user);
   expect([await works(own), await works(alias)]).toEqual([false, true]);
   expect(await home.domain.lines.onDuty(id)).toEqual([owner.user]);
-  await owner.stand(id, 'left');
-  expect(await works(alias)).toBe(false);
 });
 
-test('a line stops while its only owner is disabled, and goes with them, unless it has another', async () => {
+/** A line with a member on duty, and an invited second owner. */
+async function lineWithPartner() {
   const [owner, staff, partner] = await people(3);
-  const [own, shared] = [await lineOf(owner, staff), await lineOf(owner)];
-  const roster = await withMember(shared.line.roster, {
-    user: partner.user,
-    keys: partner.keys.public,
-    owner: true,
-  });
-  await owner.write({ ...shared.line, roster }, 1);
-  await Promise.all([staff.stand(own.id, 'on_duty'), partner.stand(shared.id, 'on_duty')]);
-  const working = () => Promise.all([own.alias, shared.alias].map(works));
-  await home.domain.accounts.disable(owner.user);
-  expect(await working()).toEqual([false, true]);
-  await home.domain.accounts.enable(owner.user);
-  expect(await working()).toEqual([true, true]);
-  await home.domain.accounts.remove(owner.user);
-  expect([await working(), await staff.holdings()]).toEqual([[false, true], { links: [], lines: [] }]);
+  const { line, id, alias } = await lineOf(owner, staff);
+  line.roster = await withMember(line.roster, { user: partner.user, keys: partner.keys.public, owner: true });
+  await owner.write(line, 1);
+  await staff.stand(id, 'on_duty');
+  return { owner, staff, partner, line, id, alias };
+}
+
+test.each([
+  ['is only invited', async () => {}],
+  ['has left', ({ partner, id }) => partner.stand(id, 'on_duty').then(() => partner.stand(id, 'left'))],
+  [
+    'is disabled',
+    ({ partner, id }) => partner.stand(id, 'on_duty').then(() => home.domain.accounts.disable(partner.user)),
+  ],
+])('the last owner cannot be lost by any path while the other owner %s', async (_, prepare) => {
+  const parts = await lineWithPartner();
+  const { owner, line, id, alias } = parts;
+  await prepare(parts);
+  const before = await owner.holdings();
+  const refusalOf = async (response) => [await status(response), (await (await response).json()).error];
+
+  expect(await refusalOf(owner.stand(id, 'left'))).toEqual([409, 'last_owner']);
+  const deletion = owner.ask(ACCOUNT_ROUTES.deleteAccount, { signInKey: SIGN_IN_KEY });
+  expect(await refusalOf(deletion)).toEqual([409, 'last_owner']);
+  for (const action of ['reset', 'remove'])
+    expect(await refusalOf(asAdmin({ action, user: owner.user }))).toEqual([422, 'last_owner']);
+  const members = line.roster.members.map((one) => ({ ...one, owner: one.user !== owner.user }));
+  expect(await status(owner.write({ ...line, roster: { ...line.roster, members } }, 2))).toBe(400);
+
+  expect([await works(alias), await owner.holdings()]).toEqual([true, before]);
 });
+
+test('of two owners who leave at once, one stays', async () => {
+  const { owner, partner, id, alias } = await lineWithPartner();
+  await partner.stand(id, 'off_duty');
+  const statuses = await Promise.all([owner, partner].map((one) => status(one.stand(id, 'left'))));
+  expect([statuses.sort(), await works(alias)]).toEqual([[200, 409], true]);
+});
+
+test.each(['reset', 'remove'])(
+  "a line rings its members after its only owner's disabling and forced %s, until they have all left",
+  async (action) => {
+    const [owner, staff] = await people(2);
+    const [staffed, empty] = [await lineOf(owner, staff), await lineOf(owner)];
+    await staff.stand(staffed.id, 'on_duty');
+    await home.domain.accounts.disable(owner.user);
+    expect(await works(staffed.alias)).toBe(true);
+    expect(await status(asAdmin({ action, user: owner.user, force: true }))).toBe(200);
+    expect([await works(staffed.alias), await works(empty.alias)]).toEqual([true, false]);
+
+    const [browser, caller] = [await staff.browser(), await guest(home, staffed.alias)];
+    await caller.dial();
+    await browser.receive('INVITE');
+    for (const phone of [caller, browser]) phone.close();
+    await staff.stand(staffed.id, 'left');
+    expect(await works(staffed.alias)).toBe(false);
+  },
+);
 
 test('links and lines have their limits', async () => {
   const [owner] = await people(1);

@@ -13,24 +13,44 @@ export const linesOf = (db: Database, user: string, role: 'member' | 'owner') =>
     .where('standing', 'in', JOINED)
     .where('owner', '>=', flag(role === 'owner'));
 
-/** Those who have joined the line in the outer query's `column`, as a subquery. */
-const joinedTo = (db: Database, column: 'lines.id' | 'links.line') =>
+/** Those who have joined the outer query's line, apart from `user`, as a subquery. */
+const othersOnLine = (db: Database, user: string) =>
   db
     .selectFrom('line_members')
     .select('line_members.user')
-    .where('line_members.line', '=', sql.ref<string>(column))
+    .where('line_members.line', '=', sql.ref<string>('lines.id'))
+    .where('line_members.user', '!=', user)
     .where('standing', 'in', JOINED);
 
-export const ownersOf: typeof joinedTo = (db, column) => joinedTo(db, column).where('owner', '=', flag(true));
-
-/** For a user who is about to lose their keys: nobody else could ever revoke the links of these lines. */
-export async function closeLinesOwnedOnlyBy(db: Database, user: string): Promise<void> {
-  await db
-    .deleteFrom('lines')
+/** The lines that nobody but `user` can manage. An owner who is only invited, has left or is disabled cannot. */
+function linesOwnedOnlyBy(db: Database, user: string) {
+  const otherOwners = othersOnLine(db, user)
+    .innerJoin('accounts', 'accounts.user', 'line_members.user')
+    .where('owner', '=', flag(true))
+    .where('disabled', '=', 0);
+  return db
+    .selectFrom('lines')
+    .select('id')
     .where('id', 'in', linesOf(db, user, 'owner'))
-    .where(({ not, exists }) => not(exists(ownersOf(db, 'lines.id').where('line_members.user', '!=', user))))
+    .where(({ not, exists }) => not(exists(otherOwners)));
+}
+
+/** A line that nobody but `user` has joined goes with them: it would ring nobody, and count against nobody's limit. */
+const deleteIfDeserted = (db: Database, user: string) =>
+  db.deleteFrom('lines').where(({ not, exists }) => not(exists(othersOnLine(db, user))));
+
+/**
+ * Call this before a user's keys are erased. Only owners hold the key that signs for a line, so its last owner is
+ * refused. With `force`, the line is left without an owner, and its links go on ringing the other members.
+ */
+export async function leaveAllLines(db: Database, user: string, force: boolean): Promise<void> {
+  if (!force && (await linesOwnedOnlyBy(db, user).executeTakeFirst())) throw new HttpError('last_owner');
+  await deleteIfDeserted(db, user)
+    .where('id', 'in', linesOf(db, user, 'member'))
     .execute();
 }
+
+export const closeLinesOwnedOnlyBy = (db: Database, user: string) => leaveAllLines(db, user, true);
 
 /** Written as an update for its lock: two requests cannot both take the last place under a limit. */
 export async function lockUser(db: Database, user: string): Promise<void> {
@@ -148,10 +168,13 @@ export class Lines {
     });
   }
 
-  /** Whoever has left comes back only by a new invitation. */
+  /** Whoever has left comes back only by a new invitation. A line's last owner cannot leave it. */
   stand(user: string, line: string, standing: Exclude<Standing, 'invited'>): Promise<void> {
     return this.#db.transaction().execute(async (db) => {
       if (standing !== 'left') await requireRoom(db, user, line);
+      else if (await linesOwnedOnlyBy(db, user).where('id', '=', line).executeTakeFirst()) {
+        throw new HttpError('last_owner');
+      }
       const { numUpdatedRows } = await db
         .updateTable('line_members')
         .set({ standing })
@@ -159,7 +182,7 @@ export class Lines {
         .where('standing', '!=', 'left')
         .executeTakeFirstOrThrow();
       if (!numUpdatedRows) throw new HttpError('link_unknown');
-      if (standing === 'left') await deserted(db).where('id', '=', line).execute();
+      if (standing === 'left') await deleteIfDeserted(db, user).where('id', '=', line).execute();
     });
   }
 
@@ -171,7 +194,3 @@ export class Lines {
     });
   }
 }
-
-/** A line that everyone has left counts against nobody's limit, so it must go. */
-const deserted = (db: Database) =>
-  db.deleteFrom('lines').where(({ not, exists }) => not(exists(joinedTo(db, 'lines.id'))));

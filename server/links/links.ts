@@ -2,11 +2,10 @@ import { randomBytes } from 'node:crypto';
 import type { ExpressionBuilder, Selectable } from 'kysely';
 import { LINK_LIMITS, type NewLink, type StoredLink } from '../../shared/links/api.ts';
 import { ALIAS_LENGTH } from '../../shared/links/link.ts';
-import { isEnabled } from '../accounts/accounts.ts';
 import { now } from '../clock.ts';
 import { HttpError } from '../http/errors.ts';
 import type { Database, Tables } from '../store/schema.ts';
-import { linesOf, lockLine, lockUser, ownersOf } from './lines.ts';
+import { linesOf, lockLine, lockUser } from './lines.ts';
 import { flag } from './tables.ts';
 
 /** A link that guests may use now. It rings its user, or else its line. */
@@ -39,9 +38,8 @@ export class Links {
   }
 
   /**
-   * Gives nothing for an alias that is unknown, revoked, expired or paused, or whose line has no enabled owner. One
-   * query covers them all, so they look alike. A disabled user's own link stays open and rings nobody, so that a
-   * guest cannot tell that user from one who does not answer.
+   * Gives nothing for an alias that is unknown, revoked, expired or paused. One query covers them all, so they look
+   * alike. Disabling a user closes no link: their own looks like one that nobody answers, and a line rings the others.
    */
   async open(alias: string): Promise<OpenLink | undefined> {
     return this.#db
@@ -55,12 +53,6 @@ export class Links {
       ])
       .where((where) => where.and({ alias, paused: 0 }))
       .where(unexpired)
-      .where((where) =>
-        where.or([
-          where('links.line', 'is', null),
-          where.exists(ownersOf(this.#db, 'links.line').where(isEnabled('line_members.user'))),
-        ]),
-      )
       .executeTakeFirst();
   }
 

@@ -57,10 +57,10 @@ export function adminApi(token: string) {
   return {
     health: () => ask<Health>(ADMIN_ROUTES.health),
     users: () => ask<AccountSummary[]>(ADMIN_ROUTES.users),
-    change: (action: UserAction, user: string) =>
+    change: (action: UserAction, user: string, force = false) =>
       ask<{ address: string; inviteUrl?: string }>(ADMIN_ROUTES.users, {
         type: 'application/json',
-        body: JSON.stringify({ action, user }),
+        body: JSON.stringify({ action, user, force }),
       }),
     async import(file: File): Promise<Imported> {
       if (file.size > MAX_IMPORT_BYTES)

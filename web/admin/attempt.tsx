@@ -37,5 +37,5 @@ export function useAttempt(initial?: AdminError) {
       setBusy(false);
     }
   }
-  return { busy, run, notice: error && <ErrorNotice error={error} /> };
+  return { busy, run, error, notice: error && <ErrorNotice error={error} /> };
 }

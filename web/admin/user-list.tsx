@@ -2,7 +2,7 @@ import { useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import type { AccountSummary, Invitation, UserAction } from '../../shared/admin-api.ts';
 import { admin } from '../text/en-admin.ts';
-import { Field } from '../views/form.tsx';
+import { Choice, Field } from '../views/form.tsx';
 import type { AdminApi } from './api.ts';
 import { useAttempt } from './attempt.tsx';
 import { Dialog, InvitationDialog } from './dialogs.tsx';
@@ -31,8 +31,8 @@ export function UserList({ api, users, onChange }: Props) {
   const opener = useRef<HTMLElement>(null);
   const found = users.filter(({ address }) => address.includes(search.trim().toLowerCase()));
 
-  async function perform({ action, user }: Change) {
-    const { address, inviteUrl } = await api.change(action, user.address);
+  async function perform({ action, user }: Change, force: boolean) {
+    const { address, inviteUrl } = await api.change(action, user.address, force);
     await onChange();
     // Nothing outside an open dialog can take the focus, and a removed user's button is gone.
     flushSync(() => setAsked(undefined));
@@ -89,7 +89,9 @@ export function UserList({ api, users, onChange }: Props) {
         ))}
       </ul>
       {found.length > SHOWN && <small>{words.more}</small>}
-      {asked && <Question {...asked} perform={() => perform(asked)} onClose={() => setAsked(undefined)} />}
+      {asked && (
+        <Question {...asked} perform={(force) => perform(asked, force)} onClose={() => setAsked(undefined)} />
+      )}
       {invitation && <InvitationDialog {...invitation} onClose={() => setInvitation(undefined)} />}
     </section>
   );
@@ -100,8 +102,9 @@ function Question({
   user,
   perform,
   onClose,
-}: Change & { perform(): Promise<void>; onClose(): void }) {
-  const { busy, run, notice } = useAttempt();
+}: Change & { perform(force: boolean): Promise<void>; onClose(): void }) {
+  const { busy, run, error, notice } = useAttempt();
+  const [force, setForce] = useState(false);
   const { title, detail } = words.questions[action](user.address);
   const confirm = (
     <button
@@ -109,7 +112,7 @@ function Question({
       className="button primary"
       data-action={action}
       aria-disabled={busy}
-      onClick={() => run(perform)}
+      onClick={() => run(() => perform(force))}
     >
       {words.actions[action]}
     </button>
@@ -118,6 +121,15 @@ function Question({
     <Dialog title={title} close={admin.cancel} action={confirm} onClose={onClose}>
       <p>{detail}</p>
       {notice}
+      {(force || error?.code === 'last_owner') && (
+        <Choice
+          type="checkbox"
+          label={words.force.title}
+          detail={words.force.detail}
+          checked={force}
+          onChange={({ target }) => setForce(target.checked)}
+        />
+      )}
     </Dialog>
   );
 }

@@ -50,7 +50,12 @@ function Joined({ book, view, vault }: Props) {
   const { attempt, notice } = useAttempt();
   const owns = line.signing !== undefined;
   const onDuty = stored.standings.filter(([, standing]) => standing === 'on_duty').length;
-  const anotherOwner = line.roster.members.some(({ user, owner }) => owner && user !== book.self.user);
+  const others = stored.standings.filter(
+    ([user, standing]) => user !== book.self.user && standing !== 'left',
+  );
+  const anotherOwner = line.roster.members.some(
+    ({ user, owner }) => owner && others.some(([other]) => other === user),
+  );
   return (
     <>
       <Choice
@@ -66,11 +71,12 @@ function Joined({ book, view, vault }: Props) {
       <LinkList book={book} list={view.links} line={line.id} owns={owns && !stale} />
       <h3>{words.members}</h3>
       {stale ? <Review book={book} view={view} /> : <Members book={book} view={view} vault={vault} />}
+      {!anotherOwner && <small>{owns ? words.onlyOwner : words.noOwner}</small>}
       <div className="buttons last">
         {(!owns || anotherOwner) && (
           <Confirm
             label={words.leave}
-            question={words.leaving}
+            question={others.length > 0 ? words.leaving : words.leavingLast}
             yes={words.left}
             act={() => book.leave(line.id)}
           />

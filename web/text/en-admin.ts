@@ -140,6 +140,10 @@ export const admin = {
           'Their calls end, and their account, keys, contacts, devices and links are erased. This cannot be undone.',
         ),
     },
+    force: message(
+      'Go ahead, and leave the line without an owner',
+      'It rings its other members, but nobody can change its members or links again. If it has no other member, it is deleted, and its printed links stop working.',
+    ),
     outcomes: {
       reset: (address: string) => `${address} is reset.`,
       disable: (address: string) => `${address} is disabled.`,
@@ -163,6 +167,10 @@ export const admin = {
     other_domain: message('That address is at another domain', 'Give the name alone.'),
     user_exists: message('That user exists', 'To make a new invitation for them, reset them in the list.'),
     user_unknown: message('There is no such user', 'Someone else may have removed them.'),
+    last_owner: message(
+      'They are the only working owner of a shared line',
+      'Nothing was changed. Ask them to invite another owner, or to delete the line, and then try again.',
+    ),
     import_refused: message('Nobody was added', 'Mend the file, and choose it again.'),
   },
 };

@@ -100,8 +100,16 @@ export const links = {
     asOwner: message('As an owner', 'Owners make links and change members. That cannot be taken back fully.'),
     whom: 'You can invite people on this server whose key you have verified: ring them and compare the four words, or open their contact link. That keeps the server from posing as a member.',
     review: 'Keep these, and renew the key',
+    onlyOwner:
+      'You are the only owner who has joined, so you cannot leave. A line that must last needs two: invite someone as an owner. To make a member an owner, remove them and invite them again.',
+    noOwner:
+      'This line has no owner. It still rings, but nobody can change its members or links. Make a new line, and hand out its links before everyone leaves this one.',
     leave: 'Leave line',
     leaving: message('Leave this line?', 'It will no longer ring here. Only an owner can invite you again.'),
+    leavingLast: message(
+      'Leave, and end this line?',
+      'You are its last member. All its links stop working, printed copies too.',
+    ),
     left: 'Leave for good',
     close: 'Delete line',
     closing: message('Delete this line?', 'All its links stop working, for every member.'),

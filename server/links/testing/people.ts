@@ -8,7 +8,7 @@ import { foundLine, sealLine } from '../../../shared/links/line.ts';
 import { withMember } from '../../../shared/links/roster.ts';
 import { connectPhone } from '../../testing/phone.ts';
 
-const SIGN_IN_KEY = 'k'.repeat(43);
+export const SIGN_IN_KEY = 'k'.repeat(43);
 const MODE = { mode: 'privasip2-ecies', transport: 'ws' };
 
 export async function member(home) {
