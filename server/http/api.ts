@@ -71,6 +71,7 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
       modes: config.calls.modes,
       opener: parts.opener,
       ...(config.ordinary.call.length > 0 && { ordinary: true }),
+      ...(config.records.enabled && { recordDays: config.records.retention_days }),
     }),
   );
 
