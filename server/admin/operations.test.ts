@@ -150,7 +150,7 @@ describe('the admin routes', () => {
 
   test('do not exist without a token, and take only the latest', async () => {
     expect(await everyRoute('')).toEqual([404, 404, 404, 404]);
-    expect(await (await ask('/admin')).json()).toEqual(await (await ask('/nothing')).json());
+    expect(await (await ask('/admin')).text()).toBe(await (await ask('/nothing')).text());
     const earlier = await makeAdminToken(home.domain.db);
     token = await makeAdminToken(home.domain.db);
     const { password } = (await home.phone()).credentials;

@@ -4,6 +4,7 @@ import type { ApiError, ApiErrorCode } from '../../shared/api.ts';
 import { OverloadError } from '../errors.ts';
 import type { Log } from '../log.ts';
 import { QUOTA_SECONDS } from '../state/quotas.ts';
+import { isForPerson, sendErrorPage } from './error-page.ts';
 
 /** Fixed texts: an answer never repeats any part of its request. */
 const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: Record<string, string>]> = {
@@ -47,11 +48,10 @@ export function sendError(reply: FastifyReply, err: unknown, log: Log): FastifyR
   const error = err instanceof HttpError ? err.code : theirs ? 'bad_request' : ours;
   if (error === ours) log.error({ err }, 'An HTTP request failed');
   const [status, message, headers = {}] = ANSWERS[error];
-  return reply
-    .code(statusCode < 500 ? statusCode : status)
-    .headers(headers)
-    .send({
-      error,
-      message: statusCode === TOO_LARGE.status ? TOO_LARGE.message : message,
-    } satisfies ApiError);
+  reply.code(statusCode < 500 ? statusCode : status).headers(headers);
+  if (isForPerson(reply.request)) return sendErrorPage(reply);
+  return reply.send({
+    error,
+    message: statusCode === TOO_LARGE.status ? TOO_LARGE.message : message,
+  } satisfies ApiError);
 }

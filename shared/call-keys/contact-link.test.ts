@@ -16,6 +16,6 @@ test('a link gives back its address and keys, and has them only in its fragment'
 test('a link that is short, of another version or without an address is refused', () => {
   const link = linkOf({ user: 'julia', domain: 'miniluv.org' });
   const noAddress = linkOf({ user: '<b>', domain: 'miniluv.org' });
-  for (const bad of ['', link.slice(0, 101), link.replace('=A', '=B'), `${link}!`, noAddress])
+  for (const bad of ['', link.slice(0, 101), link.replace('=A', '=B'), `${link}!A`, noAddress])
     expect(readContactLink(bad)).toBeUndefined();
 });

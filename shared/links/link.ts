@@ -4,6 +4,7 @@ import { isDomain } from '../address.ts';
 import { base64url, fromBase64url } from '../bytes.ts';
 import { KEY_LENGTH, pack, unpack } from '../call-keys/layout.ts';
 import { GUEST_PAGE } from './api.ts';
+import { percentDecoded } from './damaged.ts';
 
 export const ALIAS_LENGTH = 16;
 
@@ -17,9 +18,9 @@ export interface Link {
 export const formatLink = (origin: string, { domain, alias, pin }: Link): string =>
   `${origin}${GUEST_PAGE}#${domain}/${pack(hex.decode(alias), fromBase64url(pin))}`;
 
-/** Reads a fragment, with its `#`. */
+/** Reads a fragment, with its `#`. Punctuation after it is ignored: a link ends in a letter. */
 export function readLink(fragment: string): Link | undefined {
-  const [, domain = '', packed = ''] = /^#([^/]+)\/([\w-]+)$/.exec(fragment) ?? [];
+  const [, domain = '', packed = ''] = /^#([^/]+)\/([\w-]*[a-z\d])/i.exec(percentDecoded(fragment)) ?? [];
   try {
     const [alias, pin] = unpack(packed, ALIAS_LENGTH, KEY_LENGTH);
     return isDomain(domain) ? { domain, alias: hex.encode(alias), pin: base64url(pin) } : undefined;
