@@ -4,12 +4,12 @@ import type { AccountSummary, Invitation } from '../../shared/admin-api.ts';
 import type { DeviceCredentials } from '../../shared/api.ts';
 import { now } from '../clock.ts';
 import { sha256 } from '../hashes.ts';
-import { closeLinesOwnedOnlyBy } from '../links/lines.ts';
+import { leaveAllLines } from '../links/lines.ts';
 import type { Database, Tables } from '../store/schema.ts';
 import { scrub } from '../store/scrub.ts';
 import { type Device, enrol, ROWS_PER_INSERT } from './devices.ts';
 import { orderHangUps } from './hang-ups.ts';
-import { type Home, INVITATION_SECONDS, invitationOf, invite } from './invitations.ts';
+import { type Home, hashesOf, INVITATION_SECONDS, invitationOf, invite } from './invitations.ts';
 import { noSuchUser, requireUser, UserError } from './names.ts';
 
 export type { Invitation };
@@ -55,13 +55,13 @@ export class Accounts {
 
   /**
    * Ends the password, the keys and vault, every signed-in browser with its calls, and any earlier invitation.
-   * Phones keep working, and a disabled account stays so.
+   * Phones keep working, and a disabled account stays so. The last owner of a line is refused without `force`.
    */
-  reset(name: string): Promise<Invitation> {
+  reset(name: string, { force = false } = {}): Promise<Invitation> {
     return this.#change(name, { sign_in_hash: null }, async (db, user) => {
       await orderHangUps(db, await devicesOf(db, user, ['browser']));
       await db.deleteFrom('devices').where('user', '=', user).where('kind', '=', 'browser').execute();
-      await closeLinesOwnedOnlyBy(db, user);
+      await leaveAllLines(db, user, force);
       await db.deleteFrom('vaults').where('user', '=', user).execute();
       await db.deleteFrom('invitations').where('user', '=', user).execute();
       return (await invite(db, this.#home, [user]))[0] as Invitation;
@@ -84,11 +84,14 @@ export class Accounts {
     });
   }
 
-  /** Ends the user's calls, and erases the account and every row that refers to it. Gives the address. */
-  async remove(name: string): Promise<string> {
+  /**
+   * Ends the user's calls, and erases the account and every row that refers to it. Gives the address. The last
+   * owner of a line is refused without `force`.
+   */
+  async remove(name: string, { force = false } = {}): Promise<string> {
     const address = await this.#change(name, { disabled: 1 }, async (db, user) => {
       await orderHangUps(db, await devicesOf(db, user));
-      await closeLinesOwnedOnlyBy(db, user);
+      await leaveAllLines(db, user, force);
       await db.deleteFrom('accounts').where('user', '=', user).execute();
       return this.#address(user);
     });
@@ -127,7 +130,7 @@ export class Accounts {
     const row = await this.#db
       .selectFrom('invitations')
       .select('user')
-      .where('token_hash', '=', sha256(token))
+      .where('token_hash', 'in', hashesOf(token))
       .where('expires', '>', now())
       .where(isEnabled('invitations.user'))
       .executeTakeFirst();
@@ -138,7 +141,7 @@ export class Accounts {
     return this.#db.transaction().execute(async (db) => {
       const row = await db
         .deleteFrom('invitations')
-        .where('token_hash', '=', sha256(token))
+        .where('token_hash', 'in', hashesOf(token))
         .where('expires', '>', now())
         .where(isEnabled('invitations.user'))
         .returning('user')

@@ -22,6 +22,7 @@ const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
   sign_in_failed: 'sign_in_failed',
   link_unknown: 'link_unknown',
   line_conflict: 'line_conflict',
+  last_owner: 'last_owner',
   limit_reached: 'limit_reached',
   too_many_requests: 'too_many_requests',
   unavailable: 'overloaded',

@@ -1,6 +1,6 @@
 /** What one tab remembers across reloads, apart from all other tabs. */
-import { INVITE_PARAMETER } from '../../shared/api.ts';
 import { isContactLink } from '../../shared/call-keys/contact-link.ts';
+import { readInvitation } from '../../shared/links/damaged.ts';
 
 function slot(key: string) {
   return {
@@ -16,7 +16,7 @@ export const pendingContact = slot('sotto:contact');
 
 /** Moves an invitation's token out of the address bar. Says whether there was one. */
 export function collectInvitation(): boolean {
-  const token = new URLSearchParams(location.hash.slice(1)).get(INVITE_PARAMETER);
+  const token = readInvitation(location.hash);
   if (!token) return false;
   pendingInvitation.set(token);
   history.replaceState(null, '', location.pathname);
