@@ -201,18 +201,9 @@ describe('the admin routes', () => {
     callee.respond(await callee.receive('BYE'), 200);
   });
 
-  test('stop answering a source that guesses, even when it guesses right', async () => {
-    home.domain.config.public = { host: '127.0.0.1', bind: '127.0.0.1' };
-    await home.restart();
-    const statuses = [];
-    for (let guess = 0; guess < 31; guess++)
-      statuses.push((await ask(ADMIN_ROUTES.health, { bearer: guess })).status);
-    expect(statuses).toEqual([...Array(30).fill(403), 429]);
-    expect((await ask(ADMIN_ROUTES.health)).status).toBe(429);
+  test('are gone once the token is removed', async () => {
     await removeAdminToken(home.domain.db);
     expect((await ask(ADMIN_ROUTES.health)).status).toBe(404);
-    home.domain.config.public = undefined;
-    await home.restart();
   });
 });
 

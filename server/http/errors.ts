@@ -21,6 +21,7 @@ const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: 
   vault_conflict: [409, 'The vault has changed. Read it again, and repeat the change.'],
   link_unknown: [404, 'No such link or line is open to you.'],
   line_conflict: [409, 'The line has changed. Read it again, and repeat the change.'],
+  last_owner: [409, 'A line would have no owner. Wait until another owner has joined it, or delete it.'],
   limit_reached: [409, 'There are as many of these as there may be. Remove one first.'],
   relay_unknown: [410, 'This relay is not in the network. Ask the operator for a new token.'],
   too_many_requests: [429, 'Too many requests. Wait a minute.', { 'retry-after': String(QUOTA_SECONDS) }],
