@@ -16,7 +16,13 @@ export class OverloadError extends Error {}
  */
 export class StoreError extends OverloadError {
   override readonly name = 'StoreError';
-  readonly code: 'postgres_unavailable' | 'redis_unavailable' | 'disk_full' | 'disk_failed' | 'database_busy';
+  readonly code:
+    | 'postgres_unavailable'
+    | 'redis_unavailable'
+    | 'disk_full'
+    | 'disk_failed'
+    | 'database_busy'
+    | 'database_damaged';
 
   constructor(code: StoreError['code'], message: string) {
     super(message);

@@ -2,7 +2,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { sql } from 'kysely';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { filesOf } from '../e2e/leaks/files.ts';
 import { makeMistakes } from '../e2e/leaks/mistakes.ts';
@@ -12,7 +11,6 @@ import { LINK_ROUTES } from '../shared/links/api.ts';
 import { makeAdminToken } from './admin/token.ts';
 import { guest, member } from './links/testing/people.ts';
 import { scrub } from './store/scrub.ts';
-import { BUSY_MS } from './store/sqlite.ts';
 import { startHome } from './testing/home.ts';
 import { talk } from './testing/phone.ts';
 
@@ -96,7 +94,6 @@ test('what is deleted or replaced leaves the data folder, as soon as no backup i
   await scrub(db);
   const kept = (await inFolder()).join();
   for (const value of [vault, alias, leaver.user]) expect(kept).toContain(value.slice(0, 24));
-  expect((await sql`pragma busy_timeout`.execute(db)).rows).toEqual([{ timeout: BUSY_MS }]);
 
   backup.close();
   await vi.waitFor(async () => expect(await inFolder()).toEqual([]), { timeout: 10_000, interval: 500 });

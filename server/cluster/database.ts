@@ -84,7 +84,7 @@ export async function moveToPostgres(
  */
 async function shutOthersOut(sqlite: Database, path: string): Promise<void> {
   try {
-    for (const pragma of ['busy_timeout = 0', 'locking_mode = EXCLUSIVE', 'journal_mode = DELETE']) {
+    for (const pragma of ['locking_mode = EXCLUSIVE', 'journal_mode = DELETE']) {
       await sql.raw(`pragma ${pragma}`).execute(sqlite);
     }
   } catch (error) {

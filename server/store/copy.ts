@@ -1,5 +1,6 @@
 import { type Kysely, PostgresAdapter, sql } from 'kysely';
 import { OperatorError } from '../errors.ts';
+import { requireIntact } from './integrity.ts';
 import type { Database } from './schema.ts';
 import { listTables, type Table } from './tables.ts';
 
@@ -14,6 +15,8 @@ type AnyDatabase = Kysely<Record<string, Row>>;
  * as it was at one moment, and may be in use. `to` gets all or nothing, and must be empty.
  */
 export async function copyTables(from: Database, to: Database): Promise<Record<string, number>> {
+  // A damaged table can simply seem shorter.
+  await requireIntact(from);
   const tables = await listTables();
   const counts: Record<string, number> = {};
   async function copy(source: AnyDatabase, target: AnyDatabase): Promise<void> {

@@ -1,6 +1,5 @@
 import { SqliteAdapter, sql } from 'kysely';
 import type { Database } from './schema.ts';
-import { BUSY_MS } from './sqlite.ts';
 
 /**
  * Empties SQLite's write-ahead log, which keeps the old pages of all that is deleted or replaced, and the order
@@ -9,9 +8,5 @@ import { BUSY_MS } from './sqlite.ts';
  */
 export async function scrub(db: Database): Promise<void> {
   if (!(db.getExecutor().adapter instanceof SqliteAdapter)) return;
-  await db.connection().execute(async (connection) => {
-    const pragma = (text: string) => sql.raw(`pragma ${text}`).execute(connection);
-    await pragma('busy_timeout = 0');
-    await pragma('wal_checkpoint(truncate)').finally(() => pragma(`busy_timeout = ${BUSY_MS}`));
-  });
+  await sql`pragma wal_checkpoint(truncate)`.execute(db);
 }

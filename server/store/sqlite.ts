@@ -3,10 +3,10 @@ import {
   CompiledQuery,
   type DatabaseConnection,
   Kysely,
+  type QueryResult,
   SqliteAdapter,
   type SqliteDatabase,
   SqliteDialect,
-  type SqliteDialectConfig,
   SqliteDriver,
   type SqliteStatement,
   type TransactionSettings,
@@ -15,10 +15,29 @@ import { LRUCache } from 'lru-cache';
 import { OperatorError, StoreError } from '../errors.ts';
 import type { Database, Tables } from './schema.ts';
 
-/** How long a statement waits for another process's lock. */
-export const BUSY_MS = 5000;
+/** How long a statement waits for another process's lock, and how often it asks for it meanwhile. */
+const BUSY_MS = 5000;
+const RETRY_MS = 20;
 const KEPT_STATEMENTS = 100;
-const PRAGMAS = ['journal_mode = WAL', 'synchronous = FULL', 'foreign_keys = ON', 'secure_delete = ON'];
+/** SQLite's own wait for a lock stops the whole process, so it ends with the last of these. */
+const PRAGMAS = [
+  'synchronous = FULL',
+  'foreign_keys = ON',
+  'secure_delete = ON',
+  'journal_mode = WAL',
+  'busy_timeout = 0',
+];
+
+export const RESTORE =
+  'Stop the server, move the data folder aside, and run "sotto restore" with your latest backup.';
+
+export const damagedError = (name: string) =>
+  new StoreError('database_damaged', `${name} is damaged. ${RESTORE}`);
+
+const metDamage = new WeakSet<Database>();
+
+/** Whether any statement so far has failed on a damaged page. */
+export const hasMetDamage = (db: Database): boolean => metDamage.has(db);
 
 /** SQLite can roll a schema change back, though Kysely assumes not. So a migration is all or nothing. */
 class Adapter extends SqliteAdapter {
@@ -27,20 +46,55 @@ class Adapter extends SqliteAdapter {
   }
 }
 
-/** A transaction waits for its turn at once. Otherwise one that read first would fail if another process wrote. */
 class Driver extends SqliteDriver {
+  readonly #sqlite: SqliteDatabase;
+  #connection: DatabaseConnection | undefined;
+
+  constructor(sqlite: SqliteDatabase) {
+    super({ database: sqlite });
+    this.#sqlite = sqlite;
+  }
+
+  override async acquireConnection(): Promise<DatabaseConnection> {
+    const connection = await super.acquireConnection();
+    this.#connection ??= {
+      executeQuery: (query) => this.#whenUnlocked(connection, query),
+      streamQuery: (query, size) => connection.streamQuery(query, size),
+    };
+    return this.#connection;
+  }
+
+  /** A transaction waits for its turn at once. Otherwise one that read first would fail if another process wrote. */
   override async beginTransaction(connection: DatabaseConnection, settings?: TransactionSettings) {
     const begin = settings?.accessMode === 'read only' ? 'begin' : 'begin immediate';
     await connection.executeQuery(CompiledQuery.raw(begin));
   }
+
+  /** A write that meets another process's lock lets go of the one connection while it waits, so reads go on. */
+  async #whenUnlocked<Row>(connection: DatabaseConnection, query: CompiledQuery): Promise<QueryResult<Row>> {
+    const deadline = performance.now() + BUSY_MS;
+    for (;;) {
+      try {
+        return await connection.executeQuery(query);
+      } catch (error) {
+        const busy = error instanceof StoreError && error.code === 'database_busy';
+        // A pragma needs the file to itself, which a running server never allows.
+        const mayWait = busy && !this.#sqlite.inTransaction && !query.sql.startsWith('pragma');
+        if (!mayWait || performance.now() >= deadline) throw error;
+      }
+      await super.releaseConnection();
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await super.acquireConnection();
+    }
+  }
 }
 
 class Dialect extends SqliteDialect {
-  readonly #config: SqliteDialectConfig;
+  readonly #sqlite: SqliteDatabase;
 
-  constructor(config: SqliteDialectConfig) {
-    super(config);
-    this.#config = config;
+  constructor(sqlite: SqliteDatabase) {
+    super({ database: sqlite });
+    this.#sqlite = sqlite;
   }
 
   override createAdapter() {
@@ -48,17 +102,23 @@ class Dialect extends SqliteDialect {
   }
 
   override createDriver() {
-    return new Driver(this.#config);
+    return new Driver(this.#sqlite);
   }
 }
 
-/** Opens a file that exists, or `:memory:`, as it is. */
-export function connectSqlite(path: string): Database {
+/** Opens a file that exists, or `:memory:`. `check` can refuse it before anything is written to it. */
+export function connectSqlite(path: string, check?: (sqlite: Sqlite.Database) => void): Database {
+  let sqlite: Sqlite.Database | undefined;
   try {
-    const sqlite = new Sqlite(path, { fileMustExist: true, timeout: BUSY_MS });
+    sqlite = new Sqlite(path, { fileMustExist: true, timeout: BUSY_MS });
+    check?.(sqlite);
     for (const pragma of PRAGMAS) sqlite.pragma(pragma);
-    return new Kysely<Tables>({ dialect: new Dialect({ database: keepingStatements(sqlite) }) });
+    const db: Database = new Kysely<Tables>({
+      dialect: new Dialect(keepingStatements(sqlite, () => metDamage.add(db))),
+    });
+    return db;
   } catch (error) {
+    sqlite?.close();
     if (!(error instanceof Sqlite.SqliteError)) throw error;
     throw (
       faultOf(error, path) ??
@@ -70,18 +130,20 @@ export function connectSqlite(path: string): Database {
 }
 
 /** Kysely prepares a statement for each query, which takes longer than running it. */
-function keepingStatements(sqlite: Sqlite.Database): SqliteDatabase {
+function keepingStatements(sqlite: Sqlite.Database, onDamage: () => void): SqliteDatabase {
   function explaining<T>(step: () => T): T {
     try {
       return step();
     } catch (error) {
-      throw faultOf(error, sqlite.name) ?? error;
+      const fault = faultOf(error, sqlite.name);
+      if (fault?.code === 'database_damaged') onDamage();
+      throw fault ?? error;
     }
   }
   const statements = new LRUCache<string, SqliteStatement>({
     max: KEPT_STATEMENTS,
     memoMethod(sql) {
-      const statement = sqlite.prepare(sql);
+      const statement = explaining(() => sqlite.prepare(sql));
       return {
         reader: statement.reader,
         all: (parameters) => explaining(() => statement.all(parameters)),
@@ -103,6 +165,7 @@ function keepingStatements(sqlite: Sqlite.Database): SqliteDatabase {
 /** By the result codes of https://sqlite.org/rescode.html. A quota, or no room for the WAL's index, is an I/O error. */
 function faultOf(error: unknown, path: string): StoreError | undefined {
   const code = error instanceof Sqlite.SqliteError ? error.code : '';
+  if (code.startsWith('SQLITE_CORRUPT') || code === 'SQLITE_NOTADB') return damagedError(path);
   if (code === 'SQLITE_FULL') {
     return new StoreError(
       'disk_full',
