@@ -16,13 +16,11 @@ import { adminTokenHash } from '../admin/token.ts';
 import type { Domain } from '../domain/domain.ts';
 import { sameSecret, sha256 } from '../hashes.ts';
 import type { Log } from '../log.ts';
-import type { Quotas } from '../state/quotas.ts';
 import { HttpError, sendError } from './errors.ts';
-import { bearerOf, createGuards } from './guards.ts';
+import { bearerOf } from './guards.ts';
 
 export interface AdminParts {
   domain: Domain;
-  quotas: Quotas;
   health(): Promise<Health>;
   log: Log;
 }
@@ -34,20 +32,17 @@ const change = z.object({
   force: z.boolean().optional(),
 });
 
-export function serveAdmin(app: FastifyInstance, { domain, quotas, health, log }: AdminParts): void {
+export function serveAdmin(app: FastifyInstance, { domain, health, log }: AdminParts): void {
   const { accounts, db } = domain;
-  const { admit, attempt } = createGuards(domain.devices, quotas);
   const pages = [ADMIN_PAGE, `${ADMIN_PAGE}/*`];
 
   // This runs before a body is read, so a stranger cannot upload anything.
   app.addHook('onRequest', async (request, reply) => {
-    await admit(request);
     const hash = await adminTokenHash(db);
     if (!hash) throw new HttpError('not_found');
     reply.header('cache-control', 'no-store');
     if (pages.includes(request.routeOptions.url ?? '')) return;
-    const token = bearerOf(request);
-    await attempt(request, 'admin_token_wrong', async () => sameSecret(sha256(token), hash) || undefined);
+    if (!sameSecret(sha256(bearerOf(request)), hash)) throw new HttpError('admin_token_wrong');
   });
 
   app.setErrorHandler((error, _, reply) => {
