@@ -50,6 +50,8 @@ export interface Service {
   opener: 'native' | 'webcrypto';
   /** Whether the operator lets calls go to some ordinary SIP domains. */
   ordinary?: true;
+  /** For how many days the home keeps a record of each call. Missing while call records are off. */
+  recordDays?: number;
 }
 
 /** For Digest in SIP, and for Basic authentication in HTTP. */
@@ -110,6 +112,8 @@ export interface AccessRelay {
 /** With no access relay, the call cannot be relayed. */
 export interface RelayGrant {
   access: AccessRelay[];
+  /** The domain has no relay at all, as opposed to relays that are down. */
+  relayless?: true;
 }
 
 export type ApiErrorCode =

@@ -54,6 +54,7 @@ export type FailureCode =
   | 'relay_none'
   | 'relay_silent'
   | 'relay_failed'
+  | 'network_changed'
   | 'no_media_path'
   | 'media_lost'
   | 'connection_lost'

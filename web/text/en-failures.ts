@@ -22,7 +22,7 @@ export const failures: Record<FailureCode, Message> = {
   overloaded: message('The server is busy or not ready', 'Wait a minute, then try again.'),
   invitation_unknown: message(
     'This invitation is used or has expired',
-    'If you made your account with it, sign in. Otherwise ask whoever invited you for a new link.',
+    'If you made your account with it, sign in. Otherwise check that you copied all of the link, or ask whoever invited you for a new one.',
   ),
   password_short: message(
     'That password is too short',
@@ -160,7 +160,11 @@ export const failures: Record<FailureCode, Message> = {
   ),
   relay_silent: message(
     'No relay answers',
-    'A firewall may be in the way. Try another network, and tell your operator if this goes on.',
+    'A firewall may be in the way. Try another network, and tell your operator if this goes on. Direct calls, which show your IP address, are a choice in Settings.',
+  ),
+  network_changed: message(
+    'Your network changed, so the direct call was stopped',
+    'It would have shown your new IP address. Call again if you agree to that.',
   ),
   relay_failed: message(
     'The relay could not carry the call',

@@ -246,8 +246,8 @@ export const text = {
       'Until you have compared the four words with someone, they see “Hidden caller” even if you choose to show your name.',
     ),
     allowDirect: message(
-      'Without a relay, connect directly and do not ask',
-      'The other person and the servers on the way then see your IP address. Anyone who can block your relays can cause that.',
+      'Offer a direct call when no relay answers',
+      'You are asked each time. A direct call shows your IP address to the other person and the servers on the way, and anyone who can block your relays can bring the question up.',
     ),
     playout: 'Playout',
     playoutLead: 'How long this device waits for sound that is late.',
