@@ -125,6 +125,7 @@ export type ApiErrorCode =
   | 'vault_conflict'
   | 'link_unknown'
   | 'line_conflict'
+  | 'last_owner'
   | 'limit_reached'
   | 'relay_unknown'
   | 'admin_token_wrong'

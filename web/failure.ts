@@ -41,6 +41,7 @@ export type FailureCode =
   | 'vault_full'
   | 'link_unknown'
   | 'line_conflict'
+  | 'last_owner'
   | 'line_stale'
   | 'limit_reached'
   | 'mode_not_allowed'

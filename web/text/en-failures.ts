@@ -125,6 +125,10 @@ export const failures: Record<FailureCode, Message> = {
     'It has expired, or an owner has just removed it or you.',
   ),
   line_conflict: message('The line changed meanwhile', 'Look at it again, then repeat your change.'),
+  last_owner: message(
+    'A line needs you as its owner',
+    'Nobody else could manage it or its links. Under Links, invite someone as an owner and wait until they have joined, or delete the line.',
+  ),
   line_stale: message(
     'The server has an older version of this line',
     'It may have been restored from a backup, or be bringing back someone who was removed. Tick those who still belong on it.',
