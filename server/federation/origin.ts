@@ -7,7 +7,7 @@ import { sha256 } from '../hashes.ts';
 export const ORIGIN_HEADER = 'Sotto-Origin';
 const TYPE = 'sotto-origin';
 /** How far the signer's clock may be from ours, either way. */
-const MAX_SKEW_SECONDS = 300;
+export const MAX_SKEW_SECONDS = 300;
 
 export interface SignedParts {
   method: string;
@@ -48,7 +48,13 @@ export function signOrigin(parts: SignedParts, key: CryptoKey): string {
   return `${header}..${sign(null, signingInput(header, parts), KeyObject.from(key)).toString('base64url')}`;
 }
 
-export function verifyOrigin(value: string, parts: SignedParts, key: CryptoKey): Origin | undefined {
+/** `onSigned` hears the date of every genuine signature, also of one that is refused for that date. */
+export function verifyOrigin(
+  value: string,
+  parts: SignedParts,
+  key: CryptoKey,
+  onSigned?: (date: number) => void,
+): Origin | undefined {
   const [, header, signature] = /^([\w-]+)\.\.([\w-]{86})$/.exec(value) ?? [];
   if (!header || !signature) return undefined;
   if (!verify(null, signingInput(header, parts), KeyObject.from(key), Buffer.from(signature, 'base64url'))) {
@@ -56,6 +62,7 @@ export function verifyOrigin(value: string, parts: SignedParts, key: CryptoKey):
   }
   try {
     const { iat, jti } = protectedHeader.parse(JSON.parse(Buffer.from(header, 'base64url').toString()));
+    onSigned?.(iat);
     return Math.abs(now() - iat) < MAX_SKEW_SECONDS
       ? { id: jti, signedAt: iat, expires: iat + MAX_SKEW_SECONDS }
       : undefined;

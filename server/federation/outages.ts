@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Log } from '../log.ts';
 import type { Response } from '../sip/engine.ts';
 import { saysBusy } from '../sip/refusal.ts';
+import { OtherClocks } from './clocks.ts';
 import type { Peers } from './peers.ts';
 
 /** A peer is named once in this time. Each line dates somebody's attempt to call it. */
@@ -24,6 +25,8 @@ export function isSilence(response: Heard, rang: boolean): boolean {
  * from what somebody dialled.
  */
 export class PeerOutages {
+  /** A clock is the one cause that this machine's operator may have to mend. */
+  readonly clocks: OtherClocks;
   readonly #peers: Peers;
   readonly #log: Log;
   readonly #down = new Set<string>();
@@ -32,6 +35,7 @@ export class PeerOutages {
   readonly #named = new LRUCache<string, true>({ max: MAX_NAMED, ttl: QUIET_MS });
 
   constructor(peers: Peers, log: Log) {
+    this.clocks = new OtherClocks(peers, log);
     this.#peers = peers;
     this.#log = log;
   }
@@ -43,6 +47,7 @@ export class PeerOutages {
 
   /** Never rejects. */
   async failed(domain: string, what: 'document' | 'sip', code: unknown): Promise<void> {
+    if (what === 'document') this.clocks.fetchFailed(domain, code);
     this.#doubted.add(domain);
     // A store that is down is reported by itself.
     const peer = await this.#peers.get(domain).catch(() => undefined);

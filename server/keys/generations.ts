@@ -18,8 +18,9 @@ import { DOCUMENT_SECONDS } from '../federation/own-document.ts';
 import type { Tables } from '../store/schema.ts';
 import { scrub } from '../store/scrub.ts';
 
+const SKEW_SECONDS = 3600;
 /** A retired key works for as long as a document promised it, and an hour more for clocks that differ. */
-export const OVERLAP_SECONDS = DOCUMENT_SECONDS + 3600;
+export const OVERLAP_SECONDS = DOCUMENT_SECONDS + SKEW_SECONDS;
 const MAX_IN_USE = 32;
 const WRAPPING = { alg: 'dir', enc: 'A256GCM', typ: 'sotto-keys-v1' };
 
@@ -102,14 +103,28 @@ export class Generations {
     });
   }
 
-  /** Erases the generations that are past their overlap and that no call record needs. Gives how many. */
-  async eraseRetired(): Promise<number> {
+  /** A clock that was ahead leaves dates in the future, which would put off rotation and erasure until then. */
+  async redate(): Promise<void> {
+    const limit = now() + SKEW_SECONDS;
+    const generations = await this.#newestFirst().execute();
+    for (const column of ['created', 'retired'] as const) {
+      if (!generations.some((generation) => (generation[column] ?? 0) > limit)) continue;
+      await this.#domain.db
+        .updateTable('key_generations')
+        .set(column, now())
+        .where(column, '>', limit)
+        .execute();
+    }
+  }
+
+  /** Erases the generations whose overlap has ended by `date` and that no call record needs. Gives how many. */
+  async eraseRetired(date = now()): Promise<number> {
     const { db, folder, keys } = this.#domain;
     // Only a keys.json that belongs to this database may erase from it, or be erased from.
     await this.keysOf((await this.inUse())[0]);
     const { numDeletedRows } = await db
       .deleteFrom('key_generations')
-      .where('retired', '<=', now() - OVERLAP_SECONDS)
+      .where('retired', '<=', date - OVERLAP_SECONDS)
       .where(({ not, exists, selectFrom }) =>
         not(exists(selectFrom('call_records').select('id').whereRef('generation', '=', 'number'))),
       )

@@ -30,7 +30,7 @@ export class LineRinger implements Ringer {
   readonly outcome: Ringer['outcome'];
   readonly #call: LineCall;
   readonly #caller = randomUUID();
-  readonly #hunt = new Hunt(Date.now());
+  readonly #hunt = new Hunt(performance.now());
   readonly #offers = new Map<string, Offer>();
   /** By member, the device that is in a call. Only it is asked again, or their idle ones would keep ringing. */
   readonly #busyAt = new Map<string, string | undefined>();
@@ -66,7 +66,7 @@ export class LineRinger implements Ringer {
     const sight = { ahead: await queues.hold(line, this.#caller), onDuty: await onDuty() };
     if (this.#over) return this.#leave();
     this.#timer = setTimeout(() => this.#run(this.#look()), LOOK_MS);
-    this.#perform(this.#hunt.look(sight, Date.now()));
+    this.#perform(this.#hunt.look(sight, performance.now()));
   }
 
   #leave(): void {
@@ -101,11 +101,13 @@ export class LineRinger implements Ringer {
     this.#offers.set(member, offer);
     const branches = await this.#branchesTo(member);
     if (!offer.withdrawn && branches.length > 0) {
-      offer.ringer = this.#call.ring(branches, () => this.#perform(this.#hunt.ringing(member, Date.now())));
+      offer.ringer = this.#call.ring(branches, () =>
+        this.#perform(this.#hunt.ringing(member, performance.now())),
+      );
     }
     const outcome = await offer.ringer?.outcome;
     if (!outcome || outcome instanceof Refusal) {
-      return this.#perform(this.#hunt.failed(member, outcome?.status ?? 0, Date.now()));
+      return this.#perform(this.#hunt.failed(member, outcome?.status ?? 0, performance.now()));
     }
     offer.dialog = outcome;
     this.#perform(this.#hunt.answered(member));

@@ -15,8 +15,8 @@ const MAX_CANDIDATES = 5;
 type Row = Tables['call_records'];
 
 /** A retention that was shortened applies to older records too. One that was lengthened does not. */
-const keptFrom = ({ config: { records } }: Domain) =>
-  records.enabled ? now() - records.retention_days * DAY_SECONDS : 0;
+const keptFrom = ({ config: { records } }: Domain, date: number) =>
+  records.enabled ? date - records.retention_days * DAY_SECONDS : 0;
 
 /** A record past its time is never shown, even if no server has run to erase it. */
 const kept = (domain: Domain) =>
@@ -24,7 +24,7 @@ const kept = (domain: Domain) =>
     .selectFrom('call_records')
     .selectAll()
     .where('expires', '>', now())
-    .where('started', '>', keptFrom(domain))
+    .where('started', '>', keptFrom(domain, now()))
     .orderBy('started', 'desc');
 
 const recordOf = ({ id, started, seconds, status, mode, provenance, caller, callee }: Row) => ({
@@ -101,10 +101,20 @@ export async function reveal(domain: Domain, wanted: string, warrant: Warrant) {
   };
 }
 
-export async function eraseExpiredRecords(domain: Domain): Promise<void> {
+/** For when a clock that was ahead has been put right. What it dated would be kept for too long. */
+export async function redateRecords({ db }: Domain): Promise<void> {
+  const date = now();
+  await db
+    .updateTable('call_records')
+    .set((row) => ({ expires: row(row('expires', '-', row.ref('started')), '+', date) }))
+    .where('started', '>', date)
+    .execute();
+}
+
+export async function eraseExpiredRecords(domain: Domain, date = now()): Promise<void> {
   const { numDeletedRows } = await domain.db
     .deleteFrom('call_records')
-    .where((where) => where('expires', '<=', now()).or('started', '<=', keptFrom(domain)))
+    .where((where) => where('expires', '<=', date).or('started', '<=', keptFrom(domain, date)))
     .executeTakeFirstOrThrow();
   if (numDeletedRows) await scrub(domain.db);
 }

@@ -1,5 +1,6 @@
-import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { MODES } from '../../shared/modes.ts';
+import { passTime } from '../testing/clocks.ts';
 import { startHome } from '../testing/home.ts';
 import { sealFor, talk } from '../testing/phone.ts';
 import { NONCE_SECONDS } from './nonces.ts';
@@ -8,10 +9,8 @@ let home;
 beforeAll(async () => {
   home = await startHome('minitrue.test');
 });
-afterEach(() => vi.useRealTimers());
 afterAll(() => home.close());
 
-const later = (seconds) => vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + seconds * 1000 });
 const statusOfCall = async (callee) => (await (await (await home.phone()).call(callee)).final()).status;
 
 test.each(MODES.flatMap((mode) => ['SHA-256', 'MD5'].map((algorithm) => [mode, algorithm])))(
@@ -53,7 +52,7 @@ test('a Digest response works once, and a nonce for a while', async () => {
   expect((await phone.send(used).final()).status).toBe(200);
   const thief = await home.phone();
   expect((await thief.send(used).final()).status).toBe(401);
-  later(NONCE_SECONDS);
+  passTime(NONCE_SECONDS);
   expect((await phone.send(slow).final()).get('WWW-Authenticate')).toContain('stale=true');
   expect((await phone.register({ digest: { nonce: '9999999999.a.b' } })).status).toBe(401);
 });
@@ -86,7 +85,7 @@ test('a registration ends when it expires or is withdrawn', async () => {
     expect(await statusOfCall(phone)).toBe(480);
   }
   await phone.register({ headers: { Expires: '60' } });
-  later(60);
+  passTime(60);
   expect(await statusOfCall(phone)).toBe(480);
   expect(phone.rings()).toBe(0);
 });

@@ -17,9 +17,9 @@ export function createQueues(placeMs = PLACE_MS): Queues {
     async hold(line, caller) {
       const queue = queues.get(line) ?? new Map<string, number>();
       queues.set(line, queue);
-      for (const [other, until] of queue) if (until <= Date.now()) queue.delete(other);
+      for (const [other, until] of queue) if (until <= performance.now()) queue.delete(other);
       if (!queue.has(caller) && queue.size >= MAX_QUEUE) return undefined;
-      queue.set(caller, Date.now() + placeMs);
+      queue.set(caller, performance.now() + placeMs);
       return [...queue.keys()].indexOf(caller);
     },
     async leave(line, caller) {

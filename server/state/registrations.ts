@@ -1,4 +1,4 @@
-import { now } from '../clock.ts';
+import { momentOf, monotonic } from '../clock.ts';
 
 /** Nothing says when a connection closes, so a device's newest registrations push out its oldest. */
 export const MAX_PER_DEVICE = 8;
@@ -20,6 +20,7 @@ export interface Registration extends Place {
   contact?: string;
   /** Whether it was made under a pseudonym. Then no clear ID of its user is sent back over the flow. */
   sealed: boolean;
+  /** By the date at which it was made. It lasts that long even if the clock is set meanwhile. */
   expires: number;
 }
 
@@ -35,8 +36,9 @@ export const keyOf = ({ node, flow, contactUser }: Place) => `${node} ${flow} ${
 /** `onDropped` hears of each one that is removed, replaced, pushed out or swept. */
 export function createRegistrations(onDropped?: (registration: Registration) => void): Registrations {
   const byPlace = new Map<string, Registration>();
-  const byUser = new Map<string, Set<Registration>>();
-  let sweptAt = now();
+  /** With each one's expiry on the monotonic clock. */
+  const byUser = new Map<string, Map<Registration, number>>();
+  let sweptAt = monotonic();
 
   function drop(registration: Registration | undefined): void {
     if (!registration) return;
@@ -48,23 +50,24 @@ export function createRegistrations(onDropped?: (registration: Registration) => 
   }
 
   function sweep(): void {
-    if (now() < sweptAt + SWEEP_SECONDS) return;
-    sweptAt = now();
-    for (const registration of byPlace.values()) if (registration.expires <= sweptAt) drop(registration);
+    if (monotonic() < sweptAt + SWEEP_SECONDS) return;
+    sweptAt = monotonic();
+    for (const own of byUser.values())
+      for (const [registration, until] of own) if (until <= sweptAt) drop(registration);
   }
 
   return {
     async put(registration) {
       sweep();
       drop(byPlace.get(keyOf(registration)));
-      const own = byUser.get(registration.user) ?? new Set();
-      byUser.set(registration.user, own.add(registration));
+      const own = byUser.get(registration.user) ?? new Map<Registration, number>();
+      byUser.set(registration.user, own.set(registration, momentOf(registration.expires)));
       byPlace.set(keyOf(registration), registration);
-      const ofDevice = [...own].filter(({ device }) => device === registration.device);
+      const ofDevice = [...own.keys()].filter(({ device }) => device === registration.device);
       if (ofDevice.length > MAX_PER_DEVICE) drop(ofDevice[0]);
     },
     async of(user) {
-      return [...(byUser.get(user) ?? [])].filter(({ expires }) => expires > now());
+      return [...(byUser.get(user) ?? [])].flatMap(([one, until]) => (until > monotonic() ? one : []));
     },
     async remove(registration) {
       drop(registration);

@@ -3,7 +3,7 @@
  * each user, sealed, and with a way to itself in place of the client's address. So it can publish them again.
  */
 import type { ChainableCommander } from 'ioredis';
-import { now } from '../../clock.ts';
+import { dateOf, momentOf, now } from '../../clock.ts';
 import {
   createRegistrations,
   keyOf,
@@ -41,7 +41,8 @@ export function sharedRegistrations(session: RedisSession, hop: string): SharedR
   const fieldOf = (registration: Place & { user: string }) =>
     readRemoteFlow(registration.flow)?.place ??
     cloak.blind('place', `${registration.user} ${keyOf(registration)}`);
-  const byField = new Map<string, { registration: Registration; at: number }>();
+  /** `until` is the expiry on the monotonic clock. */
+  const byField = new Map<string, { registration: Registration; at: number; until: number }>();
   const local = createRegistrations((dropped) => {
     const field = fieldOf(dropped);
     // A refresh takes its place in one step, so that no call finds it missing.
@@ -56,7 +57,8 @@ export function sharedRegistrations(session: RedisSession, hop: string): SharedR
     const entry = byField.get(field);
     if (!entry) return;
     const { user, ...rest } = entry.registration;
-    const published: Published = { ...rest, at: entry.at, flow: `${hop};node=${rest.node};place=${field}` };
+    const flow = `${hop};node=${rest.node};place=${field}`;
+    const published: Published = { ...rest, at: entry.at, flow, expires: Math.round(dateOf(entry.until)) };
     const hash = hashOf(user);
     batch.hset(hash, field, cloak.seal(published, `${hash} ${field}`)).expire(hash, KEPT_SECONDS);
   }
@@ -93,6 +95,7 @@ export function sharedRegistrations(session: RedisSession, hop: string): SharedR
   }
   // What stops this stops the session's beat too, and then this event comes again.
   session.on('forgotten', () => republish().catch(() => {}));
+  session.on('clockSet', () => republish().catch(() => {}));
 
   return {
     own: (place) => byField.get(place)?.registration,
@@ -101,7 +104,7 @@ export function sharedRegistrations(session: RedisSession, hop: string): SharedR
       const field = fieldOf(registration);
       // Those of one millisecond keep their order.
       last = Math.max(Date.now(), last + 0.001);
-      byField.set(field, { registration, at: last });
+      byField.set(field, { registration, at: last, until: momentOf(registration.expires) });
       await local.put(registration);
       await session.run((client) => {
         const batch = client.multi();

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { now } from '../../clock.ts';
+import { dateOf, monotonic, now } from '../../clock.ts';
 import { StoreError } from '../../errors.ts';
 import type { Cloak } from './cloak.ts';
 
@@ -11,6 +11,8 @@ const REDIS_MS = 3000;
 const BEAT_MS = 500;
 /** A node that has missed its beats for this long is taken for dead, and its devices are not rung. */
 const ALIVE_MS = 5000;
+/** An epoch begins no later than this after the beat that makes it. */
+const MAX_GRACE_SECONDS = 2;
 
 /**
  * Says that a node is alive, and gives the epoch. A server that has been emptied has none, and one that has
@@ -39,6 +41,8 @@ export interface Epoch {
 export class RedisSession extends EventEmitter<{
   /** Redis has lost what this node wrote, or has taken the node for dead. */
   forgotten: [];
+  /** This machine's clock has jumped, so the dates that this node wrote are wrong. */
+  clockSet: [];
 }> {
   readonly node = randomUUID();
   readonly cloak: Cloak;
@@ -47,6 +51,9 @@ export class RedisSession extends EventEmitter<{
   readonly #prefix: string;
   readonly #closed = new AbortController();
   #epoch: Epoch | undefined;
+  /** When this node first heard of the epoch, on the monotonic clock. */
+  #heard = { id: '', at: 0 };
+  #startDate = dateOf(0);
   #trouble = 'not connected';
 
   constructor(url: string, cloak: Cloak) {
@@ -78,9 +85,8 @@ export class RedisSession extends EventEmitter<{
     await this.client.connect().catch(() => Promise.reject(this.#outage()));
     await this.#beat(0);
     if (!this.#epoch) throw this.#outage();
-    const begins = this.#epoch.since;
     void this.#keepBeating();
-    while (now() < begins) await sleep(begins * 1000 - Date.now());
+    while (this.#epoch && !this.ready) await sleep(Math.min(BEAT_MS, this.#epoch.since * 1000 - Date.now()));
   }
 
   get ready(): boolean {
@@ -141,9 +147,16 @@ export class RedisSession extends EventEmitter<{
       const [id, since, remembered] = reply as [string, string, 0 | 1];
       // A beat whose answer was lost may have been told first, so every interruption counts.
       const forgotten = !remembered || !this.#epoch;
-      this.#epoch = { id, since: Number(since) };
+      if (this.#heard.id !== id) this.#heard = { id, at: monotonic() };
+      // The clock that dated the epoch may have been ahead. Nothing would be admitted until that date came.
+      const latest = Math.ceil(dateOf(this.#heard.at)) + MAX_GRACE_SECONDS;
+      this.#epoch = { id, since: Math.min(Number(since), latest) };
       this.#trouble = 'it has just started';
       if (forgotten) this.emit('forgotten');
+      if (Math.abs(dateOf(0) - this.#startDate) > 1) {
+        this.#startDate = dateOf(0);
+        this.emit('clockSet');
+      }
     } catch (error) {
       this.#fail(error as Error);
     }
