@@ -49,7 +49,7 @@ export function describeJump(seconds: number): string {
 }
 
 export const JUMP_ADVICE =
-  'If the date is wrong, set it within a day. Until then, the jump erases no call records and no keys.';
+  'If the date is wrong, set it within a day. Until then, the jump erases no call records, links or keys.';
 
 export class TrustedDate {
   readonly #folder: string;

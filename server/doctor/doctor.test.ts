@@ -89,6 +89,6 @@ test.skipIf(unbuilt)('a server that is well has nothing but a misspelt variable'
   const findings = await examine(home, { env: { SOTTO_PORT_HTTPS: '443' } });
   expect(await ailments(findings)).toEqual(['warning variable_unknown']);
   expect(findings.map(({ check }) => check).join(' ')).toBe(
-    'settings dns dns dns certificate clock server ports ports peers relays relays relays',
+    'settings database dns dns dns certificate clock server ports ports peers relays relays relays',
   );
 });

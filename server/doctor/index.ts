@@ -12,6 +12,7 @@ import { RelayOffice } from '../relay/office.ts';
 import { createQuotas } from '../state/quotas.ts';
 import { checkCertificate } from './certificate.ts';
 import { checkClock } from './clock.ts';
+import { checkDatabase } from './database.ts';
 import { checkNames } from './dns.ts';
 import { type Finding, type Patient, skipped, warning } from './finding.ts';
 import { checkPeer } from './peers.ts';
@@ -46,6 +47,8 @@ export async function diagnose(domain: Domain, options: DoctorOptions = {}): Pro
   const roots = [...rootCertificates, ...[local, options.ca].filter((ca) => typeof ca === 'string')];
   const patient: Patient = { domain, resolve, roots, patienceMs };
 
+  // This holds the process up, so it comes before any check that is timed.
+  const database = await checkDatabase(domain);
   const peers = await db.selectFrom('peers').selectAll().orderBy('domain').execute();
   const directory = new Directory(
     domain.peers,
@@ -60,6 +63,7 @@ export async function diagnose(domain: Domain, options: DoctorOptions = {}): Pro
     settings: strayVariables(env).map((name) =>
       warning('variable_unknown', `${name} is set, but is not a setting`, 'Correct its name, or unset it.'),
     ),
+    database,
     dns: checkNames(patient),
     certificate: checkCertificate(patient),
     clock: checkClock(

@@ -22,7 +22,8 @@ const REMEDY = 'Check this clock with "sotto doctor".';
 export const CLOCKS_DIFFER = new Refusal(412);
 
 /** It carries this machine's date (RFC 3261 section 20.17), so that the signer can see whether that is the cause. */
-export const refuseSignature = (): Refusal => new Refusal(403, { date: new Date().toUTCString() });
+export const refuseSignature = (): Refusal =>
+  new Refusal(403, { date: new Date(now() * 1000).toUTCString() });
 
 type Answer = Pick<Response, 'status' | 'headers'> | undefined;
 

@@ -126,6 +126,10 @@ describe("one node, with the first release's keys.json", () => {
     const keyring = await openKeyring(home.name, generations);
     const lines = [];
     const log = createLog({ write: (line) => lines.push(JSON.parse(line).msg) });
+    // Here the days really pass. A mere jump of the date would erase nothing.
+    await rm(join(domain.folder, '.clock.json'), { force: true });
+    const counting = vi.spyOn(performance, 'now').mockImplementation(() => Date.now());
+    onTestFinished(() => counting.mockRestore());
     vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
     onTestFinished(() => close().then(() => void vi.useRealTimers()));
     await startChores({ domain, keyring, application: { calls: 0 }, log }, defer);

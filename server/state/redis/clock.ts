@@ -15,7 +15,7 @@ export function watchRedisClock(client: Redis, log: Log): () => void {
     if (date === undefined || Math.abs(ahead) < WARNING_SECONDS) return;
     log.warn(
       `This machine's clock is ${Math.abs(ahead)} s ${ahead > 0 ? 'ahead of' : 'behind'} that of Redis. ` +
-        'Calls between nodes fail when their clocks differ by a minute. Set the one that is wrong.',
+        'The nodes of a domain must agree on the time, so set the clock that is wrong.',
     );
   }
   void check();
