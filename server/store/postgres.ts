@@ -1,7 +1,12 @@
+/**
+ * Nothing here depends on a session: no start-up parameter, no lasting setting or lock, and no named statement. So
+ * a pooler such as PgBouncer may give each transaction to another connection.
+ */
 import {
   CompiledQuery,
   type DatabaseConnection,
   Kysely,
+  PostgresAdapter,
   PostgresDialect,
   type PostgresDialectConfig,
   PostgresDriver,
@@ -31,35 +36,63 @@ const DISK_FULL = '53100';
 const types = new pg.TypeOverrides();
 for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
 
+/** The statements that begin a transaction, with its time-outs in milliseconds. 0 is none. */
+function beginning(statementMs: number, idleMs: number) {
+  const limits = (idle: number) =>
+    `set local statement_timeout = ${statementMs}; set local idle_in_transaction_session_timeout = ${idle}`;
+  return {
+    plain: `begin; ${limits(idleMs)}`,
+    snapshot: `begin isolation level repeatable read read only; ${limits(0)}`,
+  };
+}
+type Begin = ReturnType<typeof beginning>;
+
 /**
  * Transactions that write run one at a time, as in SQLite, so a limit that one has counted still holds when it
  * inserts. One that only reads sees a snapshot, and waits for nobody.
  */
 class Driver extends PostgresDriver {
+  readonly #begin: Begin;
+
+  constructor(config: PostgresDialectConfig, begin: Begin) {
+    super(config);
+    this.#begin = begin;
+  }
+
   override async beginTransaction(connection: DatabaseConnection, { accessMode }: TransactionSettings) {
+    const { snapshot, plain } = this.#begin;
     const begin =
-      accessMode === 'read only'
-        ? 'begin isolation level repeatable read read only; set local idle_in_transaction_session_timeout = 0'
-        : `begin; select pg_advisory_xact_lock(${WRITERS_LOCK})`;
+      accessMode === 'read only' ? snapshot : `${plain}; select pg_advisory_xact_lock(${WRITERS_LOCK})`;
     await connection.executeQuery(CompiledQuery.raw(begin));
   }
 }
 
-class Dialect extends PostgresDialect {
-  readonly #config: PostgresDialectConfig;
+/** Kysely's lock for migrations belongs to a session. They run in one transaction, which has the writers' lock. */
+class Adapter extends PostgresAdapter {
+  override async acquireMigrationLock() {}
+  override async releaseMigrationLock() {}
+}
 
-  constructor(config: PostgresDialectConfig) {
+class Dialect extends PostgresDialect {
+  readonly #driver: Driver;
+
+  constructor(config: PostgresDialectConfig, begin: Begin) {
     super(config);
-    this.#config = config;
+    this.#driver = new Driver(config, begin);
+  }
+
+  override createAdapter() {
+    return new Adapter();
   }
 
   override createDriver() {
-    return new Driver(this.#config);
+    return this.#driver;
   }
 }
 
 /** Connects when it is first asked, and again after every failure. With `patient`, statements have no deadline. */
 export function connectPostgres(url: string, { patient = false } = {}): Database {
+  const begin = patient ? beginning(0, 0) : beginning(POSTGRES_MS, IDLE_TRANSACTION_MS);
   const pool = new pg.Pool({
     connectionString: url,
     application_name: 'sotto',
@@ -67,11 +100,8 @@ export function connectPostgres(url: string, { patient = false } = {}): Database
     max: CONNECTIONS,
     allowExitOnIdle: true,
     connectionTimeoutMillis: POSTGRES_MS,
-    ...(!patient && {
-      query_timeout: POSTGRES_MS,
-      statement_timeout: POSTGRES_MS,
-      idle_in_transaction_session_timeout: IDLE_TRANSACTION_MS,
-    }),
+    ...(!patient && { query_timeout: POSTGRES_MS }),
+    pipeline: true,
   });
   // The pool drops a connection that breaks, and whoever was using it gets the error too.
   const ignore = () => {};
@@ -81,27 +111,39 @@ export function connectPostgres(url: string, { patient = false } = {}): Database
   const guarded = new WeakMap<pg.PoolClient, PostgresPoolClient>();
   async function connect(): Promise<PostgresPoolClient> {
     const client = await pool.connect().catch((error) => Promise.reject(outageOf(error)));
-    const known = guarded.get(client) ?? guard(client);
+    const known = guarded.get(client) ?? guard(client, begin);
     guarded.set(client, known);
     return known;
   }
-  return new Kysely<Tables>({ dialect: new Dialect({ pool: { connect, end: () => pool.end() } }) });
+  return new Kysely<Tables>({ dialect: new Dialect({ pool: { connect, end: () => pool.end() } }, begin) });
 }
 
 /** After an outage a connection is closed, because its last statement may still be running. */
-function guard(client: pg.PoolClient): PostgresPoolClient {
+function guard(client: pg.PoolClient, begin: Begin): PostgresPoolClient {
   let outage: StoreError | undefined;
+
+  /** A lone statement gets a transaction of its own, for the time-outs. The three parts take one round trip. */
+  async function run(sql: string, parameters: unknown[]) {
+    if (client.getTransactionStatus() !== 'I' || sql.startsWith('begin'))
+      return client.query(sql, parameters);
+    const parts = [client.query(begin.plain), client.query(sql, parameters), client.query('commit')];
+    // The connection must not be used again before all three have ended.
+    await Promise.allSettled(parts);
+    return (await Promise.all(parts))[1];
+  }
+
   async function query(sql: string, parameters: unknown[]) {
     if (outage) throw outage;
     try {
-      return await client.query(sql, parameters.map(withoutNul));
+      return await run(sql, parameters.map(withoutNul));
     } catch (error) {
       if (error instanceof pg.DatabaseError && !OUTAGE.test(error.code ?? '')) throw error;
       outage = outageOf(error as Error);
       throw outage;
     }
   }
-  const release = (discard?: boolean) => client.release(outage ?? discard);
+  const release = (discard?: boolean) =>
+    client.release(outage ?? (discard || client.getTransactionStatus() !== 'I'));
   return { query, release } as unknown as PostgresPoolClient;
 }
 
