@@ -5,6 +5,8 @@ import type { Device } from './devices.ts';
 
 /** Each account's public keys, and the encrypted blob that holds all else. */
 export class Vaults {
+  /** Hears of this process's writes, so that the user's other browsers are told without delay. */
+  onWritten: (user: string) => void = () => {};
   readonly #db: Database;
 
   constructor(db: Database) {
@@ -21,8 +23,8 @@ export class Vaults {
   }
 
   /** False if the revision is no longer the stored one. Only the first write sets the keys. */
-  write({ id, user }: Device, { revision, blob, keys }: VaultUpdate): Promise<boolean> {
-    return this.#db.transaction().execute(async (db) => {
+  async write({ id, user }: Device, { revision, blob, keys }: VaultUpdate): Promise<boolean> {
+    const written = await this.#db.transaction().execute(async (db) => {
       // Written as an update for its lock: a device that a reset has just removed must not bring its keys back.
       const device = await db
         .updateTable('devices')
@@ -44,6 +46,8 @@ export class Vaults {
               .returning('user');
       return (await query.executeTakeFirst()) !== undefined;
     });
+    if (written) this.onWritten(user);
+    return written;
   }
 
   keysOf(user: string): Promise<PublicKeys | undefined> {

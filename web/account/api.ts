@@ -27,6 +27,7 @@ const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
   too_many_requests: 'too_many_requests',
   unavailable: 'overloaded',
   domain_unreachable: 'domain_unreachable',
+  clocks_differ: 'clocks_differ',
 };
 
 /** Each lost race means that another device won one, and eight may write when a call ends. */

@@ -1,5 +1,6 @@
 import { base64url, utf8 } from '../../shared/bytes.ts';
 import { sha256 } from '../../shared/hashes.ts';
+import { monotonicMs } from '../clock.ts';
 import type { Call } from '../phone/call.ts';
 import type { Silence } from '../phone/door.ts';
 import { IncomingCall } from '../phone/incoming-call.ts';
@@ -17,7 +18,7 @@ async function entryFor(call: Call, { clockLag }: Phone): Promise<Entry> {
   const entry = entryOf(
     base64url((await sha256(utf8(shared))).subarray(0, ID_BYTES)),
     call.state,
-    Date.now(),
+    monotonicMs(),
   );
   return { ...entry, at: entry.at + clockLag };
 }
