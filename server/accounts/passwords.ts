@@ -23,6 +23,19 @@ export class Passwords {
     this.#realm = realm;
   }
 
+  /**
+   * Whether this is the user's password, even if they are disabled. It only reads, and only hashes are compared, so
+   * its time tells nothing. What acts on a password checks it again, under a lock.
+   */
+  async matches(user: string, signInKey: string): Promise<boolean> {
+    const account = await this.#db
+      .selectFrom('accounts')
+      .select('user')
+      .where((where) => where.and({ user, sign_in_hash: sha256(signInKey) }))
+      .executeTakeFirst();
+    return account !== undefined;
+  }
+
   holds(user: string, proof: Proof): Promise<boolean> {
     return this.#db.transaction().execute((db) => lockIfProven(db, user, proof));
   }

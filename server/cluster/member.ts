@@ -4,7 +4,6 @@ import { hostOf } from '../domain/config.ts';
 import type { Domain } from '../domain/domain.ts';
 import { formatHop } from '../federation/hop.ts';
 import type { Log } from '../log.ts';
-import type { CreateLimiter } from '../state/quotas.ts';
 import { Cloak } from '../state/redis/cloak.ts';
 import { sharedLimiters } from '../state/redis/limiters.ts';
 import { sharedQueues } from '../state/redis/queues.ts';
@@ -34,19 +33,12 @@ export async function joinCluster({ domain, settings, ca, log }: Parts, defer: D
 
   const here = formatHop({ transport: 'tls', host: settings.address, port: config.ports.sips });
   const registrations = sharedRegistrations(session, here);
-  const shared = sharedLimiters(session);
-  // An attempt is counted before it is checked. One that cannot be checked must not count, or an outage of
-  // PostgreSQL would lock honest sources out for a minute after its end.
-  const createLimiter: CreateLimiter = (...quota) => {
-    const { take, refund } = shared(...quota);
-    return { take: (key) => stores.whileUp(() => take(key)), refund };
-  };
   return {
     id: session.node,
     registrations,
     replay: sharedReplayMemory(session),
     queues: sharedQueues(session),
-    createLimiter,
+    createLimiter: sharedLimiters(session),
     hops: new Hops({
       node: session.node,
       domain: config.domain,

@@ -29,10 +29,5 @@ export function watchStores(db: Database, redis: RedisSession, log: Log) {
   }
   void watch();
 
-  return {
-    outages,
-    whileUp: <T>(work: () => Promise<T>): Promise<T> =>
-      postgresFault ? Promise.reject(postgresFault) : work(),
-    close: () => closed.abort(),
-  };
+  return { outages, close: () => closed.abort() };
 }

@@ -9,7 +9,7 @@ import type { Domain } from '../domain/domain.ts';
 import type { Place } from '../edge/index.ts';
 import type { Request } from '../sip/engine.ts';
 import type { Party } from '../sip/party.ts';
-import type { Quotas } from '../state/quotas.ts';
+import type { Asker, Quotas } from '../state/quotas.ts';
 import { inAnyOf, isPublicAddress, isPublicName } from './address-guard.ts';
 import { formatHop, type Hop } from './hop.ts';
 import { type Dns, type Location, locate } from './srv.ts';
@@ -83,9 +83,10 @@ export class OrdinaryDomains {
   }
 
   /** The hop names the domain, not its server, because the certificate must (RFC 5922 section 7.3). */
-  async route(domain: string, source: string): Promise<string | undefined> {
-    if (!this.#isListed(domain) && !this.#locations.has(domain)) {
-      if (!isPublicName(domain) || !(await this.#quotas.take('lookups', source))) return undefined;
+  async route(domain: string, asker: Asker): Promise<string | undefined> {
+    // It counts even if the answer is known, or the count would show which domains others have called.
+    if (!this.#isListed(domain)) {
+      if (!isPublicName(domain) || !(await this.#quotas.take('lookups', asker))) return undefined;
     }
     const location = await this.#locate(domain);
     const port = location?.servers[0]?.port;

@@ -118,8 +118,16 @@ test('private names are not looked up for strangers, and look-ups have a quota',
   const { ordinary, dns } = domains({ call: ['*'] }, {});
   await ordinary.route('printer.local', SOURCE);
   expect(dns.asked).toEqual([]);
-  for (let index = 0; index < 30; index++) await ordinary.route(`d${index}.org`, SOURCE);
-  expect(dns.asked.filter((name) => name.startsWith('_sips'))).toHaveLength(20);
+  for (let index = 0; index < 70; index++) await ordinary.route(`d${index}.org`, SOURCE);
+  expect(dns.asked.filter((name) => name.startsWith('_sips'))).toHaveLength(60);
+});
+
+test('a device has look-ups of its own, and their count does not show what others have looked up', async () => {
+  const { ordinary } = domains({ call: ['*'] }, { 'A far.org': [PUBLIC] });
+  const routeFor = (device) => ordinary.route('far.org', { address: SOURCE, device });
+  for (let count = 0; count < 60; count++) expect(await routeFor('first')).toBeDefined();
+  expect(await routeFor('first')).toBeUndefined();
+  expect(await routeFor('second')).toBeDefined();
 });
 
 test.each([

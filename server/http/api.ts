@@ -46,13 +46,10 @@ const bodies = {
 export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   const { domain, directory, quotas } = parts;
   const { accounts, devices, vaults, config } = domain;
-  const guards = createGuards(devices, quotas);
-  const { admit, attempt, deviceOf, browserOf } = guards;
+  const guards = createGuards(domain, quotas);
+  const { deviceOf, askerOf, browserOf, requirePassword } = guards;
 
-  app.addHook('onRequest', async (request, reply) => {
-    reply.header('cache-control', 'no-store');
-    await admit(request);
-  });
+  app.addHook('onRequest', async (_, reply) => void reply.header('cache-control', 'no-store'));
 
   limitUploads(app, guards);
   serveAccount(app, domain, guards);
@@ -75,21 +72,34 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
     }),
   );
 
-  app.post(ROUTES.invitation, async (request) => {
-    const body = bodies.invitation.parse(request.body);
-    return { address: await attempt(request, 'invitation_unknown', () => accounts.invited(body.token)) };
+  async function invited(token: string): Promise<string> {
+    const address = await accounts.invited(token);
+    if (!address) throw new HttpError('invitation_unknown');
+    return address;
+  }
+
+  app.post(ROUTES.invitation, async (request) => ({
+    address: await invited(bodies.invitation.parse(request.body).token),
+  }));
+
+  app.post(ROUTES.accept, async (request) => {
+    const { token, signInKey } = bodies.accept.parse(request.body);
+    // Writers take turns, and a stranger is not to get one.
+    await invited(token);
+    const credentials = await accounts.accept(token, signInKey);
+    if (!credentials) throw new HttpError('invitation_unknown');
+    return credentials;
   });
 
-  app.post(ROUTES.accept, (request) => {
-    const body = bodies.accept.parse(request.body);
-    return attempt(request, 'invitation_unknown', () => accounts.accept(body.token, body.signInKey));
-  });
-
-  app.post(ROUTES.signIn, (request) => {
+  app.post(ROUTES.signIn, async (request) => {
     const body = bodies.signIn.parse(request.body);
-    return attempt(request, 'sign_in_failed', () =>
-      accounts.signIn(readUser(body.user) ?? '', body.signInKey),
-    );
+    const user = readUser(body.user) ?? '';
+    await requirePassword(request, user, body.signInKey);
+    if (!(await quotas.allows('signIns', request.ip, user))) throw new HttpError('too_many_requests');
+    const credentials = await accounts.signIn(user, body.signInKey);
+    if (!credentials) throw new HttpError('sign_in_failed');
+    await quotas.take('signIns', request.ip, user);
+    return credentials;
   });
 
   app.post(ROUTES.signOut, async (request, reply) => {
@@ -112,11 +122,11 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   }));
 
   app.get<{ Params: { name: string } }>(`${ROUTES.domains}/:name`, async (request) => {
-    await deviceOf(request);
+    const asker = await askerOf(request);
     const { name } = request.params;
     if (name === config.domain) return parts.ownDocument();
     if (!isDomain(name)) throw new HttpError('bad_request');
-    const listing = await directory.lookUp(name, request.ip);
+    const listing = await directory.lookUp(name, asker);
     if (!listing) throw new HttpError('domain_unreachable');
     return listing.document;
   });

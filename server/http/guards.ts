@@ -1,7 +1,13 @@
-/** Who is asking: the checks that routes make before they act. */
+/**
+ * Who is asking: the checks that routes make before they act. Of all secrets, only a person's password can be guessed,
+ * so only wrong passwords are counted. Tokens, links, recovery codes and devices' passwords have at least 128 random
+ * bits, and a count of the wrong ones would do nothing but let one person lock out the others at their address.
+ */
 import type { FastifyRequest } from 'fastify';
-import type { Device, Devices } from '../accounts/devices.ts';
-import type { Quotas } from '../state/quotas.ts';
+import type { Device } from '../accounts/devices.ts';
+import { Passwords } from '../accounts/passwords.ts';
+import type { Domain } from '../domain/domain.ts';
+import { type Asker, bySource, type Quota, type Quotas } from '../state/quotas.ts';
 import { HttpError } from './errors.ts';
 
 export type Guards = ReturnType<typeof createGuards>;
@@ -10,31 +16,38 @@ export type Guards = ReturnType<typeof createGuards>;
 export const bearerOf = ({ headers }: FastifyRequest): string =>
   /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
 
-export function createGuards(devices: Devices, quotas: Quotas) {
-  /** Counts a request against its source. */
-  async function admit({ ip }: FastifyRequest): Promise<void> {
-    if (!(await quotas.take('requests', ip))) throw new HttpError('too_many_requests');
-  }
+export function createGuards({ devices, db, config }: Domain, quotas: Quotas) {
+  const passwords = new Passwords(db, config.domain);
+  /** So that a request is checked and counted once, however often it is asked about. */
+  const senders = new WeakMap<FastifyRequest, Device>();
 
-  /** Checks a secret, and counts a failure against the source. */
   async function attempt<T>(
-    { ip }: FastifyRequest,
+    _: FastifyRequest,
     failure: HttpError['code'],
     check: () => Promise<T | undefined>,
   ) {
-    if (!(await quotas.take('failures', ip))) throw new HttpError('too_many_requests');
     const result = await check();
     if (result === undefined) throw new HttpError(failure);
-    await quotas.refund('failures', ip);
     return result;
   }
 
-  /** Basic authentication (RFC 7617) with a device's credentials. */
-  function deviceOf(request: FastifyRequest): Promise<Device> {
+  /** Basic authentication (RFC 7617) with a device's credentials. The request counts against that device. */
+  async function deviceOf(request: FastifyRequest): Promise<Device> {
+    const known = senders.get(request);
+    if (known) return known;
     const encoded = /^Basic +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
     const [user = '', password = ''] = Buffer.from(encoded, 'base64').toString().split(':');
-    return attempt(request, 'unauthorized', () => devices.withPassword(user, password));
+    const device = await devices.withPassword(user, password);
+    if (!device) throw new HttpError('unauthorized');
+    if (!(await quotas.take('requests', request.ip, device.id))) throw new HttpError('too_many_requests');
+    senders.set(request, device);
+    return device;
   }
+
+  const askerOf = async (request: FastifyRequest): Promise<Asker> => ({
+    address: request.ip,
+    device: (await deviceOf(request)).id,
+  });
 
   /** A phone's credentials come from the operator, not from the password, so they give no say over keys. */
   async function browserOf(request: FastifyRequest): Promise<Device> {
@@ -43,5 +56,25 @@ export function createGuards(devices: Devices, quotas: Quotas) {
     return device;
   }
 
-  return { admit, attempt, deviceOf, browserOf };
+  /**
+   * A password is counted only once it has proved wrong, so a store that fails charges nobody. Past a quota, right
+   * and wrong get the same answer, so guesses that are sent all at once learn no more than others.
+   */
+  async function requirePassword(request: FastifyRequest, user: string, signInKey: string): Promise<void> {
+    const device = senders.get(request);
+    const counts: [Quota, key?: string][] = device
+      ? [['passwords', device.id]]
+      : [['passwords', bySource(request.ip, user)], ['guesses']];
+    async function requireRoom(question: 'allows' | 'take') {
+      for (const [quota, key] of counts) {
+        if (!(await quotas[question](quota, request.ip, key))) throw new HttpError('too_many_requests');
+      }
+    }
+    await requireRoom('allows');
+    const right = await passwords.matches(user, signInKey);
+    await requireRoom(right ? 'allows' : 'take');
+    if (!right) throw new HttpError('sign_in_failed');
+  }
+
+  return { attempt, deviceOf, askerOf, browserOf, requirePassword };
 }

@@ -4,6 +4,7 @@ import { isUser } from '../../shared/address.ts';
 import { rawKey } from '../../shared/call-keys/account-keys.ts';
 import { GUEST_ROUTES, type Holdings, handle, LINK_LIMITS, LINK_ROUTES } from '../../shared/links/api.ts';
 import type { OpenLink } from '../links/links.ts';
+import { bySource } from '../state/quotas.ts';
 import type { ApiParts } from './api.ts';
 import { HttpError } from './errors.ts';
 import type { Guards } from './guards.ts';
@@ -44,7 +45,7 @@ const bodies = {
 export function serveLinks(
   app: FastifyInstance,
   { domain, quotas, office }: ApiParts,
-  { attempt, browserOf }: Guards,
+  { browserOf }: Guards,
 ): void {
   const { links, lines, passes, config } = domain;
 
@@ -85,16 +86,16 @@ export function serveLinks(
     change(bodies.line, (user, { id }) => lines.close(user, id)),
   );
 
-  function linkOf(request: FastifyRequest): Promise<OpenLink> {
-    const { alias } = bodies.link.parse(request.body);
-    return attempt(request, 'link_unknown', () => links.open(alias));
+  async function linkOf(request: FastifyRequest): Promise<OpenLink> {
+    const link = await links.open(bodies.link.parse(request.body).alias);
+    if (!link) throw new HttpError('link_unknown');
+    return link;
   }
 
-  /** The source's quota comes first, so that one address cannot use up the link's. */
+  /** A link has no quota of its own, which some of its guests could use up for the others. */
   async function earning(request: FastifyRequest): Promise<string> {
     const { alias } = await linkOf(request);
-    const allowed =
-      (await quotas.take('guests', request.ip)) && (await quotas.take('link', request.ip, alias));
+    const allowed = await quotas.take('guests', request.ip, bySource(request.ip, alias));
     if (!allowed) throw new HttpError('too_many_requests');
     return alias;
   }

@@ -6,6 +6,7 @@ import { lacks } from '../testing/programs.ts';
 import { caddy, nginx } from '../testing/proxies.ts';
 import { Proxies, SOURCE_PATH } from './proxy.ts';
 
+const WRONG = JSON.stringify({ user: 'smith', signInKey: 'w'.repeat(43) });
 const proxies = new Proxies(['127.0.0.1', '10.0.0.0/8', 'fd00::/8']);
 
 test.each([
@@ -49,14 +50,12 @@ for (const startProxy of [nginx, caddy]) {
       }
       expect((await talk(phones[1], phones[0])).answer.status).toBe(200);
 
-      // One client's guesses lock that client out, over HTTP and SIP, and nobody else.
+      // One client's guesses count against that client, and nobody else.
       const guess = async (from) =>
-        (await page(home, port, ROUTES.tickets, { method: 'POST', ...liar(from) })).status;
-      const guesses = await Promise.all(Array.from({ length: 30 }, () => guess('127.0.0.7')));
-      expect(guesses).toEqual(Array(30).fill(401));
-      expect([await guess('127.0.0.7'), await guess('127.0.0.8')]).toEqual([429, 401]);
-      expect((await phones[0].register()).status).toBe(503);
-      expect((await phoneAt(home, 'wss', port, NAME, liar('127.0.0.8'))).registration.status).toBe(200);
+        (await page(home, port, ROUTES.signIn, { method: 'POST', body: WRONG, ...liar(from) })).status;
+      const guesses = await Promise.all(Array.from({ length: 10 }, () => guess('127.0.0.7')));
+      expect(guesses).toEqual(Array(10).fill(403));
+      expect([await guess('127.0.0.7'), await guess('127.0.0.8')]).toEqual([429, 403]);
 
       // Not even a failure makes the proxy write an address down.
       await home.stop();

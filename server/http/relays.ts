@@ -14,7 +14,7 @@ const relayRequest = z.object({
 });
 
 /** What devices, relays and peers ask about the relay network. */
-export function serveRelays(app: FastifyInstance, parts: ApiParts, { attempt, deviceOf }: Guards): void {
+export function serveRelays(app: FastifyInstance, parts: ApiParts, { deviceOf }: Guards): void {
   const { domain, quotas, office } = parts;
 
   app.post(ROUTES.relays, async (request) => {
@@ -23,19 +23,19 @@ export function serveRelays(app: FastifyInstance, parts: ApiParts, { attempt, de
     return office.grant(relayRequest.parse(request.body), request.ip);
   });
 
-  app.post(RELAY_ROUTES.join, (request) =>
-    attempt(request, 'invitation_unknown', async () => {
-      const name = await domain.relays.join(join.parse(request.body));
-      return name && office.sync(name, []);
-    }),
-  );
+  app.post(RELAY_ROUTES.join, async (request) => {
+    const name = await domain.relays.join(join.parse(request.body));
+    const assignment = name && (await office.sync(name, []));
+    if (!assignment) throw new HttpError('invitation_unknown');
+    return assignment;
+  });
 
-  app.post(RELAY_ROUTES.sync, (request) =>
-    attempt(request, 'relay_unknown', async () => {
-      const name = await domain.relays.withPassword(bearerOf(request));
-      return name && office.sync(name, report.parse(request.body).reaches);
-    }),
-  );
+  app.post(RELAY_ROUTES.sync, async (request) => {
+    const name = await domain.relays.withPassword(bearerOf(request));
+    const assignment = name && (await office.sync(name, report.parse(request.body).reaches));
+    if (!assignment) throw new HttpError('relay_unknown');
+    return assignment;
+  });
 
   app.post(RELAY_ROUTES.offer, (request) =>
     answerOfferRequest(parts, offerRequest.parse(request.body), request.ip),

@@ -28,14 +28,14 @@ socket.onclose = () => postMessage(false);
 onmessage = ({ data }) => socket.send(data);
 `;
 
-export function serveRoaming(app: FastifyInstance, parts: ApiParts, { deviceOf }: Guards): void {
+export function serveRoaming(app: FastifyInstance, parts: ApiParts, { askerOf }: Guards): void {
   const { domain, directory } = parts;
 
   app.post(ROUTES.visit, async (request): Promise<VisitPass> => {
-    await deviceOf(request);
+    const asker = await askerOf(request);
     const visited = asked.parse(request.body).domain;
     if (visited === domain.config.domain) throw new HttpError('bad_request');
-    const way = await directory.socketOf(visited, request.ip);
+    const way = await directory.socketOf(visited, asker);
     if (!way) throw new HttpError('domain_unreachable');
     const fields = { version: 1, url: `${way.url}?${VISIT_QUERY}`, expires: now() + PASS_SECONDS };
     return { worker: `${ROUTES.visit}?pass=${await signJson(TYPE, fields, parts.signingKey)}` };

@@ -1,15 +1,10 @@
 import { subscribe } from 'node:diagnostics_channel';
-import Fastify from 'fastify';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { LOOKUP_TYPE } from '../../shared/api.ts';
 import { digestSecret } from '../../shared/digest.ts';
 import { GUEST_ROUTES, LINK_HEADER, LINK_ROUTES } from '../../shared/links/api.ts';
 import { openNotice } from '../../shared/links/notice.ts';
 import { sha256 } from '../hashes.ts';
-import { sendError } from '../http/errors.ts';
-import { createGuards } from '../http/guards.ts';
-import { serveLinks } from '../http/links.ts';
-import { createQuotas } from '../state/quotas.ts';
 import { startHome } from '../testing/home.ts';
 import { sdp } from '../testing/phone.ts';
 import { PASS_SECONDS } from './passes.ts';
@@ -169,22 +164,4 @@ test("a guest's TURN credentials reach nothing beyond the exit", async (context)
   context.skip(!device, 'the native addon is not built, so there is no relay');
   expect(device).toContain(':outside:');
   expect(await callOf(home.api(GUEST_ROUTES.relays, { body: { alias } }))).toContain(':joined:');
-});
-
-test('credentials are counted by source and by link, and guesses by source', async () => {
-  const app = Fastify().setErrorHandler((error, _, reply) => sendError(reply, error, console));
-  const quotas = createQuotas({ spareLoopback: false });
-  serveLinks(app, { domain: home.domain, quotas }, createGuards(home.domain.devices, quotas));
-  async function served(times, source, body = { alias }) {
-    let count = 0;
-    for (let i = 0; i < times; i++) {
-      const request = { method: 'POST', url: GUEST_ROUTES.pass, body, remoteAddress: `192.0.2.${source}` };
-      if ((await app.inject(request)).statusCode !== 429) count++;
-    }
-    return count;
-  }
-  expect(await served(130, 1)).toBe(12);
-  for (let source = 2; source <= 10; source++) expect(await served(12, source)).toBe(12);
-  expect([await served(1, 11), await served(1, 11, { alias: await owner.link() })]).toEqual([0, 1]);
-  expect(await served(31, 12, { alias: 'f'.repeat(32) })).toBe(30);
 });

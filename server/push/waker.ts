@@ -1,6 +1,6 @@
 import type { Config } from '../domain/config.ts';
 import type { Log } from '../log.ts';
-import type { Quotas } from '../state/quotas.ts';
+import { bySource, type Quotas } from '../state/quotas.ts';
 import { sendPush } from './send.ts';
 import type { Subscription, Subscriptions } from './subscriptions.ts';
 
@@ -18,9 +18,12 @@ export function createWaker(subscriptions: Subscriptions, config: Config, quotas
     subscriptionsOf: subscriptions.of,
     async wake(subscription, source) {
       try {
-        if (!(await quotas.take('pushes', source, subscription.device))) return;
+        const { device } = subscription;
+        // The source's own quota comes first, so that one caller cannot keep a device from being woken for others.
+        if (!(await quotas.take('pushes', source, bySource(source, device)))) return;
+        if (!(await quotas.take('allPushes', source, device))) return;
         const status = await sendPush(subscription, config);
-        if (EXPIRED.has(status)) await subscriptions.remove(subscription.device, subscription.endpoint);
+        if (EXPIRED.has(status)) await subscriptions.remove(device, subscription.endpoint);
         else if (status >= 300) log.warn({ status }, 'A push service refused a push');
       } catch (err) {
         log.warn({ err }, 'A push could not be sent');

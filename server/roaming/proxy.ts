@@ -8,7 +8,7 @@ import { Authenticator } from '../sip/authenticator.ts';
 import type { Context } from '../sip/context.ts';
 import type { Request } from '../sip/engine.ts';
 import { Identities } from '../sip/identities.ts';
-import { DOMAIN_UNREACHABLE, THROTTLED } from '../sip/refusal.ts';
+import { DOMAIN_UNREACHABLE } from '../sip/refusal.ts';
 import { acceptPairs, readInOrder, type SocketPair, type Upgrade } from '../sip/socket-pairs.ts';
 import { Visit } from './visit.ts';
 
@@ -23,7 +23,10 @@ export function withVisitors(context: Context, engine: Upgrade): Upgrade {
   const realm = config.domain;
   const authenticator = new Authenticator({ ...context, realm, identities: new Identities(context) });
 
+  let sockets = 0;
   const accept = acceptPairs(MOST, (pair) => {
+    // Failures are counted by flow, and the socket's number stands for its port.
+    const flow = { protocol: 'ws', source_address: pair.address, source_port: ++sockets };
     let deadline = setTimeout(() => pair.close(), FIRST_AUTHENTICATION_MS);
     pair.closed.addEventListener('abort', () => clearTimeout(deadline));
     const visit = new Visit(pair, {
@@ -31,7 +34,7 @@ export function withVisitors(context: Context, engine: Upgrade): Upgrade {
       // The username stands where a user of this domain has From, whose pseudonym is not this realm's to open.
       authenticate({ method, uri }, credentials, user) {
         const headers = { authorization: credentials, 'proxy-authorization': credentials };
-        const request: Partial<Request> = { method, uri, headers, source_address: pair.address };
+        const request: Partial<Request> = { method, uri, headers, ...flow };
         return authenticator.authenticate(request as Request, { user, domain: realm });
       },
       connect: (home, visitor) => connect(context, pair, home, visitor),
@@ -54,9 +57,9 @@ export function withVisitors(context: Context, engine: Upgrade): Upgrade {
   };
 }
 
-async function connect({ directory, quotas }: Context, pair: SocketPair, home: string, visitor: Device) {
-  if (!(await quotas.take('calls', pair.address, visitor.id))) return THROTTLED;
-  const way = isDomain(home) ? await directory.socketOf(home, pair.address) : undefined;
+async function connect({ directory }: Context, pair: SocketPair, home: string, visitor: Device) {
+  const asker = { address: pair.address, device: visitor.id };
+  const way = isDomain(home) ? await directory.socketOf(home, asker) : undefined;
   if (!way) return DOMAIN_UNREACHABLE;
   const options = { ca: way.ca, lookup: always(way.address) };
   return (await pair.dial(way.url, options)) ? undefined : DOMAIN_UNREACHABLE;

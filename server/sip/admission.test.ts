@@ -16,11 +16,11 @@ function admitter(context) {
     { config: { domain: 'home.test', ports: portsFrom() }, ...context },
     undefined,
   );
-  return (origin, protocol = 'tls') =>
+  return (origin, protocol = 'tls', address = source) =>
     admission.admit({
       ...parts,
       protocol,
-      source_address: source,
+      source_address: address,
       headers: { 'sotto-origin': origin },
       getParsedHeader: () => ({ uri: parts.from }),
     });
@@ -51,6 +51,18 @@ test.each([
   // The name is a reserved one, so nothing is resolved or fetched.
   const directory = new Directory({ get: async () => undefined }, quotas, undefined);
   const admit = admitter({ directory, quotas });
-  for (let i = 0; i < 25; i++) await admit('e30..AAAA', protocol);
+  for (let i = 0; i < 65; i++) await admit('e30..AAAA', protocol);
   expect(await quotas.take('lookups', source)).toBe(left);
+});
+
+test('one source of unsigned requests leaves room for the others, and all of UDP is one source', async () => {
+  const directory = { takesUnsigned: async () => true };
+  const admit = admitter({ directory, quotas: createQuotas({ spareLoopback: false }) });
+  async function admitted(protocol, addressOf) {
+    const all = Array.from({ length: 200 }, (_, count) => admit(undefined, protocol, addressOf(count)));
+    return (await Promise.all(all)).filter((outcome) => outcome !== THROTTLED).length;
+  }
+  expect(await admitted('tls', () => source)).toBe(20);
+  expect(await admitted('udp', (count) => `198.51.100.${count}`)).toBe(20);
+  expect(await admitted('tls', (count) => `203.0.113.${count}`)).toBe(80);
 });

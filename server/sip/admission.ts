@@ -5,6 +5,7 @@ import { type Mode, modeOf, SEALS } from '../../shared/modes.ts';
 import { isSealed, suiteOf } from '../../shared/sealed-id/format.ts';
 import type { Device } from '../accounts/devices.ts';
 import { hostOf, sipsOf, uriHost } from '../domain/config.ts';
+import { networkOf } from '../edge/index.ts';
 import { ORIGIN_HEADER, verifyOrigin } from '../federation/origin.ts';
 import { Authenticator } from './authenticator.ts';
 import type { Context } from './context.ts';
@@ -13,7 +14,7 @@ import type { Identities } from './identities.ts';
 import { type Party, readParty, uriOf } from './party.ts';
 import { BAD_ADDRESS, FORBIDDEN, Refusal, THROTTLED, UNAVAILABLE } from './refusal.ts';
 
-/** A datagram's source can be forged, so the fetches that datagrams cause share one quota. */
+/** A datagram's source can be forged, so all datagrams count as from one source. */
 const ANY_UDP_SOURCE = '0.0.0.0';
 /** A user part that begins with a tilde is nobody's name, and this one is every guest's. */
 const GUEST = '~guest';
@@ -69,7 +70,7 @@ export class Admission {
     if (!from || from.domain === GUEST_DOMAIN) return FORBIDDEN;
     if (!to?.user || !isDomain(to.domain)) return BAD_ADDRESS;
     const sender = await (from.domain === this.#context.config.domain
-      ? this.#fromDevice(request, from, to)
+      ? this.authenticate(request, from, to)
       : this.#fromDomain(request, from, to));
     if (sender instanceof Refusal) return sender;
     const mode = modeOf(suiteOf(from.user), suiteOf(to.user));
@@ -107,35 +108,32 @@ export class Admission {
     return allowed ? device : FORBIDDEN;
   }
 
-  async #fromDevice(request: Request, from: Party, to: Party): Promise<Device | Refusal> {
-    const device = await this.authenticate(request, from, to);
-    if (device instanceof Refusal) return device;
-    return (await this.#context.quotas.take('calls', request.source_address, device.id)) ? device : THROTTLED;
-  }
-
   async #fromDomain(request: Request, from: Party, to: Party): Promise<Provenance | Refusal> {
     const { directory, quotas, replay } = this.#context;
     const { method, body, source_address: source } = request;
     if (!this.isHome(to)) return FORBIDDEN;
 
+    const asker = request.protocol === 'udp' ? ANY_UDP_SOURCE : source;
     const signature = request.headers[ORIGIN_HEADER.toLowerCase()];
     if (signature === undefined) {
       if (!(await directory.takesUnsigned(from.domain))) return FORBIDDEN;
-      return (await quotas.take('unsigned', source, 'all')) ? 'unverified' : THROTTLED;
+      const allowed =
+        (await quotas.take('unsigned', source, networkOf(asker))) &&
+        (await quotas.take('allUnsigned', source, 'all'));
+      return allowed ? 'unverified' : THROTTLED;
     }
 
-    const asker = request.protocol === 'udp' ? ANY_UDP_SOURCE : source;
     const listing = isDomain(from.domain) ? await directory.lookUp(from.domain, asker) : undefined;
     const parts = { method, from: uriOf(from), uri: uriOf(to), body };
     const origin = listing && verifyOrigin(signature, parts, listing.verifyingKey);
     if (!origin) return FORBIDDEN;
     // The quota comes first: it is all that keeps a signer from filling the replay memory.
-    if (!(await quotas.take('signed', source, from.domain))) return THROTTLED;
+    if (!(await quotas.allows('signed', source, from.domain))) return THROTTLED;
     const fresh =
       origin.signedAt >= replay.since &&
       (await replay.spend(`origin ${from.domain} ${origin.id}`, origin.expires));
-    if (fresh) return 'signed';
-    await quotas.refund('signed', source, from.domain);
-    return UNAVAILABLE;
+    // Anyone on the way can send a copy, so a copy is not counted against the signer.
+    if (!fresh) return UNAVAILABLE;
+    return (await quotas.take('signed', source, from.domain)) ? 'signed' : THROTTLED;
   }
 }

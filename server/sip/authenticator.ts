@@ -14,6 +14,7 @@ import type { Passes } from '../links/passes.ts';
 import type { Quotas } from '../state/quotas.ts';
 import type { ReplayMemory } from '../state/replay.ts';
 import type { Request } from './engine.ts';
+import { Failures } from './failures.ts';
 import type { Identities } from './identities.ts';
 import { Nonces } from './nonces.ts';
 import { type Party, readParty } from './party.ts';
@@ -37,63 +38,83 @@ interface Parts {
 export class Authenticator {
   readonly #parts: Parts;
   readonly #nonces: Nonces;
+  readonly #failures: Failures;
 
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#nonces = new Nonces(parts.replay);
+    this.#failures = new Failures(parts.quotas.spared);
   }
 
-  async authenticate(request: Request, from: Party): Promise<Device | Refusal> {
+  /** The request counts against the device that it proves to be from. */
+  authenticate(request: Request, from: Party): Promise<Device | Refusal> {
     const { identities, replay, quotas } = this.#parts;
-    const credentials = await this.#freshCredentials(request, from);
-    if (credentials instanceof Refusal) return credentials;
-    const sender = await identities.sender(from.user);
-    // A pseudonym that does not open is checked like a user who does not exist.
-    const device = await this.#deviceThatAnswered(sender?.user ?? '', credentials, request.method);
-    const ticket = sender?.ticket;
-    if (!device || (ticket && ticket.device !== device.id)) return FORBIDDEN;
+    return this.#attempt(request, from, async (credentials) => {
+      const sender = await identities.sender(from.user);
+      // A pseudonym that does not open is checked like a user who does not exist.
+      const device = await this.#deviceThatAnswered(sender?.user ?? '', credentials, request.method);
+      const ticket = sender?.ticket;
+      if (!device || (ticket && ticket.device !== device.id)) return FORBIDDEN;
 
-    if (ticket && !(await replay.spend(`ticket ${ticket.value}`, ticket.expires))) return FORBIDDEN;
-    await quotas.refund('failures', request.source_address);
-    return device;
+      if (ticket && !(await replay.spend(`ticket ${ticket.value}`, ticket.expires))) return FORBIDDEN;
+      const quota = request.method === 'REGISTER' ? 'registrations' : 'calls';
+      return (await quotas.take(quota, request.source_address, device.id)) ? device : THROTTLED;
+    });
   }
 
   /** Spends a guest's pass, and gives the alias that it is for. */
-  async authenticateGuest(request: Request, from: Party): Promise<string | Refusal> {
-    const { realm, passes, replay, quotas } = this.#parts;
-    const credentials = await this.#freshCredentials(request, from);
-    if (credentials instanceof Refusal) return credentials;
-    const pass = passes.read(from.user);
-    if (!pass) return FORBIDDEN;
-    const hash = HASHES[credentials.algorithm];
-    const secret = digestSecret(hash, from.user, realm, pass.password);
-    if (!sameSecret(responder(hash, request.method, credentials)(secret), credentials.response))
-      return FORBIDDEN;
-    if (!(await replay.spend(`pass ${from.user}`, pass.expires))) return FORBIDDEN;
-    await quotas.refund('failures', request.source_address);
-    return pass.alias;
+  authenticateGuest(request: Request, from: Party): Promise<string | Refusal> {
+    const { realm, passes, replay } = this.#parts;
+    return this.#attempt(request, from, async (credentials) => {
+      const pass = passes.read(from.user);
+      if (!pass) return FORBIDDEN;
+      const hash = HASHES[credentials.algorithm];
+      const secret = digestSecret(hash, from.user, realm, pass.password);
+      if (!sameSecret(responder(hash, request.method, credentials)(secret), credentials.response))
+        return FORBIDDEN;
+      return (await replay.spend(`pass ${from.user}`, pass.expires)) ? pass.alias : FORBIDDEN;
+    });
   }
 
-  /** Nothing is opened until a request answers a fresh challenge. It counts as a failure until it is refunded. */
-  async #freshCredentials(request: Request, from: Party): Promise<Credentials | Refusal> {
-    const { realm, replay, quotas } = this.#parts;
-    const source = request.source_address;
+  /** Nothing is opened until a request answers a fresh challenge. Only a refusal counts as a failure, never a fault of ours. */
+  async #attempt<T>(
+    request: Request,
+    from: Party,
+    check: (credentials: Credentials) => Promise<T | Refusal>,
+  ): Promise<T | Refusal> {
+    const { realm } = this.#parts;
     const header = request.headers[roleFor(request).credentials];
     const credentials = header && parseCredentials(header).find((offered) => offered.realm === realm);
     if (!credentials) return this.#challenge(request, from, false);
-    const nonceExpires = this.#nonces.expiryOf(credentials.nonce, source);
+    const nonceExpires = this.#nonces.expiryOf(credentials.nonce, request.source_address);
     if (!nonceExpires) return this.#challenge(request, from, true);
 
-    if (!(await quotas.take('failures', source))) return THROTTLED;
+    const refund = this.#failures.charge(request);
+    if (!refund) return THROTTLED;
+    let outcome: T | Refusal | undefined;
+    try {
+      outcome = (await this.#spend(credentials, nonceExpires, request, from)) ?? (await check(credentials));
+      return outcome;
+    } finally {
+      if (!(outcome instanceof Refusal)) refund();
+    }
+  }
+
+  /**
+   * Credentials are spent before they are checked. Not every client's response covers its pseudonym, so a proxy could
+   * otherwise repeat it under one guessed name after another, until the answer changed.
+   */
+  async #spend(
+    credentials: Credentials,
+    expires: number,
+    request: Request,
+    from: Party,
+  ): Promise<Refusal | undefined> {
     if (credentials.username !== from.user || !covers(credentials, request, from)) return FORBIDDEN;
     if (!keepsUsername(HASHES[credentials.algorithm], credentials)) return FORBIDDEN;
-    // Spent before it is checked. Not every client's response covers its pseudonym, so a proxy could
-    // otherwise repeat it under one guessed name after another, until the answer changed.
     const count = Number.parseInt(credentials.nc, 16);
-    if (!(await replay.spend(`nonce ${credentials.nonce} ${count}`, nonceExpires))) {
-      return this.#challenge(request, from, true);
-    }
-    return credentials;
+    const fresh = await this.#parts.replay.spend(`nonce ${credentials.nonce} ${count}`, expires);
+    return fresh ? undefined : this.#challenge(request, from, true);
   }
 
   #deviceThatAnswered(user: string, credentials: Credentials, method: string): Promise<Device | undefined> {

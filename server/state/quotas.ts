@@ -3,70 +3,78 @@ import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 import { networkOf, type Spared, withoutZone } from '../edge/index.ts';
 
 export const QUOTA_SECONDS = 60;
-/** Nearer than this to the end of a period, a refund might be credited to the next. */
-const LAST_REFUND_MS = 5000;
 
-/** How often each thing may happen in `QUOTA_SECONDS`, and whose count it is. */
+/**
+ * How often each thing may happen in `QUOTA_SECONDS`, and whose count it is. Many people share one address, so
+ * whatever is authenticated counts against its device, and what is not is counted as narrowly as it can be.
+ */
 const QUOTAS = {
-  /** By source, never by account: a lock-out would show whose a pseudonym is. */
-  failures: 30,
-  /** HTTP requests to the API, by source. */
-  requests: 300,
+  /** Wrong passwords, by source and name; or by device, if one is signed in. Never by name alone, which anyone could lock. */
+  passwords: 10,
+  /** Wrong passwords for all names together, by source. */
+  guesses: 300,
+  /** By user. Each makes a device, which has quotas of its own. */
+  signIns: 10,
+  /** Requests to the API, by device. After each call, every device of a user writes the vault and reads it. */
+  requests: 1200,
   /** By device. */
+  registrations: 60,
+  /** Calls and key lookups, by device. */
   calls: 30,
   /** TURN credentials, by device: for the calls that it makes and those that it answers. */
   grants: 30,
-  /** Passes and TURN credentials for guests, by source. A call takes one of each. */
-  guests: 12,
-  /** The same, by link. */
-  link: 120,
-  /** Web Push, by the device that is woken. */
+  /** Passes and TURN credentials, by source and link. A call takes one of each. */
+  guests: 60,
+  /** Web Push, by the caller's source and the device that is woken. */
   pushes: 10,
-  /** Documents fetched from domains that are not peers, by source. */
-  lookups: 20,
+  /** The same, from all sources together. */
+  allPushes: 30,
+  /** Look-ups of domains that are not peers, by device; or by source, for another domain's request. */
+  lookups: 60,
   /** By the domain that signed them. */
   signed: 600,
-  /** For all ordinary SIP domains together. */
+  /** Requests of ordinary SIP domains, by source. */
   unsigned: 20,
+  /** The same, from all sources together. */
+  allUnsigned: 120,
 };
 
 export type Quota = keyof typeof QUOTAS;
 
+/** Who asks: an address, or a device that has authenticated from one. */
+export type Asker = string | { address: string; device: string };
+
+/** The key of a count that one source has for one thing, such as a name or a link. */
+export const bySource = (address: string, thing: string): string => `${networkOf(address)} ${thing}`;
+
+/** A count is that of `key`, or else of the asker. Nothing is counted for an address that is spared. */
 export interface Quotas {
-  /** Counts a request from the address `source`, under `key` or else that source. False when it is one too many. */
-  take(quota: Quota, source: string, key?: string): Promise<boolean>;
-  /** Undoes a `take`. Counting an attempt first and refunding a success keeps a burst within the quota. */
-  refund(quota: Quota, source: string, key?: string): Promise<void>;
+  readonly spared: Spared;
+  /** Counts one. False when it is one too many. */
+  take(quota: Quota, asker: Asker, key?: string): Promise<boolean>;
+  /** Whether there is room for one more. It counts nothing. */
+  allows(quota: Quota, asker: Asker, key?: string): Promise<boolean>;
 }
 
 /** The counts of one quota, by key. */
 export interface Limiter {
   take(key: string): Promise<boolean>;
-  refund(key: string): Promise<unknown>;
+  allows(key: string): Promise<boolean>;
 }
 
 export type CreateLimiter = (quota: string, rate: { points: number; duration: number }) => Limiter;
 
-/** What is refused does not stay counted, or a burst of honest attempts would lock their source out. */
-export async function consume(
-  limiter: Pick<RateLimiterMemory, 'consume' | 'reward'>,
-  key: string,
-): Promise<boolean> {
-  try {
-    await limiter.consume(key);
-    return true;
-  } catch (error) {
-    // The library rejects with its result when there is one too many.
-    if (!(error instanceof RateLimiterRes)) throw error;
-    if (error.msBeforeNext > LAST_REFUND_MS) await limiter.reward(key);
-    return false;
-  }
-}
+export const limiterOver = (counts: Pick<RateLimiterMemory, 'consume' | 'get'>): Limiter => ({
+  take: (key) =>
+    counts.consume(key).then(
+      () => true,
+      // The library rejects with its result when there is one too many.
+      (error) => (error instanceof RateLimiterRes ? false : Promise.reject(error)),
+    ),
+  allows: async (key) => (await counts.get(key))?.remainingPoints !== 0,
+});
 
-const inMemory: CreateLimiter = (_, rate) => {
-  const limiter = new RateLimiterMemory(rate);
-  return { take: (key) => consume(limiter, key), refund: (key) => limiter.reward(key) };
-};
+const inMemory: CreateLimiter = (_, rate) => limiterOver(new RateLimiterMemory(rate));
 
 /** Whom no rate applies to. */
 export interface Exemptions {
@@ -95,12 +103,10 @@ export function createQuotas(exemptions: Exemptions, createLimiter = inMemory): 
     ]),
   ) as Record<Quota, Limiter>;
   const spared = sparing(exemptions);
-  return {
-    async take(quota, source, key) {
-      return spared(source) || limiters[quota].take(key ?? networkOf(source));
-    },
-    async refund(quota, source, key) {
-      if (!spared(source)) await limiters[quota].refund(key ?? networkOf(source));
-    },
+  const ask = (question: keyof Limiter) => async (quota: Quota, asker: Asker, key?: string) => {
+    const [address, own] =
+      typeof asker === 'string' ? [asker, networkOf(asker)] : [asker.address, asker.device];
+    return spared(address) || limiters[quota][question](key ?? own);
   };
+  return { spared, take: ask('take'), allows: ask('allows') };
 }

@@ -36,19 +36,12 @@ function contract(ends) {
     expect(ends[0].replay.key).toEqual(ends[1].replay.key);
   });
 
-  test('a burst of honest attempts does not lock their source out', async () => {
-    const { quotas } = ends[0];
-    const taken = await Promise.all(Array.from({ length: 100 }, () => quotas.take('failures', '192.0.2.3')));
-    for (const _ of taken.filter(Boolean)) await quotas.refund('failures', '192.0.2.3');
-    expect(await race(({ quotas }) => quotas.take('failures', '192.0.2.3'))).toBe(30);
-  });
-
-  test('a quota is counted once for all, by kind and by source, and can be refunded', async () => {
-    expect(await race(({ quotas }) => quotas.take('failures', '192.0.2.1'))).toBe(30);
+  test('a quota is counted once for all, by kind and by source, and asking counts nothing', async () => {
+    expect(await race(({ quotas }) => quotas.take('grants', '192.0.2.1'))).toBe(30);
     expect(await race(({ quotas }) => quotas.take('calls', '192.0.2.1'))).toBe(30);
-    await ends[0].quotas.take('failures', '192.0.2.2');
-    await ends[1].quotas.refund('failures', '192.0.2.2');
-    expect(await race(({ quotas }) => quotas.take('failures', '192.0.2.2'))).toBe(30);
+    const room = (source) => ends[1].quotas.allows('calls', source);
+    expect([await room('192.0.2.1'), await room('192.0.2.2')]).toEqual([false, true]);
+    expect(await race(({ quotas }) => quotas.take('calls', '192.0.2.2'))).toBe(30);
   });
 
   test('a queue has one order and one size', async () => {
