@@ -5,6 +5,7 @@ import type { Domain } from '../domain/domain.ts';
 import { formatHop } from '../federation/hop.ts';
 import type { Log } from '../log.ts';
 import { Cloak } from '../state/redis/cloak.ts';
+import { watchRedisClock } from '../state/redis/clock.ts';
 import { sharedLimiters } from '../state/redis/limiters.ts';
 import { sharedQueues } from '../state/redis/queues.ts';
 import { sharedRegistrations } from '../state/redis/registrations.ts';
@@ -30,6 +31,7 @@ export async function joinCluster({ domain, settings, ca, log }: Parts, defer: D
   await session.open();
   const stores = watchStores(db, session, log);
   defer(stores.close);
+  defer(watchRedisClock(session.client, log));
 
   const here = formatHop({ transport: 'tls', host: settings.address, port: config.ports.sips });
   const registrations = sharedRegistrations(session, here);

@@ -127,7 +127,8 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
     if (name === config.domain) return parts.ownDocument();
     if (!isDomain(name)) throw new HttpError('bad_request');
     const listing = await directory.lookUp(name, asker);
-    if (!listing) throw new HttpError('domain_unreachable');
+    if (!listing)
+      throw new HttpError(directory.outages.clocks.isMisdated(name) ? 'clocks_differ' : 'domain_unreachable');
     return listing.document;
   });
 }

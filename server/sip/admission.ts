@@ -6,6 +6,7 @@ import { isSealed, suiteOf } from '../../shared/sealed-id/format.ts';
 import type { Device } from '../accounts/devices.ts';
 import { hostOf, sipsOf, uriHost } from '../domain/config.ts';
 import { networkOf } from '../edge/index.ts';
+import { refuseSignature } from '../federation/clocks.ts';
 import { ORIGIN_HEADER, verifyOrigin } from '../federation/origin.ts';
 import { Authenticator } from './authenticator.ts';
 import type { Context } from './context.ts';
@@ -125,8 +126,9 @@ export class Admission {
 
     const listing = isDomain(from.domain) ? await directory.lookUp(from.domain, asker) : undefined;
     const parts = { method, from: uriOf(from), uri: uriOf(to), body };
-    const origin = listing && verifyOrigin(signature, parts, listing.verifyingKey);
-    if (!origin) return FORBIDDEN;
+    const compare = (date: number) => directory.outages.clocks.compare(from.domain, date);
+    const origin = listing && verifyOrigin(signature, parts, listing.verifyingKey, compare);
+    if (!origin) return refuseSignature();
     // The quota comes first: it is all that keeps a signer from filling the replay memory.
     if (!(await quotas.allows('signed', source, from.domain))) return THROTTLED;
     const fresh =
