@@ -29,6 +29,8 @@ const statement = z.object({
   exits: z.optional(z.array(z.union([z.ipv4(), z.ipv6()])).check(z.maxLength(32))),
   /** The highest version of the key lookup that the domain answers. Without it, 1. */
   lookup: z.optional(z.int().check(z.gte(1))),
+  /** For how many days the domain keeps a record of each call. Missing while call records are off. */
+  recordDays: z.optional(z.int().check(z.gte(1))),
   expires: z.int(),
 });
 const signed = z.object({ signingKey: z.string(), signature: z.string() });

@@ -263,7 +263,7 @@ test('a second call waits, is answered with the first on hold, and the two are s
   await julia.expectStatus('Connected');
 });
 
-test('a transfer asks first, has new keys, and keeps a hidden caller hidden', async () => {
+test('a transfer asks first, has new keys, and keeps a hidden caller hidden and muted', async () => {
   await inCall();
   const words = await wordsOn(winston);
   async function ask() {
@@ -281,11 +281,13 @@ test('a transfer asks first, has new keys, and keeps a hidden caller hidden', as
   expect(callTraffic()).toEqual([]);
 
   await ask();
+  await key(winston, 'Mute');
   await key(winston, 'Transfer me');
   await expect(nameOn(syme)).toHaveText('Hidden caller from minitrue.org');
   await syme.answer();
   await expectText(julia, 'Transferred to syme@minitrue.org');
   await syme.expectStatus('Connected');
+  expect(await heard(winston)).toEqual([false]);
   expect(await wordsOn(winston)).toBe(await wordsOn(syme));
   expect(await wordsOn(winston)).not.toBe(words);
   expect(toHome.join()).not.toMatch(/REFER sip|Replaces|winston|julia|syme/);

@@ -29,6 +29,7 @@ export function publishDocument(
         ca,
         exits,
         lookup: LOOKUP_VERSION,
+        ...(config.records.enabled && { recordDays: config.records.retention_days }),
         expires,
       },
       signingKey,

@@ -23,6 +23,7 @@ const MESSAGES = [
   }),
   z.object({ type: z.literal('bye') }),
   z.object({ type: z.literal('text'), body: z.string().check(z.minLength(1), z.maxLength(MAX_TEXT_LENGTH)) }),
+  z.object({ type: z.literal('receipt'), of: z.string().check(z.maxLength(32)) }),
   z.object({ type: z.literal('hold'), held: z.boolean() }),
   z.object({ type: z.literal('video'), camera: source, screen: source }),
   z.object({ type: z.literal('transfer'), target: address }),

@@ -21,6 +21,8 @@ const FAILURES: Partial<Record<FailureCode, Message>> = {
   unavailable: endings.unanswered,
   too_many_requests: endings.tooOften,
   overloaded: endings.tooOften,
+  relay_none: endings.noRelay,
+  relay_silent: endings.relaySilent,
   tampered: endings.unsafe,
   layer_missing: endings.unsafe,
 };

@@ -25,12 +25,15 @@ export class GuestPhone extends Observable<GuestState> {
   readonly calls = new Calls((state) => this.update({ ...state, ahead: this.#call?.ahead }));
   readonly #link: Link;
   readonly #greeting: string;
+  readonly #recordDays: number | undefined;
   #call: GuestCall | undefined;
 
-  constructor(link: Link, greeting: string) {
+  /** `recordDays` is what the page says of call records. */
+  constructor(link: Link, greeting: string, recordDays: number | undefined) {
     super({});
     this.#link = link;
     this.#greeting = greeting;
+    this.#recordDays = recordDays;
   }
 
   /** Never rejects. */
@@ -57,6 +60,7 @@ export class GuestPhone extends Observable<GuestState> {
       connection,
       pseudonyms: new Pseudonyms(home, documents),
       preferences: DEFAULT_PREFERENCES,
+      recordDays: this.#recordDays,
       onChange: this.calls.changed,
     });
     call.ended.addEventListener('abort', () => setTimeout(() => connection.close(), FAREWELL_MS));

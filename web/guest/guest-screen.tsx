@@ -1,12 +1,14 @@
 import { Phone as PhoneIcon } from 'lucide-react';
-import { useEffect, useRef, useState, useSyncExternalStore } from 'react';
+import { type ReactNode, useEffect, useRef, useState, useSyncExternalStore } from 'react';
 import type { Link } from '../../shared/links/link.ts';
 import { playTone } from '../phone/media/tones.ts';
 import { text } from '../text/en.ts';
 import { guest } from '../text/en-guest.ts';
 import type { Message } from '../text/message.ts';
 import { CallScreen } from '../views/call/call-screen.tsx';
+import { RecordsCaveat } from '../views/call/records.tsx';
 import { Speaker } from '../views/call/speaker.tsx';
+import { UnconfirmedTexts } from '../views/call/unconfirmed.tsx';
 import { Notice } from '../views/notice.tsx';
 import { Page } from '../views/page.tsx';
 import { singleClick } from '../views/single-click.ts';
@@ -14,8 +16,14 @@ import { endingOf } from './endings.ts';
 import { Facts } from './facts.tsx';
 import { GuestPhone } from './guest-phone.ts';
 
-export function GuestScreen({ link, greeting }: { link: Link; greeting: string }) {
-  const [phone] = useState(() => new GuestPhone(link, greeting || guest.unnamed));
+interface Props {
+  link: Link;
+  greeting: string;
+  recordDays: number | undefined;
+}
+
+export function GuestScreen({ link, greeting, recordDays }: Props) {
+  const [phone] = useState(() => new GuestPhone(link, greeting || guest.unnamed, recordDays));
   const state = useSyncExternalStore(phone.subscribe, () => phone.state);
   const { call, failure, opening } = state;
   const phase = call?.phase === 'ended' ? undefined : call?.phase;
@@ -35,6 +43,7 @@ export function GuestScreen({ link, greeting }: { link: Link; greeting: string }
     };
   }, [phone]);
 
+  const records = <RecordsCaveat kind="guest" domain={link.domain} days={call?.recordDays ?? recordDays} />;
   const status = (
     <span role="status" className="status" data-status={phase}>
       {waits ? guest.waiting.status : phase && text.status[phase]}
@@ -50,7 +59,7 @@ export function GuestScreen({ link, greeting }: { link: Link; greeting: string }
       {phase ? (
         <CallScreen state={state} phone={phone} home={link.domain}>
           {call?.words && <Words words={call.words} />}
-          <Facts domain={link.domain} />
+          <Facts domain={link.domain}>{records}</Facts>
         </CallScreen>
       ) : (
         <>
@@ -59,7 +68,10 @@ export function GuestScreen({ link, greeting }: { link: Link; greeting: string }
             ending={(call || failure) && endingOf(call ?? { failure })}
             opening={opening}
             onCall={() => phone.dial()}
-          />
+          >
+            {records}
+          </Start>
+          {call && <UnconfirmedTexts call={call} />}
           <Facts domain={link.domain} />
         </>
       )}
@@ -74,9 +86,11 @@ interface StartProps {
   ending: Message | undefined;
   opening: boolean | undefined;
   onCall(): void;
+  /** What must be read before the button. */
+  children: ReactNode;
 }
 
-function Start({ greeting, ending, opening, onCall }: StartProps) {
+function Start({ greeting, ending, opening, onCall, children }: StartProps) {
   // Not the button: a second press of the key that hung up must not call again.
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
@@ -92,6 +106,7 @@ function Start({ greeting, ending, opening, onCall }: StartProps) {
           {ending?.detail ?? guest.lead}
         </p>
       </div>
+      {children}
       <button type="button" className="button primary" aria-disabled={opening} onClick={singleClick(onCall)}>
         <PhoneIcon size={24} />
         {ending ? guest.again : guest.call}

@@ -7,6 +7,7 @@ import '../styles/call.css';
 import '../styles/keys.css';
 import '../styles/guest.css';
 import { readLink } from '../../shared/links/link.ts';
+import { getService } from '../account/api.ts';
 import { failureOf } from '../failure.ts';
 import { findObstacle } from '../support.ts';
 import { text } from '../text/en.ts';
@@ -51,7 +52,8 @@ async function screenOf(fragment: string) {
   const link = readLink(fragment);
   if (!link) return <Stop {...guest.obstacles.damaged} />;
   try {
-    return <GuestScreen link={link} greeting={(await fetchCard(link)).greeting} />;
+    const [{ greeting }, { recordDays }] = await Promise.all([fetchCard(link), getService()]);
+    return <GuestScreen link={link} greeting={greeting} recordDays={recordDays} />;
   } catch (error) {
     const { code } = failureOf(error);
     if (code === 'too_many_requests') return <Stop {...guest.endings.tooOften} retry />;

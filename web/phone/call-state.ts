@@ -2,7 +2,7 @@
 import type { Mode } from '../../shared/modes.ts';
 import type { Failure } from '../failure.ts';
 import type { FrameStatus } from './frames/protection.ts';
-import type { PathKind, RelayLack } from './relay/path.ts';
+import type { PathKind } from './relay/path.ts';
 import { NO_TALK, reduceTalk, type Talk, type TalkEvent } from './talk-state.ts';
 
 /**
@@ -29,7 +29,19 @@ export interface Peer {
   link?: PeerLink;
   /** If this side is: all that it knows of whom it calls. */
   greeting?: string;
+  /** For how many days their domain says that it keeps call records, if it is not this side's home. */
+  recordDays?: number;
 }
+
+export interface CallRecords {
+  domain: string;
+  days: number;
+}
+
+/** What a call waits for the person to agree to. */
+export type Question =
+  | { about: 'direct'; reason: 'relay_none' | 'relay_silent' | 'new_path' }
+  | { about: 'records'; at: 'home' | 'peer'; records: CallRecords };
 
 export type Phase = 'dialling' | 'ringing' | 'connecting' | 'connected' | 'interrupted' | 'ended';
 
@@ -56,8 +68,9 @@ export interface CallState {
   frames?: FrameStatus;
   /** Missing until it is chosen. No address leaves before then. */
   path?: PathKind;
-  /** Why the person is being asked whether to connect directly. */
-  lack?: RelayLack;
+  question?: Question;
+  /** For how many days this side's home keeps call records. */
+  recordDays?: number;
   /** Why a call that rings may not be answered. */
   obstacle?: Failure;
   talk: Talk;
@@ -82,7 +95,8 @@ export type CallEvent =
   | { type: 'keyed'; words: string[] }
   | { type: 'compared' }
   | { type: 'frames'; frames: FrameStatus }
-  | { type: 'unrelayed'; lack: RelayLack }
+  | { type: 'records'; home: number | undefined; peer: number | undefined }
+  | { type: 'question'; question: Question | undefined }
   | { type: 'routed'; path: PathKind }
   | { type: 'sent'; message: string }
   | { type: 'ringing' }
@@ -126,10 +140,12 @@ export function reduce(call: CallState, event: CallEvent): CallState {
     }
     case 'frames':
       return { ...call, frames: event.frames };
-    case 'unrelayed':
-      return { ...call, lack: event.lack };
+    case 'records':
+      return { ...call, recordDays: event.home, peer: { ...call.peer, recordDays: event.peer } };
+    case 'question':
+      return { ...call, question: event.question };
     case 'routed':
-      return { ...call, path: event.path, lack: undefined };
+      return { ...call, path: event.path };
     case 'ringing':
       return call.phase === 'dialling' ? { ...call, phase: 'ringing' } : call;
     case 'answered':
@@ -143,8 +159,9 @@ export function reduce(call: CallState, event: CallEvent): CallState {
     case 'muted':
       return { ...call, muted: event.muted };
     case 'ended': {
-      // What was written and shown goes with the call.
-      const talk = { ...NO_TALK, transfer: call.talk.transfer };
+      // What was written and shown goes with the call, but for the texts that may be lost.
+      const { transfer, unconfirmed } = call.talk;
+      const talk = { ...NO_TALK, transfer, unconfirmed };
       return { ...call, phase: 'ended', endedAt: event.at, talk, ...ending(call, event.cause) };
     }
     default:
@@ -155,7 +172,8 @@ export function reduce(call: CallState, event: CallEvent): CallState {
 function ending(call: CallState, cause: Cause): Pick<CallState, 'outcome' | 'failure'> {
   if (typeof cause !== 'string') return { failure: cause };
   if (cause !== 'here' && cause !== 'there') return { outcome: cause, failure: undefined };
-  if (!isUnanswered(call) && !call.lack) return { outcome: 'finished', failure: undefined };
+  const neverBegan = isUnanswered(call) || (call.question && !isUp(call));
+  if (!neverBegan) return { outcome: 'finished', failure: undefined };
   if (call.direction === 'outgoing') return { outcome: 'cancelled', failure: undefined };
   return { outcome: cause === 'here' ? 'rejected' : 'missed', failure: undefined };
 }

@@ -17,6 +17,7 @@ vi.mock('./keys/layer.ts', () => ({
     attach() {}
     pathIsUp() {}
     sayBye() {}
+    send = () => true;
   },
 }));
 
@@ -30,6 +31,9 @@ class Connection {
   getTransceivers = () => [];
   close() {}
 }
+
+const NO_RELAY = { access: [], relayless: true };
+const RELAY_DOWN = { access: [] };
 
 class TestCall extends Call {
   override issuer = { domain: 'miniluv.org', signingKey: 'key' };
@@ -49,19 +53,26 @@ function path(connectionState: string) {
 }
 const frames = (state: string) => fakes.layer.onFrames({ state });
 
-async function answered(endToEnd: boolean, keyring = {}) {
-  const state = newCall('incoming', { domain: 'miniluv.org', verified: true }, 'privasip2-ecies');
-  const call = new TestCall(
+function answering({ endToEnd = true, keyring = {}, grant = NO_RELAY, peer = {}, allowDirect = false }) {
+  const state = newCall('incoming', { domain: 'miniluv.org', verified: true, ...peer }, 'privasip2-ecies');
+  return new TestCall(
     'id',
     { ...state, phase: 'connecting', endToEnd },
     {
-      home: { relays: async () => ({ access: [] }) },
+      home: { relays: async () => grant },
       keyring,
       connection: { closed: new AbortController().signal },
-      preferences: { ...DEFAULT_PREFERENCES, allowDirect: true },
+      preferences: { ...DEFAULT_PREFERENCES, allowDirect },
       onChange() {},
     },
   );
+}
+
+const agreeToAll = (call) => call.subscribe(({ question }) => question && call.agree());
+
+async function answered(endToEnd: boolean, keyring = {}) {
+  const call = answering({ endToEnd, keyring });
+  agreeToAll(call);
   await call.open();
   return call;
 }
@@ -83,14 +94,42 @@ test('an answer that fails once the microphone is open ends the call, and closes
     { request, stateChange: { addListener() {} }, dispose() {} },
     { peer: { domain: 'miniluv.org' } },
     {
-      home: { relays: async () => ({ access: [] }) },
+      home: { relays: async () => NO_RELAY },
       connection: { closed: new AbortController().signal },
-      preferences: { ...DEFAULT_PREFERENCES, allowDirect: true },
+      preferences: DEFAULT_PREFERENCES,
       onChange() {},
     },
   );
+  agreeToAll(call);
   await call.answer();
   expect([call.state.phase, track.stop.mock.calls.length]).toEqual(['ended', 1]);
+});
+
+test.each([
+  ['a user whose domain has no relay', {}, 'asked'],
+  ['a user whose relay is down', { grant: RELAY_DOWN }, 'relay_silent'],
+  ['a user whose relay is down, and who allowed it', { grant: RELAY_DOWN, allowDirect: true }, 'asked'],
+  ['a guest', { peer: { greeting: '' }, allowDirect: true }, 'relay_none'],
+  ['whoever answers a guest', { peer: { link: {} }, grant: RELAY_DOWN, allowDirect: true }, 'relay_silent'],
+])('a direct call and %s', async (_, who, expected) => {
+  fakes.connection = undefined;
+  const call = answering(who);
+  const asked = new Promise((resolve) => call.subscribe(({ question }) => question && resolve('asked')));
+  expect(await Promise.race([asked, call.open().catch(({ code }) => code)])).toBe(expected);
+  expect(fakes.connection).toBeUndefined();
+});
+
+test('a text is refused while the line is down, and one without a receipt outlasts the call', async () => {
+  const call = await connected(true);
+  const write = (body) => call.write({ type: 'text', body });
+  fakes.layer.onMessage({ type: 'accepts', types: ['text', 'receipt'] });
+  expect([write('one'), write('two')]).toEqual([true, true]);
+  fakes.layer.onMessage({ type: 'receipt', of: 'text' });
+  fakes.layer.onMessage({ type: 'receipt', of: 'hold' });
+  path('disconnected');
+  expect(write('three')).toBe(false);
+  vi.advanceTimersByTime(45_000);
+  expect(call.state).toMatchObject({ phase: 'ended', talk: { texts: [], unconfirmed: [{ body: 'two' }] } });
 });
 
 test('a path that never comes up ends the call after 15 s', async () => {

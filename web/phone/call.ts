@@ -1,10 +1,10 @@
 import { Invitation, type Session, SessionState } from 'sip.js';
 import type { RelayRequest } from '../../shared/api.ts';
 import type { Holder, Issuer } from '../../shared/call-keys/certificate.ts';
-import { IN_CALL_TYPES, type InCallMessage } from '../../shared/call-keys/in-call.ts';
+import { IN_CALL_TYPES, type InCallMessage, type MessageOf } from '../../shared/call-keys/in-call.ts';
 import { createOwner, OWNER_HEADER, type Owner } from '../../shared/dialog.ts';
 import { Failure, failureOf } from '../failure.ts';
-import { type CallEvent, type CallState, type Cause, reduce } from './call-state.ts';
+import { type CallEvent, type CallState, type Cause, type Question, reduce } from './call-state.ts';
 import { type Documents, pinDomain } from './documents.ts';
 import type { Home, Keyring } from './home.ts';
 import { pinContact, repinContact } from './keys/contacts.ts';
@@ -17,10 +17,10 @@ import type { Preferences } from './preferences.ts';
 import type { Pseudonyms } from './pseudonyms.ts';
 import { Recovery } from './recovery/recovery.ts';
 import { firstCandidate } from './relay/candidates.ts';
-import { choosePath, type Path, renewPath } from './relay/path.ts';
+import { DIRECT, type Path, relayedPath, renewedPath } from './relay/path.ts';
 import type { Connection } from './sip/connection.ts';
 import { refusalOf } from './sip/status.ts';
-import { pause } from './waiting.ts';
+import { aborted, pause } from './waiting.ts';
 
 /** After the other side's `bye`, how long its BYE may take before this side sends its own. */
 const BYE_MS = 2000;
@@ -38,6 +38,8 @@ export interface Parts {
   transferable?: boolean;
   /** The person chose to call a domain that does not run Sotto. */
   ordinary?: boolean;
+  /** For how long the screen has said that the home keeps call records. */
+  recordDays?: number | undefined;
   onChange(): void;
 }
 
@@ -63,11 +65,12 @@ export abstract class Call {
   #relayRequest: RelayRequest | undefined;
   #pathIsUp = false;
   #silent = false;
-  #onConsent: (() => void) | undefined;
+  /** Aborts when the person agrees to the open question. */
+  #agreed = new AbortController();
 
   constructor(id: string, state: CallState, parts: Parts) {
     this.id = id;
-    this.#state = { ...state, visited: parts.preferences.visited?.realm };
+    this.#state = { ...state, visited: parts.preferences.visited?.realm, recordDays: parts.recordDays };
     this.parts = parts;
     // Only a dialog can move to another socket.
     const lost = () => this.end(new Failure('connection_lost'));
@@ -114,6 +117,11 @@ export abstract class Call {
     return sent;
   }
 
+  /** Like `send`, for what the person wrote. While the line is down, that stays with them. */
+  write(message: MessageOf<'text' | 'transfer'>): boolean {
+    return this.#state.phase === 'connected' && this.send(message);
+  }
+
   /** Nobody hears or sees the other. The audio frames go on, as in mute. */
   hold(held: boolean): void {
     if (held === this.#state.talk.held) return;
@@ -128,9 +136,10 @@ export abstract class Call {
     this.#gateMicrophone();
   }
 
-  /** The person agrees to show their address, for this call only. */
-  goDirect(): void {
-    this.#onConsent?.();
+  /** The person agrees to the open question, this once. */
+  agree(): void {
+    this.#agreed.abort();
+    this.#agreed = new AbortController();
   }
 
   /** The person heard the same words from the other side, so the keys are that side's own. */
@@ -153,6 +162,15 @@ export abstract class Call {
 
   protected fail(error: unknown): void {
     this.end(failureOf(error));
+  }
+
+  /** Resolves if the person agrees. Otherwise they end the call, or `withdrawn` takes the question back. */
+  protected async ask(question: Question, withdrawn = this.ended): Promise<void> {
+    const closed = aborted(AbortSignal.any([this.#agreed.signal, withdrawn]));
+    this.dispatch({ type: 'question', question });
+    await closed;
+    if (this.#state.question === question) this.dispatch({ type: 'question', question: undefined });
+    withdrawn.throwIfAborted();
   }
 
   /** Without a greeting, the call has no end-to-end layer. `offer` is the other side's, if this one answers. */
@@ -207,8 +225,8 @@ export abstract class Call {
 
   #keepUp(session: Session): void {
     this.#setUp.abort();
-    const { home, connection } = this.parts;
-    const { endToEnd, direction, path = 'single' } = this.#state;
+    const { connection } = this.parts;
+    const { endToEnd, direction } = this.#state;
     new Recovery({
       session,
       connection,
@@ -219,7 +237,7 @@ export abstract class Call {
       // The clients that take in-call messages are those that restart ICE.
       role: () =>
         this.#state.talk.accepts.length === 0 ? 'alone' : direction === 'outgoing' ? 'leads' : 'follows',
-      findPath: () => renewPath(home, this.#relayRequest as RelayRequest, path, this.ended),
+      findPath: (needless) => this.#renewPath(needless),
       onPath: ({ kind }) => this.dispatch({ type: 'routed', path: kind }),
       onSilent: (silent) => {
         this.#silent = silent;
@@ -256,17 +274,30 @@ export abstract class Call {
     }
   }
 
-  #choosePath(offer: string | undefined): Promise<Path> {
+  async #choosePath(offer: string | undefined): Promise<Path> {
     const { home, preferences } = this.parts;
-    const request = { domain: this.#state.peer.domain, offered: offer ? firstCandidate(offer) : undefined };
-    this.#relayRequest = request;
-    return choosePath(home, request, this.ended, async (lack) => {
-      if (preferences.allowDirect) return;
-      await new Promise<void>((resolve) => {
-        this.#onConsent = resolve;
-        this.dispatch({ type: 'unrelayed', lack });
-      });
-    });
+    const { domain, link, greeting } = this.#state.peer;
+    this.#relayRequest = { domain, offered: offer ? firstCandidate(offer) : undefined };
+    try {
+      return await relayedPath(home, this.#relayRequest, this.ended);
+    } catch (error) {
+      // A link promises both sides that the other does not learn who they are.
+      if (link || greeting !== undefined) throw error;
+      const { code } = failureOf(error);
+      // Anyone who can block a relay could otherwise bring the question up.
+      const isOffered = code === 'relay_none' || (code === 'relay_silent' && preferences.allowDirect);
+      if (!isOffered) throw error;
+      await this.ask({ about: 'direct', reason: code });
+      return DIRECT;
+    }
+  }
+
+  /** A relayed call stays so. A direct one asks each time, because a page cannot know which address others will see. */
+  async #renewPath(needless: AbortSignal): Promise<Path> {
+    if (this.#state.path !== 'direct')
+      return renewedPath(this.parts.home, this.#relayRequest as RelayRequest, needless);
+    await this.ask({ about: 'direct', reason: 'new_path' }, needless);
+    return DIRECT;
   }
 
   #layerFor(greeting: Greeting): Layer {

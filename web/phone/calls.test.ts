@@ -105,6 +105,27 @@ test.each([
   expect(old.told).toEqual(['agreed', { type: 'hold', held: true }, result]);
 });
 
+test.each(['mute', 'hold'])('after %s, the call that a transfer places is muted', (button) => {
+  const { calls, add } = phone();
+  const old = connect(add('julia'));
+  old[button](true);
+  const next = add('syme', 'outgoing');
+  handOver(old, next);
+  calls.swap();
+  expect(connect(next).state.muted).toBe(true);
+});
+
+test('a muted person stays muted in whichever call comes to the front', () => {
+  const { calls, add } = phone();
+  const [julia, syme] = [connect(add('julia')), add('syme')];
+  julia.mute(true);
+  calls.swap();
+  expect(connect(syme).state.muted).toBe(true);
+  julia.mute(false);
+  syme.end('there');
+  expect(julia.state.muted).toBe(true);
+});
+
 test('a transfer never shows a name that was hidden, or that the person does not show', () => {
   const after = (shown, showName) =>
     preferencesAfter({ shown }, { ...DEFAULT_PREFERENCES, showName }).showName;

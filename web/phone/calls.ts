@@ -12,6 +12,11 @@ export interface CallsState {
   remote?: MediaStream;
 }
 
+/** A person who was not heard stays muted in the call that comes to the front, until they press the button. */
+function carryMute(from: Call, to: Call): void {
+  if (from.state.muted) to.mute(true);
+}
+
 /**
  * At most two calls: one in front, and one behind it that rings or is on hold. It knows no line and no
  * account. Each call's `onChange` must be this `changed`.
@@ -75,6 +80,7 @@ export class Calls {
     const [front, behind] = [this.#front, this.#behind];
     if (!front || !behind || !isUp(front.state)) return;
     [this.#front, this.#behind] = [behind, front];
+    carryMute(front, behind);
     front.hold(true);
     behind.hold(false);
     this.changed();
@@ -93,9 +99,11 @@ export class Calls {
       this.#live.delete(call);
       if (!this.#behind) continue;
       // A call on hold comes to the front still on hold: nobody is heard who does not expect it.
-      if (call === this.#front) this.#front = this.#behind;
+      const [next, wasInFront] = [this.#behind, call === this.#front];
+      if (wasInFront) this.#front = next;
       this.#behind = undefined;
       this.#left = call;
+      if (wasInFront && isUp(next.state)) carryMute(call, next);
     }
     if (this.isIdle) this.#left = undefined;
     const [call, other, left] = [this.#front?.state, this.#behind?.state, this.#left?.state];

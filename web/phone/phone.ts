@@ -208,6 +208,7 @@ export class Phone extends Observable<PhoneState> {
       connection,
       preferences: this.state.preferences,
       transferable: true,
+      recordDays: this.state.service?.recordDays,
       onChange: this.calls.changed,
     };
   }

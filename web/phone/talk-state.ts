@@ -26,6 +26,8 @@ export interface Talk {
   held: boolean;
   heldThere: boolean;
   texts: Text[];
+  /** This side's texts that wait for their receipts, the oldest first. */
+  unconfirmed: Text[];
   pictures: Picture[];
   transfer?: Transfer;
   /** The one whose notice was closed. A result replaces `transfer`, and so is shown. */
@@ -53,6 +55,7 @@ export const NO_TALK: Talk = {
   held: false,
   heldThere: false,
   texts: [],
+  unconfirmed: [],
   pictures: [],
   transfersAsked: 0,
 };
@@ -79,7 +82,7 @@ export function reduceTalk(talk: Talk, event: TalkEvent): Talk {
 }
 
 function effectOf(talk: Talk, from: Side, message: InCallMessage): Partial<Talk> | undefined {
-  const { texts, transfer, transfersAsked } = talk;
+  const { texts, unconfirmed, transfer, transfersAsked } = talk;
   switch (message.type) {
     case 'accepts':
       return { accepts: message.types };
@@ -87,8 +90,15 @@ function effectOf(talk: Talk, from: Side, message: InCallMessage): Partial<Talk>
       return from === 'there' ? { heldThere: message.held } : undefined;
     case 'text': {
       const text = { number: (texts.at(-1)?.number ?? 0) + 1, from, body: message.body };
-      return { texts: [...texts, text].slice(-MAX_TEXTS) };
+      const waits = from === 'here' && talk.accepts.includes('receipt');
+      return {
+        texts: [...texts, text].slice(-MAX_TEXTS),
+        unconfirmed: waits ? [...unconfirmed, text] : unconfirmed,
+      };
     }
+    case 'receipt':
+      // The channel is reliable and ordered, so receipts come in the order of the texts.
+      return message.of === 'text' ? { unconfirmed: unconfirmed.slice(1) } : undefined;
     case 'transfer': {
       const asked = transfersAsked + Number(from === 'there');
       // The address in a question never changes under the finger that is about to agree to it.

@@ -1,11 +1,11 @@
 /** A call from this page to itself through the relay. It sends no SIP, and is never direct. */
-import { Failure, failureOf } from '../failure.ts';
+import { type Failure, failureOf } from '../failure.ts';
 import type { Home } from './home.ts';
 import { decibelsOf, SILENT_DB } from './media/level.ts';
 import { Media, type MediaEvents } from './media/media.ts';
 import { Microphone } from './media/microphone.ts';
 import { firstCandidate } from './relay/candidates.ts';
-import { choosePath } from './relay/path.ts';
+import { relayedPath } from './relay/path.ts';
 import { abortable, pause } from './waiting.ts';
 
 const RECORDING_MS = 3000;
@@ -59,9 +59,7 @@ export async function testCall(
 function throughRelay(home: Home, microphone: Microphone, ended: AbortSignal): Promise<MediaStreamTrack> {
   const domain = home.credentials.realm;
   const pathFor = (offer?: string) =>
-    choosePath(home, { domain, offered: offer ? firstCandidate(offer) : undefined }, ended, (lack) =>
-      Promise.reject(new Failure(`relay_${lack}`)),
-    );
+    relayedPath(home, { domain, offered: offer ? firstCandidate(offer) : undefined }, ended);
   const heard = new Promise<MediaStreamTrack>((resolve, reject) => {
     const ignore = () => {};
     const events: MediaEvents = {

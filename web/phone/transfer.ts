@@ -9,6 +9,8 @@ export const preferencesAfter = ({ shown, mode }: CallState, preferences: Prefer
 
 /** The old call waits on hold. It ends once the new one is up, and is told if that never happens. */
 export function handOver(old: Call, next: Call): void {
+  // The new call connects when someone else answers it. That must not open a microphone that a hold had closed.
+  if (old.state.talk.held) next.mute(true);
   old.send({ type: 'transfer-result', result: 'agreed' });
   const stop = next.subscribe(() => {
     const { phase } = next.state;

@@ -6,7 +6,7 @@ import { CallKeyError } from '../../shared/call-keys/errors.ts';
 import { Failure } from '../failure.ts';
 import { atBitrate, inbound } from '../phone/media/sdp.ts';
 import { withVideo } from '../phone/media/video-sdp.ts';
-import { firstCandidate, iceNameOf, withoutNames } from '../phone/relay/candidates.ts';
+import { firstCandidate, transportsOf, withoutNames } from '../phone/relay/candidates.ts';
 import { sendAuthenticated } from '../phone/sip/digest.ts';
 import { callsIn, highlight } from '../transit/calls.ts';
 
@@ -50,7 +50,7 @@ export const client = {
     oneIn: 10,
     read(input, random) {
       const sdp = input.toString();
-      iceNameOf(sdp);
+      transportsOf(sdp);
       if (random() < 0.1) assert.ok(isIP(firstCandidate(sdp)?.address ?? '::'));
       const seen = atBitrate(inbound(withoutNames(sdp), random() < 0.5), 16_000);
       // A browser would leak the speaker's loudness for the one, and look up a name for the other.

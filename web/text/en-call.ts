@@ -24,7 +24,35 @@ const steps: Record<TestState['step'], string> = {
   done: 'The test is over.',
 };
 
+const DIRECT =
+  'The other person and the servers on the way would see every IP address that this device has now, which shows roughly where you are. If a VPN drops, or your router gets a new address, they may see that one too. If you do not want that, hang up.';
+
 export const inCall = {
+  direct: {
+    reasons: {
+      relay_none: message(
+        'Your server has no relay for this call.',
+        `You can connect directly, this once. ${DIRECT}`,
+      ),
+      relay_silent: message('No relay answers.', `You can connect directly, this once. ${DIRECT}`),
+      new_path: message(
+        'This direct call needs a new connection.',
+        `Your network may have changed. ${DIRECT}`,
+      ),
+    },
+    agree: 'Connect directly',
+  },
+  records: {
+    title: (domain: string, days: number) =>
+      `${domain} keeps call records for ${days === 1 ? 'a day' : `${days} days`}.`,
+    contents: {
+      home: 'They hold the time, length and domains of each call, and its operator can reveal which of its own users took part. They hold nothing that is said, typed or shown.',
+      peer: 'They hold the time, length and domains of each call, and its operator can reveal its own user in it. For you they hold at most a pseudonym, which only your own server can open. They hold nothing that is said, typed or shown.',
+      guest:
+        'They hold the time and length of each call, and its operator can reveal who was called. They hold no name or IP address of yours, and nothing that is said, typed or shown.',
+    },
+    agree: 'Continue',
+  },
   hold: {
     button: 'Hold',
     here: 'On hold: neither of you is heard',
@@ -54,6 +82,12 @@ export const inCall = {
     send: 'Send',
     from: { here: 'You wrote:', there: 'They wrote:' },
     unsent: message('That was not sent', 'The line is down. Try again once it is back.'),
+    unconfirmed: 'Not delivered yet',
+    lost: (count: number) =>
+      message(
+        `${count === 1 ? 'This text' : 'These texts'} may not have arrived`,
+        'The call ended before a receipt came back.',
+      ),
   },
   transfer: {
     button: 'Transfer',

@@ -49,6 +49,14 @@ export const guest = {
       'The call was stopped, because it would not have been private',
       'Nobody could listen. Please try again, on another network if you can.',
     ),
+    noRelay: message(
+      'This server cannot take private calls',
+      'It has no relay to hide where you are, so nobody was called. Please reach them another way.',
+    ),
+    relaySilent: message(
+      'The call did not go through',
+      'The relay that hides where you are did not answer, so nobody was called. Try again later, or on another network.',
+    ),
     cutOff: message('The call was cut off', 'Check your internet connection, then call again.'),
     failed: message(
       'The call did not go through',

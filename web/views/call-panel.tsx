@@ -8,8 +8,8 @@ import type { CallPhone } from './call/call-screen.tsx';
 import { Control } from './call/control.tsx';
 import { LevelMeter, QualityIndicator, Timer } from './call/meters.tsx';
 import { PeerFacts, PeerName, Portrait } from './call/peer.tsx';
+import { QuestionNotice } from './call/question.tsx';
 import { Stage } from './call/stage.tsx';
-import { DirectQuestion } from './direct-question.tsx';
 import { KeypadPanel } from './keypad.tsx';
 import { FailureNotice } from './notice.tsx';
 import { singleClick } from './single-click.ts';
@@ -27,7 +27,7 @@ interface Props {
 
 export function CallPanel({ call, phone, controls, children }: Props) {
   const { state, microphone } = call;
-  const { phase, muted, connectedAt, failure, obstacle, lack, talk } = state;
+  const { phase, muted, connectedAt, failure, obstacle, question, talk } = state;
   const keypad = call.media?.keypad;
   const incoming = state.direction === 'incoming' && phase === 'ringing';
 
@@ -57,7 +57,7 @@ export function CallPanel({ call, phone, controls, children }: Props) {
         </p>
       </div>
       {obstacle && <FailureNotice failure={obstacle} onTrust={async (change) => phone.acceptKey?.(change)} />}
-      {lack && <DirectQuestion lack={lack} onAgree={() => call.goDirect()} />}
+      {question && <QuestionNotice call={call} question={question} />}
       {failure && <FailureNotice failure={failure} />}
       {talk.trouble && (
         <FailureNotice

@@ -10,6 +10,7 @@ import type { PhoneState } from '../phone/phone.ts';
 import type { Preferences } from '../phone/preferences.ts';
 import { text } from '../text/en.ts';
 import { interop } from '../text/en-interop.ts';
+import { RecordsCaveat } from './call/records.tsx';
 import { CopyButton } from './copy-button.tsx';
 import { Choice, Field } from './form.tsx';
 import { LastCall } from './last-call.tsx';
@@ -99,6 +100,7 @@ export function Dialler({ account, state: { line, call, preferences, service }, 
             />
           )}
         </div>
+        <RecordsCaveat kind="home" domain={account.domain} days={service?.recordDays} />
         <button type="submit" className="button primary" disabled={line.status !== 'ready'}>
           <PhoneIcon size={20} />
           {words.call}

@@ -4,6 +4,7 @@ import { exposureOf, type Observer } from '../phone/exposure.ts';
 import { text } from '../text/en.ts';
 import { inCall } from '../text/en-call.ts';
 import { links } from '../text/en-links.ts';
+import { RecordsCaveat } from './call/records.tsx';
 import { Caveat } from './caveat.tsx';
 import { KeysPanel } from './keys-panel.tsx';
 import { SentMessages } from './sent-messages.tsx';
@@ -46,6 +47,8 @@ export function ExposurePanel({ call, home, onCompared }: Props) {
       <Caveat icon={call.endToEnd ? Lock : LockOpen} {...speech} />
       {call.talk.accepts.includes('video') && <Caveat icon={Video} {...video} />}
       <Caveat icon={Globe} {...place} />
+      <RecordsCaveat kind="home" domain={home} days={call.recordDays} />
+      <RecordsCaveat kind="peer" domain={call.peer.domain} days={call.peer.recordDays} />
       <SentMessages sent={call.sent} />
     </section>
   );

@@ -4,6 +4,7 @@ import type { CallState } from '../phone/call-state.ts';
 import { text } from '../text/en.ts';
 import { inCall } from '../text/en-call.ts';
 import { links } from '../text/en-links.ts';
+import { UnconfirmedTexts } from './call/unconfirmed.tsx';
 import { formatDuration } from './duration.ts';
 import { FailureNotice, Notice } from './notice.tsx';
 import { SentMessages } from './sent-messages.tsx';
@@ -15,7 +16,16 @@ interface Props {
 }
 
 /** How the last call ended. It stays in memory, whether or not a history is kept. */
-export function LastCall({ call, onDismiss, onTrust }: Props) {
+export function LastCall(props: Props) {
+  return (
+    <>
+      <Ending {...props} />
+      <UnconfirmedTexts call={props.call} />
+    </>
+  );
+}
+
+function Ending({ call, onDismiss, onTrust }: Props) {
   const { peer, failure, outcome = 'finished', connectedAt, endedAt } = call;
   const messages = call.sent.length > 0 && <SentMessages sent={call.sent} />;
   if (failure) {

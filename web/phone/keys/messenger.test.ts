@@ -16,13 +16,13 @@ class Channel extends EventTarget {
   }
 }
 
-function pair(calleeAccepts = ['text']) {
+function pair(calleeAccepts = ['text'], callerAccepts = ['text', 'hold']) {
   const k0 = randomBytes(32);
   const side = (role, accepts) => {
     const channel = new Channel();
     return { channel, messenger: new Messenger(channel, k0, role, accepts) };
   };
-  return [side('caller', ['text', 'hold']), side('callee', calleeAccepts)];
+  return [side('caller', callerAccepts), side('callee', calleeAccepts)];
 }
 
 async function deliver(from, to) {
@@ -42,6 +42,18 @@ test('only what the other side accepts is sent, and nothing while too much waits
   expect(await deliver(caller, callee)).toEqual(hello);
   caller.channel.bufferedAmount = 2 ** 18;
   expect(caller.messenger.send(hello)).toBe(false);
+});
+
+test('each message gets a receipt, and a receipt gets none', async () => {
+  const [caller, callee] = pair(['text', 'hold', 'receipt'], ['receipt']);
+  await Promise.all([deliver(callee, caller), deliver(caller, callee)]);
+  for (const message of [hello, { type: 'hold', held: true }]) {
+    caller.messenger.send(message);
+    await deliver(caller, callee);
+    expect(await deliver(callee, caller)).toEqual({ type: 'receipt', of: message.type });
+  }
+  await caller.messenger.close();
+  expect(await deliver(caller, callee)).toEqual({ type: 'bye' });
 });
 
 test('a side that never answers gets two messages, in the envelope that it passes over', async () => {

@@ -41,7 +41,8 @@ export class Messenger {
     if (this.#over) return undefined;
     const message = readInCall(await this.#in.open(sealed));
     if (message?.type === 'accepts') this.#theirs = message.types;
-    if (message?.type === 'bye') this.#erase();
+    else if (message?.type === 'bye') this.#erase();
+    else if (message && message.type !== 'receipt') this.#confirm(message.type);
     return message;
   }
 
@@ -57,6 +58,11 @@ export class Messenger {
     // The channel closes only after what was sent has arrived (RFC 8831 section 6.7).
     this.#channel.close();
     await pause(FAREWELL_MS, closed.signal);
+  }
+
+  /** Every type gets a receipt, or a relay could tell a text from a hold by the packet that comes back. */
+  #confirm(type: InCallType): void {
+    if (!this.#over && this.#theirs.includes('receipt')) this.#post({ type: 'receipt', of: type });
   }
 
   #post(message: InCallMessage): void {

@@ -2,7 +2,7 @@ import { LOST_MS } from '../../../shared/boat/index.ts';
 import { Failure, failureOf } from '../../failure.ts';
 import { PROTECTED_CONNECTION } from '../frames/protection.ts';
 import type { Layer } from '../keys/layer.ts';
-import { concealed, iceNameOf, withoutNames } from '../relay/candidates.ts';
+import { addressesIn, concealed, transportsOf, withoutNames } from '../relay/candidates.ts';
 import type { Path } from '../relay/path.ts';
 import { release } from '../relay/release.ts';
 import { abortable, pause } from '../waiting.ts';
@@ -39,6 +39,9 @@ export class Media {
   readonly #ended: AbortSignal;
   readonly #events: MediaEvents;
   #description = '';
+  #remoteTransports = '';
+  /** On a direct path, the addresses that the device had when the person agreed to show them. */
+  #shown: string[] | undefined;
   #version: number | undefined;
   #wasUp = false;
   #deadline: ReturnType<typeof setTimeout> | undefined;
@@ -73,6 +76,7 @@ export class Media {
     );
     this.video = layer && new Video(connection, this.#negotiation, layer, ended, events);
     connection.ontrack = ({ track }) => track.kind === 'audio' && events.onTrack(track);
+    connection.onicecandidate = ({ candidate }) => this.#refuseNewAddress(candidate?.candidate ?? '');
     connection.onconnectionstatechange = () => this.#watchPath();
     connection.onsignalingstatechange = () => {
       if (connection.signalingState !== 'stable') return;
@@ -101,6 +105,7 @@ export class Media {
 
   /** Sets an offer that restarts ICE on `path`. `describe` then gives it. */
   async offerRestart(path: Path): Promise<void> {
+    this.#shown = undefined;
     await abortable(this.#negotiation.restart(path.ice), this.#ended);
     await this.#write();
   }
@@ -110,7 +115,7 @@ export class Media {
   }
 
   isRestart(offer: string): boolean {
-    return iceNameOf(offer) !== iceNameOf(this.#connection.remoteDescription?.sdp ?? '');
+    return transportsOf(offer) !== this.#remoteTransports;
   }
 
   /** Takes the other side's offer or answer. If it is an offer that restarts ICE, `path` is this side's new one. */
@@ -121,7 +126,9 @@ export class Media {
     });
     try {
       const usable = inbound(this.#relayed ? withoutNames(sdp) : sdp, !this.#layer);
+      if (path) this.#shown = undefined;
       await abortable(this.#negotiation.accept(usable, path?.ice), this.#ended);
+      this.#remoteTransports = transportsOf(sdp);
     } catch (cause) {
       // A refused re-INVITE leaves a running call as it was (RFC 3261 section 14.1).
       if (!this.#wasUp) this.#events.onFailure(new Failure('incompatible', { cause }));
@@ -155,6 +162,7 @@ export class Media {
 
   #ownDescription(): string {
     const whole = this.#connection.localDescription?.sdp ?? '';
+    if (!this.#relayed) this.#shown ??= addressesIn(whole);
     this.#version = this.#version === undefined ? versionOf(whole) : this.#version + 1;
     const sdp = outbound(this.#layer ? withoutVideo(whole, this.#version) : whole, !this.#layer);
     try {
@@ -180,6 +188,18 @@ export class Media {
     this.#connection.addEventListener('icecandidate', onCandidate, { signal: enough.signal });
     await pause(GATHERING_MS, enough.signal, this.#ended);
     enough.abort();
+  }
+
+  /**
+   * Until a path is up, Chromium gathers on each network that appears. Its checks would show that address, although
+   * no description has it (RFC 8445 section 7.3.1.3). Only closing the connection stops them.
+   */
+  #refuseNewAddress(candidate: string): void {
+    // RFC 8839 section 5.1.
+    const address = candidate.split(' ')[4];
+    if (!address || !this.#shown || this.#shown.includes(address)) return;
+    this.#connection.close();
+    this.#events.onFailure(new Failure('network_changed'));
   }
 
   /** ICE's consent checks (RFC 7675) notice a dead path, also while nobody speaks. */

@@ -24,8 +24,8 @@ export interface Recovering {
   endToEnd: boolean;
   ended: AbortSignal;
   role(): Role;
-  /** A new path of the kind that the call has. It rejects rather than go direct. */
-  findPath(): Promise<Path>;
+  /** A new path of the kind that the call has. It is no longer wanted once `needless` aborts. */
+  findPath(needless: AbortSignal): Promise<Path>;
   onPath(path: Path): void;
   onSilent(silent: boolean): void;
   onEnd(cause: Cause): void;
@@ -44,6 +44,8 @@ export class Recovery {
   readonly #vigil: Vigil;
   readonly #tether: Tether;
   #prepared: Promise<Prepared | undefined> | undefined;
+  /** Aborts when the sound is back. */
+  #silence = new AbortController();
   #offer: 'none' | 'open' | 'sent' = 'none';
 
   constructor(call: Recovering) {
@@ -76,14 +78,28 @@ export class Recovery {
     else if (step === 'prepare') this.#prepared = this.#prepare();
     else if (step === 'offer') void this.#restart();
     else if (step === 'give_up') call.onEnd(new Failure('connection_lost'));
-    else call.onSilent(step === 'interrupted');
+    else if (step === 'interrupted') call.onSilent(true);
+    else this.#resume();
   }
 
-  /** Gives nothing if the dialog is gone, or no relay is to be had now. */
+  #resume(): void {
+    this.#silence.abort();
+    this.#silence = new AbortController();
+    this.#prepared = undefined;
+    this.#call.onSilent(false);
+  }
+
+  /** Gives nothing if the dialog is gone, the sound is back, or no relay is to be had now. */
   async #prepare(): Promise<Prepared | undefined> {
     try {
+      const silence = this.#silence.signal;
       const socket = await this.#tether.live();
-      return { path: await abortable(this.#call.findPath(), socket), socket, at: performance.now() };
+      const needless = AbortSignal.any([socket, silence]);
+      return {
+        path: await abortable(this.#call.findPath(needless), needless),
+        socket,
+        at: performance.now(),
+      };
     } catch {
       return undefined;
     }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { concealed, firstCandidate, withoutNames } from './candidates.ts';
+import { concealed, firstCandidate, transportsOf, withoutNames } from './candidates.ts';
 
 const description = (...candidates: string[]) =>
   `v=0
@@ -43,4 +43,17 @@ test("the other side's candidates that are names are dropped", () => {
 test('so are those before the first section', () => {
   const sdp = description().replace('m=', 'a=candidate:1 1 udp 1 watcher.local 9 typ host\r\nm=');
   expect(withoutNames(sdp)).not.toContain('watcher');
+});
+
+test('whatever makes a browser gather anew changes the transports, and a hold does not', () => {
+  const sdp = description(HOST).replace('t=0 0\r\n', '$&a=ice-ufrag:name\r\na=ice-pwd:secret\r\n');
+  expect(transportsOf(`${sdp}a=sendonly\r\n`)).toBe(transportsOf(sdp));
+  for (const changed of [
+    sdp.replace('ufrag:name', 'ufrag:other'),
+    sdp.replace('pwd:secret', 'pwd:other'),
+    `${sdp}a=ice-ufrag:other\r\n`,
+    `${sdp}m=audio 9 UDP/TLS/RTP/SAVPF 111\r\n`,
+  ]) {
+    expect(transportsOf(changed)).not.toBe(transportsOf(sdp));
+  }
 });

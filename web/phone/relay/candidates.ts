@@ -54,5 +54,16 @@ export function firstCandidate(sdp: string): RelayRequest['offered'] {
   return first && Number.isSafeInteger(first.port) ? { address: first.ip, port: first.port } : undefined;
 }
 
-/** A description restarts ICE if this differs from the last (RFC 8839 section 4.4.1.1.1). */
-export const iceNameOf = (sdp: string): string | undefined => /^a=ice-ufrag:(\S+)/m.exec(sdp)?.[1];
+export const addressesIn = (sdp: string): string[] =>
+  parse(sdp).media.flatMap(({ candidates = [] }) => candidates.map(({ ip }) => ip));
+
+/**
+ * A browser gathers candidates anew if this differs from the last description's: for a new section, or for
+ * another user name or password, either of which restarts ICE (RFC 8839 section 4.4.1.1.1).
+ */
+export function transportsOf(sdp: string): string {
+  const { media, iceUfrag, icePwd } = parse(sdp);
+  return JSON.stringify(
+    media.map((one) => [one.mid, one.port === 0, one.iceUfrag ?? iceUfrag, one.icePwd ?? icePwd]),
+  );
+}

@@ -12,7 +12,7 @@ const drafts = new WeakMap<Call, string>();
 
 /** Texts stay text: a link that could be clicked would show its owner this side's address. */
 export function TextPanel({ call }: { call: Call }) {
-  const { texts } = call.state.talk;
+  const { texts, unconfirmed } = call.state.talk;
   const [typed, setTyped] = useState(drafts.get(call) ?? '');
   useEffect(() => void drafts.set(call, typed), [call, typed]);
   const [unsent, setUnsent] = useState(false);
@@ -23,7 +23,7 @@ export function TextPanel({ call }: { call: Call }) {
   function send() {
     const body = typed.trim().slice(0, MAX_TEXT_LENGTH);
     if (!body) return;
-    const sent = call.send({ type: 'text', body });
+    const sent = call.write({ type: 'text', body });
     setUnsent(!sent);
     if (sent) setTyped('');
   }
@@ -34,10 +34,11 @@ export function TextPanel({ call }: { call: Call }) {
       {texts.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard
         <div className="texts" ref={log} role="log" aria-live="off" aria-label={words.title} tabIndex={0}>
-          {texts.map(({ number, from, body }) => (
-            <p key={number} data-from={from}>
-              <span className="unseen">{words.from[from]} </span>
-              <bdi translate="no">{body}</bdi>
+          {texts.map((text) => (
+            <p key={text.number} data-from={text.from}>
+              <span className="unseen">{words.from[text.from]} </span>
+              <bdi translate="no">{text.body}</bdi>
+              {unconfirmed.includes(text) && <small> {words.unconfirmed}</small>}
             </p>
           ))}
         </div>

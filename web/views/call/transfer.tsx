@@ -16,7 +16,7 @@ export function TransferForm({ call, home, onAsked }: { call: Call; home: string
 
   function ask() {
     const target = readAddress(typed, home);
-    if (target && call.send({ type: 'transfer', target })) onAsked();
+    if (target && call.write({ type: 'transfer', target })) onAsked();
     else setProblem(target ? 'unsent' : 'mistyped');
   }
 

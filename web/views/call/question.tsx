@@ -1,0 +1,23 @@
+import type { Call } from '../../phone/call.ts';
+import type { CallState, Question } from '../../phone/call-state.ts';
+import { inCall } from '../../text/en-call.ts';
+import { Notice } from '../notice.tsx';
+import { singleClick } from '../single-click.ts';
+import { recordsMessage } from './records.tsx';
+
+/** "Hang up" is the other answer. */
+export function QuestionNotice({ call, question }: { call: Call; question: Question }) {
+  return (
+    <Notice warning {...messageOf(question, call.state)}>
+      <button type="button" className="button" onClick={singleClick(() => call.agree())}>
+        {question.about === 'records' ? inCall.records.agree : inCall.direct.agree}
+      </button>
+    </Notice>
+  );
+}
+
+function messageOf(question: Question, { peer }: CallState) {
+  if (question.about === 'direct') return inCall.direct.reasons[question.reason];
+  const isGuest = peer.greeting !== undefined;
+  return recordsMessage(isGuest ? 'guest' : question.at, question.records);
+}

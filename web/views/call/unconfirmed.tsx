@@ -1,0 +1,20 @@
+import type { CallState } from '../../phone/call-state.ts';
+import { inCall } from '../../text/en-call.ts';
+import { Notice } from '../notice.tsx';
+
+/** For a call that has ended: the texts for which no receipt came, so that they can be sent another way. */
+export function UnconfirmedTexts({ call }: { call: CallState }) {
+  const { unconfirmed } = call.talk;
+  if (unconfirmed.length === 0) return null;
+  return (
+    <Notice warning {...inCall.text.lost(unconfirmed.length)}>
+      <div className="texts">
+        {unconfirmed.map(({ number, body }) => (
+          <p key={number} data-from="here">
+            <bdi translate="no">{body}</bdi>
+          </p>
+        ))}
+      </div>
+    </Notice>
+  );
+}
