@@ -37,7 +37,7 @@ export function publishDocument(
   return async () => {
     const [exits, rotating] = await Promise.all([exitsNow(), keyring.current()]);
     const state = [rotating.number, ...exits].join();
-    if (!current || now() >= current.signedAt + RENEW_SECONDS || state !== current.state) {
+    if (!current || Math.abs(now() - current.signedAt) >= RENEW_SECONDS || state !== current.state) {
       current = { signedAt: now(), state, document: sign(now() + DOCUMENT_SECONDS, exits, rotating) };
     }
     return current.document;

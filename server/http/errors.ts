@@ -15,6 +15,7 @@ const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: 
     { 'www-authenticate': 'Basic realm="sotto"' },
   ],
   sign_in_failed: [403, 'The user name or the password is wrong.'],
+  account_disabled: [403, 'The operator has disabled this account.'],
   admin_token_wrong: [403, 'Give the token from "sotto admin token" as a bearer token.'],
   not_found: [404, 'There is nothing here.'],
   invitation_unknown: [404, 'The invitation is used or expired. Ask the operator for a new one.'],
@@ -27,6 +28,7 @@ const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: 
   too_many_requests: [429, 'Too many requests. Wait a minute.', { 'retry-after': String(QUOTA_SECONDS) }],
   internal: [500, 'The server failed. Its log says where.'],
   domain_unreachable: [502, "That domain's document could not be fetched."],
+  clocks_differ: [502, "By this server's clock, that domain's certificate or document is not valid."],
   unavailable: [503, 'The server cannot use its storage. Try again shortly.', { 'retry-after': '5' }],
 };
 

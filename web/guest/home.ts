@@ -7,6 +7,7 @@ import { type Card, openCard } from '../../shared/links/card.ts';
 import type { Link } from '../../shared/links/link.ts';
 import { getService, request } from '../account/api.ts';
 import { Failure } from '../failure.ts';
+import { pinDomain } from '../phone/documents.ts';
 import type { Home, Keyring } from '../phone/home.ts';
 
 const ask = <T>(route: string, { alias }: Link) => request<T>('POST', route, { json: { alias } });
@@ -41,6 +42,10 @@ export function keyringInMemory(): Keyring {
   return {
     read,
     sync: read,
+    async pin({ issuer }) {
+      if (issuer) pinDomain(await vault, issuer);
+      return vault;
+    },
     async update(change) {
       change(await vault);
       return vault;

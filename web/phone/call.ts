@@ -3,6 +3,7 @@ import type { RelayRequest } from '../../shared/api.ts';
 import type { Holder, Issuer } from '../../shared/call-keys/certificate.ts';
 import { IN_CALL_TYPES, type InCallMessage, type MessageOf } from '../../shared/call-keys/in-call.ts';
 import { createOwner, OWNER_HEADER, type Owner } from '../../shared/dialog.ts';
+import { monotonicMs } from '../clock.ts';
 import { Failure, failureOf } from '../failure.ts';
 import { type CallEvent, type CallState, type Cause, type Question, reduce } from './call-state.ts';
 import { type Documents, pinDomain } from './documents.ts';
@@ -251,7 +252,7 @@ export abstract class Call {
     if (this.ended.aborted) return;
     this.#ended.abort();
     this.#setUp.abort();
-    this.dispatch({ type: 'ended', cause, at: Date.now() });
+    this.dispatch({ type: 'ended', cause, at: monotonicMs() });
     const leave = () => this.#leave(cause);
     (leaveAfterMs > 0 ? pause(leaveAfterMs).then(leave) : leave()).catch(() => {
       // The connection is gone, and the home ends its calls with it.
@@ -335,7 +336,7 @@ export abstract class Call {
     this.#pathIsUp = pathIsUp;
     const up =
       pathIsUp && !this.#silent && (!this.#state.endToEnd || this.#state.frames?.state === 'flowing');
-    this.dispatch(up ? { type: 'media_up', at: Date.now() } : { type: 'media_down' });
+    this.dispatch(up ? { type: 'media_up', at: monotonicMs() } : { type: 'media_down' });
   }
 
   async #leave(cause: Cause): Promise<void> {

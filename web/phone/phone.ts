@@ -1,6 +1,7 @@
 import type { Address } from '../../shared/address.ts';
 import type { Service } from '../../shared/api.ts';
 import { MODES } from '../../shared/modes.ts';
+import { monotonicMs } from '../clock.ts';
 import { DomainKeyChanged, type KeyChanged } from '../failure.ts';
 import type { Parts } from './call.ts';
 import { Calls, type CallsState } from './calls.ts';
@@ -40,7 +41,7 @@ export class Phone extends Observable<PhoneState> {
     queueMicrotask(() => this.door.reconsider());
   });
   readonly door = new Door(this.calls);
-  /** How many seconds this device's clock is behind the home's, to the nearest ten. */
+  /** How many seconds `monotonicMs` is behind the home's date, to the nearest ten. */
   clockLag = 0;
   readonly #home: Home;
   readonly #keyring: Keyring;
@@ -216,7 +217,7 @@ export class Phone extends Observable<PhoneState> {
   async #noteService(home: Home): Promise<Service> {
     const offered = await home.service();
     const service = this.state.preferences.visited ? whileRoaming(offered) : offered;
-    this.clockLag = Math.round((service.now - Date.now() / 1000) / 10) * 10;
+    this.clockLag = Math.round((service.now - monotonicMs() / 1000) / 10) * 10;
     this.update({ service });
     return service;
   }

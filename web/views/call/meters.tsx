@@ -1,5 +1,6 @@
 import { Mic, SignalHigh, SignalLow, SignalMedium } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import { monotonicMs } from '../../clock.ts';
 import type { Call } from '../../phone/call.ts';
 import { watchLevel } from '../../phone/media/level.ts';
 import { type Quality, qualityBetween, type Reading, readingOf } from '../../phone/media/quality.ts';
@@ -14,9 +15,9 @@ const QUALITY_MS = 2000;
 const ICONS = { good: SignalHigh, fair: SignalMedium, poor: SignalLow };
 
 export function Timer({ since }: { since: number }) {
-  const [now, setNow] = useState(Date.now);
+  const [now, setNow] = useState(monotonicMs);
   useEffect(() => {
-    const timer = setTimeout(() => setNow(Date.now()), 1000 - ((now - since) % 1000));
+    const timer = setTimeout(() => setNow(monotonicMs()), 1000 - ((now - since) % 1000));
     return () => clearTimeout(timer);
   }, [now, since]);
   return <span role="timer">{formatDuration(now - since)}</span>;
