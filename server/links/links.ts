@@ -20,7 +20,7 @@ type Where = ExpressionBuilder<Tables, 'links'>;
 
 const unexpired = (where: Where) => where.or([where('expires', 'is', null), where('expires', '>', now())]);
 
-export const expired = (db: Database) => db.deleteFrom('links').where('expires', '<=', now());
+export const expired = (db: Database, date = now()) => db.deleteFrom('links').where('expires', '<=', date);
 
 const storedOf = ({ alias, line, expires, paused }: Selectable<Tables['links']>): StoredLink => ({
   alias,
@@ -65,15 +65,18 @@ export class Links {
     return this.#db.transaction().execute(async (db) => {
       const holder = 'line' in link ? { line: link.line } : { user };
       await ('line' in link ? lockLine(db, link.line, user) : lockUser(db, user));
-      await expired(db)
-        .where((where) => where.and(holder))
-        .execute();
       const others = await db
         .selectFrom('links')
         .select('alias')
         .where((where) => where.and(holder))
         .execute();
-      if (others.length >= LINK_LIMITS.links) throw new HttpError('limit_reached');
+      // An expired link goes only to make room, since it may look expired because the clock is ahead.
+      if (others.length >= LINK_LIMITS.links) {
+        const { numDeletedRows } = await expired(db)
+          .where((where) => where.and(holder))
+          .executeTakeFirstOrThrow();
+        if (!numDeletedRows) throw new HttpError('limit_reached');
+      }
       const row = {
         ...holder,
         alias: randomBytes(ALIAS_LENGTH).toString('hex'),
