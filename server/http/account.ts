@@ -1,8 +1,8 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { ACCOUNT_ROUTES, type OwnDevice } from '../../shared/account-api.ts';
 import { readUser } from '../../shared/address.ts';
-import { Passwords, type Proof } from '../accounts/passwords.ts';
+import { Passwords } from '../accounts/passwords.ts';
 import type { Domain } from '../domain/domain.ts';
 import { derivedKey, nextVault, typedUser, WITH_VAULT } from './bodies.ts';
 import { HttpError } from './errors.ts';
@@ -18,18 +18,21 @@ const newPassword = nextVault.extend({ newSignInKey: derivedKey, sealedKey: seal
 const newRecovery = nextVault.extend({ recoveryKey: derivedKey, sealedKey });
 
 /** The routes that `shared/account-api.ts` lists. What cannot be undone needs the password, not just a device. */
-export function serveAccount(app: FastifyInstance, domain: Domain, { attempt, browserOf }: Guards): void {
+export function serveAccount(
+  app: FastifyInstance,
+  domain: Domain,
+  { browserOf, requirePassword }: Guards,
+): void {
   const { accounts, devices } = domain;
   const passwords = new Passwords(domain.db, domain.config.domain);
 
-  async function proven<T>(request: FastifyRequest, act: () => Promise<T | 'conflict' | undefined>) {
-    const result = await attempt(request, 'sign_in_failed', act);
+  /** For what checks a password or a recovery code again, under its lock. */
+  async function proven<T>(act: Promise<T | 'conflict' | undefined>): Promise<T> {
+    const result = await act;
+    if (result === undefined) throw new HttpError('sign_in_failed');
     if (result === 'conflict') throw new HttpError('vault_conflict');
     return result;
   }
-
-  const requirePassword = (request: FastifyRequest, user: string, proof: Proof | undefined) =>
-    proven(request, async () => (proof && (await passwords.holds(user, proof))) || undefined);
 
   app.get(ACCOUNT_ROUTES.devices, async (request): Promise<OwnDevice[]> => {
     const { id, user } = await browserOf(request);
@@ -41,7 +44,7 @@ export function serveAccount(app: FastifyInstance, domain: Domain, { attempt, br
     const id = z.hex().parse(request.params.id);
     // A browser can sign in again, but only the operator can add a phone.
     if ((await devices.of(user)).some((device) => device.id === id && device.kind === 'phone'))
-      await requirePassword(request, user, byPassword.optional().parse(request.body));
+      await requirePassword(request, user, byPassword.optional().parse(request.body)?.signInKey ?? '');
     await devices.revoke(user, id);
     return reply.code(204).send();
   });
@@ -49,29 +52,33 @@ export function serveAccount(app: FastifyInstance, domain: Domain, { attempt, br
   app.post(ACCOUNT_ROUTES.password, WITH_VAULT, async (request) => {
     const { user } = await browserOf(request);
     const [proof, next] = [byPassword.parse(request.body), newPassword.parse(request.body)];
-    return proven(request, () => passwords.change(user, proof, next));
+    await requirePassword(request, user, proof.signInKey);
+    return proven(passwords.change(user, proof, next));
   });
 
   app.put(ACCOUNT_ROUTES.recovery, WITH_VAULT, async (request, reply) => {
     const { user } = await browserOf(request);
     const [proof, next] = [byPassword.parse(request.body), newRecovery.parse(request.body)];
-    await proven(request, () => passwords.setRecovery(user, proof, next));
+    await requirePassword(request, user, proof.signInKey);
+    await proven(passwords.setRecovery(user, proof, next));
     return reply.code(204).send();
   });
 
   app.post(ACCOUNT_ROUTES.openRecovery, (request) => {
     const { user, recoveryKey } = byCode.parse(request.body);
-    return proven(request, () => passwords.openRecovery(user, recoveryKey));
+    return proven(passwords.openRecovery(user, recoveryKey));
   });
 
-  app.post(ACCOUNT_ROUTES.recover, WITH_VAULT, (request) => {
+  app.post(ACCOUNT_ROUTES.recover, WITH_VAULT, async (request) => {
     const [{ user, recoveryKey }, next] = [byCode.parse(request.body), newPassword.parse(request.body)];
-    return proven(request, () => passwords.change(user, { recoveryKey }, next));
+    // Writers take turns, and a stranger is not to get one.
+    await proven(passwords.openRecovery(user, recoveryKey));
+    return proven(passwords.change(user, { recoveryKey }, next));
   });
 
   app.post(ACCOUNT_ROUTES.deleteAccount, async (request, reply) => {
     const { user } = await browserOf(request);
-    await requirePassword(request, user, byPassword.parse(request.body));
+    await requirePassword(request, user, byPassword.parse(request.body).signInKey);
     await accounts.remove(user);
     return reply.code(204).send();
   });
