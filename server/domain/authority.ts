@@ -57,6 +57,7 @@ export function issueCertificate(
   authority: Certified,
   hosts: string[],
   keyType: KeyType = 'rsa',
+  purposes: Record<string, true> = { serverAuth: true, clientAuth: true },
 ): Promise<Certified> {
   const altNames = hosts.map((host) =>
     isIP(host) ? { type: IP_ADDRESS, ip: host } : { type: DNS_NAME, value: host },
@@ -65,7 +66,7 @@ export function issueCertificate(
   const extensions = [
     { name: 'basicConstraints', cA: false },
     { name: 'keyUsage', digitalSignature: true, keyEncipherment: keyType === 'rsa', critical: true },
-    { name: 'extKeyUsage', serverAuth: true, clientAuth: true },
+    { name: 'extKeyUsage', ...purposes },
     { name: 'subjectAltName', altNames },
     { name: 'authorityKeyIdentifier', keyIdentifier },
   ];

@@ -108,7 +108,7 @@ test('an operator can narrow the modes', async () => {
   }
 });
 
-test('with a public address, failures are throttled by source and lock no account', async () => {
+test('with a public address, failures are throttled by connection and lock no account', async () => {
   const open = await startHome('open.test', '[public]\nhost = "127.0.0.1"\nbind = "127.0.0.1"\n');
   try {
     const phone = await open.phone();
@@ -116,11 +116,9 @@ test('with a public address, failures are throttled by source and lock no accoun
     const guesses = await Promise.all(
       Array.from({ length: 35 }, () => phone.register({ password: 'guess' })),
     );
-    expect(guesses.filter(({ status }) => status === 403)).toHaveLength(30);
+    expect(guesses.filter(({ status }) => status === 403)).toHaveLength(33);
     expect(guesses.find(({ status }) => status === 503).get('Retry-After')).toBe('60');
-    expect(
-      (await (await open.phone({ user: phone.user, localAddress: '127.0.0.2' })).register()).status,
-    ).toBe(200);
+    expect((await (await open.phone({ user: phone.user })).register()).status).toBe(200);
   } finally {
     await open.close();
   }

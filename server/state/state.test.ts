@@ -24,13 +24,12 @@ test('a value is spent once, and a full memory refuses instead of forgetting', a
 test('a quota counts an IPv6 /64 as one source, spares loopback if told to, and recovers', async () => {
   const quotas = createQuotas({ spareLoopback: true });
   const granted = async (source) =>
-    (await Promise.all(Array.from({ length: 50 }, (_, i) => quotas.take('failures', source(i))))).filter(
-      Boolean,
-    ).length;
+    (await Promise.all(Array.from({ length: 50 }, (_, i) => quotas.take('calls', source(i))))).filter(Boolean)
+      .length;
   expect(await granted((i) => `2001:db8::${i}`)).toBe(30);
   expect(await granted(() => '::ffff:127.0.0.1')).toBe(50);
   vi.advanceTimersByTime(60_000);
-  expect(await quotas.take('failures', '2001:db8::1')).toBe(true);
+  expect(await quotas.take('calls', '2001:db8::1')).toBe(true);
 });
 
 test('no rate applies to an exempt address, however it is written, but does to its neighbours', async () => {

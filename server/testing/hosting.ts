@@ -1,7 +1,7 @@
 /** Domains with a public name, on loopback, and clients that reach them as the world would. */
 import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
-import { get } from 'node:https';
+import { request as httpsRequest } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import tls from 'node:tls';
@@ -23,8 +23,9 @@ export const FILES = '[tls]\ncertificate = "cert.pem"\nkey = "key.pem"\n';
 /** Stands for a public CA. */
 export const authority = await createAuthority(NAME);
 
+/** Like those of public CAs, it is for servers only. */
 export async function writeCertificate(folder, names = [NAME, SIP_NAME, TURN_NAME, '127.0.0.1']) {
-  const certificate = await issueCertificate(authority, names, 'ecdsa');
+  const certificate = await issueCertificate(authority, names, 'ecdsa', { serverAuth: true });
   await writeFile(join(folder, 'cert.pem'), certificate.cert);
   await writeFile(join(folder, 'key.pem'), certificate.key);
   return certificate;
@@ -57,8 +58,8 @@ export async function handshake(home, port, servername, more = {}) {
 export const serialAt = async (home, port, servername) =>
   (await handshake(home, port, servername)).getPeerCertificate().serialNumber;
 
-export async function page(home, port, path, more = {}) {
-  const request = get({
+export async function page(home, port, path, { body = undefined, ...more } = {}) {
+  const request = httpsRequest({
     host: '127.0.0.1',
     port,
     path,
@@ -67,7 +68,7 @@ export async function page(home, port, path, more = {}) {
     agent: false,
     ...more,
   });
-  const [response] = await once(request, 'response');
+  const [response] = await once(request.end(body), 'response');
   return { status: response.statusCode, body: await text(response) };
 }
 
