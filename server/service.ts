@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createCertifier } from './accounts/certifier.ts';
 import { TicketOffice } from './accounts/tickets.ts';
+import { AccountWatch } from './accounts/watch.ts';
 import { FAREWELL_MS, startOperations } from './admin/operations.ts';
 import { type Defer, startAll } from './closers.ts';
 import { startNode } from './cluster/node.ts';
@@ -28,6 +29,7 @@ import { withVisitors } from './roaming/proxy.ts';
 import { Application } from './sip/application.ts';
 import type { Context } from './sip/context.ts';
 import { type EngineAddress, EngineConnection } from './sip/engine-connection.ts';
+import { DatedReplayMemory } from './state/dated-replay.ts';
 import { createQuotas, sparing } from './state/quotas.ts';
 import { startCertificates } from './tls/start.ts';
 
@@ -94,6 +96,11 @@ async function assemble(
   certificates.serve((certificate) => edge?.useCertificate(certificate));
 
   const connection = new EngineConnection(log, drachtio && dial);
+  const { db, vaults } = domain;
+  const { registrations } = node;
+  const watch = new AccountWatch({ db, realm: config.domain, engine: connection.engine, registrations });
+  // Should this fail, the chore that checks all users tells them.
+  vaults.onWritten = (user) => void watch.check(user).catch(() => {});
   const context: Context = {
     config,
     node: node.id,
@@ -104,15 +111,18 @@ async function assemble(
     replyToLookup: keyring.replyToLookup,
     tickets,
     devices,
+    watch,
     links: domain.links,
     lines: domain.lines,
     passes: domain.passes,
     queues: node.queues,
     waker: createWaker(domain.push, config, quotas, log),
     directory,
-    registrations: node.registrations,
+    registrations,
     replay: node.replay,
+    dated: new DatedReplayMemory(node.replay, domain.db),
     quotas,
+    spared,
     log,
     guard: drachtio && guard,
     record: recorder?.add,
@@ -126,7 +136,7 @@ async function assemble(
   const up = () => outages().length === 0;
   const unreachablePeers = () => directory.outages.list();
   const { health, healthy, drain } = await startOperations(
-    { domain, keyring, recorder, application, stats, up, unreachablePeers, log },
+    { domain, keyring, recorder, application, watch, stats, up, unreachablePeers, log },
     onClose,
   );
 

@@ -88,9 +88,11 @@ export interface RelayRequest {
   /** The other party's domain. */
   domain: string;
   /** From a callee: the first candidate of the offer. */
-  offered?: { address: string; port: number   /** 16 bytes in base64url. With it, the browser and its access relay know every address by its alias. */
-  aliasKey?: string;
-};
+  offered?: {
+    address: string;
+    port: number /** 16 bytes in base64url. With it, the browser and its access relay know every address by its alias. */;
+    aliasKey?: string;
+  };
 }
 
 /** The access relay is the exit too; it is the exit's neighbour; or middle relays lie between them. */
@@ -124,6 +126,7 @@ export type ApiErrorCode =
   | 'unauthorized'
   | 'invitation_unknown'
   | 'sign_in_failed'
+  | 'account_disabled'
   | 'vault_conflict'
   | 'link_unknown'
   | 'line_conflict'
@@ -133,6 +136,7 @@ export type ApiErrorCode =
   | 'admin_token_wrong'
   | 'too_many_requests'
   | 'domain_unreachable'
+  | 'clocks_differ'
   | 'unavailable'
   | 'internal';
 

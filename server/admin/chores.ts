@@ -1,15 +1,19 @@
 /** What a node does by the clock. Every node does all of it, and the store decides which one's change counts. */
 import { forgetOldHangUps, orderedHangUps } from '../accounts/hang-ups.ts';
+import { type AccountWatch, WATCH_MS } from '../accounts/watch.ts';
 import { DAY_SECONDS } from '../clock.ts';
 import type { Defer } from '../closers.ts';
 import type { Domain } from '../domain/domain.ts';
 import { Generations } from '../keys/generations.ts';
 import type { Keyring } from '../keys/keyring.ts';
+import { expired as expiredLinks } from '../links/links.ts';
 import type { Log } from '../log.ts';
 import type { Recorder } from '../records/recorder.ts';
-import { eraseExpiredRecords } from '../records/records.ts';
+import { eraseExpiredRecords, redateRecords } from '../records/records.ts';
 import type { Application } from '../sip/application.ts';
+import { forgetExpiredPostdated } from '../state/dated-replay.ts';
 import { scrub } from '../store/scrub.ts';
+import { TrustedDate } from './trusted-date.ts';
 
 const SECOND_MS = 1000;
 const MINUTE_MS = 60_000;
@@ -19,13 +23,16 @@ export interface ChoreParts {
   keyring: Keyring;
   recorder: Recorder | undefined;
   application: Application;
+  watch: AccountWatch;
   log: Log;
 }
 
 /** Has done each chore once when it resolves. */
-export async function startChores({ domain, keyring, recorder, application, log }: ChoreParts, defer: Defer) {
+export async function startChores(parts: ChoreParts, defer: Defer) {
+  const { domain, keyring, recorder, application, watch, log } = parts;
   const { db, config } = domain;
   const generations = new Generations(domain);
+  const date = await TrustedDate.open(domain.folder, log);
 
   /** Runs never overlap, and of failures in a row only the first is logged. */
   async function every(ms: number, chore: string, work: () => Promise<unknown>) {
@@ -57,10 +64,18 @@ export async function startChores({ domain, keyring, recorder, application, log 
     const devices = application.calls > 0 ? await orderedHangUps(db) : undefined;
     if (devices?.size) application.endCallsOf(devices);
   });
+  await every(WATCH_MS, 'tell browsers what has changed', () => watch.check());
   await every(SECOND_MS, 'erase what was deleted or replaced', () => scrub(db));
+  await every(MINUTE_MS, 'watch the clock', async () => {
+    await date.afterCorrection(() => redateRecords(domain));
+    if (!date.inDoubt) await generations.redate();
+    await date.save();
+  });
   await every(MINUTE_MS, 'erase what has expired', async () => {
     await forgetOldHangUps(db);
-    await eraseExpiredRecords(domain);
+    await forgetExpiredPostdated(db, date.passed);
+    await expiredLinks(db, date.passed).execute();
+    await eraseExpiredRecords(domain, date.passed);
   });
   await every(MINUTE_MS, 'rotate keys', async () => {
     const days = config.keys.rotate_days;
@@ -68,7 +83,7 @@ export async function startChores({ domain, keyring, recorder, application, log 
     await keyring.current();
   });
   await every(MINUTE_MS, 'erase retired keys', async () => {
-    const erased = await generations.eraseRetired();
+    const erased = await generations.eraseRetired(date.passed);
     if (erased > 0) log.info({ generations: erased }, 'Retired keys were erased');
   });
 

@@ -1,57 +1,45 @@
-/** The one thing that a guest can do over SIP. Its target is read as an alias, and never as a user. */
+/** Whom a guest's call rings: the browsers of a link's owner, or those of a line's members. */
 import { LINK_HEADER, QUEUE_HEADER } from '../../shared/links/api.ts';
 import { sealNotice } from '../../shared/links/notice.ts';
 import type { AdmittedGuest } from '../sip/admission.ts';
 import type { Context } from '../sip/context.ts';
 import type { Engine, Reply, Request } from '../sip/engine.ts';
-import type { Identities } from '../sip/identities.ts';
-import { type Refusal, UNAVAILABLE } from '../sip/refusal.ts';
 import { type Ringer, ring } from '../sip/ringer.ts';
 import { type Branch, toUser } from '../sip/router.ts';
 import { LineRinger } from './line-ringer.ts';
 import type { OpenLink } from './links.ts';
 
-/** Gives what starts the ringing. A link that no longer works looks like an owner who is offline. */
-export async function routeGuest(
+export interface GuestCall {
+  request: Request;
+  guest: AdmittedGuest;
+  link: OpenLink;
+}
+
+/** A line tells its callers the truth: whether anyone is on duty, and how many wait before them. */
+export function ringLine(
   engine: Engine,
   context: Context,
-  identities: Identities,
-  request: Request,
-  guest: AdmittedGuest,
-): Promise<((reply: Reply) => Ringer) | Refusal> {
+  call: GuestCall,
+  line: string,
+  reply: Reply,
+): Ringer {
   const { links, lines, queues, config } = context;
-  const { alias, to } = guest;
-  const wanted = await identities.spendTarget(to.user, request, false);
-  const link = wanted === alias ? await links.open(alias) : undefined;
-  if (!link) return UNAVAILABLE;
-
-  const branchesTo = (user: string) => toBrowsers(context, request, guest, link, user);
-  const ringAll = (branches: Branch[], onRinging: () => void) =>
-    ring(engine, branches, { offer: request.body, seconds: config.calls.ring_seconds, onRinging });
-
-  const { line, user } = link;
-  if (line === null) {
-    const branches = await branchesTo(user as string);
-    return branches.length === 0 ? UNAVAILABLE : (reply) => ringAll(branches, () => reply.send(180));
-  }
-  return (reply) =>
-    new LineRinger({
-      line,
-      queues,
-      onDuty: async () => ((await links.open(alias)) ? lines.onDuty(line) : []),
-      branchesTo,
-      ring: ringAll,
-      onRinging: () => reply.send(180),
-      onWaiting: (ahead) => reply.send(182, { headers: { [QUEUE_HEADER]: String(ahead) } }),
-    });
+  return new LineRinger({
+    line,
+    queues,
+    onDuty: async () => ((await links.open(call.link.alias)) ? lines.onDuty(line) : []),
+    branchesTo: (member) => toBrowsers(context, call, member),
+    ring: (branches, onRinging) =>
+      ring(engine, branches, { offer: call.request.body, seconds: config.calls.ring_seconds, onRinging }),
+    onRinging: () => reply.send(180),
+    onWaiting: (ahead) => reply.send(182, { headers: { [QUEUE_HEADER]: String(ahead) } }),
+  });
 }
 
 /** A desk phone has no key for the link, and its answer would show the guest its address. */
-async function toBrowsers(
+export async function toBrowsers(
   context: Context,
-  request: Request,
-  guest: AdmittedGuest,
-  link: OpenLink,
+  { request, guest, link }: GuestCall,
   user: string,
 ): Promise<Branch[]> {
   const branches = await toUser(context, request, guest, user);
@@ -61,7 +49,7 @@ async function toBrowsers(
       .filter(({ device }) => device === id)
       .map(async (branch) => ({
         ...branch,
-        headers: { ...branch.headers, [LINK_HEADER]: await sealNotice(link, sha256) },
+        headers: { ...branch.headers, [LINK_HEADER]: await sealNotice(link, sha256, request.body) },
       })),
   );
   return Promise.all(noticed);

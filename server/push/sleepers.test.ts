@@ -5,7 +5,7 @@ import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { PUSH_ROUTE } from '../../shared/push.ts';
 import { enrol } from '../accounts/devices.ts';
 import { startHome } from '../testing/home.ts';
-import { connectPhone, sdp } from '../testing/phone.ts';
+import { connectPhone, decline, sdp } from '../testing/phone.ts';
 import { startPushService } from '../testing/push-service.ts';
 
 let service: Awaited<ReturnType<typeof startPushService>>;
@@ -68,8 +68,8 @@ test('a tab that responds is not pushed, and its refusal stands', async () => {
   const callee = await sleeper();
   const tab = await callee.open();
   const call = await caller.call(callee);
-  tab.respond(await tab.receive('INVITE'), 486);
-  expect((await call.final()).status).toBe(486);
+  await decline(tab);
+  expect((await call.final()).status).toBe(603);
   expect(service.pushes).toEqual([]);
   tab.close();
 });
@@ -80,18 +80,17 @@ test('a tab that is registered but says nothing is pushed', async () => {
   const call = await caller.call(callee);
   await pushed();
   const tab = await callee.open();
-  tab.respond(await tab.receive('INVITE'), 603);
+  await decline(tab);
   expect((await call.final()).status).toBe(603);
   for (const one of [frozen, tab]) one.close();
 });
 
-test('an expired subscription is dropped, and the next caller finds the user offline', async () => {
+test('an expired subscription is dropped', async () => {
   const callee = await sleeper('/gone');
   const call = await caller.call(callee);
   await vi.waitFor(async () => expect(await endpointOf(callee.credentials)).toBeUndefined(), 10_000);
   call.cancel();
   expect((await call.final()).status).toBe(487);
-  expect((await (await caller.call(callee)).final()).status).toBe(480);
   await home.idle();
 });
 

@@ -3,7 +3,7 @@ import { MODES } from '../../shared/modes.ts';
 import { DAY_SECONDS } from '../clock.ts';
 import { Generations, OVERLAP_SECONDS, stateOf } from '../keys/generations.ts';
 import { openHome } from '../testing/home.ts';
-import { sdp, talk } from '../testing/phone.ts';
+import { decline, sdp, talk } from '../testing/phone.ts';
 import { releasedFolder } from '../testing/released.ts';
 import { listAudit } from './audit.ts';
 import { eraseAllRecords, eraseExpiredRecords, listRecords, reveal } from './records.ts';
@@ -28,12 +28,12 @@ beforeAll(async () => {
     callers[mode] = await home.phone({ mode });
     invites[mode] = (await talk(callers[mode], callee)).invite;
   }
-  await (await callee.call(callers.plain)).final();
+  await home.ringBriefly(() => callee.call(callers.plain));
   await (await callee.call(callee, { password: 'wrong' })).final();
   const uri = `sip:${callee.user}@minitrue.test`;
   const headers = { From: '<sip:goldstein@192.0.2.9>;tag=1', To: `<${uri}>`, 'Call-ID': 'stranger' };
   const stranger = callers.plain.send({ method: 'INVITE', uri, body: sdp(), headers });
-  callee.respond(await callee.receive('INVITE'), 603);
+  await decline(callee);
   await stranger.final();
   // Stopping writes the records that are still waiting.
   await home.stop();
@@ -45,7 +45,7 @@ const keyStates = async () => (await new Generations(domain).all()).map(stateOf)
 
 test('each admitted call leaves one record, with no clear ID or address in any mode', async () => {
   const records = await listRecords(domain, 100);
-  expect(records.map(({ status }) => status).sort()).toEqual([...MODES.map(() => 200), 480, 603]);
+  expect(records.map(({ status }) => status).sort()).toEqual([...MODES.map(() => 200), 408, 603]);
   for (const { status, seconds } of records) expect(seconds === null).toBe(status !== 200);
   expect(JSON.stringify(await stored()) + home.logs).not.toMatch(/someone|goldstein|192\.0\.2|127\.0\.0/);
 });
@@ -56,7 +56,7 @@ test("reveal names this domain's users in every mode, even removed ones, and eac
   for (const { id, mode, status } of records) {
     const expected = {
       200: { caller: addressOf(callers[mode]), callee: addressOf(callee) },
-      480: { caller: addressOf(callee), callee: null },
+      408: { caller: addressOf(callee), callee: null },
       603: { caller: null, callee: addressOf(callee) },
     };
     expect(await reveal(domain, id, warrant)).toMatchObject(expected[status]);
@@ -122,7 +122,7 @@ test('records stay when they are turned off, with a warning, until the operator 
   await home.restart();
   home.document = await (await fetch(`${home.url}/.well-known/sotto.json`)).json();
   const phone = await home.phone();
-  await (await phone.call(phone)).final();
+  await home.ringBriefly(() => phone.call(phone));
   domain.config.records.enabled = false;
   await home.restart();
   expect(home.logs.join()).toContain('earlier ones stay');

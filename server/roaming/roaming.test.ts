@@ -9,7 +9,7 @@ import { now } from '../clock.ts';
 import { headerValue, parseMessage } from '../edge/index.ts';
 import { createOpener } from '../index.ts';
 import { federate, startHome } from '../testing/home.ts';
-import { sdp, sealFor, targetFor } from '../testing/phone.ts';
+import { decline, sdp, sealFor, targetFor } from '../testing/phone.ts';
 
 let home;
 let visited;
@@ -98,23 +98,23 @@ async function roam({ sealed = true, credentials = guest, realm = home.name } = 
   return { socket, passed, write, next, request, register: () => request('REGISTER', `sip:${realm}`) };
 }
 
-/** Registers, calls O'Brien, and is called by him. Each callee is busy. */
+/** Registers, calls O'Brien, and is called by him. Each callee declines. */
 async function bothWays(sealed) {
   const [phone, obrien] = [await roam({ sealed }), await far.registered({ mode: 'privasip2-ecies' })];
   expect(await phone.register()).toEqual([407, 401, 200]);
 
   const body = sdp();
   const outgoing = phone.request('INVITE', `sip:${await targetFor(obrien, body)}@${far.name}`, body);
-  obrien.respond(await obrien.receive('INVITE'), 486);
-  expect(await outgoing).toEqual([407, 407, 486]);
+  await decline(obrien);
+  expect(await outgoing).toEqual([407, 407, 603]);
 
   const incoming = await obrien.call({ home, user: 'smith' });
   const { headers } = await phone.next(({ method, status }) => method === 'INVITE' && !status);
   const copied = ['Via', 'From', 'To', 'Call-ID', 'CSeq'].map(
     (name) => `${name}: ${headerValue(headers, name)}`,
   );
-  phone.write(['SIP/2.0 486 Busy Here', ...copied]);
-  expect((await incoming.final()).status).toBe(486);
+  for (const status of ['180 Ringing', '603 Decline']) phone.write([`SIP/2.0 ${status}`, ...copied]);
+  expect((await incoming.final()).status).toBe(603);
   phone.socket.terminate();
   return phone.passed.join('\n');
 }

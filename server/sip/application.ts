@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LOOKUP_TYPE, REPLY_HEADER } from '../../shared/api.ts';
 import { limits } from '../edge/index.ts';
 import { OverloadError } from '../errors.ts';
-import { routeGuest } from '../links/guest-call.ts';
-import { Admission, type AdmittedGuest, isGuest } from './admission.ts';
+import { Admission } from './admission.ts';
 import { Call } from './call.ts';
+import { CallRoutes } from './call-routes.ts';
 import type { Context } from './context.ts';
 import type { Engine, Reply, Request } from './engine.ts';
 import { Identities } from './identities.ts';
@@ -13,7 +13,6 @@ import { ANSWERED, LiveCalls, type Progress } from './live-calls.ts';
 import { isLookup, lookUp } from './lookup.ts';
 import { FORBIDDEN, Refusal, THROTTLED, UNAVAILABLE } from './refusal.ts';
 import { register } from './registrar.ts';
-import { route } from './router.ts';
 import { screen, screenOffer } from './screen.ts';
 
 const MAX_CALLS = 20_000;
@@ -40,6 +39,7 @@ export class Application {
   readonly #context: Context;
   readonly #identities: Identities;
   readonly #admission: Admission;
+  readonly #routes: CallRoutes;
   readonly #calls: LiveCalls;
   #draining = false;
 
@@ -49,6 +49,7 @@ export class Application {
     this.#calls = new LiveCalls(context.record);
     this.#identities = new Identities(context);
     this.#admission = new Admission(context, this.#identities);
+    this.#routes = new CallRoutes(this.#engine, context, this.#identities);
 
     this.#serve('register', (request, reply) => register(context, this.#admission, request, reply));
     this.#serve('invite', (request, reply) => this.#invite(request, reply));
@@ -117,15 +118,7 @@ export class Application {
     const unusable = screenOffer(request);
     // A sealed target without an offer is a bad target, and must look like one.
     if (unusable) return admitted.mode.startsWith('privasip2') ? UNAVAILABLE : unusable;
-    if (isGuest(admitted)) return this.#connectGuest(call, request, admitted);
-    const branches = await route(this.#context, this.#identities, request, admitted);
-    if (branches instanceof Refusal) return branches;
-    progress.branches = branches;
-    return call.place(branches, this.#context.config.calls.ring_seconds);
-  }
-
-  async #connectGuest(call: Call, request: Request, guest: AdmittedGuest): Promise<Refusal | undefined> {
-    const start = await routeGuest(this.#engine, this.#context, this.#identities, request, guest);
+    const start = await this.#routes.find(request, admitted, progress);
     return start instanceof Refusal ? start : call.placeBy(start);
   }
 

@@ -1,7 +1,7 @@
 import type { Dialog, Engine, Reply, Request, Response } from './engine.ts';
 import { hangUp, Leg } from './leg.ts';
 import { Refusal } from './refusal.ts';
-import { branchOf, type Ringer, ring, SDP } from './ringer.ts';
+import { branchOf, type Ringer, SDP } from './ringer.ts';
 import type { Branch } from './router.ts';
 import { screenExtensions, screenOffer } from './screen.ts';
 import { DIALOG_GONE, NO_FLOW } from './statuses.ts';
@@ -31,14 +31,6 @@ export class Call {
   }
 
   /** Resolves when ringing is over, with what to tell the caller if nobody answered. */
-  place(branches: Branch[], seconds: number): Promise<Refusal | undefined> {
-    const onRinging = () => this.#reply.send(180);
-    return this.placeBy(() =>
-      ring(this.#engine, branches, { offer: this.#request.body, seconds, onRinging }),
-    );
-  }
-
-  /** The same, for a call that rings in a way of its own. */
   async placeBy(start: (reply: Reply) => Ringer): Promise<Refusal | undefined> {
     if (this.#ended) return undefined;
     this.#ringer = start(this.#reply);
@@ -54,6 +46,10 @@ export class Call {
       if (error) this.end();
       else this.#adopt(caller, this.#request);
     });
+  }
+
+  stopDevices(): void {
+    this.#ringer?.stopDevices?.();
   }
 
   /** Safe to repeat. If only the signalling is `lost`, browsers are told so, and talk on while their path lasts. */

@@ -29,9 +29,12 @@ test('no header or address of one side reaches the other', async () => {
   const headers = { 'User-Agent': 'telltale', Subject: 'telltale', 'Sotto-Provenance': 'telltale' };
   const call = await caller.call(callee, { headers: { ...headers, 'Call-ID': 'telltale' } });
   const invite = await callee.receive('INVITE');
-  callee.respond(invite, 486, '', headers);
+  callee.respond(invite, 180, '', headers);
+  callee.respond(invite, 603, '', headers);
   expect(invite.text).not.toMatch(/telltale|handset/);
-  expect((await call.final()).text).not.toMatch(/User-Agent|Subject|Sotto-|Because/);
+  expect((await call.ringing()).text + (await call.final()).text).not.toMatch(
+    /User-Agent|Subject|Sotto-|Because/,
+  );
 });
 
 test('CANCEL stops the ringing', async () => {
@@ -67,18 +70,23 @@ test('a BYE right behind the answer leaves neither leg up', async () => {
   if (status === 200) caller.respond(await caller.receive('BYE'), 200);
 });
 
-test.each([
-  [486, 486],
-  [603, 603],
-  [488, 488],
-  [404, 480],
-  [500, 480],
-  [302, 480],
-])("a device's %i reaches the caller as %i", async (sent, seen) => {
-  const [caller, callee] = await pair();
-  const call = await caller.call(callee);
-  callee.respond(await callee.receive('INVITE'), sent);
-  expect((await call.final()).status).toBe(seen);
+test("one device's refusal leaves the others ringing, unless its person declined", async () => {
+  const [caller, first] = await pair();
+  const second = await home.registered({ user: first.user });
+  const call = await caller.call(first);
+  first.respond(await first.receive('INVITE'), 603);
+  await first.receive('ACK');
+  second.respond(await second.receive('INVITE'), 200, sdp());
+  await caller.inDialog(await call.final(), 'BYE').final();
+  second.respond(await second.receive('BYE'), 200);
+
+  const declined = await caller.call(first);
+  const invites = [await first.receive('INVITE'), await second.receive('INVITE')];
+  second.respond(invites[1], 180);
+  for (const status of [180, 603]) first.respond(invites[0], status);
+  expect((await declined.final()).status).toBe(603);
+  second.respond(await second.receive('CANCEL'), 200);
+  second.respond(invites[1], 487);
 });
 
 test('all devices ring; the first to answer gets the call and the rest stop', async () => {
@@ -119,14 +127,11 @@ test('a re-INVITE crosses in either direction, also after one was refused', asyn
   callee.respond(await callee.receive('BYE'), 200);
 });
 
-test('a device whose connection has closed, or that was removed, is offline', async () => {
-  const [caller, gone] = await pair({ transport: 'ws' });
-  gone.close();
-  expect((await (await caller.call(gone)).final()).status).toBe(480);
-
-  const removed = await home.registered();
+test('a device that was removed does not ring', async () => {
+  const [caller, removed] = await pair();
+  const kept = await home.registered({ user: removed.user });
   await home.domain.devices.remove((await home.domain.devices.of(removed.user))[0].id);
-  expect((await (await caller.call(removed)).final()).status).toBe(480);
+  await talk(caller, kept);
   expect(removed.rings()).toBe(0);
 });
 

@@ -33,7 +33,8 @@ export interface Request extends Message {
 
 export interface Reply {
   readonly finalResponseSent: boolean;
-  send(status: number, options?: { headers?: Headers | undefined; body?: string }): void;
+  /** `onSent` runs when the engine has sent the response, or has refused to. */
+  send(status: number, options?: { headers?: Headers | undefined; body?: string }, onSent?: () => void): void;
 }
 
 export interface Response extends Message {

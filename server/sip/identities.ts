@@ -15,7 +15,7 @@ import type { Opener } from '../../shared/sealed-id/open.ts';
 import type { Devices } from '../accounts/devices.ts';
 import type { TicketOffice } from '../accounts/tickets.ts';
 import { now } from '../clock.ts';
-import type { ReplayMemory } from '../state/replay.ts';
+import type { DatedReplayMemory } from '../state/dated-replay.ts';
 
 /** Who a From says it is. Anyone can seal any name, so Digest must still prove it. */
 export interface ClaimedSender {
@@ -29,13 +29,13 @@ export class Identities {
   readonly #opener: Opener;
   readonly #tickets: TicketOffice;
   readonly #devices: Devices;
-  readonly #replay: ReplayMemory;
+  readonly #dated: DatedReplayMemory;
 
-  constructor(parts: { opener: Opener; tickets: TicketOffice; devices: Devices; replay: ReplayMemory }) {
+  constructor(parts: { opener: Opener; tickets: TicketOffice; devices: Devices; dated: DatedReplayMemory }) {
     this.#opener = parts.opener;
     this.#tickets = parts.tickets;
     this.#devices = parts.devices;
-    this.#replay = parts.replay;
+    this.#dated = parts.dated;
   }
 
   async sender(userPart: string): Promise<ClaimedSender | undefined> {
@@ -50,24 +50,21 @@ export class Identities {
     return claim && { user: claim.user, ticket: { ...ticket, value: value.toString('base64url') } };
   }
 
-  /**
-   * The user whom a request is for. A sealed target is spent by this, so the sender must be admitted first.
-   * A stranger's request has no nonce or signature to date it, so there the target itself must be younger
-   * than the replay memory; where that is `strict`, every target must.
-   */
+  /** The user whom a request is for. A sealed target is spent by this, so the sender must be admitted first. */
   async spendTarget(
     userPart: string,
     { method, body }: { method: string; body: string },
-    stranger: boolean,
   ): Promise<string | undefined> {
     if (!isSealed(userPart)) return readUser(userPart);
     const envelope = decodeEnvelope(userPart);
     if (!envelope || !body) return undefined;
     const binding = hash('sha256', bindingInput(method, body), 'buffer').subarray(0, BINDING_LENGTH);
     const claim = await this.#open(envelope, binding);
-    const dated = stranger || this.#replay.strict;
-    if (!claim || (dated && claim.expires - LIFETIME < this.#replay.since)) return undefined;
-    return (await this.#replay.spend(`target ${userPart}`, claim.expires)) ? claim.user : undefined;
+    if (!claim) return undefined;
+    const { user, expires } = claim;
+    return (await this.#dated.spend(`target ${userPart}`, { made: expires - LIFETIME, expires }))
+      ? user
+      : undefined;
   }
 
   async #open(

@@ -2,7 +2,7 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { CLAIM_HEADER, createOwner, OWNER_HEADER, SIGNALLING_LOST } from '../../shared/dialog.ts';
 import { federate, startHome } from '../testing/home.ts';
-import { connectPhone, sdp } from '../testing/phone.ts';
+import { connectPhone, decline, sdp } from '../testing/phone.ts';
 import { HEARTBEAT_MS } from './leg.ts';
 
 const WS = { transport: 'ws' };
@@ -113,8 +113,8 @@ test('a registration with a reg-id takes the place of its device’s last', asyn
   const after = await connectPhone(home, before.credentials, WS);
   for (const phone of [before, after]) await phone.register({ headers });
   const call = await (await home.phone()).call(after);
-  after.respond(await after.receive('INVITE'), 486);
-  expect((await call.final()).status).toBe(486);
+  await decline(after);
+  expect((await call.final()).status).toBe(603);
   expect(before.rings()).toBe(0);
   after.close();
 });

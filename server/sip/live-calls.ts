@@ -1,7 +1,7 @@
 /** The calls of one node: who is in them, how they came out, and when the last has ended. */
 import { EventEmitter, once } from 'node:events';
 import { MODES, type Mode } from '../../shared/modes.ts';
-import { now } from '../clock.ts';
+import { monotonic, now } from '../clock.ts';
 import type { Admitted } from './admission.ts';
 import type { Call } from './call.ts';
 import type { Branch } from './router.ts';
@@ -24,6 +24,7 @@ export interface Progress {
   started: number;
   admitted?: Admitted;
   branches?: Branch[];
+  /** On the monotonic clock. */
   connected?: number;
   /** The operator ended it, so a caller who is still waiting needs an answer. */
   cutOff?: true;
@@ -61,7 +62,7 @@ export class LiveCalls {
   settle(call: Call, progress: Progress, status: number): void {
     if (!progress.admitted) return;
     this.totals[progress.admitted.mode][status === ANSWERED ? 'answered' : 'unanswered']++;
-    if (status === ANSWERED) progress.connected = now();
+    if (status === ANSWERED) progress.connected = monotonic();
     else this.#report(call, progress, status);
   }
 
@@ -81,13 +82,14 @@ export class LiveCalls {
     for (const call of this.#calls.keys()) call.end(true);
   }
 
-  /** Ends the calls that one of `devices` made or answered, and those that ring no other device. */
+  /** Ends the calls that one of `devices` made or answered, and stops the ringing of those that ring no other. */
   endThoseOf(devices: Set<string>): void {
     const among = ({ device = '' }: { device?: string } = {}) => devices.has(device);
     for (const [call, progress] of this.#calls) {
-      if (!among(progress.admitted?.caller) && !calleesOf(call, progress)?.every(among)) continue;
-      progress.cutOff = true;
-      call.end();
+      if (among(progress.admitted?.caller) || among(call.answeredBy)) {
+        progress.cutOff = true;
+        call.end();
+      } else if (progress.branches?.every(among)) call.stopDevices();
     }
   }
 
@@ -95,7 +97,7 @@ export class LiveCalls {
     const { admitted, started, connected } = progress;
     if (!this.#onPast || !admitted) return;
     const [callee, another] = new Set(calleesOf(call, progress)?.map(({ user }) => user));
-    const seconds = connected && now() - connected;
+    const seconds = connected && Math.round(monotonic() - connected);
     this.#onPast({ admitted, callee: another ? undefined : callee, started, seconds, status });
   }
 }

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { ed25519 } from '@noble/curves/ed25519.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { HELLO_TAG_HEADER, LOOKUP_TYPE, REPLY_HEADER, ROUTES } from '../../shared/api.ts';
-import { fromBase64url } from '../../shared/bytes.ts';
+import { base64url, fromBase64url } from '../../shared/bytes.ts';
 import { createAccountKeys } from '../../shared/call-keys/account-keys.ts';
 import { verifyCertificate } from '../../shared/call-keys/certificate.ts';
 import { beginLookup } from '../../shared/call-keys/lookup.ts';
@@ -33,8 +33,7 @@ async function userWithKeys(home) {
   return { user, keys };
 }
 
-const begin = ({ name, document }, version = document.lookup) =>
-  beginLookup(name, sealingKeyOf(document, 'ecies', now()), version);
+const begin = ({ name, document }) => beginLookup(name, sealingKeyOf(document, 'ecies', now()));
 
 async function ask(home, user, { sent = undefined, lookup = undefined } = {}) {
   lookup ??= await begin(home);
@@ -88,13 +87,15 @@ test('a reply opens only for its own question, and a target takes no other', asy
   expect((await ask(there, 'julia', { sent: other.lookup.question })).response.status).toBe(480);
 });
 
-test.each([
-  ['never opens, even if the guess is right', undefined, 'rejected'],
-  ['opens in version 1, which earlier clients still ask in', 1, 'fulfilled'],
-])("the reply to a proxy's copy of a question %s", async (_, version, status) => {
-  const lookup = await begin(there, version);
+test("the reply to a proxy's copy of a question never opens, even if the guess is right", async () => {
+  const lookup = await begin(there);
   const [own, guessed] = [await ask(there, 'julia', { lookup }), await ask(there, 'julia', { lookup })];
-  expect(await Promise.allSettled([lookup.open(guessed.reply, own.target)])).toMatchObject([{ status }]);
+  await expect(lookup.open(guessed.reply, own.target)).rejects.toThrow('bad_lookup');
+});
+
+test('a question in version 1, whose reply was bound to no target, is refused', async () => {
+  const question = base64url(fromBase64url((await begin(there)).question).with(0, 1));
+  expect((await ask(there, 'julia', { lookup: { question } })).response.status).toBe(480);
 });
 
 test('a malformed question is refused, and so is any other MESSAGE', async () => {

@@ -1,6 +1,7 @@
 /** A MESSAGE that asks for a user's certificate. The user's home answers it; no device hears of it. */
 import { LOOKUP_TYPE, REPLY_HEADER } from '../../shared/api.ts';
 import { CallKeyError } from '../../shared/call-keys/errors.ts';
+import { CLOCKS_DIFFER, saysClocksDiffer } from '../federation/clocks.ts';
 import type { Admitted } from './admission.ts';
 import type { Context } from './context.ts';
 import type { Engine, Request, Response } from './engine.ts';
@@ -25,7 +26,7 @@ export async function lookUp(
 ): Promise<string | Refusal> {
   if (!OPAQUE.test(request.body)) return UNAVAILABLE;
   if (admitted.to.domain !== context.config.domain) return forward(engine, context, request, admitted);
-  const user = await identities.spendTarget(admitted.to.user, request, admitted.provenance === 'unverified');
+  const user = await identities.spendTarget(admitted.to.user, request);
   if (!user) return UNAVAILABLE;
   try {
     return await context.replyToLookup(request.body, await context.certify(user), admitted.to.user);
@@ -54,5 +55,6 @@ async function forward(engine: Engine, context: Context, request: Request, admit
   const reply = response?.headers[REPLY_HEADER.toLowerCase()] ?? '';
   if (response?.status === 200 && OPAQUE.test(reply)) return reply;
   if (saysBusy(response)) return DOMAIN_BUSY;
+  if (saysClocksDiffer(response)) return CLOCKS_DIFFER;
   return response?.status === UNAVAILABLE.status ? UNAVAILABLE : DOMAIN_UNREACHABLE;
 }

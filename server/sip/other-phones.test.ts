@@ -1,7 +1,7 @@
 /** What RFC 3261 lets a phone do, and Sotto's own client never does. */
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { startHome } from '../testing/home.ts';
-import { connect, connectPhone, sdp, talk } from '../testing/phone.ts';
+import { connect, connectPhone, decline, sdp, talk } from '../testing/phone.ts';
 
 let home;
 beforeAll(async () => {
@@ -56,16 +56,14 @@ test('a re-INVITE that the other party puts off is to be tried again', async () 
   await hangUp(caller, callee, answer);
 });
 
-test("an unknown 6xx counts as 600, and stops the user's other devices", async () => {
+test("a status that the library does not know is one device's refusal", async () => {
   const [caller, first] = await pair();
   const second = await home.registered({ user: first.user });
   const call = await caller.call(first);
-  const ringing = await second.receive('INVITE');
-  second.respond(ringing, 180);
   first.respond(await first.receive('INVITE'), 607);
-  expect((await call.final()).status).toBe(600);
-  second.respond(await second.receive('CANCEL'), 200);
-  second.respond(ringing, 487);
+  await first.receive('ACK');
+  second.respond(await second.receive('INVITE'), 200, sdp());
+  await hangUp(caller, second, await call.final());
 });
 
 test('a REGISTER may withdraw one Contact and add another', async () => {
@@ -87,8 +85,9 @@ test('the same Contact from a new port takes the place of the old one, and anoth
   await other.register({ headers: { Contact: contact('other') } });
   for (const phone of [before, after]) await phone.register();
   const call = await (await home.phone()).call(after);
-  for (const phone of [after, other]) phone.respond(await phone.receive('INVITE'), 486);
-  expect((await call.final()).status).toBe(486);
+  other.respond(await other.receive('INVITE'), 486);
+  await decline(after);
+  expect((await call.final()).status).toBe(603);
   expect(before.rings()).toBe(0);
   for (const phone of [after, other]) phone.close();
 });

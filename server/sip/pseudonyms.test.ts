@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { MODES, SEALS } from '../../shared/modes.ts';
+import { LIFETIME } from '../../shared/sealed-id/format.ts';
 import { seal } from '../../shared/sealed-id/seal.ts';
 import { now } from '../clock.ts';
 import { federate, startHome } from '../testing/home.ts';
-import { sdp, sealFor, talk, targetFor } from '../testing/phone.ts';
+import { decline, sdp, sealFor, talk, targetFor } from '../testing/phone.ts';
 
 const homes = {};
 beforeAll(async () => {
@@ -64,7 +65,6 @@ describe.each([
           body,
           target: await targetFor({ ...callee, home: { ...callee.home, name: 'x.test' } }, body, { suite }),
         },
-        { body, target: await targetFor({ ...callee, user: 'nobody' }, body, { suite }) },
       ]) {
         expect(await outcome(caller.call(callee, attempt))).toBe(480);
       }
@@ -82,8 +82,8 @@ describe.each([
     const options = { body, target: await targetFor(callee, body, { suite: 'rsa' }) };
     const requests = [await caller.prepareCall(callee, options), await caller.prepareCall(callee, options)];
     const calls = requests.map(caller.send);
-    callee.respond(await callee.receive('INVITE'), 486);
-    expect((await Promise.all(calls.map(outcome))).sort()).toEqual([480, 486]);
+    await decline(callee);
+    expect((await Promise.all(calls.map(outcome))).sort()).toEqual([480, 603]);
   });
 });
 
@@ -110,9 +110,7 @@ describe('a request that is not from a device', () => {
   test('rings as unverified from an ordinary SIP domain', async () => {
     const callee = await homes.other.registered();
     const call = await inject('Desk@pbx.test', `sip:${callee.user}@miniluv.test`, sdp());
-    const invite = await callee.receive('INVITE');
-    expect(invite.get('Sotto-Provenance')).toBe('unverified');
-    callee.respond(invite, 603);
+    expect((await decline(callee)).get('Sotto-Provenance')).toBe('unverified');
     expect(await outcome(call)).toBe(603);
   });
 
@@ -128,21 +126,26 @@ describe('a request that is not from a device', () => {
     expect(await outcome(inject('x@pbx.test', 'sip:y@minitrue.test', sdp()))).toBe(403);
     expect(callee.rings()).toBe(0);
   });
+});
 
-  test('cannot use a target that a restart has made the server forget', async () => {
-    const body = sdp();
-    const { user } = await homes.other.addUser();
-    const target = await targetFor({ home: homes.other, user }, body);
-    await vi.waitUntil(
-      (
-        (sealedAt) => () =>
-          now() > sealedAt
-      )(now()),
-      2000,
-    );
-    await homes.other.restart();
-    const callee = await homes.other.registered({ user });
-    expect(await outcome(inject('x@pbx.test', `sip:${target}@miniluv.test`, body))).toBe(480);
-    expect(callee.rings()).toBe(0);
-  });
+test.each([
+  ['just now', 0],
+  ['by a clock that is fast', 200],
+])('a used target that was sealed %s does not work after a restart', async (_, ahead) => {
+  const home = homes.other;
+  const [body, sealed] = [sdp(), now()];
+  const { user } = await home.addUser();
+  const options = {
+    body,
+    target: await targetFor({ home, user }, body, { expires: sealed + LIFETIME + ahead }),
+  };
+  const pair = async () => [await home.phone({ mode: 'privasip2-ecies' }), await home.registered({ user })];
+  await talk(...(await pair()), options);
+  await vi.waitUntil(() => now() > sealed, 2000);
+  await home.restart();
+
+  const [caller, callee] = await pair();
+  expect(await outcome(caller.call(callee, options))).toBe(480);
+  expect(callee.rings()).toBe(0);
+  await talk(caller, callee);
 });

@@ -14,7 +14,7 @@ export class Refusal {
 
 /** A bad pseudonym, an unknown user and a wrong password alike. */
 export const FORBIDDEN = new Refusal(403);
-/** A bad, expired, replayed or unknown target, and a user who is offline, alike. */
+/** A bad, expired and replayed target alike. */
 export const UNAVAILABLE = new Refusal(480);
 export const BAD_ADDRESS = new Refusal(404);
 export const DOMAIN_UNREACHABLE = new Refusal(502);

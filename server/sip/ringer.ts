@@ -17,6 +17,8 @@ export interface Ringer {
   outcome: Promise<Dialog | Refusal | undefined>;
   /** `answered` if someone else took the call. */
   cancel(answered?: boolean): void;
+  /** Only where it can be done without the caller noticing. */
+  stopDevices?(): void;
 }
 
 /** Sends an offer down every branch, and carries out what the `Fork` decides. */
@@ -26,7 +28,9 @@ export function ring(
   { offer, seconds, onRinging }: { offer: string; seconds: number; onRinging(): void },
 ): Ringer {
   const fork = new Fork(branches.length);
-  const legs = branches.map((): { sent?: SentRequest; cancelled?: true; dialog?: Dialog } => ({}));
+  const legs = branches.map(
+    (): { sent?: SentRequest; rang?: boolean; cancelled?: true; dialog?: Dialog } => ({}),
+  );
   const timer = setTimeout(timeOut, seconds * 1000);
   const over = new AbortController();
   let answeredElsewhere = false;
@@ -48,7 +52,11 @@ export function ring(
 
   function cancel(sent: SentRequest | undefined): void {
     const answered = answeredElsewhere || legs.some(({ dialog }) => dialog);
-    sent?.cancel({ headers: answered ? { ...ANSWERED_ELSEWHERE } : {} });
+    try {
+      sent?.cancel({ headers: answered ? { ...ANSWERED_ELSEWHERE } : {} });
+    } catch {
+      // drachtio-srf throws when it has lost the engine. The engine then ends the INVITE by itself.
+    }
   }
 
   function perform(actions: ForkAction[]): void {
@@ -87,6 +95,7 @@ export function ring(
           if (leg.cancelled) cancel(sent);
         },
         cbProvisional(response) {
+          leg.rang = true;
           branch.heard?.(response);
           branch.onRinging?.();
           perform(fork.ringing());
@@ -95,10 +104,10 @@ export function ring(
       (error, dialog) => {
         leg.dialog = dialog;
         const response = error ? error.res : dialog.res;
-        if (response) branch.heard?.(response, fork.rang);
-        if (error) {
-          return perform(fork.failed(index, failed(recognised(error.status ?? 503), fork.rang, response)));
-        }
+        const { rang = false } = leg;
+        if (response) branch.heard?.(response, rang);
+        if (error)
+          return perform(fork.failed(index, failed(recognised(error.status ?? 503), rang, response)));
         branchOf.set(dialog, branch);
         perform(fork.answered(index));
       },

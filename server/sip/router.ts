@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { HELLO_TAG_HEADER, MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
 import { isSealed } from '../../shared/sealed-id/format.ts';
 import type { Device } from '../accounts/devices.ts';
+import { CLOCKS_DIFFER, saysClocksDiffer } from '../federation/clocks.ts';
 import { consentOf } from '../federation/ordinary.ts';
 import { ORIGIN_HEADER, signOrigin } from '../federation/origin.ts';
 import { type Heard, isSilence } from '../federation/outages.ts';
@@ -9,12 +10,14 @@ import { withSleepers } from '../push/sleepers.ts';
 import type { Admitted } from './admission.ts';
 import type { Context } from './context.ts';
 import type { Headers, Request, Response } from './engine.ts';
-import type { Identities } from './identities.ts';
 import { type Party, uriOf } from './party.ts';
-import { DOMAIN_BUSY, DOMAIN_UNREACHABLE, Refusal, saysBusy, UNAVAILABLE } from './refusal.ts';
+import { DOMAIN_BUSY, DOMAIN_UNREACHABLE, type Refusal, saysBusy, UNAVAILABLE } from './refusal.ts';
 import { ABSENT, CHOSEN, GONE } from './statuses.ts';
 
-/** One request to send on. */
+/**
+ * One request to send on. It is built from nothing, so no address, and no header of the sender's but the hello's
+ * tag, reaches the other side.
+ */
 export interface Branch {
   uri: string;
   nextHop: string;
@@ -29,32 +32,6 @@ export interface Branch {
   heard?(response: Heard, rang?: boolean): void;
   /** Called with a failure; gives the status that the caller may see in its place. */
   failed(status: number, rang: boolean, response?: Response): number;
-}
-
-/**
- * Finds where an admitted request goes. Each branch is built from nothing, so no address, and no header of the
- * sender's but the hello's tag, reaches the other side.
- */
-export async function route(
-  context: Context,
-  identities: Identities,
-  request: Request,
-  admitted: Admitted,
-): Promise<Branch[] | Refusal> {
-  if (admitted.to.domain === context.config.domain) return toDevices(context, identities, request, admitted);
-  const branch = await toDomain(context, request, admitted);
-  return branch instanceof Refusal ? branch : [branch];
-}
-
-async function toDevices(
-  context: Context,
-  identities: Identities,
-  request: Request,
-  admitted: Admitted,
-): Promise<Branch[] | Refusal> {
-  const user = await identities.spendTarget(admitted.to.user, request, admitted.provenance === 'unverified');
-  const branches = user ? await toUser(context, request, admitted, user) : [];
-  return branches.length === 0 ? UNAVAILABLE : branches;
 }
 
 /** A branch for each of a user's registrations, and for each browser that a push can wake. */
@@ -111,13 +88,15 @@ export async function toDomain(
   );
   const failed: Branch['failed'] = (status, rang, response) => {
     if (saysBusy(response)) return DOMAIN_BUSY.status;
+    if (saysClocksDiffer(response)) return CLOCKS_DIFFER.status;
     if (CHOSEN.has(status) || (status === 408 && rang)) return status;
     return ABSENT.has(status) ? UNAVAILABLE.status : DOMAIN_UNREACHABLE.status;
   };
-  const heard = (response: Heard, rang = false) =>
-    isSilence(response, rang)
-      ? void directory.outages.failed(to.domain, 'sip', response.status)
-      : directory.outages.answered(to.domain);
+  const heard = (response: Heard, rang = false) => {
+    directory.outages.clocks.heard(to.domain, response);
+    if (isSilence(response, rang)) void directory.outages.failed(to.domain, 'sip', response.status);
+    else directory.outages.answered(to.domain);
+  };
   const headers = { ...newDialog(request, from, to), [ORIGIN_HEADER]: origin };
   return { uri, nextHop, headers, failed, heard };
 }

@@ -1,7 +1,8 @@
 /** What the statuses that come back from a party mean here. */
 
+export const DECLINE = 603;
 /** Answers that a person or their phone chose: busy, declined, or an offer that it cannot use. */
-export const CHOSEN = new Set([486, 488, 493, 600, 603, 606]);
+export const CHOSEN = new Set([486, 488, 600, DECLINE, 606]);
 /** Another domain's word that there is nobody to ring. */
 export const ABSENT = new Set([404, 480, 604]);
 /** RFC 3261 section 12.2.1.2: these answers to a request mean that its dialog is gone. */

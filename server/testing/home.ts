@@ -106,6 +106,18 @@ async function serve(folder, ports, common) {
         headers: as ? { authorization: `Basic ${btoa(`${as.username}:${as.password}`)}` } : {},
       }),
 
+    /** Gives the final status of the call that `dial` places, and lets it ring for only a moment. */
+    async ringBriefly(dial) {
+      const { calls } = domain.config;
+      const usual = calls.ring_seconds;
+      calls.ring_seconds = 0.3;
+      try {
+        return (await (await dial()).final()).status;
+      } finally {
+        calls.ring_seconds = usual;
+      }
+    },
+
     idle: () =>
       vi.waitFor(
         () => expect({ dialogs: 0, ...service.stats() }).toMatchObject({ calls: 0, dialogs: 0 }),

@@ -174,6 +174,13 @@ export async function connect(caller, callee, options = {}) {
   return { call, invite, answer };
 }
 
+/** Rings for the next INVITE, and then declines it as a person would. Gives the INVITE. */
+export async function decline(callee) {
+  const invite = await callee.receive('INVITE');
+  for (const status of [180, 603]) callee.respond(invite, status);
+  return invite;
+}
+
 /** Places a call, answers it and hangs up. */
 export async function talk(caller, callee, options = {}) {
   const messages = await connect(caller, callee, options);

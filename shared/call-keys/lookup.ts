@@ -11,7 +11,7 @@ import { decrypt, encrypt, importAesKey } from './cipher.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
 import { KEY_LENGTH, split } from './layout.ts';
 
-/** The highest that this release asks in and answers. A domain's document names its own. */
+/** The only one that is asked in and answered. A domain's document names it. */
 export const LOOKUP_VERSION = 2;
 
 const KEY_ID_LENGTH = 2;
@@ -21,11 +21,10 @@ const REPLY_KEY_LENGTH = 16;
 const infoOf = (domain: string) => utf8(`sotto lookup v1\0${domain}`);
 
 /**
- * Anyone can send a captured question again, to a guess of the callee, and hand the caller that reply. In
- * version 1 the call then goes on just if the guess was right. From version 2, it never does.
+ * Anyone can send a captured question again, to a guess of the callee, and hand the caller that reply. If the call
+ * then went on, the guess would be proved right. So a reply opens only for the target that it was asked under.
  */
-const boundTo = (target: string, version: number) =>
-  utf8(version === 1 ? '' : `target\0${isSealed(target) ? target : ''}`);
+const boundTo = (target: string) => utf8(`target\0${isSealed(target) ? target : ''}`);
 
 export interface Lookup {
   /** The body of the MESSAGE. It names nobody: the request's target does. */
@@ -34,15 +33,14 @@ export interface Lookup {
   open(reply: string, target: string): Promise<Bytes>;
 }
 
-/** `key` is the domain's `ecies` key. `offered` comes from its signed document, so no proxy can lower it. */
-export async function beginLookup(domain: string, key: PublicKey, offered = 1): Promise<Lookup> {
-  const version = Math.min(offered, LOOKUP_VERSION);
+/** `key` is the domain's `ecies` key. */
+export async function beginLookup(domain: string, key: PublicKey): Promise<Lookup> {
   const publicKey = await hpke.DeserializePublicKey(fromBase64url(key.publicKey));
   const sent = await hpke.SendExport(publicKey, REPLY, REPLY_KEY_LENGTH, { info: infoOf(domain) });
   const replyKey = await importAesKey(sent.exportedSecret as Bytes);
   return {
-    question: base64url(concat(Uint8Array.of(version, key.id >> 8, key.id), sent.encapsulatedSecret)),
-    open: (reply, target) => orRefuse('bad_lookup', () => decrypt(replyKey, reply, boundTo(target, version))),
+    question: base64url(concat(Uint8Array.of(LOOKUP_VERSION, key.id >> 8, key.id), sent.encapsulatedSecret)),
+    open: (reply, target) => orRefuse('bad_lookup', () => decrypt(replyKey, reply, boundTo(target))),
   };
 }
 
@@ -59,10 +57,10 @@ export async function createReplier(domain: string, keys: KeyPair[]): Promise<Re
   }
   return (question, certificate, target) =>
     orRefuse('bad_lookup', async () => {
-      const [[version = 0], id, enc] = split(fromBase64url(question), 1, KEY_ID_LENGTH, KEY_LENGTH);
+      const [[version], id, enc] = split(fromBase64url(question), 1, KEY_ID_LENGTH, KEY_LENGTH);
       const pair = pairs.get(viewOf(id).getUint16(0));
-      if (!pair || version < 1 || version > LOOKUP_VERSION) throw new CallKeyError('bad_lookup');
+      if (!pair || version !== LOOKUP_VERSION) throw new CallKeyError('bad_lookup');
       const secret = await hpke.ReceiveExport(pair, enc, REPLY, REPLY_KEY_LENGTH, { info: infoOf(domain) });
-      return encrypt(await importAesKey(secret as Bytes), certificate, boundTo(target, version));
+      return encrypt(await importAesKey(secret as Bytes), certificate, boundTo(target));
     });
 }

@@ -97,11 +97,14 @@ test('the fullest line fits its limits', async () => {
   expect(full.members[0].grant).toHaveLength(LINK_LIMITS.grantLength);
 });
 
-test("a notice has one length for links and lines, and opens only with the device's secret", async () => {
+test("a notice has one length for links and lines, and opens only with the device's secret and its own offer", async () => {
   const secret = 'cd'.repeat(32);
   const notices = [null, line.id].map((id) => ({ alias, line: id }));
-  const [own, shared] = await Promise.all(notices.map((notice) => sealNotice(notice, secret)));
-  expect([await openNotice(own, secret), await openNotice(shared, secret)]).toEqual(notices);
+  const [own, shared] = await Promise.all(notices.map((notice) => sealNotice(notice, secret, 'offer')));
+  expect([await openNotice(own, secret, 'offer'), await openNotice(shared, secret, 'offer')]).toEqual(
+    notices,
+  );
   expect(own).toHaveLength(shared.length);
-  await expect(openNotice(own, 'ef'.repeat(32))).rejects.toThrow('bad_notice');
+  await expect(openNotice(own, 'ef'.repeat(32), 'offer')).rejects.toThrow('bad_notice');
+  await expect(openNotice(own, secret, 'another offer')).rejects.toThrow('bad_notice');
 });

@@ -3,9 +3,10 @@
  * must not read it. The key comes from the device's Digest secret, which only it and its home have.
  */
 import { hex } from '@scure/base';
+import { concat, utf8 } from '../bytes.ts';
 import { lock, reading, unlock } from './box.ts';
 
-const PURPOSE = 'sotto link notice v1';
+const PURPOSE = 'sotto link notice v2';
 /** An alias, a space and a line's id. */
 const NOTICE_BYTES = 65;
 
@@ -14,14 +15,14 @@ export interface LinkNotice {
   line: string | null;
 }
 
-/** `secret` is H(A1) for SHA-256, in hexadecimal. */
-export const sealNotice = ({ alias, line }: LinkNotice, secret: string): Promise<string> =>
-  lock(PURPOSE, new Uint8Array(hex.decode(secret)), `${alias} ${line ?? ''}`, NOTICE_BYTES);
+/** `secret` is H(A1) for SHA-256, in hexadecimal. The notice opens only with the same `offer`, so for one call. */
+export const sealNotice = ({ alias, line }: LinkNotice, secret: string, offer: string): Promise<string> =>
+  lock(PURPOSE, keyOf(secret, offer), `${alias} ${line ?? ''}`, NOTICE_BYTES);
 
-export const openNotice = (box: string, secret: string): Promise<LinkNotice> =>
+export const openNotice = (box: string, secret: string, offer: string): Promise<LinkNotice> =>
   reading('bad_notice', async () => {
-    const [alias = '', line = null] = (await unlock(PURPOSE, new Uint8Array(hex.decode(secret)), box)).split(
-      ' ',
-    );
+    const [alias = '', line = null] = (await unlock(PURPOSE, keyOf(secret, offer), box)).split(' ');
     return { alias, line };
   });
+
+const keyOf = (secret: string, offer: string) => concat(hex.decode(secret), utf8(offer));

@@ -60,7 +60,7 @@ const helloPlaintext = await hpke.Open(juliasKey, ...unpack(hello.sent.text, 32,
 
 const opener = await createWebCryptoOpener(ids.domain, ids.keyPairs);
 const sealedId = (suite) => ids.sealWith(suite, { user: 'winston', expires: ids.now + 1 });
-const [lookup, reply] = [await beginLookup('d', ids.keys.ecies, 2), await createReplier('d', ids.keyPairs)];
+const [lookup, reply] = [await beginLookup('d', ids.keys.ecies), await createReplier('d', ids.keyPairs)];
 const vaultKey = await importAesKey(SECRET);
 const line = await foundLine({ user: 'winston', keys: winston.keys }, { name: 'Desk', greeting: 'Hello' });
 const lineKey = await signingKeyOf(keysOf(line)[0]);
@@ -230,8 +230,8 @@ export const sealed = {
     },
   },
   'link notice': onItsWay(
-    await sealNotice({ alias: 'a', line: 'b' }, 'ab'),
-    (text) => openNotice(text, 'ab'),
+    await sealNotice({ alias: 'a', line: 'b' }, 'ab', 'offer'),
+    (text) => openNotice(text, 'ab', 'offer'),
     50,
     LinkError,
   ),

@@ -3,7 +3,6 @@ import type { Bytes } from '../../shared/bytes.ts';
 import { type SentHello, sealGuestHello } from '../../shared/call-keys/hello.ts';
 import { GUEST_DOMAIN, QUEUE_HEADER } from '../../shared/links/api.ts';
 import type { Link } from '../../shared/links/link.ts';
-import { Failure } from '../failure.ts';
 import type { Parts } from '../phone/call.ts';
 import { type Addressed, OutgoingCall } from '../phone/outgoing-call.ts';
 import { fetchCard, fetchPass } from './home.ts';
@@ -38,9 +37,5 @@ export class GuestCall extends OutgoingCall {
   protected override progress(response: Core.IncomingResponseMessage): void {
     this.ahead = response.statusCode === QUEUED ? Number(response.getHeader(QUEUE_HEADER)) || 0 : undefined;
     super.progress(response);
-  }
-
-  protected override async whyUnopened(): Promise<Failure> {
-    return new Failure('link_unknown');
   }
 }

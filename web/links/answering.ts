@@ -1,7 +1,7 @@
 /** Which link a guest's call came by, and the keys that may open it. */
 import type { DeviceCredentials } from '../../shared/api.ts';
 import type { AccountKeys } from '../../shared/call-keys/account-keys.ts';
-import { CallKeyError, orRefuse } from '../../shared/call-keys/errors.ts';
+import { CallKeyError } from '../../shared/call-keys/errors.ts';
 import type { VaultContents } from '../../shared/call-keys/vault.ts';
 import { digestSecret } from '../../shared/digest.ts';
 import { keysOf, openLine } from '../../shared/links/line.ts';
@@ -11,12 +11,14 @@ import { hash } from '../phone/sip/digest.ts';
 import type { LinkApi } from './api.ts';
 import { joinedLines, ownLinks } from './sections.ts';
 
-export function readNotice(
-  header: string,
+/** A notice that does not open counts as none. A guest's hello then does not open either. */
+export async function readNotice(
+  header: string | undefined,
   { username, realm, password }: DeviceCredentials,
-): Promise<LinkNotice> {
-  const secret = digestSecret(hash, username, realm, password);
-  return orRefuse('bad_hello', () => openNotice(header, secret));
+  offer: string,
+): Promise<LinkNotice | undefined> {
+  if (!header) return undefined;
+  return openNotice(header, digestSecret(hash, username, realm, password), offer).catch(() => undefined);
 }
 
 /** Throws for a link that is not in the vault, or in the roster of a line that the person has joined. */

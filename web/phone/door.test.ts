@@ -39,26 +39,23 @@ test('a blocked call is never heard, and keeps nobody else from being heard', as
   expect(unheard).toEqual([['obrien', 'ended', 'blocked']]);
 });
 
-test('further calls do not show whether the first is heard, on an idle phone or in a call', () => {
-  for (const inCall of [false, true]) {
-    const [open, shut] = [[], ['obrien']].map((blocked) => {
-      const { door, ring } = phone(blocked);
-      if (inCall) ring('julia').become('connected');
-      return Array.from({ length: 64 }, () => ring('obrien') && [door.isBusy, door.isFree]);
-    });
-    expect(shut).toEqual(open);
-    expect(open.findIndex(([busy]) => busy)).toBe(63);
-  }
-});
-
-test('a call that came while another rang is heard when there is room, and two calls make the phone busy', () => {
-  const { door, ring, heard } = phone();
+test('a call that came while another rang is heard when there is room, and a third waits unheard', async () => {
+  const { ring, heard, unheard } = phone();
   const [julia, syme] = [ring('julia'), ring('syme')];
   expect(heard()).toEqual(['julia']);
   julia.become('connecting');
-  expect([heard(), door.isBusy]).toEqual([['julia'], true]);
+  expect(heard()).toEqual(['julia']);
   julia.become('connected');
-  expect([heard(), door.isBusy]).toEqual([['julia', 'syme'], false]);
+  expect(heard()).toEqual(['julia', 'syme']);
   syme.become('connected');
-  expect(door.isBusy).toBe(true);
+  ring('parsons').become('ended');
+  await Promise.resolve();
+  expect(unheard).toEqual([['parsons', 'ended', undefined]]);
+});
+
+test('no number of blocked calls keeps another from being heard', () => {
+  const { ring, heard } = phone(['obrien']);
+  for (let n = 0; n < 200; n++) ring('obrien');
+  ring('julia');
+  expect(heard()).toEqual(['julia']);
 });

@@ -1,12 +1,9 @@
 import type { Call } from './call.ts';
-import { type CallState, isUp } from './call-state.ts';
+import type { CallState } from './call-state.ts';
 import type { Calls } from './calls.ts';
 
 /** A blocked call leaves no trace. One that is only kept quiet becomes a missed call. */
 export type Silence = 'blocked' | 'quiet';
-
-/** Of calls that ring at once, heard or not. */
-const MAX_RINGING = 64;
 
 const rings = ({ direction, phase }: CallState): boolean => direction === 'incoming' && phase === 'ringing';
 
@@ -16,29 +13,18 @@ const rings = ({ direction, phase }: CallState): boolean => direction === 'incom
  */
 export class Door {
   silenceOf: (call: CallState) => Silence | undefined = () => undefined;
-  /** For a call that was never heard. Without a silence, another call was ringing. */
+  /** For a call that was never heard. Without a silence, there was no room for it. */
   onEnded: (call: Call, silence: Silence | undefined) => void = () => {};
-  readonly #calls: Pick<Calls, 'live' | 'isIdle' | 'hasRoom' | 'add'>;
+  readonly #calls: Pick<Calls, 'live' | 'canRing' | 'add'>;
   readonly #outside = new Map<Call, Silence | undefined>();
 
-  constructor(calls: Pick<Calls, 'live' | 'isIdle' | 'hasRoom' | 'add'>) {
+  constructor(calls: Pick<Calls, 'live' | 'canRing' | 'add'>) {
     this.#calls = calls;
   }
 
   /** The calls that ring unheard. */
   get outside(): Call[] {
     return [...this.#outside.keys()];
-  }
-
-  /**
-   * Only calls that the person placed or took make the phone busy. If one that rings did, a second call
-   * would show whether the first was being heard.
-   */
-  get isBusy(): boolean {
-    const states = this.#calls.live.map(({ state }) => state);
-    const taken = states.filter((state) => !rings(state));
-    const ringing = states.length - taken.length + this.#outside.size;
-    return taken.length > 1 || !taken.every(isUp) || ringing >= MAX_RINGING;
   }
 
   /** The person is in no call, though some may ring. */
@@ -61,7 +47,7 @@ export class Door {
     for (const call of this.#outside.keys()) {
       const silence = this.silenceOf(call.state);
       this.#outside.set(call, silence);
-      if (silence || !(this.#calls.isIdle || this.#calls.hasRoom)) continue;
+      if (silence || !this.#calls.canRing) continue;
       this.#outside.delete(call);
       this.#calls.add(call);
     }

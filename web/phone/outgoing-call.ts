@@ -1,6 +1,6 @@
 import { type Core, Inviter, SessionState } from 'sip.js';
 import type { Address } from '../../shared/address.ts';
-import { type DeviceCredentials, HELLO_TAG_HEADER, ORDINARY_HEADER, type Service } from '../../shared/api.ts';
+import { type DeviceCredentials, HELLO_TAG_HEADER, ORDINARY_HEADER } from '../../shared/api.ts';
 import type { Bytes } from '../../shared/bytes.ts';
 import { type SentHello, sealHello } from '../../shared/call-keys/hello.ts';
 import { ContactKeyChanged, Failure } from '../failure.ts';
@@ -15,7 +15,7 @@ import { uriOf } from './sip/connection.ts';
 import { bindMedia } from './sip/description-handler.ts';
 import { type Attempt, sendAuthenticated } from './sip/digest.ts';
 import { randomToken } from './sip/random.ts';
-import { causeOf, UNDECIPHERABLE } from './sip/status.ts';
+import { causeOf } from './sip/status.ts';
 
 /** Who an INVITE says it is from and to, and what proves the first. */
 export interface Addressed {
@@ -25,8 +25,6 @@ export interface Addressed {
 
 /** The protected methods are the steps in which a guest's call differs. */
 export class OutgoingCall extends Call {
-  /** The description, and when it left by `performance.now`. */
-  offer: { sdp: string; at: number } | undefined;
   readonly #target: Address;
   #hello: SentHello | undefined;
 
@@ -39,13 +37,13 @@ export class OutgoingCall extends Call {
   /** Never rejects: whatever goes wrong ends the call with its reason. */
   async place(): Promise<void> {
     try {
+      await this.#tellOfRecords();
       const seal = async (fingerprint: Bytes) => {
         this.#hello = await this.greet(fingerprint);
         return this.#hello;
       };
       const media = await this.openMedia(this.state.endToEnd ? { seal } : undefined);
       const { statusCode = 0 } = await this.#offer(media);
-      if (statusCode === UNDECIPHERABLE && this.state.endToEnd) throw await this.whyUnopened();
       if (statusCode >= 300) return this.end(causeOf(statusCode));
       if (this.session?.state !== SessionState.Established) throw new Failure('incompatible');
       this.follow(this.session);
@@ -63,8 +61,11 @@ export class OutgoingCall extends Call {
       home.certificate(),
       home.service(),
     ]);
+    this.ended.throwIfAborted();
+    // For a pinned contact too: a phone that cannot open the hello says nothing, so only this shows a new key.
+    this.holder = await lookUp(this.parts, this.#target, preferences.mode, service);
     const contact = contactOf(vault, this.#target);
-    this.holder = contact ? { address: this.#target, keys: contact.keys } : await this.#lookUp(service);
+    if (hasChanged(contact, this.holder)) throw new ContactKeyChanged(this.holder);
     const chosen = preferences.showName && (!preferences.onlyToVerified || contact?.verified === true);
     // A name that is in the clear anyway goes with its proof.
     const shown = chosen || usableMode(preferences.mode, service.modes) === 'plain';
@@ -85,21 +86,24 @@ export class OutgoingCall extends Call {
     this.dispatch({ type: 'ringing' });
   }
 
-  protected async whyUnopened(): Promise<Failure> {
-    const current = await this.#lookUp(await this.parts.home.service());
-    const contact = contactOf(await this.parts.keyring.read(), this.#target);
-    return hasChanged(contact, current) ? new ContactKeyChanged(current) : new Failure('tampered');
-  }
-
-  #lookUp(service: Service) {
+  /** Before anything is sent that could be recorded. Records that the screen did not mention need the person's consent. */
+  async #tellOfRecords(): Promise<void> {
+    const { home, documents, ordinary } = this.parts;
+    const [{ domain }, { realm }] = [this.#target, home.credentials];
+    const { now, recordDays: atHome } = await home.service();
+    const atPeer =
+      domain === realm || ordinary ? undefined : (await documents.checked(domain, now)).recordDays;
     this.ended.throwIfAborted();
-    return lookUp(this.parts, this.#target, this.parts.preferences.mode, service);
+    this.dispatch({ type: 'records', home: atHome, peer: atPeer });
+    if (atHome && atHome !== this.parts.recordDays) {
+      await this.ask({ about: 'records', at: 'home', records: { domain: realm, days: atHome } });
+    }
+    if (atPeer) await this.ask({ about: 'records', at: 'peer', records: { domain, days: atPeer } });
   }
 
   async #offer(media: Media): Promise<Core.IncomingResponseMessage> {
     const sdp = await media.describe();
     const { names, credentials } = await this.address(sdp);
-    this.offer = { sdp, at: performance.now() };
     this.dispatch({ type: 'sealed', mode: names.mode });
     const tag = this.#hello ? [`${HELLO_TAG_HEADER}: ${await this.#hello.tagFor(names.to.user)}`] : [];
     if (this.parts.ordinary) tag.push(`${ORDINARY_HEADER}: 1`);

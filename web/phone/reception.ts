@@ -1,39 +1,57 @@
 import { type Invitation, SessionState } from 'sip.js';
-import { CallKeyError } from '../../shared/call-keys/errors.ts';
+import { LINK_HEADER } from '../../shared/links/api.ts';
+import { Failure } from '../failure.ts';
+import { readNotice } from '../links/answering.ts';
 import type { Parts } from './call.ts';
-import type { Calls } from './calls.ts';
-import { settleCrossing } from './crossing.ts';
+import type { CallerLookups } from './caller-lookups.ts';
 import type { Door } from './door.ts';
 import { IncomingCall, readInvite } from './incoming-call.ts';
-import { screen } from './keys/screening.ts';
+import { screen, screenGuest } from './keys/screening.ts';
 import { isAnswerable } from './media/sdp.ts';
-import { OutgoingCall } from './outgoing-call.ts';
 import { keepSeat } from './seat.ts';
-import { BUSY_HERE, NOT_ACCEPTABLE_HERE, TEMPORARILY_UNAVAILABLE, UNDECIPHERABLE } from './sip/status.ts';
+import { BUSY_HERE, TEMPORARILY_UNAVAILABLE } from './sip/status.ts';
 
-/** Refuses an INVITE, or brings it to the door as a call. */
-export async function receive(invitation: Invitation, parts: Parts, calls: Calls, door: Door): Promise<void> {
+/**
+ * Brings an INVITE to the door as a call. The phone says 180 before it knows who calls, and then nothing until the
+ * person acts, even if the hello does not open. Only a shared line is told the truth, so that it can ring someone else.
+ */
+export async function receive(
+  invitation: Invitation,
+  parts: Parts,
+  door: Door,
+  lookups: CallerLookups,
+): Promise<void> {
   const { request } = invitation;
-  const refuse = (statusCode: number) => void invitation.reject({ statusCode });
-  const { closed } = parts.connection;
+  const { home, keyring, connection } = parts;
+  const { closed } = connection;
+  // At each step the caller may have given up.
   const isOver = () => invitation.state !== SessionState.Initial || closed.aborted;
-  if (door.isBusy && calls.front instanceof OutgoingCall && !calls.behind) {
-    const refusal = await settleCrossing(calls.front, request.body);
-    if (isOver()) return;
-    if (refusal) return refuse(refusal);
-  }
-  if (door.isBusy) return refuse(BUSY_HERE);
-  if (!isAnswerable(request.body ?? '')) return refuse(NOT_ACCEPTABLE_HERE);
-  const { peer } = readInvite(request);
-  const found = await screen(parts, request, peer, () => invitation.progress(), door.isFree).catch((error) =>
-    error instanceof CallKeyError ? UNDECIPHERABLE : TEMPORARILY_UNAVAILABLE,
-  );
-  // Meanwhile the caller may have given up, or another call begun.
+  const refuse = (statusCode: number) => void invitation.reject({ statusCode });
+
+  const notice = await readNotice(request.getHeader(LINK_HEADER), home.credentials, request.body);
   if (isOver()) return;
-  if (door.isBusy) return refuse(BUSY_HERE);
-  if (typeof found === 'number') return refuse(found);
-  if (found.peer.link?.line !== undefined && !door.isFree) return refuse(BUSY_HERE);
-  const call = new IncomingCall(invitation, found, parts);
-  keepSeat(parts.home.credentials, call.ended);
+  const isForLine = Boolean(notice?.line);
+  if (!isForLine) void invitation.progress();
+  else if (!door.isFree) return refuse(BUSY_HERE);
+
+  const found = await keyring
+    .read()
+    .then((vault) =>
+      notice
+        ? screenGuest(request, notice, home.credentials, vault, lookups)
+        : screen(request, readInvite(request).peer, home.credentials, vault, lookups),
+    )
+    // The call is then never heard, and ends like any that nobody answers.
+    .catch(() => undefined);
+  if (isOver()) return;
+  if (isForLine) {
+    if (!found || !door.isFree) return refuse(found ? BUSY_HERE : TEMPORARILY_UNAVAILABLE);
+    void invitation.progress();
+  }
+  if (!found) return;
+
+  const obstacle = isAnswerable(request.body ?? '') ? found.obstacle : new Failure('incompatible');
+  const call = new IncomingCall(invitation, { ...found, obstacle }, parts);
+  keepSeat(home.credentials, call.ended);
   door.admit(call);
 }

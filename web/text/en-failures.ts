@@ -40,10 +40,26 @@ export const failures: Record<FailureCode, Message> = {
   ),
   bad_contact_link: message('That contact link is damaged', 'Part of it may be missing. Ask for it again.'),
   sign_in_failed: message('Wrong user name or password', 'Check both and try again.'),
+  account_disabled: message(
+    'Your account is disabled',
+    'Your operator has switched it off, and only they can switch it on again. Your contacts and keys are kept.',
+  ),
+  password_unconfirmed: message(
+    'Your password may have been changed',
+    'The server’s answer did not arrive. Keep both passwords. When you are next asked to sign in, try the new one first.',
+  ),
+  recovery_unconfirmed: message(
+    'Your earlier code may have stopped working',
+    'The server’s answer did not arrive. Make a new code as soon as the server can be reached.',
+  ),
+  block_ambiguous: message(
+    'That is both a person you know and a domain',
+    'For the person, type their whole address. For the domain, put an @ in front of it.',
+  ),
   too_many_requests: message('Too many attempts', 'Wait a few minutes, then try again.'),
   device_revoked: message(
     'The server no longer knows this device',
-    'It was removed, or the password was changed. Sign in again. If your account was reset, open the new invitation from your operator.',
+    'The device was removed, the password was changed, or your operator disabled, reset or removed the account. Sign in again, or open your new invitation if you were sent one.',
   ),
   microphone_refused: message(
     'The microphone is blocked',
@@ -79,6 +95,10 @@ export const failures: Record<FailureCode, Message> = {
   domain_unreachable: message(
     'That domain cannot be reached',
     'Check the spelling after the @. If it is right, their server is down or does not run Sotto: try again later.',
+  ),
+  clocks_differ: message(
+    'Your server and theirs disagree about the time',
+    'The clock of one of the two servers is wrong, or their certificate has expired. This device is not the cause. Tell your operator.',
   ),
   document_invalid: message(
     'That domain’s keys could not be verified',
@@ -151,8 +171,8 @@ export const failures: Record<FailureCode, Message> = {
     'Your privacy mode may not be allowed there. Choose another in the settings, or ask your operator.',
   ),
   unavailable: message(
-    'Nobody is available at that address',
-    'They may be offline, or the name may be wrong; Sotto does not reveal which. Check the spelling, or try later.',
+    'The call could not be delivered',
+    'The server at that address did not take it. Try again, and tell your operator if this goes on.',
   ),
   incompatible: message(
     'The two phones do not understand each other',

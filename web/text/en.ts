@@ -101,6 +101,7 @@ export const text = {
   playout,
   trust,
   outcomes,
+  unanswered: 'They may be away, offline or busy, or the name may be wrong. Sotto does not reveal which.',
   status,
   retry: 'Try again',
   dismiss: 'Dismiss',
@@ -176,12 +177,6 @@ export const text = {
     window: 'Playout window',
     milliseconds: (ms: number | undefined) => (ms === undefined ? 'None' : `${Math.round(ms)} ms`),
     dropped: 'Frames dropped',
-  },
-  direct: {
-    lack: { none: 'Your server has no relay for this call.', silent: 'No relay answers.' },
-    question:
-      'You can connect directly, this once. The other person and the servers on the way would then see your IP address, which shows roughly where you are. If you do not want that, hang up.',
-    agree: 'Connect directly',
   },
   exposure: {
     title: 'Who can see what',

@@ -14,7 +14,6 @@ return redis.call('SET', KEYS[2], '', 'EX', ARGV[2], 'NX')`;
 export function sharedReplayMemory(session: RedisSession): ReplayMemory {
   const { cloak } = session;
   return {
-    strict: true,
     get since() {
       return session.epoch.since;
     },

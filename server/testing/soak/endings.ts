@@ -36,11 +36,11 @@ async function stopRinging(callee, invite) {
   callee.respond(invite, 487);
 }
 
-const refuse = (status) => async (parties) => {
-  const { call, invite } = await offered(parties);
-  parties.callee.respond(invite, status);
-  await ends(call, status);
-};
+async function giveUp(call) {
+  await call.ringing();
+  call.cancel();
+  await ends(call, 487);
+}
 
 const vanish = (gone, left) => async (parties) => {
   await answered(parties);
@@ -109,13 +109,28 @@ export const ENDINGS = {
       await ends(call, 487);
     },
   },
-  'refused as busy': { share: 5, play: refuse(486), not: ['line'] },
-  'refused by the callee': { share: 6, play: refuse(603), not: ['line'] },
-  'refused, for nobody has that name': {
+  'given up, for the callee is busy': {
+    share: 5,
+    not: ['line'],
+    async play(parties) {
+      const { call, invite } = await offered(parties);
+      parties.callee.respond(invite, 486);
+      await giveUp(call);
+    },
+  },
+  'refused by the callee': {
+    share: 6,
+    not: ['line'],
+    async play(parties) {
+      const { call, invite } = await ringing(parties);
+      parties.callee.respond(invite, 603);
+      await ends(call, 603);
+    },
+  },
+  'given up, for nobody has that name': {
     share: 4,
     not: ['link', 'line'],
-    play: async ({ caller, callee }) =>
-      void (await ends(await caller.call({ ...callee, user: 'nobody' }), 480)),
+    play: async ({ caller, callee }) => giveUp(await caller.call({ ...callee, user: 'nobody' })),
   },
   'abandoned by the caller while it rings': {
     share: 4,
@@ -131,9 +146,9 @@ export const ENDINGS = {
     drops: true,
     not: ['line'],
     async play(parties) {
-      const { call } = await ringing(parties);
+      const { call } = await offered(parties);
       parties.callee.close();
-      await ends(call, 480);
+      await giveUp(call);
     },
   },
   'abandoned by the caller in the call': { share: 2, slow: true, play: vanish('caller', 'callee') },
@@ -148,5 +163,5 @@ export const ENDINGS = {
     },
   },
   'abandoned to ring out': { share: 1, slow: true, not: ['line'], play: leave(ringing, 408) },
-  'abandoned without any response': { share: 1, slow: true, not: ['line'], play: leave(offered, 480) },
+  'abandoned without any response': { share: 1, slow: true, not: ['line'], play: leave(offered, 408) },
 };

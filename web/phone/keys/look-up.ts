@@ -21,7 +21,7 @@ export async function lookUp(
   const document = await documents.pinned(target.domain, service.now);
   const key = sealingKeyOf(document, 'ecies', service.now);
   if (!key) throw new Failure('mode_not_offered');
-  const { question, open } = await beginLookup(target.domain, key, document.lookup);
+  const { question, open } = await beginLookup(target.domain, key);
   const request = { method: 'MESSAGE', body: question };
   const { from, to } = await pseudonyms.forRequest(lookupMode(mode, service.modes), service, target, request);
   const response = await sendRequest(connection, {

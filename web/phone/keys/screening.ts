@@ -1,22 +1,17 @@
 /** Works out who rings, before the phone does. */
 import type { Core } from 'sip.js';
 import type { Address } from '../../../shared/address.ts';
-import { HELLO_TAG_HEADER } from '../../../shared/api.ts';
+import { type DeviceCredentials, HELLO_TAG_HEADER } from '../../../shared/api.ts';
 import type { AccountKeys } from '../../../shared/call-keys/account-keys.ts';
 import type { Holder, Issuer } from '../../../shared/call-keys/certificate.ts';
 import { checkDescription, readAttribute } from '../../../shared/call-keys/description.ts';
-import { orRefuse } from '../../../shared/call-keys/errors.ts';
 import { openHello, type ReceivedHello } from '../../../shared/call-keys/hello.ts';
 import type { VaultContents } from '../../../shared/call-keys/vault.ts';
-import { LINK_HEADER } from '../../../shared/links/api.ts';
 import type { LinkNotice } from '../../../shared/links/notice.ts';
 import { ContactKeyChanged, Failure } from '../../failure.ts';
-import { findLink, readNotice } from '../../links/answering.ts';
-import { linkApiOf } from '../../links/api.ts';
-import type { Parts } from '../call.ts';
+import { findLink } from '../../links/answering.ts';
 import type { Peer } from '../call-state.ts';
-import type { Home } from '../home.ts';
-import { BUSY_HERE } from '../sip/status.ts';
+import type { CallerLookups } from '../caller-lookups.ts';
 import { contactOf, hasChanged, trustIn } from './contacts.ts';
 
 export interface Verdict {
@@ -32,44 +27,20 @@ export interface Screening extends Verdict {
   issuer?: Issuer;
 }
 
-/**
- * Throws for a hello that does not open. From there on, all that a server can see is the same whether the
- * caller is hidden, named, known or a fraud: the same requests are made, and the phone rings. A shared line's
- * call does not wait for a person who is in a call, so unless the phone `isIdle` it gets a status, and the home keeps it queued.
- */
+/** Throws for a hello that does not open. The same requests are made whether the caller is hidden, named or a fraud. */
 export async function screen(
-  { home, keyring, documents }: Parts,
   invite: Core.IncomingRequestMessage,
   from: Peer,
-  sayRinging: () => Promise<unknown>,
-  isIdle: boolean,
-): Promise<Screening | typeof BUSY_HERE> {
-  const header = invite.getHeader(LINK_HEADER);
-  const notice = header ? await readNotice(header, home.credentials) : undefined;
-  if (notice?.line && !isIdle) return BUSY_HERE;
-
-  const vault = await keyring.sync();
-  if (notice) {
-    const found = await screenGuest(home, vault, notice, invite);
-    await sayRinging();
-    return found;
-  }
-  const text = readAttribute(invite.body, 'sotto-hello');
-  if (text === undefined) {
-    await sayRinging();
-    return judge(vault, from, undefined);
-  }
-
-  const { username: user, realm: domain } = home.credentials;
+  { username: user, realm: domain }: DeviceCredentials,
+  vault: VaultContents,
+  lookups: CallerLookups,
+): Promise<Screening> {
+  if (readAttribute(invite.body, 'sotto-hello') === undefined) return judge(vault, from, undefined);
   const hello = await helloOf(invite, { user, domain }, vault.keys);
-
-  const { now } = await home.service();
-  // Without a good document there is no issuer, and a name that needs one is not shown.
-  const issuer = from.verified ? await documents.checked(from.domain, now).catch(() => undefined) : undefined;
-  // Before the name is checked, which takes a time that a hidden caller would not.
-  await sayRinging();
-  const claim = await hello.identify(issuer, now).catch(() => 'invalid' as const);
-  return { ...judge(vault, from, claim), hello, issuer };
+  const issuer = from.verified ? await lookups.issuerOf(from.domain, vault) : undefined;
+  const claim = await hello.identify(issuer, lookups.now).catch(() => 'invalid' as const);
+  const recordDays = from.domain === domain ? undefined : issuer?.recordDays;
+  return { ...judge(vault, { ...from, recordDays }, claim), hello, issuer };
 }
 
 async function helloOf(
@@ -85,18 +56,16 @@ async function helloOf(
 }
 
 /** The alias is in the hello's context, so the home cannot pass one link's call off as another's. */
-async function screenGuest(
-  { credentials }: Home,
-  vault: VaultContents,
-  notice: LinkNotice,
+export async function screenGuest(
   invite: Core.IncomingRequestMessage,
+  notice: LinkNotice,
+  { username, realm: domain }: DeviceCredentials,
+  vault: VaultContents,
+  lookups: CallerLookups,
 ): Promise<Screening> {
-  const { username, realm: domain } = credentials;
-  const { link, keys } = await findLink(notice, username, vault, linkApiOf(credentials));
+  const { link, keys } = await findLink(notice, username, vault, lookups);
   const address = { user: link.alias, domain };
-  const hello = await orRefuse('bad_hello', () =>
-    Promise.any(keys.map((one) => helloOf(invite, address, one))),
-  );
+  const hello = await Promise.any(keys.map((one) => helloOf(invite, address, one)));
   return { peer: { domain, verified: true, link }, hello };
 }
 

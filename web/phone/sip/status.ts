@@ -3,9 +3,6 @@ import type { Cause, Outcome } from '../call-state.ts';
 
 export const TEMPORARILY_UNAVAILABLE = 480;
 export const BUSY_HERE = 486;
-export const NOT_ACCEPTABLE_HERE = 488;
-export const UNDECIPHERABLE = 493;
-export const BUSY_EVERYWHERE = 600;
 export const DECLINE = 603;
 
 const OUTCOMES: Record<number, Outcome> = {
@@ -21,6 +18,7 @@ const FAILURES: Record<number, FailureCode> = {
   403: 'refused',
   404: 'bad_address',
   407: 'refused',
+  412: 'clocks_differ',
   415: 'incompatible',
   429: 'too_many_requests',
   480: 'unavailable',
@@ -39,9 +37,4 @@ export const failureOfStatus = (status: number): Failure => new Failure(FAILURES
 export const causeOf = (status: number): Outcome | Failure => OUTCOMES[status] ?? failureOfStatus(status);
 
 /** The answer to an INVITE that ends here. A 6xx stops the user's other devices too, so only the person gives it. */
-export function refusalOf(cause: Cause): number {
-  if (cause === 'here') return DECLINE;
-  return cause instanceof Failure && cause.code === 'incompatible'
-    ? NOT_ACCEPTABLE_HERE
-    : TEMPORARILY_UNAVAILABLE;
-}
+export const refusalOf = (cause: Cause): number => (cause === 'here' ? DECLINE : TEMPORARILY_UNAVAILABLE);
