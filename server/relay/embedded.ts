@@ -51,7 +51,9 @@ export async function startRelays(
       );
     }
     if ((await relays.entries()).length === 0) {
-      log.warn('This domain has no relay. Browsers will ask before each call whether to connect directly.');
+      log.warn(
+        'This domain has no relay. Browsers will ask before each call whether to connect directly, and call links will not work.',
+      );
     }
     return { office };
   }

@@ -46,7 +46,7 @@ export class RelayOffice {
     await this.#permitExitsOf(domain, source);
     const plan = await this.#domain.relays.plan();
     const route = routeTo(plan, domain);
-    if (!route) return { access: [] };
+    if (!route) return { access: [], ...(plan.members.length === 0 && { relayless: true }) };
     const { exit } = route;
     const expires = now() + CREDENTIAL_SECONDS;
     // A caller cannot know what will answer. A callee who is called from the same exit needs no port there.
