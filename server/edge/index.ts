@@ -17,5 +17,6 @@ export {
   serializeMessage,
 } from './sip/message.ts';
 export { type ParsedMessage, type ParsedRequest, type ParsedResponse, parseMessage } from './sip/parse.ts';
+export { allowsClientAuth } from './transport/client-certificates.ts';
 export type { Dial, Place } from './transport/environment.ts';
 export { acceptUpgrade, refuseUpgrade, SUBPROTOCOL } from './transport/websocket.ts';

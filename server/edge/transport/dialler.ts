@@ -89,7 +89,7 @@ export class Dialler {
     for (const { address, port = hop.port } of servers) {
       if (!flow.open) return;
       const socket = secure
-        ? this.#tls.connect({ ...hop, host, port }, address, place?.ca)
+        ? this.#tls.connect({ ...hop, host, port }, address, place?.ca, place?.ordinary)
         : connect(port, address);
       // Each server has its share of the flow's time, so that a silent one leaves some for the next.
       if (!(await this.#opens(flow, socket, secure, limits.connectMs / servers.length))) continue;

@@ -12,6 +12,8 @@ export interface Place {
   name?: string;
   /** The authorities to trust, if not the system's. */
   ca?: string[];
+  /** An ordinary SIP server or proxy, which may refuse a certificate that a Sotto server takes. */
+  ordinary?: boolean;
   /** Tried in turn over TCP and TLS, if the first takes no connection (RFC 3263 §4.3). */
   others?: { address: string; port: number }[];
 }

@@ -2,6 +2,7 @@ import { createServer, type Server, type Socket } from 'node:net';
 import { createServer as createTlsServer, type Server as TlsServer } from 'node:tls';
 import { type Flow, flowKey, type Hop, type Network, type Transport } from '../flow.ts';
 import { limits } from '../limits.ts';
+import { isTrustedClient } from './client-certificates.ts';
 import { AcceptedConnections } from './connections.ts';
 import { Dialler } from './dialler.ts';
 import { awaitClose, type Dial, type Environment, plainAddress } from './environment.ts';
@@ -57,10 +58,14 @@ export class Sockets implements Network {
       cert,
       ...this.#trust,
       requestCert: clientCa !== undefined,
-      rejectUnauthorized: true,
+      // `isTrustedClient` decides, before anything is read.
+      rejectUnauthorized: false,
       handshakeTimeout: limits.connectMs,
     });
-    tls.on('secureConnection', (socket) => this.#accept('tls', socket));
+    tls.on('secureConnection', (socket) => {
+      if (clientCa === undefined || isTrustedClient(socket, clientCa)) this.#accept('tls', socket);
+      else socket.on('error', awaitClose).destroy();
+    });
     tls.on('tlsClientError', (_error, socket) => socket.destroy());
     this.#tlsServer = tls;
     this.#tlsClient = new TlsClient({ key, cert });
