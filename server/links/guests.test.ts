@@ -37,7 +37,11 @@ test("a guest rings the owner's browsers, which alone can tell by which link, an
   const call = await caller.dial();
   const invite = await browser.receive('INVITE');
   const { username, realm, password } = browser.credentials;
-  const notice = await openNotice(invite.get(LINK_HEADER), digestSecret(sha256, username, realm, password));
+  const notice = await openNotice(
+    invite.get(LINK_HEADER),
+    digestSecret(sha256, username, realm, password),
+    invite.body,
+  );
   expect(notice).toEqual({ alias, line: null });
 
   browser.respond(invite, 200, sdp('answer'), { 'P-Asserted-Identity': `<sip:${owner.user}@${realm}>` });
@@ -71,9 +75,8 @@ test('a pass calls no user, no other link and no other domain, and no user calls
   // As one of the home's own devices.
   const caller = await fresh();
   expect(await statusOf(caller.call(owner, { from: caller.pass.username }))).toBe(403);
-  expect(await statusOf((await home.phone({ mode: 'privasip2-ecies' })).call({ home, user: alias }))).toBe(
-    480,
-  );
+  const user = await home.phone({ mode: 'privasip2-ecies' });
+  expect(await home.ringBriefly(() => user.call({ home, user: alias }))).toBe(408);
   expect(browser.rings()).toBe(rings);
 });
 
@@ -102,11 +105,31 @@ test("a pass registers nothing under the home's domain either", async () => {
   expect((await caller.register({ from: caller.pass.username })).status).toBe(403);
 });
 
+test('a personal link rings out alike, whether its owner is away, offline, busy or disabled', async () => {
+  const owners = [await member(home), await member(home), await member(home), await member(home)];
+  const [away, , busy, disabled] = owners;
+  const aliases = await Promise.all(owners.map((one) => one.link()));
+  for (const [tab, status] of [
+    [await away.browser(), 180],
+    [await busy.browser(), 486],
+  ]) {
+    void tab.receive('INVITE').then((invite) => tab.respond(invite, status));
+  }
+  await home.domain.accounts.disable(disabled.user);
+  const seen = [];
+  for (const one of aliases) {
+    const caller = await guest(home, one);
+    expect(await home.ringBriefly(caller.dial)).toBe(408);
+    seen.push(caller.seen.slice(-2).map(({ status, text }) => [status, text.length]));
+  }
+  expect(seen).toEqual(Array(4).fill([[180, seen[0][0][1]], seen[0][1]]));
+});
+
 test('a pass needs its password, works once, and expires', async () => {
   const offline = await (await member(home)).link();
   const caller = await guest(home, offline);
   expect(await statusOf(caller.dial(offline, { password: 'wrong' }))).toBe(403);
-  expect([await statusOf(caller.dial()), await statusOf(caller.dial())]).toEqual([480, 403]);
+  expect([await home.ringBriefly(caller.dial), await statusOf(caller.dial())]).toEqual([408, 403]);
   const late = await guest(home, offline);
   later(PASS_SECONDS);
   expect(await statusOf(late.dial())).toBe(403);

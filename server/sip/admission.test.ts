@@ -2,8 +2,10 @@ import { expect, test } from 'vitest';
 import { portsFrom } from '../domain/config.ts';
 import { Directory } from '../federation/directory.ts';
 import { signOrigin } from '../federation/origin.ts';
+import { DatedReplayMemory } from '../state/dated-replay.ts';
 import { createQuotas } from '../state/quotas.ts';
 import { createReplayMemory } from '../state/replay.ts';
+import { openSqlite } from '../store/database.ts';
 import { Admission } from './admission.ts';
 import { THROTTLED, UNAVAILABLE } from './refusal.ts';
 
@@ -31,7 +33,7 @@ test('a signer cannot fill the replay memory, and replays do not use up its quot
   const admit = admitter({
     directory: { lookUp: async () => ({ verifyingKey: publicKey }) },
     quotas: createQuotas({ spareLoopback: false }),
-    replay: createReplayMemory(SIGNED_QUOTA),
+    dated: new DatedReplayMemory(createReplayMemory(SIGNED_QUOTA), await openSqlite(':memory:')),
   });
   const sign = () => signOrigin(parts, privateKey);
   const [first, ...others] = await Promise.all(Array.from({ length: SIGNED_QUOTA }, sign));

@@ -110,7 +110,7 @@ export class Admission {
   }
 
   async #fromDomain(request: Request, from: Party, to: Party): Promise<Provenance | Refusal> {
-    const { directory, quotas, replay } = this.#context;
+    const { directory, quotas, dated } = this.#context;
     const { method, body, source_address: source } = request;
     if (!this.isHome(to)) return FORBIDDEN;
 
@@ -131,9 +131,8 @@ export class Admission {
     if (!origin) return refuseSignature();
     // The quota comes first: it is all that keeps a signer from filling the replay memory.
     if (!(await quotas.allows('signed', source, from.domain))) return THROTTLED;
-    const fresh =
-      origin.signedAt >= replay.since &&
-      (await replay.spend(`origin ${from.domain} ${origin.id}`, origin.expires));
+    const { id, signedAt: made, expires } = origin;
+    const fresh = await dated.spend(`origin ${from.domain} ${id}`, { made, expires });
     // Anyone on the way can send a copy, so a copy is not counted against the signer.
     if (!fresh) return UNAVAILABLE;
     return (await quotas.take('signed', source, from.domain)) ? 'signed' : THROTTLED;
