@@ -45,10 +45,10 @@ test('calls and mistakes leave no secret in logs, metrics, errors or the data fo
   await talk(callee, caller);
   const visitor = await guest(home, secrets.add('stored', await owner.link()));
   secrets.add('credential', visitor.pass.password);
-  expect((await (await visitor.dial()).final()).status).toBe(480);
+  expect(await home.ringBriefly(visitor.dial)).toBe(408);
   visitor.close();
   secrets.addUser(`goldstein@${home.name}`);
-  expect((await (await callee.call({ home, user: 'goldstein' })).final()).status).toBe(480);
+  expect(await home.ringBriefly(() => callee.call({ home, user: 'goldstein' }))).toBe(408);
 
   const secret = secrets.add('private', 'oranges-and-lemons');
   expect((await callee.register({ password: secret })).status).toBe(403);

@@ -11,7 +11,7 @@ import { guest, lineOf, member } from '../links/testing/people.ts';
 import { isRelayAvailable } from '../native/relay.ts';
 import { Cloak } from '../state/redis/cloak.ts';
 import { startHome } from '../testing/home.ts';
-import { connect, connectPhone, sdp, talk, targetFor } from '../testing/phone.ts';
+import { connect, connectPhone, decline, sdp, talk, targetFor } from '../testing/phone.ts';
 import { startPushService } from '../testing/push-service.ts';
 import { sharedServers, withServers } from '../testing/stores.ts';
 
@@ -96,13 +96,14 @@ withServers('two nodes', () => {
   test('a refusal crosses, and a closed connection is forgotten by both', async () => {
     const [caller, callee] = [await a.phone(), await b.registered()];
     const call = await caller.call(callee);
-    callee.respond(await callee.receive('INVITE'), 486);
-    expect((await call.final()).status).toBe(486);
+    await decline(callee);
+    expect((await call.final()).status).toBe(603);
     callee.close();
-    expect((await (await caller.call(callee)).final()).status).toBe(480);
-    const last = hop.lastInvite();
-    expect((await (await caller.call(callee)).final()).status).toBe(480);
-    expect(hop.lastInvite()).toBe(last);
+    await vi.waitFor(async () => {
+      const last = hop.lastInvite();
+      expect(await a.ringBriefly(() => caller.call(callee))).toBe(408);
+      expect(hop.lastInvite()).toBe(last);
+    }, 10_000);
   });
 
   test('a shared line rings its member, and keeps one queue, wherever each of them is', async () => {
@@ -138,8 +139,8 @@ withServers('two nodes', () => {
     await vi.waitFor(() => expect(push.pushes).toHaveLength(1), 10_000);
     const tab = await connectPhone(b, credentials, { transport: 'ws' });
     await tab.register();
-    tab.respond(await tab.receive('INVITE'), 486);
-    expect((await call.final()).status).toBe(486);
+    await decline(tab);
+    expect((await call.final()).status).toBe(603);
   });
 
   test('a target that one node has spent is refused by the other', async () => {
