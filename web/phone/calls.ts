@@ -1,5 +1,5 @@
 import type { Call } from './call.ts';
-import { type CallState, isUp } from './call-state.ts';
+import { type CallState, isUnanswered, isUp } from './call-state.ts';
 
 export interface CallsState {
   /** The call in front, or the last one until it is dismissed. */
@@ -55,6 +55,14 @@ export class Calls {
     return this.#live.size === 1 && this.live.every(({ state }) => isUp(state));
   }
 
+  /** Whether an incoming call may be heard. It is while the person dials too, since the two calls may have crossed. */
+  get canRing(): boolean {
+    const [call, other] = this.live;
+    return (
+      !call || this.hasRoom || (!other && call.state.direction === 'outgoing' && isUnanswered(call.state))
+    );
+  }
+
   find(id: string | undefined): Call | undefined {
     return [this.#front, this.#behind, this.#left].find((call) => call && call.id === id);
   }
@@ -67,7 +75,7 @@ export class Calls {
 
   /** A second call goes behind the first. */
   add(call: Call): void {
-    if (!this.isIdle && !this.hasRoom) throw new RangeError('There is no room for another call');
+    if (!this.canRing) throw new RangeError('There is no room for another call');
     if (this.isIdle) this.#front = call;
     else this.#behind = call;
     this.#left = undefined;
@@ -84,6 +92,13 @@ export class Calls {
     front.hold(true);
     behind.hold(false);
     this.changed();
+  }
+
+  /** Turns to a second call that rings. A call in front is held, or given up if nobody has answered it yet. */
+  turnToWaiting(): void {
+    if (this.#behind?.state.phase !== 'ringing') return;
+    if (this.#front && isUnanswered(this.#front.state)) this.#front.end('here');
+    else this.swap();
   }
 
   /** Forgets the calls that have ended. */

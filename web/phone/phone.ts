@@ -3,7 +3,9 @@ import type { Service } from '../../shared/api.ts';
 import { MODES } from '../../shared/modes.ts';
 import { monotonicMs } from '../clock.ts';
 import { DomainKeyChanged, type KeyChanged } from '../failure.ts';
+import { linkApiOf } from '../links/api.ts';
 import type { Parts } from './call.ts';
+import { CallerLookups } from './caller-lookups.ts';
 import { Calls, type CallsState } from './calls.ts';
 import { Documents, repinDomain } from './documents.ts';
 import { Door } from './door.ts';
@@ -57,6 +59,11 @@ export class Phone extends Observable<PhoneState> {
     this.#keyring = keyring;
     this.#documents = new Documents(home, keyring);
     this.#pseudonyms = new Pseudonyms(home, this.#documents);
+    const lookups = new CallerLookups({
+      document: (domain) => home.document(domain),
+      holdings: linkApiOf(home.credentials).holdings,
+      now: () => Math.floor(monotonicMs() / 1000) + this.clockLag,
+    });
     this.#line = new Line(home, {
       pseudonym: async () => {
         // A phone that is ready has keys.
@@ -72,7 +79,7 @@ export class Phone extends Observable<PhoneState> {
         return visited && visitAt(this.#home, this.#pseudonyms, visited);
       },
       onInvite: (invitation, connection) =>
-        void receive(invitation, this.#partsFor(connection), this.calls, this.door),
+        void receive(invitation, this.#partsFor(connection), this.door, lookups),
       onSent: (callId, message) => this.calls.find(callId)?.dispatch({ type: 'sent', message }),
     });
     this.calls.onEnded(() => setTimeout(() => this.#deferred && this.prefer(this.#deferred), AFTER_CALL_MS));
@@ -114,9 +121,8 @@ export class Phone extends Observable<PhoneState> {
     return showName || usableMode(mode, service?.modes ?? MODES) === 'plain';
   }
 
-  /** Answering a call that waits puts the other on hold. */
   answer(): void {
-    if (this.calls.behind?.state.phase === 'ringing') this.calls.swap();
+    this.calls.turnToWaiting();
     const { front } = this.calls;
     if (front instanceof IncomingCall) void front.answer();
   }

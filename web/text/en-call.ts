@@ -61,6 +61,7 @@ export const inCall = {
   other: {
     waiting: 'Another call is waiting',
     holds: 'Answering puts this call on hold.',
+    cancels: 'Answering cancels the call that you are making.',
     held: 'On hold',
     swap: 'Swap',
   },

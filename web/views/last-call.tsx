@@ -44,6 +44,7 @@ function Ending({ call, onDismiss, onTrust }: Props) {
     !peer.verified && text.call.unverified,
     peer.trust === 'unproven' && text.trust.unproven,
     transfer?.status === 'done' && inCall.transfer.status.done(formatAddress(transfer.target)),
+    outcome === 'no_answer' && text.unanswered,
     connectedAt && endedAt && formatDuration(endedAt - connectedAt),
   ];
   return (

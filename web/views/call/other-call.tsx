@@ -23,7 +23,7 @@ export function OtherCall({ call, phone }: { call: Call; phone: CallPhone }) {
       <Portrait call={state} />
       <div className="about">
         <small role={rings ? 'alert' : undefined}>
-          {rings ? `${words.waiting}. ${words.holds}` : words.held}
+          {rings ? `${words.waiting}. ${canSwap ? words.holds : words.cancels}` : words.held}
         </small>
         <h2>
           <PeerName call={state} />
