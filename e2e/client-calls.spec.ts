@@ -81,6 +81,33 @@ test('the caller gives up', async () => {
   await expectAlert(julia, 'Missed call');
 });
 
+test('two people who call each other see both calls, and answering one gives up the other', async () => {
+  frames.length = 0;
+  await syme.dial('goldstein');
+  await syme.expectStatus('Ringing');
+  await winston.dial('syme');
+  await expect(syme.page.getByText('Answering cancels the call that you are making')).toBeVisible();
+  expect(frames.filter((frame) => /^SIP\/2.0 [3-6]/.test(frame))).toEqual([]);
+  await syme.answer();
+  await Promise.all([winston.expectStatus('Connected'), syme.expectStatus('Connected')]);
+  expect(frames.filter((frame) => frame.startsWith('CANCEL'))).toHaveLength(1);
+  await winston.hangUp(syme);
+});
+
+test("30 cancelled calls cost the callee's browser few requests", { tag: '@long' }, async () => {
+  const paths: string[] = [];
+  julia.page.on('request', (request) => paths.push(new URL(request.url()).pathname));
+  const start = Date.now();
+  for (let call = 0; call < 30; call++) {
+    await winston.dial('julia');
+    await julia.expectStatus('Incoming call');
+    await winston.hangUp(julia);
+  }
+  const asked = paths.filter((path) => path.startsWith('/api/'));
+  console.log(`${asked.length} requests in ${Math.round((Date.now() - start) / 1000)} s: ${[...new Set(asked)]}`);
+  expect(asked.length).toBeLessThan(30);
+});
+
 test('a plain call names its caller, and the mode survives a reload', async () => {
   await syme.chooseMode('plain');
   await syme.page.reload();
@@ -103,12 +130,11 @@ test('the ticket mode uses ecies when it can get no ticket', async () => {
   await syme.hangUp(julia);
 });
 
-test('a wrong address, an absent person and an unreachable domain each say what to do', async () => {
+test('a wrong address and an unreachable domain each say what to do', async () => {
   const silent = await Domain.init(workspace, 'miniplenty.org');
   await home.addPeer(silent);
   for (const [address, advice] of [
     ['julia@@minitrue', 'Write it like name@example.org'],
-    ['goldstein', 'They may be offline'],
     ['julia@miniplenty.org', 'Check the spelling after the @'],
   ] as const) {
     await winston.dial(address);

@@ -70,10 +70,10 @@ test('JsSIP stops ringing when the caller gives up', async ({ workspace }) => {
   await expect.poll(() => callee).toEqual(['failed remote Canceled']);
 });
 
-test('JsSIP hears that the callee is busy', async ({ workspace }) => {
+test('JsSIP hears that the callee declines', async ({ workspace }) => {
   const { incoming, caller } = await ring(workspace, 'ampleforth', 'charrington');
-  incoming.terminate({ status_code: 486 });
-  await expect.poll(() => caller).toEqual(['failed remote Busy']);
+  incoming.terminate({ status_code: 603 });
+  await expect.poll(() => caller).toEqual(['failed remote Rejected']);
 });
 
 test('JsSIP rings a browser, which says that the call is not end-to-end encrypted', async ({

@@ -68,20 +68,20 @@ const expectNeverConnected = async ({ page }: Person) => {
   await expect(page.getByRole('alert')).not.toContainText(/\d:\d\d/);
 };
 
-test('an offer with another fingerprint does not ring', async () => {
-  legs.callee.rewrite = swapFingerprint;
-  await winston.dial('julia');
-  await expectAlert(winston, 'tampered with');
-  expect(legs.callee.sent.map(kindOf)).toContain('493 INVITE');
-  expect(legs.callee.sent.map(kindOf)).not.toContain('180 INVITE');
-});
-
-test('a hello that is sent on under another target does not ring', async () => {
-  legs.callee.rewrite = (message) => message.replace(/^To: <sip:[^@]*/m, 'To: <sip:~another-target');
-  await winston.dial('julia');
-  await expect.poll(() => legs.callee.sent.map(kindOf)).toContain('493 INVITE');
-  expect(legs.callee.sent.map(kindOf)).not.toContain('180 INVITE');
-});
+for (const [what, rewrite] of [
+  ['an offer with another fingerprint', swapFingerprint],
+  ['a hello under another target', (message) => message.replace(/^To: <sip:[^@]*/m, 'To: <sip:~another-target')],
+] satisfies [string, Rewrite][]) {
+  test(`${what} is never heard, and on the wire is a call that nobody answers`, async () => {
+    const responses = () => legs.callee.sent.map(kindOf).filter((kind) => kind.endsWith(' INVITE'));
+    legs.callee.rewrite = rewrite;
+    await winston.dial('julia');
+    await expect.poll(responses).toContain('180 INVITE');
+    await winston.hangUp();
+    await expect.poll(responses).toEqual(['100 INVITE', '180 INVITE', '487 INVITE']);
+    await expect(julia.page.getByRole('alert')).toHaveCount(0);
+  });
+}
 
 for (const [what, rewrite, warning] of [
   ['another fingerprint', swapFingerprint, 'tampered with'],

@@ -17,10 +17,13 @@ test('two nodes serve one domain, and its calls outlive one of them', { tag: '@l
   await test.step('a target that one node has spent is refused by the other', async () => {
     const call = await strangerCalling(stage, 'julia');
     await stage.steer('home');
-    await call();
+    const first = await call();
     await expect.poll(() => julia.received(INVITED)).toBe(1);
+    first.hangUp();
     await stage.steer('east');
-    expect(await call()).toBe(480);
+    const second = await call();
+    second.hangUp();
+    expect(second.status).toBe(480);
     expect(julia.received(INVITED)).toBe(1);
     await julia.person.expectStatus('Ready');
   });

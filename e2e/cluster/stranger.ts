@@ -10,11 +10,11 @@ import type { Stage } from './stage.ts';
 
 const OFFER = 'v=0\r\no=- 1 1 IN IP4 0.0.0.0\r\ns=-\r\nt=0 0\r\nm=audio 9 RTP/AVP 0\r\n';
 
-/** Seals one target, and gives what calls it through the balancer, hangs up at once, and gives the first answer. */
+/** Seals one target, and gives what calls it through the balancer. That gives the first answer. */
 export async function strangerCalling(
   { domain, nodes }: Stage,
   user: string,
-): Promise<() => Promise<number>> {
+): Promise<() => Promise<{ status: number; hangUp(): void }>> {
   const document = (await (await fetch(nodes.home.url + DOCUMENT_PATH)).json()) as DomainDocument;
   const claim = { user, expires: now() + LIFETIME, binding: await bindingOf('INVITE', OFFER) };
   const target = await seal(claim, domain.name, sealingKeyOf(document, 'ecies', now()) as PublicKey);
@@ -41,7 +41,6 @@ export async function strangerCalling(
       status = Number(String(message).split(' ')[1]);
       if (status !== 100) break;
     }
-    socket.close();
-    return status;
+    return { status, hangUp: () => socket.close() };
   };
 }

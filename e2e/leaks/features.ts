@@ -76,14 +76,13 @@ export async function failToTalk({ ampleforth, charrington, secrets }: Stage): P
   await ampleforth.expectStatus('Ringing');
   await ampleforth.hangUp(charrington);
 
-  for (const [address, outcome] of [
-    ['goldstein@miniluv.test', 'Nobody is available'],
-    [`katharine@${DEAD_PEER}`, 'cannot be reached'],
-  ] as const) {
-    secrets.addUser(address);
-    await ampleforth.dial(address);
-    await expectAlert(ampleforth, outcome);
-  }
+  const [absent, unreachable] = ['goldstein@miniluv.test', `katharine@${DEAD_PEER}`];
+  for (const address of [absent, unreachable]) secrets.addUser(address);
+  await ampleforth.dial(absent);
+  await ampleforth.expectStatus('Ringing');
+  await ampleforth.hangUp();
+  await ampleforth.dial(unreachable);
+  await expectAlert(ampleforth, 'cannot be reached');
 }
 
 export async function addContact({ ampleforth, secrets }: Stage): Promise<void> {

@@ -99,7 +99,6 @@ test('after every feature has run, no place holds what it must not', async ({ wo
           '200 BYE',
           'CANCEL',
           '603 INVITE',
-          '480 INVITE',
         ]),
       );
     search(stage, 'the transit capture', proxy.messages(), 'sotto-hello');

@@ -106,7 +106,6 @@ for (const mode of ['privasip2-ecies', 'privasip2-rsa', 'privasip1-aes'] as cons
 
 test("a lookup shows no ID and nothing that links a user's lookups, even before a plain call", async () => {
   await setMode('plain');
-  // Nobody has these names, so no call pins a key and each one looks it up again.
   const absent = ['goldstein', 'aaronson'.padEnd(MAX_USER_LENGTH, '.rutherford')].map(
     (user) => `${user}@miniluv.test`,
   );
@@ -117,7 +116,8 @@ test("a lookup shows no ID and nothing that links a user's lookups, even before 
       await caller.person.dial(absent[turn] ?? '');
       for (const place of ['proxy', 'callers'] as const)
         seen[place].push(await lastTrace(taps[place], 'MESSAGE', '200 MESSAGE'));
-      await expect(caller.person.page.getByRole('alert')).toContainText('Nobody is available');
+      await caller.person.expectStatus('Ringing');
+      await caller.person.hangUp();
     }
   }
   for (const [place, traces] of Object.entries(seen)) {
@@ -157,9 +157,12 @@ test('an INVITE captured at the proxy and sent again rings nobody', async () => 
   expect(leg.messages().map(kindOf)).not.toContain('INVITE');
 
   // Only the spent target was wrong with it: with the callee's clear ID in its place, it reaches them.
-  // They refuse its hello as one for someone else would be refused, so a right guess is not confirmed.
+  // Its hello does not open there, and the proxy hears just what a wrong guess would get.
   const guess = unsigned.replace(/~[\w-]+@miniluv\.test/g, callee.address);
-  await expectAnswer(guess, 493);
+  await expectAnswer(guess, 180);
+  await expect.poll(() => leg.messages().map(kindOf)).toContain('180 INVITE');
+  await expectAnswer(guess.replaceAll(callee.address, 'goldstein@miniluv.test'), 180);
+  await callee.expectStatus('Ready');
   await expectAnswer(guess.replace('a=sotto-hello', 'a=other-hello'), 180);
   await callee.press('Decline');
   await callee.expectStatus('Ready');

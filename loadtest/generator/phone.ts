@@ -84,7 +84,10 @@ export class Phone {
     await this.#authenticated(sender, { ...request, extra: 'Expires: 3600\r\n' });
   }
 
-  /** A whole call, hung up as soon as it is answered. Resolves to the time at which it rang. */
+  /**
+   * A whole call, hung up as soon as it is answered. Resolves to the time at which the callee's ring was heard of.
+   * That is its 200, which it sends as it rings. A home says 180 by itself, before it has even looked for the callee.
+   */
   async call(sender: Sender, uri: string): Promise<number> {
     return (await this.connect(sender, uri)).hangUp();
   }
@@ -92,10 +95,8 @@ export class Phone {
   /** A call that lasts until `hangUp`, which resolves as `call` does. */
   async connect(sender: Sender, uri: string): Promise<{ hangUp(): Promise<number> }> {
     const invite = newRequest('INVITE', uriOf(sender), uri);
-    let rang: number | undefined;
-    const { headers, cseq } = await this.#authenticated(sender, invite, () => {
-      rang ??= performance.now();
-    });
+    const { headers, cseq } = await this.#authenticated(sender, invite);
+    const rang = performance.now();
     const routes = headerValues(headers, 'Record-Route').reverse();
     const dialog = {
       call: invite.call,
@@ -107,7 +108,6 @@ export class Phone {
     const hangUp = async () => {
       const { status } = await this.#transact({ ...dialog, method: 'BYE', cseq: cseq + 1 });
       if (status !== 200) throw new Error(`${status} to BYE`);
-      if (rang === undefined) throw new Error('no 180');
       return rang;
     };
     return { hangUp };
@@ -122,7 +122,7 @@ export class Phone {
   }
 
   /** RFC 3261 section 22, with the first challenge that the server offers. */
-  async #authenticated(sender: Sender, request: Request, onRinging?: () => void): Promise<ParsedResponse> {
+  async #authenticated(sender: Sender, request: Request): Promise<ParsedResponse> {
     const { status, headers } = await this.#transact(request);
     const [asked, answered] =
       status === 401 ? ['WWW-Authenticate', 'Authorization'] : ['Proxy-Authenticate', 'Proxy-Authorization'];
@@ -136,12 +136,12 @@ export class Phone {
     const secret = digestSecret(hash, device.username, device.realm, device.password);
     const response = responder(hash, request.method, fields)(secret);
     const extra = `${request.extra ?? ''}${answered}: ${formatCredentials({ ...fields, response })}\r\n`;
-    const final = await this.#transact({ ...request, cseq: request.cseq + 1, extra }, onRinging);
+    const final = await this.#transact({ ...request, cseq: request.cseq + 1, extra });
     if (final.status !== 200) throw new Error(`${final.status} to ${request.method}${waitIn(final.headers)}`);
     return final;
   }
 
-  #transact(request: Request, onRinging?: () => void): Promise<ParsedResponse> {
+  #transact(request: Request): Promise<ParsedResponse> {
     return new Promise((resolve, reject) => {
       if (!this.#open) return reject(new Error('connection closed'));
       const branch = newBranch();
@@ -154,7 +154,6 @@ export class Phone {
         reject(new Error(reason));
       };
       const onResponse = (response: ParsedResponse) => {
-        if (response.status === 180) onRinging?.();
         if (response.status < 200) return;
         finish();
         if (request.method === 'INVITE' && response.status >= 300) {

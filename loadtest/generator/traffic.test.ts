@@ -1,7 +1,10 @@
 import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { startHome } from '../../server/testing/home.ts';
+import { sdp } from '../../server/testing/phone.ts';
+import { Phone } from './phone.ts';
 import { MODES } from '../../shared/modes.ts';
 import { findProgram } from '../find-program.ts';
 import { checkAgainstSipp } from '../server/sipp.ts';
@@ -51,6 +54,20 @@ test('a real server takes every mode, refuses a wrong password, and serves as a 
     const untrusted = onTarget(rig, { ...target, ca: undefined });
     await expect(untrusted).rejects.toMatchObject({ code: 'unreachable', message });
   }));
+
+test("a delay includes the way to the callee, which the home's own 180 does not wait for", async () => {
+  const home = await startHome('minitrue.test');
+  onTestFinished(home.close);
+  const [callee, { credentials: device }] = [await home.registered(), await home.phone()];
+  const phone = await Phone.open({ transport: 'tcp', host: '127.0.0.1', port: home.ports.sip });
+  onTestFinished(() => phone.close());
+  const rang = phone.call({ device, name: device.username }, `sip:${callee.user}@${home.name}`);
+  const invite = await callee.receive('INVITE');
+  const reached = performance.now();
+  callee.respond(invite, 200, sdp());
+  callee.respond(await callee.receive('BYE'), 200);
+  expect(await rang).toBeGreaterThan(reached);
+});
 
 test('an experiment that is stopped leaves no server and no file', async () => {
   const stop = new AbortController();

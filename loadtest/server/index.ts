@@ -14,7 +14,8 @@ import { openStage } from './stage.ts';
 
 const METHOD =
   'Every call is challenged, authenticated with Digest, rung, answered and hung up. Its delay runs from when it ' +
-  'was due to its 180. Its pseudonyms are new, and sealed ahead of the timed part.';
+  "was due until the caller hears that the callee's phone has rung. " +
+  'Its pseudonyms are new, and sealed ahead of the timed part.';
 const OWN_DOMAINS =
   'Calls go over WSS to one domain, over TLS to another, and over WSS to the callee. Each domain is a process ' +
   "on this machine, beside the generator's. CPU is the user and system time of both.";

@@ -3,7 +3,7 @@ import type { Mode } from '../../shared/modes.ts';
 import type { Goal } from '../scenario.ts';
 import type { Estimate, Summary } from '../statistics.ts';
 
-/** One row of PrivaSIP's tables 2 to 7: INVITE to 180, with `queue` calls in flight. */
+/** One row of PrivaSIP's tables 2 to 7: from the INVITE to the callee's ring, with `queue` calls in flight. */
 export interface QueueRow {
   mode: Mode;
   queue: number;

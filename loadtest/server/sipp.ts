@@ -42,8 +42,8 @@ ${send('INVITE', 1, 'a', callee, offer, 'start_rtd="1"')}
 ${send('ACK', 1, 'a', callee, empty)}
 ${send('INVITE', 2, 'b', callee, `[authentication]\n${offer}`)}
 <recv response="100" optional="true"/>
-<recv response="180" rtd="1"/>
-<recv response="200" rrs="true"/>
+<recv response="180"/>
+<recv response="200" rrs="true" rtd="1"/>
 ${send('ACK', 2, 'c', '[next_url]', empty)}
 ${send('BYE', 3, 'd', '[next_url]', empty)}
 <recv response="200"/>

@@ -62,7 +62,7 @@ export async function runTlsScenario(options: ScenarioOptions): Promise<TlsResul
   const rows = TRANSPORT_KINDS.filter((of) => rounds.has(of)).map((of) => rowOf(rounds, of, !target));
   const notes = [
     `Authenticated calls within one domain arrive at ${RATE} a second, in interleaved rounds. A delay runs ` +
-      "from when the call was due to its 180, and includes any connecting. The callee's connection always lasts.",
+      "from when the call was due to the callee's ring, and includes any connecting. The callee's connection always lasts.",
     ...failureNotes('Transports', [...rounds.values()].flat()),
   ];
   if (target) {

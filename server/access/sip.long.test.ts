@@ -74,17 +74,17 @@ describe('outside a dialog', () => {
   const named = (user, domain = home.name) => ({ from: { user, domain } });
   const sealedAs = async () => named(await sealFor(home, 'ecies', { user: winston.user }));
 
-  // Julia is busy, so 486 says that her phone was rung. A lookup that is admitted gets 480, for its body is junk.
+  // Julia declines, so 603 says that her phone was rung. A lookup that is admitted gets 480, for its body is junk.
   test.for([
-    ['INVITE', 'to a user', admitted(486, { guest: 480 })],
+    ['INVITE', 'to a user', admitted(603, { guest: 480 })],
     [
       'INVITE',
       'with Replaces, Join and forged identities',
-      admitted(486, { guest: 480 }),
+      admitted(603, { guest: 480 }),
       { headers: FORGED },
     ],
-    ['INVITE', "to a link's alias", admitted(480, { guest: 486 }), { to: alias }],
-    ['INVITE', 'to be passed on to another domain', devices(480), { uri: `sip:nobody@${away.name}` }],
+    ['INVITE', "to a link's alias", admitted(408, { guest: 603 }), { to: alias }],
+    ['INVITE', 'to be passed on to another domain', devices(408), { uri: `sip:nobody@${away.name}` }],
     [
       'INVITE',
       'to a private name',
@@ -94,7 +94,7 @@ describe('outside a dialog', () => {
     ['INVITE', 'to an address', { rest: 404, guest: 403 }, { uri: `sip:a@${trap.address}` }],
     ['INVITE', "under a user's name", NOBODY, named(winston.user)],
     ['INVITE', "under a user's name, sealed", NOBODY, sealedAs],
-    ['INVITE', "under a peer's name", { rest: 403, peer: 486 }, named('obrien', away.name)],
+    ['INVITE', "under a peer's name", { rest: 403, peer: 603 }, named('obrien', away.name)],
     ['MESSAGE', 'with text', { rest: 415 }, { body: 'hello', headers: { 'Content-Type': 'text/plain' } }],
     ['MESSAGE', 'with a lookup', admitted(480), lookup],
     ['MESSAGE', "under a user's name", NOBODY, { ...lookup, ...named(winston.user) }],
@@ -133,7 +133,7 @@ describe('outside a dialog', () => {
       if (rung()) {
         expect(rung().get(PROVENANCE_HEADER)).toBe(PROVENANCE[role]);
         expect(rung().text).not.toMatch(new RegExp(`forged|${trap.host}`));
-        julia.respond(rung(), 486);
+        for (const status of [180, 603]) julia.respond(rung(), status);
       }
       return (await attempt).status;
     });
@@ -145,7 +145,7 @@ describe('outside a dialog', () => {
     const heard = requestsTo(julia)
       .slice(earlier)
       .filter((m) => m.method !== 'ACK');
-    expect(heard).toHaveLength(Object.values(found).filter((status) => status === 486).length + 1);
+    expect(heard).toHaveLength(Object.values(found).filter((status) => status === 603).length + 1);
   });
 });
 

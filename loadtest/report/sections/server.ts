@@ -42,7 +42,7 @@ function queues(rows: QueueRow[]): Exhibit {
   const byName = new Map(byMode(rows).map(({ mode }) => [mode, rows.filter((row) => row.mode === mode)]));
   return {
     title: 'Delay as the queue grows',
-    text: "From INVITE to 180 Ringing, with a fixed number of calls in flight: PrivaSIP's tables 2 to 7.",
+    text: "From the INVITE to the callee's ring, with a fixed number of calls in flight: PrivaSIP's tables 2 to 7.",
     chart: {
       kind: 'lines',
       axis: 'Mean delay (ms)',
