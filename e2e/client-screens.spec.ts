@@ -42,7 +42,7 @@ test('every screen fits a phone and a desktop, passes axe, and its controls have
   await checkScreen(page, 'settings');
   await winston.press('Done');
 
-  await winston.dial('goldstein');
+  await winston.dial('goldstein@@');
   await page.getByRole('alert').waitFor();
   await inspect(page, 'failure', ['Call', 'Address']);
 

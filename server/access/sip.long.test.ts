@@ -1,5 +1,5 @@
 /** Every SIP method against every role, outside a dialog and inside someone else's. */
-import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { LOOKUP_TYPE, PROVENANCE_HEADER } from '../../shared/api.ts';
 import { CLAIM_HEADER, createOwner, OWNER_HEADER } from '../../shared/dialog.ts';
 import { LINK_HEADER } from '../../shared/links/api.ts';
@@ -44,6 +44,12 @@ async function ring(headers = {}) {
 }
 
 describe('outside a dialog', () => {
+  beforeAll(() => {
+    const { calls } = home.domain.config;
+    const usual = calls.ring_seconds;
+    calls.ring_seconds = 3;
+    return () => void Object.assign(calls, { ring_seconds: usual });
+  });
   const JULIA = `sip:${julia.user}@${home.name}`;
   const PROVENANCE = {
     guest: 'local',
