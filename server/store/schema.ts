@@ -2,7 +2,7 @@ import type { Generated, Kysely } from 'kysely';
 import type { LinkTables } from '../links/tables.ts';
 import type { OperatorTables } from './migrations/005-operators.ts';
 import type { ClusterTables } from './migrations/006-cluster.ts';
-import type { PostdatedTables } from './migrations/009-postdated.ts';
+import type { PostdatedTables } from './migrations/007-postdated.ts';
 
 export interface Tables extends ClusterTables, LinkTables, OperatorTables, PostdatedTables {
   accounts: {

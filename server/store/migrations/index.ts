@@ -5,7 +5,7 @@ import { recovery } from './003-recovery.ts';
 import { push } from './004-push.ts';
 import { operators } from './005-operators.ts';
 import { cluster } from './006-cluster.ts';
-import { postdated } from './009-postdated.ts';
+import { postdated } from './007-postdated.ts';
 
 /** Applied in the order of their names. A released migration is never changed. */
 export const migrations: Record<string, Migration> = {
@@ -15,5 +15,5 @@ export const migrations: Record<string, Migration> = {
   '004-push': push,
   '005-operators': operators,
   '006-cluster': cluster,
-  '009-postdated': postdated,
+  '007-postdated': postdated,
 };
