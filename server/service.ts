@@ -85,6 +85,7 @@ async function assemble(
   const guard = new Guard((address) => spared(address) || proxies.trusts(address));
   onClose(() => guard.close());
   const directory = new Directory(domain.peers, quotas, log, await openOrdinaryDomains(domain, quotas));
+  onClose(directory.followPeers());
   const tickets = new TicketOffice(keyring);
   const recorder = config.records.enabled ? new Recorder(domain, keyring, log) : undefined;
 

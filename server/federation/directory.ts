@@ -5,9 +5,10 @@ import type { DomainDocument } from '../../shared/domain-document.ts';
 import { importVerifyingKey } from '../../shared/signatures.ts';
 import type { Place } from '../edge/index.ts';
 import type { Log } from '../log.ts';
-import type { Quotas } from '../state/quotas.ts';
+import type { Asker, Quotas } from '../state/quotas.ts';
 import { resolveHost } from './address-guard.ts';
 import { fetchDocument } from './fetch-document.ts';
+import type { FetchError } from './fetch-json.ts';
 import { formatHop, type Hop, readHop } from './hop.ts';
 import type { Consent, OrdinaryDomains } from './ordinary.ts';
 import { PeerOutages } from './outages.ts';
@@ -15,6 +16,9 @@ import { hostOfUrl, type Peer, type Peers } from './peers.ts';
 import { Permits } from './permits.ts';
 
 const CACHE_MS = 300_000;
+/** Enough to set up one call. With longer, the other domain could link two calls by the lack of a fetch between them. */
+const ASKER_MS = 10_000;
+const REFRESH_MS = 60_000;
 const MAX_DOMAINS = 2000;
 
 export interface Listing {
@@ -22,17 +26,29 @@ export interface Listing {
   verifyingKey: CryptoKey;
 }
 
-/** What this domain knows of the others: their documents, and the hops that lead to them. */
+const cacheFor = (ttl: number) =>
+  new LRUCache<string, Promise<Listing | undefined>>({ max: MAX_DOMAINS, ttl });
+
+/** All that the operator said of the domain, so that `peer add` takes effect at once. */
+const keyOf = ({ domain, url, ca }: Peer) => `${domain} ${url} ${ca}`;
+
+/**
+ * What this domain knows of the others: their documents, and the hops that lead to them. A document that is already
+ * here comes faster and costs no quota, so whether it is here must never depend on somebody else's calls.
+ */
 export class Directory {
   readonly outages: PeerOutages;
   readonly #peers: Peers;
   readonly #quotas: Quotas;
   readonly #ordinary: OrdinaryDomains | undefined;
-  /** By all that the operator said of the domain, so that `peer add` takes effect at once. */
-  readonly #listings = new LRUCache<string, Promise<Listing | undefined>>({
-    max: MAX_DOMAINS,
-    ttl: CACHE_MS,
-  });
+  /** For everyone, since `followPeers` fetches them whether or not anybody calls. */
+  readonly #ofPeers = cacheFor(CACHE_MS);
+  /** Of other domains, by asker and domain. */
+  readonly #asked = cacheFor(ASKER_MS);
+  /** Of other domains that have called. Only a request that they have signed is served from here. */
+  readonly #ofSigners = cacheFor(CACHE_MS);
+  /** The same, by the device that such a domain has rung. */
+  readonly #lent = cacheFor(CACHE_MS);
   readonly #permits: Permits;
 
   constructor(peers: Peers, quotas: Quotas, log: Log, ordinary?: OrdinaryDomains) {
@@ -52,28 +68,62 @@ export class Directory {
     return this.#ordinary?.takesCallsFrom(domain) !== false && !(await this.isPeer(domain));
   }
 
-  /** `source` is the address of whoever made this necessary; a fetch counts against it. */
-  async lookUp(domain: string, source: string): Promise<Listing | undefined> {
-    return this.#listing(domain, await this.#peers.get(domain), source);
+  /** Fetches every peer's document at intervals. Gives the function that stops it. */
+  followPeers(): () => void {
+    const refresh = async (peer: Peer) => {
+      const listing = await fetchListing(peer.domain, peer);
+      this.#ofPeers.set(keyOf(peer), Promise.resolve(listing));
+    };
+    // A failure is reported when somebody needs the document.
+    const refreshAll = async () => Promise.allSettled((await this.#peers.all()).map(refresh));
+    const timer = setInterval(() => refreshAll().catch(() => {}), REFRESH_MS);
+    return () => clearInterval(timer);
+  }
+
+  /** `asker` is whoever made this necessary; a fetch counts against them. */
+  async lookUp(domain: string, asker: Asker): Promise<Listing | undefined> {
+    const peer = await this.#peers.get(domain);
+    return (!peer && this.#lent.get(`${idOf(asker)} ${domain}`)) || this.#listing(domain, peer, asker);
+  }
+
+  /** Checks a request in a domain's name. `check` gives nothing unless the key has signed the request. */
+  async verify<T>(domain: string, source: string, check: (key: CryptoKey) => T | undefined) {
+    const checkWith = (listing: Listing | undefined) => {
+      const signed = listing && check(listing.verifyingKey);
+      return signed ? { listing, signed } : undefined;
+    };
+    const peer = await this.#peers.get(domain);
+    if (peer) return checkWith(await this.#listing(domain, peer, source));
+    // Many senders can share a source, so a forger causes a fetch every time, and learns nothing from it.
+    const known = checkWith(await this.#ofSigners.get(domain));
+    if (known) return known;
+    const fresh = checkWith(await this.#fetchCounted(domain, source));
+    if (fresh) this.#ofSigners.set(domain, Promise.resolve(fresh.listing));
+    return fresh;
+  }
+
+  /** A ringing device asks for the caller's document. A fetch would show the caller that the device is online. */
+  lend(listing: Listing, device: string): void {
+    this.#lent.set(`${device} ${listing.document.domain}`, Promise.resolve(listing));
   }
 
   /** Where a Sotto domain takes SIP over WebSocket: beside its document. */
-  async socketOf(domain: string, source: string) {
+  async socketOf(domain: string, asker: Asker) {
     const peer = await this.#peers.get(domain);
-    if (!(await this.#listing(domain, peer, source))) return undefined;
+    if (!(await this.#listing(domain, peer, asker))) return undefined;
     const url = `${peer?.url ?? `https://${domain}`}${ROUTES.sip}`.replace(/^http/, 'ws');
     const address = await resolveHost(hostOfUrl(new URL(url)), peer !== undefined);
     return address ? { url, address, ca: peer?.ca ?? undefined } : undefined;
   }
 
   /** The next hop to a domain, as a URI, or nothing if there is no permitted way. */
-  async route(domain: string, source: string, consent?: Consent): Promise<string | undefined> {
+  async route(domain: string, asker: Asker, consent?: Consent): Promise<string | undefined> {
     const peer = await this.#peers.get(domain);
-    if (!peer && this.#ordinary?.serves(domain, consent)) return this.#ordinary.route(domain, source);
+    if (!peer && this.#ordinary?.serves(domain, consent)) return this.#ordinary.route(domain, asker);
     // From loopback HTTP nobody can have changed the document, so the CA that it names is trusted.
     const trustsDocument = peer?.url.startsWith('http:') && !peer.ca;
     const needsDocument = !peer?.via || (trustsDocument && peer.via.endsWith('=tls'));
-    const document = needsDocument ? (await this.#listing(domain, peer, source))?.document : undefined;
+    const document = needsDocument ? (await this.#listing(domain, peer, asker))?.document : undefined;
     const hop = readHop(peer?.via ?? document?.sip ?? '');
     if (!hop || (!peer?.via && hop.transport !== 'tls')) return undefined;
     const own = trustsDocument ? document?.ca : peer?.ca;
@@ -87,24 +137,36 @@ export class Directory {
     return this.#permits.placeOf(hop);
   }
 
-  async #listing(domain: string, peer: Peer | undefined, source: string): Promise<Listing | undefined> {
-    const key = `${domain} ${peer?.url} ${peer?.ca}`;
-    if (!this.#listings.has(key) && !peer && !(await this.#quotas.take('lookups', source))) return undefined;
-    return this.#listings.get(key) ?? this.#fetch(domain, peer, key);
+  #listing(domain: string, peer: Peer | undefined, asker: Asker): Promise<Listing | undefined> {
+    const [cache, key] = peer ? [this.#ofPeers, keyOf(peer)] : [this.#asked, `${idOf(asker)} ${domain}`];
+    const known = cache.get(key);
+    if (known) return known;
+    const fetching = peer ? this.#fetch(domain, peer) : this.#fetchCounted(domain, asker);
+    const forget = () => cache.delete(key);
+    cache.set(key, fetching);
+    fetching.then((listing) => listing ?? forget(), forget);
+    return fetching;
   }
 
-  #fetch(domain: string, peer: Peer | undefined, key: string): Promise<Listing | undefined> {
-    const listing = fetchDocument(domain, peer)
-      .then(async (document) => {
-        this.outages.answered(domain);
-        return { document, verifyingKey: await importVerifyingKey(document.signingKey) };
-      })
-      .catch(async (err) => {
-        if (peer) await this.outages.failed(domain, 'document', err.code);
-        this.#listings.delete(key);
-        return undefined;
-      });
-    this.#listings.set(key, listing);
-    return listing;
+  async #fetchCounted(domain: string, asker: Asker): Promise<Listing | undefined> {
+    return (await this.#quotas.take('lookups', asker)) ? this.#fetch(domain, undefined) : undefined;
   }
+
+  async #fetch(domain: string, peer: Peer | undefined): Promise<Listing | undefined> {
+    try {
+      const listing = await fetchListing(domain, peer);
+      this.outages.answered(domain);
+      return listing;
+    } catch (error) {
+      await this.outages.failed(domain, 'document', (error as FetchError).code);
+      return undefined;
+    }
+  }
+}
+
+const idOf = (asker: Asker) => (typeof asker === 'string' ? asker : asker.device);
+
+async function fetchListing(domain: string, peer: Peer | undefined): Promise<Listing> {
+  const document = await fetchDocument(domain, peer);
+  return { document, verifyingKey: await importVerifyingKey(document.signingKey) };
 }

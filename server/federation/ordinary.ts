@@ -84,7 +84,6 @@ export class OrdinaryDomains {
 
   /** The hop names the domain, not its server, because the certificate must (RFC 5922 section 7.3). */
   async route(domain: string, asker: Asker): Promise<string | undefined> {
-    // It counts even if the answer is known, or the count would show which domains others have called.
     if (!this.#isListed(domain)) {
       if (!isPublicName(domain) || !(await this.#quotas.take('lookups', asker))) return undefined;
     }
@@ -118,7 +117,8 @@ export class OrdinaryDomains {
       // Its error would name what somebody dialled.
       () => void this.#locations.delete(domain),
     );
-    this.#locations.set(domain, location);
+    // For any other domain, a quick answer would show that somebody else has called it.
+    if (listed) this.#locations.set(domain, location);
     return location;
   }
 

@@ -59,6 +59,10 @@ export class Peers {
   async get(domain: string): Promise<Peer | undefined> {
     return (await this.#byDomain(domain))[0];
   }
+
+  all(): Promise<Peer[]> {
+    return this.#db.selectFrom('peers').selectAll().execute();
+  }
 }
 
 export function baseUrl(text: string): string {

@@ -31,9 +31,15 @@ function admitter(context) {
 test('a signer cannot fill the replay memory, and replays do not use up its quota', async () => {
   const { privateKey, publicKey } = await crypto.subtle.generateKey('Ed25519', false, ['sign', 'verify']);
   const admit = admitter({
-    directory: { lookUp: async () => ({ verifyingKey: publicKey }) },
+    directory: {
+      verify: async (_, __, check) => ({ signed: check(publicKey) }),
+      outages: { clocks: { compare() {} } },
+    },
     quotas: createQuotas({ spareLoopback: false }),
-    dated: new DatedReplayMemory(createReplayMemory(SIGNED_QUOTA), await openSqlite(':memory:')),
+    dated: new DatedReplayMemory(
+      { ...createReplayMemory(SIGNED_QUOTA), since: 0 },
+      await openSqlite(':memory:'),
+    ),
   });
   const sign = () => signOrigin(parts, privateKey);
   const [first, ...others] = await Promise.all(Array.from({ length: SIGNED_QUOTA }, sign));

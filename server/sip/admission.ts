@@ -7,6 +7,7 @@ import type { Device } from '../accounts/devices.ts';
 import { hostOf, sipsOf, uriHost } from '../domain/config.ts';
 import { networkOf } from '../edge/index.ts';
 import { refuseSignature } from '../federation/clocks.ts';
+import type { Listing } from '../federation/directory.ts';
 import { ORIGIN_HEADER, verifyOrigin } from '../federation/origin.ts';
 import { Authenticator } from './authenticator.ts';
 import type { Context } from './context.ts';
@@ -28,7 +29,11 @@ export interface Admitted {
   provenance: Provenance;
   /** Who sent it, if that is one of this domain's devices. */
   caller?: { user: string; device: string };
+  /** The other domain that signed it, if any did. */
+  signer?: Listing;
 }
+
+type FromDomain = Pick<Admitted, 'provenance' | 'signer'>;
 
 /** A guest's INVITE. Its target is not opened yet. */
 export interface AdmittedGuest extends Admitted {
@@ -75,8 +80,8 @@ export class Admission {
       : this.#fromDomain(request, from, to));
     if (sender instanceof Refusal) return sender;
     const mode = modeOf(suiteOf(from.user), suiteOf(to.user));
-    return typeof sender === 'string'
-      ? { from, to, mode, provenance: sender }
+    return 'provenance' in sender
+      ? { from, to, mode, ...sender }
       : { from, to, mode, provenance: 'local', caller: { user: sender.user, device: sender.id } };
   }
 
@@ -109,7 +114,7 @@ export class Admission {
     return allowed ? device : FORBIDDEN;
   }
 
-  async #fromDomain(request: Request, from: Party, to: Party): Promise<Provenance | Refusal> {
+  async #fromDomain(request: Request, from: Party, to: Party): Promise<FromDomain | Refusal> {
     const { directory, quotas, dated } = this.#context;
     const { method, body, source_address: source } = request;
     if (!this.isHome(to)) return FORBIDDEN;
@@ -121,20 +126,21 @@ export class Admission {
       const allowed =
         (await quotas.take('unsigned', source, networkOf(asker))) &&
         (await quotas.take('allUnsigned', source, 'all'));
-      return allowed ? 'unverified' : THROTTLED;
+      return allowed ? { provenance: 'unverified' } : THROTTLED;
     }
 
-    const listing = isDomain(from.domain) ? await directory.lookUp(from.domain, asker) : undefined;
     const parts = { method, from: uriOf(from), uri: uriOf(to), body };
     const compare = (date: number) => directory.outages.clocks.compare(from.domain, date);
-    const origin = listing && verifyOrigin(signature, parts, listing.verifyingKey, compare);
-    if (!origin) return refuseSignature();
+    const check = (key: CryptoKey) => verifyOrigin(signature, parts, key, compare);
+    const verified = isDomain(from.domain) && (await directory.verify(from.domain, asker, check));
+    if (!verified) return refuseSignature();
     // The quota comes first: it is all that keeps a signer from filling the replay memory.
     if (!(await quotas.allows('signed', source, from.domain))) return THROTTLED;
-    const { id, signedAt: made, expires } = origin;
+    const { id, signedAt: made, expires } = verified.signed;
     const fresh = await dated.spend(`origin ${from.domain} ${id}`, { made, expires });
     // Anyone on the way can send a copy, so a copy is not counted against the signer.
     if (!fresh) return UNAVAILABLE;
-    return (await quotas.take('signed', source, from.domain)) ? 'signed' : THROTTLED;
+    const allowed = await quotas.take('signed', source, from.domain);
+    return allowed ? { provenance: 'signed', signer: verified.listing } : THROTTLED;
   }
 }

@@ -42,6 +42,7 @@ export async function toUser(
   user: string,
 ): Promise<Branch[]> {
   const devices = await context.devices.of(user);
+  for (const { id } of devices) if (admitted.signer) context.directory.lend(admitted.signer, id);
   const awake = () => toRegistrations(context, request, admitted, user, devices);
   if (!devices.some(({ kind }) => kind === 'browser')) return awake();
   return withSleepers(context, { user, source: request.source_address, awake });
@@ -77,9 +78,11 @@ async function toRegistrations(
 export async function toDomain(
   { directory, signingKey }: Context,
   request: Request,
-  { from, to }: Admitted,
+  { from, to, caller }: Admitted,
 ): Promise<Branch | Refusal> {
-  const nextHop = await directory.route(to.domain, request.source_address, consentOf(request, from, to));
+  const address = request.source_address;
+  const asker = caller ? { address, device: caller.device } : address;
+  const nextHop = await directory.route(to.domain, asker, consentOf(request, from, to));
   if (!nextHop) return DOMAIN_UNREACHABLE;
   const uri = uriOf(to);
   const origin = signOrigin(
