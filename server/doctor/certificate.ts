@@ -3,15 +3,18 @@ import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import type { Certified } from '../domain/authority.ts';
 import { localCertificate, readAuthorities, readCertified } from '../domain/certificates.ts';
-import { certifiedNames } from '../domain/config.ts';
+import { certifiedNames, usesLocalAuthority } from '../domain/config.ts';
+import { allowsClientAuth } from '../edge/index.ts';
 import { OperatorError } from '../errors.ts';
 import { readAcmeState } from '../tls/acme-state.ts';
 import { validityOf } from '../tls/keeper.ts';
 import { type Finding, fault, ok, type Patient, warning } from './finding.ts';
 
-/** Renewal begins with a third of its life left, so by this share it has been failing for a while. */
+/** Renewal begins before so little of its life is left, usually at a third. */
 const OVERDUE_SHARE = 1 / 6;
 const WARNING_MS = 21 * 86_400_000;
+
+const dayOf = (ms: number) => new Date(ms).toISOString().slice(0, 10);
 
 export async function checkCertificate(patient: Patient): Promise<Finding[]> {
   try {
@@ -20,6 +23,18 @@ export async function checkCertificate(patient: Patient): Promise<Finding[]> {
     if (!(error instanceof OperatorError)) throw error;
     return [fault('certificate_unusable', 'The server cannot start with its certificates', error.message)];
   }
+}
+
+/** Whether the server has one to show an ordinary SIP server. One that is unreadable is reported by itself. */
+export async function hasClientCertificate({ domain: { folder, config } }: Patient): Promise<boolean> {
+  const { certificate, key } = config.tls;
+  if (usesLocalAuthority(config)) return true;
+  const reading =
+    certificate && key
+      ? readCertified(folder, certificate, key)
+      : readAcmeState(folder, config).then((state) => state?.certificate);
+  const own = await reading.catch(() => undefined);
+  return own !== undefined && allowsClientAuth(own.cert);
 }
 
 async function examine({ domain: { folder, config } }: Patient): Promise<Finding> {
@@ -41,7 +56,15 @@ async function examine({ domain: { folder, config } }: Patient): Promise<Finding
         );
   }
 
-  await localCertificate(folder, config);
+  const authority = validityOf({ cert: (await localCertificate(folder, config)).ca });
+  if (Date.now() < authority.from || Date.now() > authority.to) {
+    const [from, to] = [authority.from, authority.to].map(dayOf);
+    return fault(
+      'certificate_authority',
+      `The local CA is valid from ${from} to ${to}, and the clock says ${dayOf(Date.now())}`,
+      'Set the clock. If it is right, run "sotto init" for this domain in an empty folder, and take its ca.crt and ca.key.',
+    );
+  }
   if (!config.public) return ok('It comes from the local CA');
   return warning(
     'certificate_local',
@@ -53,7 +76,7 @@ async function examine({ domain: { folder, config } }: Patient): Promise<Finding
 function judge(certificate: Certified, names: string[], remedy: string): Finding {
   const leaf = new X509Certificate(certificate.cert);
   const { from, to } = validityOf(certificate);
-  const [now, until] = [Date.now(), new Date(to).toISOString().slice(0, 10)];
+  const [now, until] = [Date.now(), dayOf(to)];
   const lacking = names.filter((name) => !(isIP(name) ? leaf.checkIP(name) : leaf.checkHost(name)));
   if (lacking.length > 0) return fault('certificate_names', `It does not name ${lacking.join(', ')}`, remedy);
   if (now < from) return fault('certificate_early', 'It is not valid yet', "Set this machine's clock.");

@@ -1,14 +1,26 @@
 /** Each peer, by the same steps as a call to it. */
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import { DocumentError } from '../../shared/domain-document.ts';
 import { LOOPBACK } from '../domain/config.ts';
 import type { Directory } from '../federation/directory.ts';
 import { fetchDocument } from '../federation/fetch-document.ts';
 import { readHop } from '../federation/hop.ts';
 import type { Peer } from '../federation/peers.ts';
+import { hasClientCertificate } from './certificate.ts';
 import { type Finding, fault, ok, type Patient, skipped } from './finding.ts';
-import { codeOf, visiting } from './probes.ts';
+import { codeOf, PING, visiting } from './probes.ts';
+
+const REFUSAL_MS = 1000;
 
 const isAboutCertificate = (code: string) => /CERT|UNABLE_TO_VERIFY/.test(code);
+
+/** In TLS 1.3 the refusal follows the handshake (RFC 8446 section 4.4.2.4). An answer to a keep-alive rules it out. */
+async function awaitRefusal(socket: Socket): Promise<void> {
+  socket.write(PING);
+  // Silence is no refusal, and `visiting` reports the socket's errors.
+  await once(socket, 'data', { signal: AbortSignal.timeout(REFUSAL_MS) }).catch(() => {});
+}
 
 export async function checkPeer(patient: Patient, directory: Directory, peer: Peer): Promise<Finding> {
   const { domain, url } = peer;
@@ -56,10 +68,17 @@ export async function checkPeer(patient: Patient, directory: Directory, peer: Pe
       port: hop.port,
       name: hop.transport === 'tls' ? hop.host : undefined,
     };
-    await visiting({ ...patient, roots: way.ca }, place, () => {});
+    const showsNone = way.ordinary && place.name && !(await hasClientCertificate(patient));
+    await visiting({ ...patient, roots: way.ca }, place, showsNone ? awaitRefusal : () => {});
     return ok(`${domain} gives its document, and answers at ${uri}`);
   } catch (error) {
     const code = codeOf(error);
+    if (code.endsWith('ALERT_CERTIFICATE_REQUIRED'))
+      return fault(
+        'peer_client_certificate',
+        `${uri} requires a client certificate, and this server's certificate is for servers only`,
+        'Ask its operator not to require one. In Kamailio, that is "require_certificate = no".',
+      );
     if (isAboutCertificate(code)) return certificateFault(uri, code);
     return fault('peer_sip', `${domain} does not answer at ${uri} (${code})`, remedy);
   }

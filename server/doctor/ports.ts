@@ -7,11 +7,9 @@ import { isPublicName } from '../federation/address-guard.ts';
 import { hostOfUrl } from '../federation/peers.ts';
 import { SOURCE_PATH, type SourceReport } from '../http/proxy.ts';
 import { type Finding, fault, ok, type Patient, warning } from './finding.ts';
-import { get, labelOf, type Place, placeOf, unreachable, visiting } from './probes.ts';
+import { get, labelOf, PING, type Place, PONG, placeOf, unreachable, visiting } from './probes.ts';
 import { isOwnDocument } from './server.ts';
 
-/** RFC 5626 section 4.4.1. */
-const [PING, PONG] = ['\r\n\r\n', '\r\n'];
 /** RFC 5737: nobody's. */
 const CLAIMED = '192.0.2.99';
 

@@ -8,6 +8,8 @@ import { hostOfUrl } from '../federation/peers.ts';
 import { type Finding, fault, type Patient } from './finding.ts';
 
 const MAX_BODY_BYTES = 65_536;
+/** RFC 5626 section 4.4.1. */
+export const [PING, PONG] = ['\r\n\r\n', '\r\n'];
 
 export interface Place {
   address: string;

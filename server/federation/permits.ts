@@ -63,8 +63,8 @@ export class Permits {
     const located =
       weight !== WEIGHTS.operator &&
       (await this.#ordinary?.dial(hop, { listedOnly: weight === WEIGHTS.peer }));
-    if (located) return located;
+    if (located) return { ...located, ordinary: true };
     const address = permit && (await addressOf(hop, permit));
-    return address ? { address, ca: permit?.ca } : undefined;
+    return address ? { address, ca: permit?.ca, ...(permit?.peer?.via && { ordinary: true }) } : undefined;
   }
 }

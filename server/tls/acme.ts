@@ -1,19 +1,19 @@
 /** Orders a certificate from the CA that the operator has named (RFC 8555). */
-import { Agent } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import acme from 'acme-client';
 import type { Certified } from '../domain/authority.ts';
 import { readAuthorities } from '../domain/certificates.ts';
 import { type Config, certifiedNames } from '../domain/config.ts';
-import { LastingError, OperatorError } from '../errors.ts';
+import { LastingError, type OperatorError } from '../errors.ts';
+import { beginRequests, type Verdict } from './acme-requests.ts';
 import { readAcmeState, writeAcmeState } from './acme-state.ts';
 import type { Challenges } from './challenges.ts';
+import { CaUnavailable } from './sources.ts';
 
-const REQUEST_MS = 30_000;
-/** The longest is a chain of certificates. */
-const MAX_ANSWER_BYTES = 256 * 1024;
 /** How the CA is asked whether it has finished: for about 80 s in all. */
 const POLLING = { backoffMin: 100, backoffMax: 3000, backoffAttempts: 32 };
+/** Characters of the CA's answer in a message. It may be a whole web page. */
+const MAX_QUOTED = 500;
 
 export interface Order {
   folder: string;
@@ -22,8 +22,12 @@ export interface Order {
   challenges: Challenges;
 }
 
-/** Stores the certificate before it gives it. */
-export async function orderCertificate(order: Order, stopped?: AbortSignal): Promise<Certified> {
+/** Stores the certificate before it gives it. `replaces` names the one that it renews (RFC 9773 section 5). */
+export async function orderCertificate(
+  order: Order,
+  replaces?: string,
+  stopped?: AbortSignal,
+): Promise<Certified> {
   const { folder, config, settings, challenges } = order;
   const { directory } = settings;
   let state = await readAcmeState(folder, config);
@@ -31,7 +35,7 @@ export async function orderCertificate(order: Order, stopped?: AbortSignal): Pro
     state = { version: 1, directory, accountKey: String(await acme.crypto.createPrivateEcdsaKey()) };
     await writeAcmeState(folder, state);
   }
-  configureRequests(await readAuthorities(folder, settings.ca, 'acme.ca'), stopped);
+  const verdict = beginRequests(await readAuthorities(folder, settings.ca, 'acme.ca'), stopped);
 
   const client = new acme.Client({ directoryUrl: directory, accountKey: state.accountKey, ...POLLING });
   const newKey = config.tls.key_type === 'ecdsa' ? 'createPrivateEcdsaKey' : 'createPrivateRsaKey';
@@ -39,9 +43,10 @@ export async function orderCertificate(order: Order, stopped?: AbortSignal): Pro
     { altNames: certifiedNames(config) },
     await acme.crypto[newKey](),
   );
-  await signIn(client, settings.email).catch((error) => {
-    throw refusal(error, config);
-  });
+  const fail = (error: Error) => Promise.reject(explain(error, verdict, config));
+  await signIn(client, settings.email).catch(fail);
+  verdict.refused = false;
+  if (replaces) replacing(client, replaces, verdict);
   const cert = await client
     .auto({
       csr,
@@ -55,9 +60,7 @@ export async function orderCertificate(order: Order, stopped?: AbortSignal): Pro
       },
       async challengeRemoveFn() {},
     })
-    .catch((error) => {
-      throw refusal(error, config);
-    })
+    .catch(fail)
     .finally(() => challenges.clear());
 
   const certificate = { cert, key: String(key) };
@@ -83,29 +86,27 @@ async function signIn(client: acme.Client, email: string | undefined): Promise<v
   }
 }
 
-/** The library has one HTTP client for the whole process, which serves one domain. */
-function configureRequests(ca: string | undefined, signal: AbortSignal | undefined): void {
-  const { defaults, interceptors } = acme.axios;
-  Object.assign(defaults, {
-    httpsAgent: new Agent({ ca }),
-    timeout: REQUEST_MS,
-    maxContentLength: MAX_ANSWER_BYTES,
-    signal,
-  });
-  // Its own wait as long as a CA asks before they retry, which can be days, and lose a network error's cause.
-  interceptors.request.clear();
-  interceptors.response.clear();
-  // Between polls it takes any error for "not yet", and its timers would keep a stopping process alive.
-  interceptors.response.use(null, (error) =>
-    signal?.aborted ? new Promise(() => {}) : Promise.reject(error),
-  );
+/** The library cannot name what an order replaces. A CA exempts such an order from its rate limits. */
+function replacing(client: acme.Client, replaces: string, verdict: Verdict): void {
+  const create = client.createOrder.bind(client);
+  client.createOrder = (request) =>
+    create({ ...request, replaces } as typeof request).catch((error) => {
+      if (!verdict.refused) throw error;
+      // It counts as replaced already if the answer to an earlier order was lost, or a backup was restored.
+      verdict.refused = false;
+      return create(request);
+    });
 }
 
-function refusal(error: Error, { acme, proxy }: Config): OperatorError {
-  const cause = `${acme?.directory} gave no certificate: ${error.message.replace(/\s+/g, ' ').replace(/\.$/, '')}.`;
-  if ('isAxiosError' in error)
-    return new OperatorError(`${cause} Check acme.directory, and for a private CA acme.ca.`);
-  const way = proxy ? 'port 80 through the proxy' : 'TCP port 443';
+/** Only an objection that the CA has stated is final. */
+function explain(error: NodeJS.ErrnoException, { refused, busyMs }: Verdict, config: Config): OperatorError {
+  const quoted = error.message.replace(/\s+/g, ' ').replace(/\.$/, '').slice(0, MAX_QUOTED);
+  const cause = `${config.acme?.directory} gave no certificate: ${quoted}.`;
+  if (busyMs !== undefined) return new CaUnavailable(`${cause} It is down or busy.`, busyMs);
+  if (error.code === 'CERT_HAS_EXPIRED' || error.code === 'CERT_NOT_YET_VALID')
+    return new CaUnavailable(`${cause} Check this machine's clock.`);
+  if (!refused) return new CaUnavailable(`${cause} Check acme.directory, and for a private CA acme.ca.`);
+  const way = config.proxy ? 'port 80 through the proxy' : 'TCP port 443';
   return new LastingError(
     `${cause} Check that each name leads to this machine, and that the CA can reach its ${way}.`,
   );

@@ -1,5 +1,4 @@
 import { X509Certificate } from 'node:crypto';
-import { once } from 'node:events';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -51,7 +50,8 @@ test.skipIf(unbuilt)('new files are served on all three ports, and a call goes o
   expect((await phoneAt(home, 'tls', sips, NAME, own)).registration.status).toBe(200);
   const stranger = await handshake(home, sips, NAME);
   stranger.write('\r\n\r\n');
-  await expect(once(stranger, 'data')).rejects.toThrow('certificate required');
+  await new Promise((resolve) => stranger.resume().on('close', resolve));
+  expect(stranger.bytesRead).toBe(0);
 });
 
 test('files that cannot be used stop the start, and say why', async () => {

@@ -52,7 +52,8 @@ export class CertificateKeeper {
         await sleep(this.#source.pauseMs(this.#current), undefined, { signal, ref: false });
         const next = await this.#source.next(this.#current, signal);
         if (next.cert !== this.#current.cert && !signal.aborted) this.#replace(next);
-        if (validityOf(this.#current).to < Date.now()) throw new OperatorError('It has expired. Renew it.');
+        if (validityOf(this.#current).to < Date.now())
+          throw new OperatorError("It has expired. Renew it, or set this machine's clock.");
         this.#complaint = undefined;
       } catch (error) {
         if (!signal.aborted) this.#complain(error as Error);

@@ -1,4 +1,5 @@
 /** Finds the certificate that the configuration asks for, and keeps it fresh. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Defer, startAll } from '../closers.ts';
 import type { Certified } from '../domain/authority.ts';
 import { localCertificate, readCertified } from '../domain/certificates.ts';
@@ -9,7 +10,11 @@ import type { Order } from './acme.ts';
 import { storedCertificate } from './acme-state.ts';
 import { Challenges, ORDERING } from './challenges.ts';
 import { CertificateKeeper, type Source } from './keeper.ts';
-import { fromFiles, fromIssuer } from './sources.ts';
+import { CaUnavailable, fromAcme, fromFiles, fromLocalAuthority } from './sources.ts';
+
+/** While a CA is away, the pause before the next order for a first certificate doubles between these. */
+const FIRST_RETRY_MS = 1000;
+const LAST_RETRY_MS = 15 * 60 * 1000;
 
 interface Options {
   folder: string;
@@ -44,18 +49,36 @@ export async function startCertificates(options: Options, onClose: Defer): Promi
     const first = (await storedCertificate(folder, config)) ?? (await firstOrder(order, log));
     return keep(
       first,
-      fromIssuer((stopped) => place(order, stopped)),
+      fromAcme({
+        ask: async (current, stopped) =>
+          (await import('./renewal-info.ts')).askAdvice(order, current, stopped),
+        order: (replaces, stopped) => place(order, replaces, stopped),
+      }),
     );
   }
 
   const issue = async () => (await localCertificate(folder, config, lan)).certificate;
   const local = await localCertificate(folder, config, lan);
-  return keep(local.certificate, fromIssuer(issue), local.ca);
+  return keep(local.certificate, fromLocalAuthority(issue), local.ca);
 }
 
-/** The library is large, and most starts order nothing. */
-const place = async (order: Order, stopped?: AbortSignal) =>
-  (await import('./acme.ts')).orderCertificate(order, stopped);
+/** The library is large, and only a server with `[acme]` needs it. */
+const place = async (order: Order, replaces?: string, stopped?: AbortSignal) =>
+  (await import('./acme.ts')).orderCertificate(order, replaces, stopped);
+
+/** It waits here, because a supervisor would start the server again within seconds, whatever the CA has asked. */
+async function placeUntilAnswered(order: Order, log: Log): Promise<Certified> {
+  for (let pauseMs = FIRST_RETRY_MS; ; pauseMs = Math.min(2 * pauseMs, LAST_RETRY_MS)) {
+    try {
+      return await place(order);
+    } catch (error) {
+      if (!(error instanceof CaUnavailable)) throw error;
+      const ms = Math.max(pauseMs, error.retryAfterMs);
+      log.warn({ cause: error.message, seconds: Math.ceil(ms / 1000) }, 'The order will be tried again');
+      await sleep(ms);
+    }
+  }
+}
 
 /** Meanwhile the ports are open for the CA's challenges alone. */
 async function firstOrder(order: Order, log: Log): Promise<Certified> {
@@ -65,7 +88,7 @@ async function firstOrder(order: Order, log: Log): Promise<Certified> {
       { ...order, request: (_, response) => response.writeHead(503).end(ORDERING) },
       onClose,
     );
-    return { certificate: await place(order) };
+    return { certificate: await placeUntilAnswered(order, log) };
   });
   await close();
   return certificate;

@@ -9,6 +9,7 @@ import {
 import { LRUCache } from 'lru-cache';
 import type { Hop } from '../flow.ts';
 import { limits } from '../limits.ts';
+import { allowsClientAuth } from './client-certificates.ts';
 
 /** RFC 8996 retires the earlier versions. */
 export const MIN_TLS_VERSION = 'TLSv1.2';
@@ -17,6 +18,7 @@ interface Peer {
   /** The roots against which `session` was verified. */
   roots: string | undefined;
   context: SecureContext;
+  isResumable: boolean;
   session?: Buffer;
 }
 
@@ -25,7 +27,11 @@ export class TlsClient {
   readonly #peers = new LRUCache<string, Peer>({ max: limits.tlsSessions });
   #own: { key: string; cert: string };
 
-  /** `own` is shown to a server that asks for a certificate. */
+  /**
+   * `own` is shown to a server that asks for a certificate. Public CAs issue theirs for servers only, and an ordinary
+   * server ends the handshake when it sees such a one, even if it would have gone on without any. So it is shown
+   * none (RFC 8446 §4.4.2). What proves the calling domain is the signature on each request.
+   */
   constructor(own: { key: string; cert: string }) {
     this.#own = own;
   }
@@ -36,8 +42,8 @@ export class TlsClient {
     this.#peers.clear();
   }
 
-  connect({ host, port }: Hop, address: string, ca: string[] | undefined): TLSSocket {
-    const peer = this.#peer(`${host} ${port}`, ca);
+  connect({ host, port }: Hop, address: string, ca: string[] | undefined, ordinary = false): TLSSocket {
+    const peer = this.#peer(`${host} ${port} ${ordinary}`, ca, ordinary);
     const socket = connect({
       host: address,
       port,
@@ -49,7 +55,7 @@ export class TlsClient {
       checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
     });
     socket.on('session', (session) => {
-      if (socket.authorized) peer.session = session;
+      if (socket.authorized && peer.isResumable) peer.session = session;
     });
     socket.on('error', () => {
       if (!socket.authorized) peer.session = undefined;
@@ -58,11 +64,15 @@ export class TlsClient {
   }
 
   /** A resumed session is not verified again, so it is only offered for the same name and the same roots. */
-  #peer(name: string, ca: string[] | undefined): Peer {
+  #peer(name: string, ca: string[] | undefined, ordinary: boolean): Peer {
     const roots = ca?.join('\n');
     let peer = this.#peers.get(name);
     if (!peer || peer.roots !== roots) {
-      peer = { roots, context: createSecureContext({ ...this.#own, ca, minVersion: MIN_TLS_VERSION }) };
+      const isForClients = allowsClientAuth(this.#own.cert);
+      const shown = isForClients || !ordinary ? this.#own : undefined;
+      const context = createSecureContext({ ...shown, ca, minVersion: MIN_TLS_VERSION });
+      // A resumed session has no chain, which `isTrustedClient` needs for a server's certificate.
+      peer = { roots, context, isResumable: isForClients || ordinary };
       this.#peers.set(name, peer);
     }
     return peer;

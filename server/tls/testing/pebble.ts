@@ -3,10 +3,11 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { authority, page, writeCertificate } from '../../testing/hosting.ts';
 import { runProgram } from '../../testing/programs.ts';
+import { startFront } from './front.ts';
 
 export const LIFETIME_SECONDS = 90;
 
-/** Takes four ports from `first`. It validates at `httpPort` and `tlsPort`, in place of 80 and 443. */
+/** Takes five ports from `first`. It validates at `httpPort` and `tlsPort`, in place of 80 and 443. */
 export async function startPebble(folder, first, { httpPort, tlsPort }) {
   const [acme, management, dns, dnsManagement] = [0, 1, 2, 3].map((n) => `127.0.0.1:${first + n}`);
   await writeCertificate(folder);
@@ -18,7 +19,9 @@ export async function startPebble(folder, first, { httpPort, tlsPort }) {
     privateKey: join(folder, 'key.pem'),
     httpPort,
     tlsPort,
+    // Pebble 2.4 reads the first, and later releases the second.
     certificateValidityPeriod: LIFETIME_SECONDS,
+    profiles: { default: { validityPeriod: LIFETIME_SECONDS } },
   };
   const file = join(folder, 'pebble.json');
   await writeFile(file, JSON.stringify({ pebble }));
@@ -33,5 +36,11 @@ export async function startPebble(folder, first, { httpPort, tlsPort }) {
   const root = await daemon.ready(
     async () => (await page({ ca: authority.cert }, first + 1, '/roots/0')).body,
   );
-  return { daemon, root, settings: `[acme]\ndirectory = "https://${acme}/dir"\nca = "pebble-ca.pem"\n` };
+  const front = await startFront(folder, first + 4, first);
+  return {
+    daemon,
+    front,
+    root,
+    settings: `[acme]\ndirectory = "${front.directory}"\nca = "pebble-ca.pem"\n`,
+  };
 }
