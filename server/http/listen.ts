@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import http, { type IncomingMessage, type RequestListener } from 'node:http';
+import http, { IncomingMessage, type RequestListener } from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
@@ -12,7 +12,30 @@ const MAX_CONNECTIONS = 50_000;
 /** For a TLS handshake, and for a whole request. */
 const TIMEOUT_MS = 15_000;
 
-const LIMITS = { requestTimeout: TIMEOUT_MS, headersTimeout: TIMEOUT_MS, connectionsCheckingInterval: 5000 };
+/**
+ * Node hands over the socket of every request whose `upgrade` is set. An offer that is not taken up, such as HTTP/2
+ * from curl or Java, must get an ordinary answer instead (RFC 9110 section 7.8).
+ */
+class Request extends IncomingMessage {
+  private offersUpgrade = false;
+
+  set upgrade(offered: boolean) {
+    this.offersUpgrade = offered;
+  }
+
+  get upgrade(): boolean {
+    if (this.method === 'CONNECT') return true;
+    if (!this.offersUpgrade || !/\bwebsocket\b/i.test(this.headers.upgrade ?? '')) return false;
+    return URL.parse(this.url ?? '', 'http://host')?.pathname === ROUTES.sip;
+  }
+}
+
+const OPTIONS = {
+  IncomingMessage: Request,
+  requestTimeout: TIMEOUT_MS,
+  headersTimeout: TIMEOUT_MS,
+  connectionsCheckingInterval: 5000,
+};
 
 export interface Handlers {
   request: RequestListener;
@@ -25,7 +48,7 @@ type Close = () => Promise<void>;
 
 /** One port for both the pages and SIP over WebSocket. Gives the function that closes it. */
 export const listen = (host: string, port: number, handlers: Handlers): Promise<Close> =>
-  open(http.createServer(LIMITS, handlers.request), host, port, handlers);
+  open(http.createServer(OPTIONS, handlers.request), host, port, handlers);
 
 /** The same over TLS. Without a certificate, only the handshakes that are diverted succeed. */
 export function listenSecurely(
@@ -35,7 +58,7 @@ export function listenSecurely(
   certificates: CertificateKeeper | undefined,
   divert: Diversion | undefined,
 ): Promise<Close> {
-  const server = https.createServer({ ...LIMITS, handshakeTimeout: TIMEOUT_MS }, handlers.request);
+  const server = https.createServer({ ...OPTIONS, handshakeTimeout: TIMEOUT_MS }, handlers.request);
   certificates?.serve((certificate) => server.setSecureContext(certificate));
   if (divert) sharePort(server, divert, TIMEOUT_MS);
   return open(server, host, port, handlers);
@@ -46,8 +69,9 @@ async function open(server: http.Server, host: string, port: number, handlers: H
   server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
     // Whoever takes a WebSocket counts it anew, under the client's own address.
     handlers.lobby?.leave(request.socket);
-    if (handlers.upgrade && request.url?.split('?')[0] === ROUTES.sip)
-      handlers.upgrade(request, socket, head);
+    // `ws` takes only this spelling, and no list of offers.
+    request.headers.upgrade = 'websocket';
+    if (handlers.upgrade) handlers.upgrade(request, socket, head);
     else socket.destroy();
   });
 

@@ -26,14 +26,24 @@ export class Proxies {
   }
 
   /**
-   * Only the last forwarded address counts, which the proxy itself wrote: a client can send any before it.
-   * Gives nothing if that is no address, or the connection is gone.
+   * Only the last forwarded address counts, which the proxy itself wrote: a client can send any before it. If that is
+   * no address, such as `unknown`, the request counts as the proxy's own. Gives nothing if the connection is gone.
    */
   sourceOf({ socket, headers }: Pick<IncomingMessage, 'socket' | 'headers'>): string | undefined {
     const forwarded = headers['x-forwarded-for'];
     const peer = socket.remoteAddress && withoutZone(socket.remoteAddress);
     if (forwarded === undefined || !this.trusts(peer)) return peer;
-    const last = String(forwarded).split(',').at(-1)?.trim() ?? '';
-    return isIP(last) && ipaddr.isValid(last) ? ipaddr.process(last).toString() : undefined;
+    // RFC 9110 section 5.6.1.2: a list's empty elements are ignored.
+    const nodes = String(forwarded)
+      .split(',')
+      .map((node) => node.trim());
+    return addressOf(nodes.findLast(Boolean) ?? '') ?? peer;
   }
+}
+
+/** Proxies write a client as RFC 7239 section 6 does, with or without a port, or as a bare IPv6 address. */
+function addressOf(node: string): string | undefined {
+  const [, bracketed, dotted] = /^(?:\[(.+)\]|([\d.]+))(?::[\w.-]+)?$/.exec(node) ?? [];
+  const address = withoutZone(bracketed ?? dotted ?? node);
+  return isIP(address) && ipaddr.isValid(address) ? ipaddr.process(address).toString() : undefined;
 }

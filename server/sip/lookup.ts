@@ -8,13 +8,14 @@ import type { Engine, Request, Response } from './engine.ts';
 import type { Identities } from './identities.ts';
 import { DOMAIN_BUSY, DOMAIN_UNREACHABLE, Refusal, saysBusy, UNAVAILABLE } from './refusal.ts';
 import { toDomain } from './router.ts';
+import { mediaTypeOf } from './screen.ts';
 
 /** Of a question or a reply, with room for a later version. Nothing else is passed on. */
 const OPAQUE = /^[\w-]{1,512}$/;
 /** Less than the sender's own transaction lasts (RFC 3261 section 17.1.2.2, timer F). */
 const FORWARD_MS = 15_000;
 
-export const isLookup = ({ headers }: Request): boolean => headers['content-type'] === LOOKUP_TYPE;
+export const isLookup = (request: Request): boolean => mediaTypeOf(request) === LOOKUP_TYPE;
 
 /** Gives the encrypted reply. */
 export async function lookUp(

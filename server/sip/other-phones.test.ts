@@ -92,6 +92,39 @@ test('the same Contact from a new port takes the place of the old one, and anoth
   for (const phone of [after, other]) phone.close();
 });
 
+test.each([
+  [
+    'an escaped user',
+    { Contact: '<sip:smith%40minitrue.test@handset.invalid>' },
+    '3600',
+    'smith%40minitrue.test',
+  ],
+  [
+    'a telephone number',
+    { Contact: '<sip:+15550100;ext=7@handset.invalid;user=phone>' },
+    '3600',
+    '+15550100%3Bext=7',
+  ],
+  ['no user', { Contact: 'sip:handset.invalid ; EXPIRES = 60' }, '60', undefined],
+  ['a malformed lifetime', { Expires: 'Thu, 01 Dec 2033 16:00:00 GMT' }, '3600', 'line'],
+  ['a lifetime with zeros', { Expires: '0060' }, '60', 'line'],
+  [
+    'a comma in its name',
+    { Contact: '"Smith, W. <6079>" <SIP:line@[2001:db8::1]:5060>;q=0.5' },
+    '3600',
+    'line',
+  ],
+])('a phone registers and is rung with %s', async (_, headers, seconds, user) => {
+  const [caller, callee] = [await home.phone(), await home.phone()];
+  const ok = await callee.register({ headers });
+  expect([ok.status, ok.get('Expires')]).toEqual([200, seconds]);
+  const { invite } = await talk(caller, callee, {
+    headers: { 'Content-Type': 'Application / SDP ; charset=utf-8' },
+  });
+  expect(/^sip:(.*)@/.exec(invite.uri)?.[1]).toBe(user);
+  expect((await callee.register({ headers: { Contact: '*', Expires: '00' } })).status).toBe(200);
+});
+
 test('OPTIONS tells a proxy that a node is stopping', async () => {
   const phone = await home.phone();
   const headers = { From: '<sip:proxy.test>;tag=1', To: '<sip:minitrue.test>', 'Call-ID': 'probe' };

@@ -7,14 +7,16 @@ export type Party = Address;
 /** The root's dot (RFC 3261 section 25.1, `hostname`) is left off, so that a domain has one spelling. */
 const SIP_URI =
   /^sips?:(?:([^@:]*)(?::[^@]*)?@)?([a-z\d.-]{0,252}[a-z\d]|\[[a-f\d:.]{2,45}\])\.?(?:[:;?]|$)/i;
-/** Room for an RSA pseudonym, in those characters of RFC 3261's `user` that mean nothing to a parser. */
-const SAFE_USER = /^[\w.!~*'()+$&=-]{0,400}$/;
+/** Room for an RSA pseudonym. */
+const MAX_USER = 400;
+/** All but those characters of RFC 3261's `user` that mean nothing to a parser. */
+const UNSAFE = /[^\w.!~*'()+$&=-]+/g;
 
-/** Only what this gives is ever copied into another request. */
+/** Only what this gives is ever copied into another request. A user has one spelling, with all that is unsafe escaped. */
 export function readParty(uri: string): Party | undefined {
-  const [, escaped = '', host] = SIP_URI.exec(uri) ?? [];
-  const user = escaped.includes('%') ? percentDecode(escaped) : escaped;
-  return host && SAFE_USER.test(user) ? { user, domain: host.toLowerCase() } : undefined;
+  const [, written = '', host] = SIP_URI.exec(uri) ?? [];
+  const user = percentDecode(written).replace(UNSAFE, encodeURIComponent);
+  return host && user.length <= MAX_USER ? { user, domain: host.toLowerCase() } : undefined;
 }
 
 export const uriOf = ({ user, domain }: Party): string => (user ? `sip:${user}@${domain}` : `sip:${domain}`);

@@ -36,7 +36,7 @@ export async function register(
   const { contact: header, expires: requested } = request.headers;
   if (header === undefined) return void reply.send(200);
   if (header === '*') {
-    if (requested !== '0') return BAD_REQUEST;
+    if (secondsOf(requested) !== 0) return BAD_REQUEST;
     await Promise.all(own.map((registration) => registrations.remove(registration)));
     return void reply.send(200);
   }
@@ -68,16 +68,19 @@ export async function register(
   reply.send(200, { headers: { contact: `<${uri}>;expires=${seconds}`, expires: String(seconds) } });
 }
 
+/** RFC 3261 section 20.10: a value that is malformed means an hour. */
+const secondsOf = (wanted = ''): number =>
+  /^\d+$/.test(wanted) ? Math.min(Number(wanted), MAX_SECONDS) : MAX_SECONDS;
+
 /** One Contact, and how long it is to last (RFC 3261 section 10.2.1.1). */
-function readBinding({ uri, params }: NameAddress, requested = String(MAX_SECONDS)) {
+function readBinding({ uri, params }: NameAddress, requested: string | undefined) {
   const contactUser = readParty(uri)?.user;
-  const wanted = params.expires ?? requested;
-  if (contactUser === undefined || !/^\d+$/.test(wanted)) return undefined;
+  if (contactUser === undefined) return undefined;
   return {
     uri,
     contactUser,
     contact: sha256(uri).slice(0, 16),
-    seconds: Math.min(Number(wanted), MAX_SECONDS),
+    seconds: secondsOf(params.expires ?? requested),
     outbound: params['reg-id'] !== undefined,
   };
 }

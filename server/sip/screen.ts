@@ -5,7 +5,10 @@ import { Refusal } from './refusal.ts';
 
 /** RFC 3261 section 25.1. */
 const OPTION_TAG = /[\w.!%*+`'~-]+/g;
-const SDP_TYPE = /^application\/sdp\s*(?:;|$)/i;
+
+/** Without its parameters. Case and blanks mean nothing in it (RFC 3261 sections 7.3.1 and 25.1). */
+export const mediaTypeOf = ({ headers }: Request): string =>
+  (headers['content-type'] ?? '').replace(/;.*|\s/g, '').toLowerCase();
 
 /** For a request outside any call. The embedded edge refuses the first two by itself; drachtio-server does not. */
 export function screen(request: Request): Refusal | undefined {
@@ -22,9 +25,9 @@ export function screenExtensions({ headers }: Request): Refusal | undefined {
 }
 
 /** RFC 3261 section 8.2.3. An INVITE without an offer asks for one, and a home has none of its own. */
-export function screenOffer({ body, headers }: Request): Refusal | undefined {
-  if (body === '') return new Refusal(488);
-  return SDP_TYPE.test(headers['content-type'] ?? '')
+export function screenOffer(request: Request): Refusal | undefined {
+  if (request.body === '') return new Refusal(488);
+  return mediaTypeOf(request) === 'application/sdp'
     ? undefined
     : new Refusal(415, { accept: 'application/sdp' });
 }

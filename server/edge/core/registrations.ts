@@ -13,7 +13,9 @@ function expiries({ headers }: Content, fallback: number): Map<string, number> {
     const user = userOf(addressUri(contact));
     if (user === undefined) continue;
     const given = param(parseAddress(contact)?.params ?? '', 'expires') ?? headerValue(headers, 'Expires');
-    seconds.set(user, Math.max(seconds.get(user) ?? 0, Number(given ?? fallback) || 0));
+    // RFC 3261 §20.10: a malformed value does not mean 0.
+    const value = /^\d+$/.test(given ?? '') ? Number(given) : fallback;
+    seconds.set(user, Math.max(seconds.get(user) ?? 0, value));
   }
   return seconds;
 }
