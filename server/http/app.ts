@@ -22,6 +22,12 @@ const SECURITY_HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
+/**
+ * RFC 6797, for this host alone: the operator's other hosts are not Sotto's to decide for. A browser remembers it, so
+ * it goes with the phone's pages only. In a guest's browser it would be a trace of the visit.
+ */
+const HSTS = `max-age=${365 * 24 * 3600}`;
+
 interface Parts extends ApiParts, AdminParts {
   /** The local CA's certificate, if that is what the server's comes from. */
   ca: string | undefined;
@@ -70,7 +76,12 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   app.register(async (api) => serveApi(api, parts));
   app.register(async (admin) => serveAdmin(admin, parts));
   app.register(async (page) => serveGuestPage(page, WEB_ROOT));
-  app.register(fastifyStatic, { root: WEB_ROOT, allowedPath: (path) => !/^\/+(?:transit|guest)/.test(path) });
+  app.register(fastifyStatic, {
+    root: WEB_ROOT,
+    allowedPath: (path) => !/^\/+(?:transit|guest)/.test(path),
+    // A host with a local CA is often a machine that serves other things in the clear.
+    setHeaders: (response) => ca || response.setHeader('strict-transport-security', HSTS),
+  });
   await app.ready();
   return app;
 }

@@ -21,16 +21,6 @@ export function createGuards({ devices, db, config }: Domain, quotas: Quotas) {
   /** So that a request is checked and counted once, however often it is asked about. */
   const senders = new WeakMap<FastifyRequest, Device>();
 
-  async function attempt<T>(
-    _: FastifyRequest,
-    failure: HttpError['code'],
-    check: () => Promise<T | undefined>,
-  ) {
-    const result = await check();
-    if (result === undefined) throw new HttpError(failure);
-    return result;
-  }
-
   /** Basic authentication (RFC 7617) with a device's credentials. The request counts against that device. */
   async function deviceOf(request: FastifyRequest): Promise<Device> {
     const known = senders.get(request);
@@ -76,5 +66,5 @@ export function createGuards({ devices, db, config }: Domain, quotas: Quotas) {
     if (!right) throw new HttpError('sign_in_failed');
   }
 
-  return { attempt, deviceOf, askerOf, browserOf, requirePassword };
+  return { deviceOf, askerOf, browserOf, requirePassword };
 }

@@ -69,7 +69,7 @@ export async function page(home, port, path, { body = undefined, ...more } = {})
     ...more,
   });
   const [response] = await once(request.end(body), 'response');
-  return { status: response.statusCode, body: await text(response) };
+  return { status: response.statusCode, headers: response.headers, body: await text(response) };
 }
 
 /** An allocation over TLS, with the home's own grant. */
