@@ -58,10 +58,13 @@ export const limits = {
 
   /** Connections that have neither registered nor placed a call, on all ports. One source may have half. */
   strangers: 2048,
-  /** For all sources together, beyond their own. It lets a crowd behind one NAT come back after a restart. */
-  extraConnectionsPerSecond: 100,
-  /** These four are for each source, which may be `burstMs` ahead of them. */
+  /** For each source. */
   connectionsPerSecond: 10,
+  /** How far a source may be ahead of that. After a restart, each browser behind a NAT opens three connections. */
+  connectionsAtOnce: 1200,
+  /** For all sources together, beyond their own. It is for a larger crowd behind one NAT. */
+  extraConnectionsPerSecond: 100,
+  /** These three are for each source, which may be `burstMs` ahead of them. */
   httpRequestsPerSecond: 500,
   strangerMessagesPerSecond: 500,
   knownMessagesPerSecond: 5000,

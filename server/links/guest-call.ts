@@ -1,6 +1,8 @@
 /** Whom a guest's call rings: the browsers of a link's owner, or those of a line's members. */
+import { randomUUID } from 'node:crypto';
 import { LINK_HEADER, QUEUE_HEADER } from '../../shared/links/api.ts';
 import { sealNotice } from '../../shared/links/notice.ts';
+import { networkOf } from '../edge/index.ts';
 import type { AdmittedGuest } from '../sip/admission.ts';
 import type { Context } from '../sip/context.ts';
 import type { Engine, Reply, Request } from '../sip/engine.ts';
@@ -23,9 +25,11 @@ export function ringLine(
   line: string,
   reply: Reply,
 ): Ringer {
-  const { links, lines, queues, config } = context;
+  const { links, lines, queues, quotas, config } = context;
+  const [id, address] = [randomUUID(), call.request.source_address];
   return new LineRinger({
     line,
+    caller: { id, source: quotas.spared(address) ? id : networkOf(address) },
     queues,
     onDuty: async () => ((await links.open(call.link.alias)) ? lines.onDuty(line) : []),
     branchesTo: (member) => toBrowsers(context, call, member),

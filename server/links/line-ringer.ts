@@ -1,16 +1,16 @@
-import { randomUUID } from 'node:crypto';
 import type { Dialog } from '../sip/engine.ts';
 import { hangUp } from '../sip/leg.ts';
 import { Refusal } from '../sip/refusal.ts';
 import type { Ringer } from '../sip/ringer.ts';
 import type { Branch } from '../sip/router.ts';
-import type { Queues } from '../state/queues.ts';
+import type { Queues, Waiter } from '../state/queues.ts';
 import { BUSY_EVERYWHERE, BUSY_HERE, Hunt, type HuntAction } from './hunt.ts';
 
 const LOOK_MS = 1000;
 
 export interface LineCall {
   line: string;
+  caller: Waiter;
   queues: Queues;
   onDuty(): Promise<string[]>;
   branchesTo(member: string): Promise<Branch[]>;
@@ -29,7 +29,6 @@ interface Offer {
 export class LineRinger implements Ringer {
   readonly outcome: Ringer['outcome'];
   readonly #call: LineCall;
-  readonly #caller = randomUUID();
   readonly #hunt = new Hunt(performance.now());
   readonly #offers = new Map<string, Offer>();
   /** By member, the device that is in a call. Only it is asked again, or their idle ones would keep ringing. */
@@ -62,8 +61,8 @@ export class LineRinger implements Ringer {
   }
 
   async #look(): Promise<void> {
-    const { queues, line, onDuty } = this.#call;
-    const sight = { ahead: await queues.hold(line, this.#caller), onDuty: await onDuty() };
+    const { queues, line, caller, onDuty } = this.#call;
+    const sight = { ahead: await queues.hold(line, caller), onDuty: await onDuty() };
     if (this.#over) return this.#leave();
     this.#timer = setTimeout(() => this.#run(this.#look()), LOOK_MS);
     this.#perform(this.#hunt.look(sight, performance.now()));
@@ -73,7 +72,7 @@ export class LineRinger implements Ringer {
     this.#over = true;
     clearTimeout(this.#timer);
     // Should this fail, the place still expires.
-    this.#call.queues.leave(this.#call.line, this.#caller).catch(() => {});
+    this.#call.queues.leave(this.#call.line, this.#call.caller).catch(() => {});
   }
 
   #perform(actions: HuntAction[]): void {

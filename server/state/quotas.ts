@@ -19,8 +19,8 @@ const QUOTAS = {
   requests: 1200,
   /** By device. */
   registrations: 60,
-  /** Calls and key lookups, by device. */
-  calls: 30,
+  /** Calls and key lookups, by device. A browser's call takes one of each. */
+  calls: 60,
   /** TURN credentials, by device: for the calls that it makes and those that it answers. */
   grants: 30,
   /** Passes and TURN credentials, by source and link. A call takes one of each. */
@@ -32,7 +32,7 @@ const QUOTAS = {
   /** Look-ups of domains that are not peers, by device; or by source, for another domain's request. */
   lookups: 60,
   /** By the domain that signed them. */
-  signed: 600,
+  signed: 1200,
   /** Requests of ordinary SIP domains, by source. */
   unsigned: 20,
   /** The same, from all sources together. */

@@ -38,19 +38,20 @@ function contract(ends) {
 
   test('a quota is counted once for all, by kind and by source, and asking counts nothing', async () => {
     expect(await race(({ quotas }) => quotas.take('grants', '192.0.2.1'))).toBe(30);
-    expect(await race(({ quotas }) => quotas.take('calls', '192.0.2.1'))).toBe(30);
-    const room = (source) => ends[1].quotas.allows('calls', source);
+    expect(await race(({ quotas }) => quotas.take('unsigned', '192.0.2.1'))).toBe(20);
+    const room = (source) => ends[1].quotas.allows('grants', source);
     expect([await room('192.0.2.1'), await room('192.0.2.2')]).toEqual([false, true]);
-    expect(await race(({ quotas }) => quotas.take('calls', '192.0.2.2'))).toBe(30);
+    expect(await race(({ quotas }) => quotas.take('grants', '192.0.2.2'))).toBe(30);
   });
 
   test('a queue has one order and one size', async () => {
+    const alone = (id) => ({ id, source: id });
     const places = [];
     for (let turn = 0; turn <= MAX_QUEUE; turn++)
-      places.push(await ends[turn % 2].queues.hold('line', `${turn}`));
+      places.push(await ends[turn % 2].queues.hold('line', alone(`${turn}`)));
     expect(places).toEqual([...Array(MAX_QUEUE).keys(), undefined]);
-    await ends[0].queues.leave('line', '0');
-    expect(await ends[1].queues.hold('line', '1')).toBe(0);
+    await ends[0].queues.leave('line', alone('0'));
+    expect(await ends[1].queues.hold('line', alone('1'))).toBe(0);
   });
 
   test('either end sees and removes a registration, unless it has expired', async () => {

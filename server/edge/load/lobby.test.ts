@@ -5,7 +5,13 @@ import { lowerLimits } from '../testing/limits.ts';
 import { Lobby } from './lobby.ts';
 
 function start() {
-  lowerLimits({ strangers: 40, connectionsPerSecond: 5, extraConnectionsPerSecond: 45, burstMs: 2000 });
+  lowerLimits({
+    strangers: 40,
+    connectionsPerSecond: 5,
+    connectionsAtOnce: 10,
+    extraConnectionsPerSecond: 45,
+    burstMs: 2000,
+  });
   const clock = { now: 0 };
   const lobby = new Lobby(
     () => clock.now,
@@ -76,4 +82,15 @@ test("a proxy's connections count against its clients", () => {
   for (const [index, socket] of sockets.entries())
     lobby.enter(socket, index === 0 ? '192.0.2.2' : '192.0.2.1');
   expect(open(sockets)).toEqual([sockets[0], ...sockets.slice(-20)]);
+});
+
+test('300 browsers behind one address can all connect at once, whatever other sources do', () => {
+  const lobby = new Lobby(
+    () => 0,
+    () => false,
+  );
+  const admitted = (count, address) =>
+    Array.from({ length: count }).filter(() => lobby.countArrival(address)).length;
+  expect(admitted(10_000, '192.0.2.1')).toBe(1600);
+  expect(admitted(3 * 300, '192.0.2.2')).toBe(900);
 });

@@ -31,7 +31,7 @@ export class Lobby {
 
   constructor(now: () => number, spared: Spared) {
     this.#spared = spared;
-    this.#arrivals = new Pace(limits.connectionsPerSecond, now);
+    this.#arrivals = new Pace(limits.connectionsPerSecond, now, limits.connectionsAtOnce);
     this.#extraArrivals = new Pace(limits.extraConnectionsPerSecond, now);
   }
 
@@ -46,6 +46,11 @@ export class Lobby {
       if (this.#admits(socket)) for (const listener of listeners) listener.call(server, socket);
       else socket.destroy();
     });
+  }
+
+  /** Counts a new connection against its source's rate. False when it is one too many. */
+  countArrival(address: string): boolean {
+    return this.#spared(address) || this.#arrivals.take(networkOf(address)) || this.#extraArrivals.take('');
   }
 
   /** `address` is the client's, which behind a reverse proxy is not the socket's. */
@@ -72,7 +77,7 @@ export class Lobby {
     if (!address) return false;
     // One that a shared port hands on to another server has been counted.
     if (this.#spared(address) || this.#strangers.has(keyOf(socket))) return true;
-    if (!this.#arrivals.take(networkOf(address)) && !this.#extraArrivals.take('')) return false;
+    if (!this.countArrival(address)) return false;
     this.enter(socket, address);
     return true;
   }

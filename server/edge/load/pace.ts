@@ -4,12 +4,15 @@ import { limits } from '../limits.ts';
 export class Pace {
   readonly #now: () => number;
   readonly #gapMs: number;
+  readonly #burstMs: number | undefined;
   /** When each source will have paid for all that it has done. */
   readonly #paidAt = new Map<string, number>();
 
-  constructor(perSecond: number, now: () => number) {
+  /** A source may be `atOnce` events ahead of the rate, or else `limits.burstMs`. */
+  constructor(perSecond: number, now: () => number, atOnce?: number) {
     this.#now = now;
     this.#gapMs = 1000 / perSecond;
+    this.#burstMs = atOnce && atOnce * this.#gapMs;
   }
 
   /** How many sources it remembers. */
@@ -26,7 +29,7 @@ export class Pace {
   borrow(source: string, mostMs: number): number {
     const now = this.#now();
     const paidAt = Math.max(this.#paidAt.get(source) ?? now, now) + this.#gapMs;
-    const early = Math.max(0, paidAt - now - limits.burstMs);
+    const early = Math.max(0, paidAt - now - (this.#burstMs ?? limits.burstMs));
     if (early <= mostMs) this.#paidAt.set(source, paidAt);
     return early;
   }

@@ -1,4 +1,4 @@
-import { MAX_QUEUE, PLACE_MS, type Queues } from '../queues.ts';
+import { MAX_QUEUE, PLACE_MS, type Queues, type Waiter } from '../queues.ts';
 import type { RedisSession } from './session.ts';
 
 /** A list has the order, and a sorted set the time at which each place is lost, by Redis's own clock. */
@@ -12,7 +12,10 @@ for _, lost in ipairs(redis.call('ZRANGEBYSCORE', places, 0, now)) do
 end
 local ahead = redis.call('LPOS', order, caller)
 if not ahead then
-  if redis.call('LLEN', order) >= room then return false end
+  for _, other in ipairs(redis.call('LRANGE', order, 0, -1)) do
+    room = room - (other:match('^%S+') == caller:match('^%S+') and 2 or 1)
+  end
+  if room <= 0 then return false end
   ahead = redis.call('RPUSH', order, caller) - 1
 end
 redis.call('ZADD', places, now + ms, caller)
@@ -23,16 +26,18 @@ return ahead`;
 /** One queue for each line, whichever nodes its callers came to. */
 export function sharedQueues(session: RedisSession, placeMs = PLACE_MS): Queues {
   const keyOf = (kind: string, line: string) => session.key(kind, session.cloak.blind('line', line));
+  const nameOf = (line: string, { id, source }: Waiter) =>
+    `${session.cloak.blind('source', `${line} ${source}`)} ${id}`;
   return {
     async hold(line, caller) {
       const keys = [keyOf('queue', line), keyOf('places', line)];
       const ahead = await session.run((client) =>
-        client.eval(HOLD, keys.length, ...keys, caller, placeMs, MAX_QUEUE),
+        client.eval(HOLD, keys.length, ...keys, nameOf(line, caller), placeMs, MAX_QUEUE),
       );
       return (ahead as number | null) ?? undefined;
     },
     async leave(line, caller) {
-      await session.run((client) => client.lrem(keyOf('queue', line), 0, caller));
+      await session.run((client) => client.lrem(keyOf('queue', line), 0, nameOf(line, caller)));
     },
   };
 }

@@ -57,8 +57,9 @@ export function prepareCensus() {
     /** A place that was never left would be ahead of a newcomer for 10 s. */
     async queues(lines) {
       const [{ value: first }] = queues.mock.results;
-      const ahead = await Promise.all(lines.map((line) => first.hold(line, 'census')));
-      await Promise.all(lines.map((line) => first.leave(line, 'census')));
+      const newcomer = { id: 'census', source: 'census' };
+      const ahead = await Promise.all(lines.map((line) => first.hold(line, newcomer)));
+      await Promise.all(lines.map((line) => first.leave(line, newcomer)));
       return { queued: sum(ahead) };
     },
 
