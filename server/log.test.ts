@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
+import { Writable } from 'node:stream';
 import { transformWithOxc } from 'vite';
-import { expect, test } from 'vitest';
-import { createLog } from './log.ts';
+import { expect, test, vi } from 'vitest';
+import { createLog, dropWhenBlocked } from './log.ts';
 
 test("an error's place is logged, and never its message", () => {
   const lines = [];
@@ -38,4 +39,21 @@ test("what a library prints, Node's warnings and a crash are logged by their pla
     'Node gave a warning',
     'The server has crashed',
   ]);
+});
+
+test('lines that nobody reads take bounded memory, and the number lost is told when reading resumes', async () => {
+  let resume;
+  let read = 0;
+  const pipe = new Writable({
+    write(_line, _encoding, done) {
+      if (read++ === 0) resume = done;
+      else done();
+    },
+  });
+  const onLost = vi.fn();
+  const destination = dropWhenBlocked(pipe, onLost);
+  for (let line = 0; line < 3000; line++) destination.write('x'.repeat(1024));
+  expect(pipe.writableLength).toBeLessThanOrEqual(1025 * 1024);
+  resume();
+  await vi.waitFor(() => expect(onLost.mock.calls).toEqual([[3000 - read]]));
 });

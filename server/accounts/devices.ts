@@ -120,6 +120,14 @@ export class Devices {
     await this.#removeWhere({ id, user });
   }
 
+  /** Takes back a phone whose password could not be handed over. */
+  async withdraw({ username, password }: DeviceCredentials): Promise<void> {
+    await this.#removeWhere({
+      user: username,
+      sha256: digestSecret(sha256, username, this.#realm, password),
+    });
+  }
+
   of(user: string): Promise<Device[]> {
     return this.#byUser(user);
   }
@@ -143,7 +151,7 @@ export class Devices {
     return this.find(user, (secrets) => sameSecret(secrets.sha256, secret));
   }
 
-  #removeWhere(fields: { id: string; user?: string }): Promise<boolean> {
+  #removeWhere(fields: Partial<Device>): Promise<boolean> {
     return this.#db.transaction().execute(async (db) => {
       const matching = db.deleteFrom('devices').where((where) => where.and(fields));
       const removed = await matching.returning('id').executeTakeFirst();

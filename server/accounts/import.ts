@@ -9,6 +9,7 @@ import {
 } from '../../shared/admin-api.ts';
 import type { Domain } from '../domain/domain.ts';
 import { OperatorError } from '../errors.ts';
+import { ROWS_PER_INSERT } from './devices.ts';
 import { type Column, userColumn } from './sheet.ts';
 
 /** Of each fault, in a message of one line. */
@@ -82,6 +83,17 @@ export function readUsers(file: Buffer, domain: string, taken: Set<string>): str
 export async function importUsers({ accounts, config }: Domain, file: Buffer): Promise<Invitation[]> {
   const taken = new Set((await accounts.list()).map(({ address }) => address));
   return accounts.addAll(readUsers(file, config.domain, taken));
+}
+
+/** Erases the new accounts whose invitations could not be handed over. One that has been accepted meanwhile stays. */
+export function withdrawUsers({ db }: Domain, invitations: Invitation[]): Promise<void> {
+  const users = invitations.map(({ address }) => address.slice(0, address.indexOf('@')));
+  return db.transaction().execute(async (db) => {
+    for (let first = 0; first < users.length; first += ROWS_PER_INSERT) {
+      const batch = users.slice(first, first + ROWS_PER_INSERT);
+      await db.deleteFrom('accounts').where('user', 'in', batch).where('sign_in_hash', 'is', null).execute();
+    }
+  });
 }
 
 /** An address may begin with + or -, so it gets an apostrophe that keeps it from being a formula. */

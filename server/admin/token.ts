@@ -6,13 +6,16 @@ import type { Database } from '../store/schema.ts';
 /** Any earlier token stops working. */
 export async function makeAdminToken(db: Database): Promise<string> {
   const token = randomBytes(32).toString('base64url');
-  const hash = sha256(token);
+  await setAdminTokenHash(db, sha256(token));
+  return token;
+}
+
+export async function setAdminTokenHash(db: Database, hash: string): Promise<void> {
   await db
     .insertInto('admin_tokens')
     .values({ slot: 1, hash })
     .onConflict((conflict) => conflict.column('slot').doUpdateSet({ hash }))
     .execute();
-  return token;
 }
 
 export async function removeAdminToken(db: Database): Promise<void> {

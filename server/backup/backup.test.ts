@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
@@ -79,7 +79,7 @@ test('a backup made during a call restores every table and file, and the devices
     expect((await stat(secret)).mode & 0o077).toBe(0);
   }
   expect(
-    [...(await readdir(root)), ...(await readdir(folder))].filter((name) => name.startsWith('.')),
+    [...(await readdir(root)), ...(await readdir(folder))].filter((name) => name.includes('unfinished')),
   ).toEqual([]);
 
   const restored = await openHome(folder);
@@ -95,6 +95,24 @@ test('a backup may lie in the data folder, and goes into no later one', async ()
   const [first, second] = ['first', 'second'].map((name) => join(home.domain.folder, name));
   const { files } = await backUp(home.domain, first);
   expect((await backUp(home.domain, second)).files).toEqual(files);
+});
+
+test('what a power cut has left is erased by the next backup or restore, but not a backup that may be running', async () => {
+  const [backups, folder] = [newPath(), newPath()];
+  const running = 'sotto-unfinished-backup-1';
+  const yesterday = Date.now() / 1000 - 86_400;
+  await mkdir(join(backups, running), { recursive: true });
+  for (const name of ['sotto-unfinished-backup-2', '.sotto-backup-aB3xYz', 'photos']) {
+    await mkdir(join(backups, name));
+    await utimes(join(backups, name), yesterday, yesterday);
+  }
+  await backUp(home.domain, join(backups, 'new'));
+  expect((await readdir(backups)).sort()).toEqual(['new', 'photos', running]);
+
+  for (const name of ['sotto-unfinished-restore-1', '.sotto-restore-aB3xYz'])
+    await mkdir(join(folder, name), { recursive: true });
+  await restore(file, folder);
+  expect((await readdir(folder)).filter((name) => name.includes('restore'))).toEqual([]);
 });
 
 test('nothing is overwritten', async () => {

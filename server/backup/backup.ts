@@ -1,16 +1,23 @@
 import { statSync } from 'node:fs';
-import { mkdtemp, readdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
+import { readdir, readFile, realpath, rename, stat } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import type { Kysely } from 'kysely';
 import { isoTime, now } from '../clock.ts';
 import type { Domain } from '../domain/domain.ts';
 import { OperatorError } from '../errors.ts';
+import { eraseOldStages, makeStage, syncFolder } from '../staging.ts';
 import { copyTables } from '../store/copy.ts';
 import { createSqlite, DATABASE_FILE } from '../store/database.ts';
 import { type BackupTables, isBackup, MAX_FILES_BYTES, pack } from './container.ts';
 
-/** Hidden files, a demo's domains, and what the file system keeps for itself. */
-const NOT_DATA = /^(?:\.|demo-|lost\+found$)/;
+/** Hidden files, a demo's domains, unfinished backups and restores, and what the file system keeps for itself. */
+const NOT_DATA = /^(?:\.|demo-|sotto-unfinished-|lost\+found$)/;
+
+const STAGE = 'sotto-unfinished-backup-';
+/** Release 0.1.0 hid its folders, and left them behind on any signal. */
+const STAGES = /^(?:sotto-unfinished|\.sotto)-backup-\w+$/;
+/** A younger folder may belong to a backup that is running, perhaps on another machine. */
+const OLD_STAGE_MS = 12 * 3600 * 1000;
 
 type File = BackupTables['backup_files'];
 
@@ -54,7 +61,7 @@ async function describe(
 }
 
 /** Saves the data folder's files, and every table as it was at one moment. `file` appears only once it is whole. */
-export async function backUp({ folder, config, db }: Domain, file: string) {
+export async function backUp({ folder, config, db }: Domain, file: string, signal?: AbortSignal) {
   // An empty file, as from mktemp, has nothing to lose.
   const existing = statSync(file, { throwIfNoEntry: false });
   if (existing && !(existing.isFile() && existing.size === 0)) {
@@ -64,19 +71,21 @@ export async function backUp({ folder, config, db }: Domain, file: string) {
   const about = { domain: config.domain, created: now() };
   // Before the tables: keys.json loses a generation only after the database has.
   const files = await filesIn(folder);
-  const stage = await mkdtemp(join(destination, '.sotto-backup-'));
+  await eraseOldStages(destination, STAGES, OLD_STAGE_MS);
+  const stage = await makeStage(destination, STAGE);
   try {
-    const [database, whole] = [join(stage, 'database'), join(stage, 'backup')];
+    const [database, whole] = [join(stage.path, 'database'), join(stage.path, 'backup')];
     const copy = await createSqlite(database);
     let tables: Record<string, number>;
     try {
-      tables = await copyTables(db, copy);
+      tables = await copyTables(db, copy, signal);
       await describe(copy as unknown as Kysely<BackupTables>, about, files);
     } finally {
       await copy.destroy();
     }
-    await pack(database, whole);
+    await pack(database, whole, signal);
     await rename(whole, file);
+    await syncFolder(destination);
     return {
       domain: about.domain,
       created: isoTime(about.created),
@@ -84,6 +93,6 @@ export async function backUp({ folder, config, db }: Domain, file: string) {
       tables,
     };
   } finally {
-    await rm(stage, { recursive: true, force: true });
+    await stage.close();
   }
 }

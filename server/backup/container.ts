@@ -34,20 +34,24 @@ export async function isBackup(file: string): Promise<boolean> {
   );
 }
 
-export async function pack(database: string, file: string): Promise<void> {
+export async function pack(database: string, file: string, signal?: AbortSignal): Promise<void> {
   const digest = createHash('sha256').update(HEAD);
-  await pipeline(async function* () {
-    yield HEAD;
-    for await (const chunk of createReadStream(database)) {
-      digest.update(chunk);
-      yield chunk;
-    }
-    yield digest.digest();
-  }, privately(file));
+  await pipeline(
+    async function* () {
+      yield HEAD;
+      for await (const chunk of createReadStream(database)) {
+        digest.update(chunk);
+        yield chunk;
+      }
+      yield digest.digest();
+    },
+    privately(file),
+    { signal },
+  );
 }
 
 /** Resolves only if every byte is as it was written. */
-export async function unpack(file: string, database: string): Promise<void> {
+export async function unpack(file: string, database: string, signal?: AbortSignal): Promise<void> {
   if (!(await isBackup(file)))
     throw new OperatorError(`${file} is not a backup. Give a file from "sotto backup".`);
   const handle = await open(file);
@@ -64,12 +68,16 @@ export async function unpack(file: string, database: string): Promise<void> {
 
     const digest = createHash('sha256').update(HEAD);
     const content = handle.createReadStream({ start: HEAD.length, end: end - 1, autoClose: false });
-    await pipeline(async function* () {
-      for await (const chunk of content.iterator({ destroyOnReturn: false })) {
-        digest.update(chunk);
-        yield chunk;
-      }
-    }, privately(database));
+    await pipeline(
+      async function* () {
+        for await (const chunk of content.iterator({ destroyOnReturn: false })) {
+          digest.update(chunk);
+          yield chunk;
+        }
+      },
+      privately(database),
+      { signal },
+    );
     if (!digest.digest().equals(await read(end, DIGEST_LENGTH))) throw damaged(file);
   } finally {
     await handle.close();

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync, renameSync } from 'node:fs';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { type Kysely, sql } from 'kysely';
 import { isoTime } from '../clock.ts';
@@ -7,25 +7,31 @@ import { CONFIG_FILE, readConfig } from '../domain/config.ts';
 import { hasDomain } from '../domain/domain.ts';
 import { readKeys } from '../domain/keys.ts';
 import { OperatorError } from '../errors.ts';
+import { eraseOldStages, makeStage, syncFolder } from '../staging.ts';
 import { copyTables } from '../store/copy.ts';
 import { createSqlite, DATABASE_FILE, openPostgres, openSqlite } from '../store/database.ts';
 import type { Database } from '../store/schema.ts';
 import { type BackupTables, damaged, MAX_FILES_BYTES, unpack } from './container.ts';
 
+const STAGE = 'sotto-unfinished-restore-';
+/** Release 0.1.0 hid its folders, and left them behind on any signal. */
+const STAGES = /^(?:sotto-unfinished|\.sotto)-restore-\w+$/;
+
 /**
- * Builds the domain in a hidden folder, and moves it into place with the configuration last. Nothing is
+ * Builds the domain in a folder of its own, and moves it into place with the configuration last. Nothing is
  * overwritten, in the folder or in PostgreSQL, and a failure leaves both as they were.
  */
-export async function restore(file: string, folder: string) {
+export async function restore(file: string, folder: string, signal?: AbortSignal) {
   if (hasDomain(folder))
     throw new OperatorError(`${folder} already holds a domain. Give another folder with --data.`);
   const made = await mkdir(folder, { recursive: true, mode: 0o700 });
-  const stage = await mkdtemp(join(folder, '.sotto-restore-'));
+  await eraseOldStages(folder, STAGES);
+  const stage = await makeStage(folder, STAGE);
   let source: Database | undefined;
-  let leftOver = made ?? stage;
+  let filled = false;
   try {
-    const [database, data] = [join(stage, 'database'), join(stage, 'data')];
-    await unpack(file, database);
+    const [database, data] = [join(stage.path, 'database'), join(stage.path, 'data')];
+    await unpack(file, database, signal);
     // This migrates an older release's tables, and refuses a newer one's.
     source = await openSqlite(database, file);
     const backup = source as unknown as Kysely<BackupTables>;
@@ -45,14 +51,16 @@ export async function restore(file: string, folder: string) {
     await readKeys(data);
     refuseToReplace(folder, [...(await readdir(data)), DATABASE_FILE, `${DATABASE_FILE}-wal`]);
 
-    const tables = await fill(data, source);
-    leftOver = stage;
+    const tables = await fill(data, source, signal);
+    filled = true;
     const names = (await readdir(data)).filter((name) => name !== CONFIG_FILE);
-    for (const name of [...names, CONFIG_FILE]) await rename(join(data, name), join(folder, name));
+    for (const name of [...names, CONFIG_FILE]) renameSync(join(data, name), join(folder, name));
+    await syncFolder(folder);
     return { domain, created: isoTime(created), files: files.map(({ path }) => path), tables };
   } finally {
     await source?.destroy();
-    await rm(leftOver, { recursive: true, force: true });
+    await stage.close();
+    if (made && !filled) await rm(made, { recursive: true, force: true });
   }
 }
 
@@ -63,11 +71,11 @@ function refuseToReplace(folder: string, names: string[]): void {
 }
 
 /** Fills the database that the restored configuration, or the environment, names. */
-async function fill(data: string, source: Database): Promise<Record<string, number>> {
+async function fill(data: string, source: Database, signal?: AbortSignal): Promise<Record<string, number>> {
   const postgres = (await readConfig(data)).cluster?.postgres;
   const target = await (postgres ? openPostgres(postgres) : createSqlite(join(data, DATABASE_FILE)));
   try {
-    return await copyTables(source, target);
+    return await copyTables(source, target, signal);
   } finally {
     await target.destroy();
   }

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { ADMIN_PAGE } from '../../shared/admin-api.ts';
-import { makeAdminToken, removeAdminToken } from '../admin/token.ts';
+import { adminTokenHash, makeAdminToken, removeAdminToken, setAdminTokenHash } from '../admin/token.ts';
 import { originOf } from '../domain/config.ts';
-import { type CommonOptions, print, subcommand, withDomain } from './command.ts';
+import { type CommonOptions, print, subcommand, withDomain, write } from './command.ts';
+import { showOnce } from './output.ts';
 
 export function addAdminCommands(program: Command): void {
   const admin = program.command('admin').description('turn the admin page on or off');
@@ -13,12 +14,18 @@ export function addAdminCommands(program: Command): void {
     'turn the page on with a new token, shown once; an earlier one stops working',
   ).action((options: CommonOptions) =>
     withDomain(options, async ({ db, config }) => {
-      const [url, token] = [originOf(config) + ADMIN_PAGE, await makeAdminToken(db)];
-      print(
-        options,
-        { url, token },
-        `Open ${url} and enter this token. Keep it as you would a password:\n${token}`,
-      );
+      const [url, earlier] = [originOf(config) + ADMIN_PAGE, await adminTokenHash(db)];
+      await showOnce({
+        make: () => makeAdminToken(db),
+        show: (token) =>
+          write(
+            options,
+            { url, token },
+            `Open ${url} and enter this token. Keep it as you would a password:\n${token}`,
+          ),
+        undo: () => (earlier ? setAdminTokenHash(db, earlier) : removeAdminToken(db)),
+        outcome: 'The admin page is as it was.',
+      });
     }),
   );
 

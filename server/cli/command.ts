@@ -1,6 +1,11 @@
 /** What all commands have in common. */
 import type { Command, CommandOptions } from 'commander';
 import type { Domain } from '../domain/domain.ts';
+import { unwritten, writeLine } from './output.ts';
+import { nextSignal } from './signals.ts';
+
+/** How long a process that has stopped waits for someone to read the rest of its log. */
+const LAST_LINES_MS = 2000;
 
 export interface CommonOptions {
   data: string;
@@ -19,8 +24,17 @@ export const subcommand = (
     .option('--data <dir>', 'the data folder', './data')
     .option('--json', 'print one JSON value');
 
-export function print({ json }: CommonOptions, value: unknown, text: string): void {
-  console.log(json ? JSON.stringify(value) : text);
+/** Rejects if the output cannot be written. */
+export const write = ({ json }: CommonOptions, value: unknown, text: string): Promise<void> =>
+  writeLine(json ? JSON.stringify(value) : text);
+
+/** For output that can be asked for again. A reader that has seen enough, such as `head`, is no failure. */
+export function print(options: CommonOptions, value: unknown, text: string): void {
+  write(options, value, text).catch((error) => {
+    if (error.code === 'EPIPE') return;
+    process.stderr.write(`sotto: ${unwritten(error)} The command itself has been carried out.\n`);
+    process.exitCode ||= 1;
+  });
 }
 
 export const table = (rows: object[]): string =>
@@ -46,10 +60,10 @@ export async function withDomain(
   }
 }
 
-const nextSignal = () =>
-  new Promise<NodeJS.Signals>((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
-  });
+/** Output that nobody reads would keep the process alive for ever. */
+function abandonUnreadOutput(): void {
+  if (process.stdout.writableLength + process.stderr.writableLength > 0) process.exit();
+}
 
 /**
  * Announces something that runs, and closes it when the process is asked to stop, or `failed` rejects. After
@@ -66,7 +80,9 @@ export async function runUntilStopped(
     await announce();
     const signal = await Promise.race([stopped, failed]);
     if (signal === 'SIGTERM') await Promise.race([running.drain?.(), stoppedAgain, failed]);
+    // A server does not fail because its announcement could not be written.
+    process.exitCode = 0;
   } finally {
-    await running.close();
+    await running.close().finally(() => setTimeout(abandonUnreadOutput, LAST_LINES_MS).unref());
   }
 }

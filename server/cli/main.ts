@@ -13,6 +13,7 @@ import { addPeerCommands } from './peers.ts';
 import { addRecordCommands } from './records.ts';
 import { addRelayCommands } from './relays.ts';
 import { addServeCommands } from './serve.ts';
+import { Stopped } from './signals.ts';
 import { addStartCommand } from './start.ts';
 import { addDeviceCommands, addUserCommands } from './users.ts';
 
@@ -34,6 +35,9 @@ function explain(error: NodeJS.ErrnoException & { port?: number; address?: strin
 
 // Set for some other program, it would have drachtio-srf print every message. Commands load their libraries later.
 delete process.env.DEBUG;
+
+// Without a listener, a failed write would end the process. Each writer learns of its own failures.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 const program = new Command('sotto')
   .description('Self-hosted, federated browser calls that hide who calls whom')
@@ -61,4 +65,6 @@ try {
 } catch (error) {
   process.stderr.write(`sotto: ${explain(error as Error)}\n`);
   process.exitCode = error instanceof LastingError ? error.exitCode : 1;
+  // A shell ends its script only if the command has died of the signal.
+  if (error instanceof Stopped) process.kill(process.pid, error.signal);
 }

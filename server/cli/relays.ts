@@ -8,7 +8,8 @@ import { listingOf, listingText, portsText } from '../relay/listing.ts';
 import { LIMITS, ROLES, type Role } from '../relay/model.ts';
 import { formatToken, homeOf } from '../relay/token.ts';
 import { ip, numberUpTo, portBaseOption } from './arguments.ts';
-import { type CommonOptions, print, subcommand, withDomain } from './command.ts';
+import { type CommonOptions, print, subcommand, withDomain, write } from './command.ts';
+import { showOnce } from './output.ts';
 import { addRelayRunCommand } from './relay-run.ts';
 
 interface AddOptions extends CommonOptions {
@@ -128,10 +129,17 @@ const add = (name: string, { portBase, ...options }: AddOptions) =>
       throw new OperatorError('Only an access relay serves TLS. Leave --tls out.');
     const site = { address, roles, ports: { turn, link, media }, tls: tls && { port: turns, ...tls } };
     const home = await homeOf(domain, options.url);
-    const token = formatToken({ home, invitation: await domain.relays.invite(name, site, options.link) });
-    const command = `sotto relay ${tls ? '--cert FILE --key FILE ' : ''}--join ${token}`;
-    const text = `On ${address}, open ${portsText(site)}, and run this within an hour:\n\n${command}`;
-    print(options, { name, token }, text);
+    await showOnce({
+      make: () => domain.relays.invite(name, site, options.link),
+      show(invitation) {
+        const token = formatToken({ home, invitation });
+        const command = `sotto relay ${tls ? '--cert FILE --key FILE ' : ''}--join ${token}`;
+        const text = `On ${address}, open ${portsText(site)}, and run this within an hour:\n\n${command}`;
+        return write(options, { name, token }, text);
+      },
+      undo: () => domain.relays.remove(name),
+      outcome: 'The relay was not added.',
+    });
   });
 
 const share = (name: string, options: CommonOptions & { exit?: string; through?: string[] }) =>

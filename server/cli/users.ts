@@ -1,9 +1,15 @@
-import { open, rm } from 'node:fs/promises';
+import { type FileHandle, open, rm } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { type Invitation, MAX_IMPORT_BYTES } from '../../shared/admin-api.ts';
+import { explainLastOwner } from '../accounts/names.ts';
 import { OperatorError } from '../errors.ts';
 import { readUpTo } from '../files.ts';
-import { type CommonOptions, print, subcommand, table, withDomain } from './command.ts';
+import { type CommonOptions, print, subcommand, table, withDomain, write } from './command.ts';
+import { showOnce } from './output.ts';
+
+type ForceOptions = CommonOptions & { force?: boolean };
+
+const FORCE = ['--force', 'even if that leaves a shared line without an owner'] as const;
 
 const invitationText = ({ address, inviteUrl }: Invitation) =>
   `Give this link to ${address}. It works once, within 7 days:\n${inviteUrl}`;
@@ -11,19 +17,21 @@ const invitationText = ({ address, inviteUrl }: Invitation) =>
 const CHANGES = [
   ['disable', "end a user's calls and shut them out, keeping their account", 'is disabled'],
   ['enable', 'let a disabled user in again', 'is enabled'],
-  ['remove', 'erase an account for good, with its keys, devices and links', 'is removed'],
 ] as const;
 
-/** Saves what `work` gives. The file is made first, so that no account is made whose invitation has nowhere to go. */
-async function saving(path: string | undefined, work: () => Promise<string>): Promise<void> {
-  if (path === undefined) return void (await work());
+/** Gives `work` a new private file, if a path is given, and removes the file again if `work` fails. */
+async function withNewFile(
+  path: string | undefined,
+  work: (file?: FileHandle) => Promise<void>,
+): Promise<void> {
+  if (path === undefined) return work();
   const file = await open(path, 'wx', 0o600).catch((error) => {
     throw error.code === 'EEXIST'
       ? new OperatorError(`${path} exists, and is left as it is. Give another name.`)
       : error;
   });
   try {
-    await file.writeFile(await work());
+    await work(file);
   } catch (error) {
     await rm(path);
     throw error;
@@ -32,30 +40,70 @@ async function saving(path: string | undefined, work: () => Promise<string>): Pr
   }
 }
 
+const add = (name: string, options: CommonOptions) =>
+  withDomain(options, async (domain) => {
+    const { withdrawUsers } = await import('../accounts/import.ts');
+    await showOnce({
+      make: () => domain.accounts.add(name),
+      show: (invitation) => write(options, invitation, invitationText(invitation)),
+      undo: (invitation) => withdrawUsers(domain, [invitation]),
+      outcome: 'The user was not added.',
+    });
+  });
+
+const reset = (name: string, options: ForceOptions) =>
+  withDomain(options, ({ accounts }) =>
+    showOnce({
+      make: () => accounts.reset(name, options).catch(explainLastOwner('--force')),
+      async show(invitation) {
+        const { state } = (await accounts.list()).find(({ address }) => address === invitation.address) ?? {};
+        const caveat =
+          state === 'disabled'
+            ? '\nThe account is disabled, so it works only after "sotto user enable".'
+            : '';
+        await write(options, invitation, invitationText(invitation) + caveat);
+      },
+      outcome: 'The account is reset, and another reset gives a new invitation.',
+    }),
+  );
+
+const remove = (name: string, options: ForceOptions) =>
+  withDomain(options, async ({ accounts }) => {
+    const address = await accounts.remove(name, options).catch(explainLastOwner('--force'));
+    print(options, { address }, `${address} is removed.`);
+  });
+
+const importFile = (path: string, options: CommonOptions & { out?: string }) =>
+  withDomain(options, async (domain) => {
+    const { importUsers, invitationsCsv, withdrawUsers } = await import('../accounts/import.ts');
+    const bytes = await readUpTo(path, MAX_IMPORT_BYTES);
+    await withNewFile(options.out, (file) =>
+      showOnce({
+        make: () => importUsers(domain, bytes),
+        async show(invitations) {
+          await file?.writeFile(invitationsCsv(invitations));
+          await file?.sync();
+          const lines = invitations.map(({ address, inviteUrl }) => `${address}\t${inviteUrl}`);
+          await write(options, invitations, ['Each link works once, within 7 days:', ...lines].join('\n'));
+        },
+        undo: (invitations) => withdrawUsers(domain, invitations),
+        outcome: 'Nobody was imported.',
+      }),
+    );
+  });
+
 export function addUserCommands(program: Command): void {
   const user = program.command('user').description('manage accounts');
 
-  subcommand(user, 'add <name>', 'make an account and its one-time invitation').action(
-    (name: string, options: CommonOptions) =>
-      withDomain(options, async ({ accounts }) => {
-        const invitation = await accounts.add(name);
-        print(options, invitation, invitationText(invitation));
-      }),
-  );
+  subcommand(user, 'add <name>', 'make an account and its one-time invitation').action(add);
 
   subcommand(
     user,
     'reset <name>',
-    "end an account's password and sign-ins, and make a new invitation",
-  ).action((name: string, options: CommonOptions) =>
-    withDomain(options, async ({ accounts }) => {
-      const invitation = await accounts.reset(name);
-      const { state } = (await accounts.list()).find(({ address }) => address === invitation.address) ?? {};
-      const caveat =
-        state === 'disabled' ? '\nThe account is disabled, so it works only after "sotto user enable".' : '';
-      print(options, invitation, invitationText(invitation) + caveat);
-    }),
-  );
+    "erase an account's password, keys, contacts and links, and make a new invitation",
+  )
+    .option(...FORCE)
+    .action(reset);
 
   for (const [action, description, outcome] of CHANGES) {
     subcommand(user, `${action} <name>`, description).action((name: string, options: CommonOptions) =>
@@ -66,24 +114,17 @@ export function addUserCommands(program: Command): void {
     );
   }
 
+  subcommand(user, 'remove <name>', 'erase an account for good, with its keys, devices and links')
+    .option(...FORCE)
+    .action(remove);
+
   subcommand(
     user,
     'import <file>',
     'invite everyone in the "user" column of a CSV file: all of them, or none',
   )
     .option('--out <file>', 'also save the invitations as CSV')
-    .action((file: string, options: CommonOptions & { out?: string }) =>
-      withDomain(options, async (domain) => {
-        const { importUsers, invitationsCsv } = await import('../accounts/import.ts');
-        const bytes = await readUpTo(file, MAX_IMPORT_BYTES);
-        await saving(options.out, async () => {
-          const invitations = await importUsers(domain, bytes);
-          const lines = invitations.map(({ address, inviteUrl }) => `${address}\t${inviteUrl}`);
-          print(options, invitations, ['Each link works once, within 7 days:', ...lines].join('\n'));
-          return invitationsCsv(invitations);
-        });
-      }),
-    );
+    .action(importFile);
 
   subcommand(user, 'list', 'list the accounts').action((options: CommonOptions) =>
     withDomain(options, async ({ accounts }) => {
@@ -99,11 +140,17 @@ export function addDeviceCommands(program: Command): void {
 
   subcommand(device, 'add <name>', 'make SIP credentials for a user; they are shown once').action(
     (name: string, options: CommonOptions) =>
-      withDomain(options, async ({ devices }) => {
-        const credentials = await devices.addPhone(name);
-        const lines = Object.entries(credentials).map(([field, value]) => `${field}: ${value}`);
-        print(options, credentials, lines.join('\n'));
-      }),
+      withDomain(options, ({ devices }) =>
+        showOnce({
+          make: () => devices.addPhone(name),
+          show(credentials) {
+            const lines = Object.entries(credentials).map(([field, value]) => `${field}: ${value}`);
+            return write(options, credentials, lines.join('\n'));
+          },
+          undo: (credentials) => devices.withdraw(credentials),
+          outcome: 'The device was not added.',
+        }),
+      ),
   );
 
   subcommand(device, 'list <name>', "list a user's phones and signed-in browsers").action(

@@ -1,5 +1,5 @@
 /** Two domains in one process, and between them a proxy and a chain of relays that show all they see. */
-import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Invitation } from '../accounts/accounts.ts';
 import { startAll } from '../closers.ts';
@@ -15,6 +15,7 @@ import {
   startService,
 } from '../index.ts';
 import { isRelayAvailable } from '../native/relay.ts';
+import { makeStage } from '../staging.ts';
 import { Feed } from './feed.ts';
 import { startPage } from './page.ts';
 import { startProxy } from './proxy.ts';
@@ -55,8 +56,7 @@ export const startDemo = (options: DemoOptions): Promise<Demo> =>
 async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise<Omit<Demo, 'close'>> {
   if (isRelayAvailable()) await checkAddresses();
   await mkdir(data, { recursive: true, mode: 0o700 });
-  const root = await mkdtemp(join(data, 'demo-'));
-  own({ close: () => rm(root, { recursive: true, force: true }) });
+  const root = own(await makeStage(data, 'demo-')).path;
 
   const homes = [];
   for (const { user, name, offset } of HOMES) {

@@ -1,8 +1,10 @@
 /** Small versioned files that hold keys. */
-import { rename, writeFile } from 'node:fs/promises';
+import { rename, rm, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { OperatorError } from '../errors.ts';
 import { readText } from '../files.ts';
+import { syncFolder } from '../staging.ts';
 
 /** Gives nothing if there is no such file. */
 export async function readSecrets<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
@@ -17,8 +19,16 @@ export async function readSecrets<T>(path: string, schema: z.ZodType<T>): Promis
   }
 }
 
-/** All or nothing, also if the machine stops. */
+/** All or nothing, also if the machine stops. The next write replaces a draft that a crash has left beside the file. */
 export async function writeSecrets(path: string, value: object): Promise<void> {
-  await writeFile(`${path}.new`, JSON.stringify(value, null, 2), { mode: 0o600, flush: true });
-  await rename(`${path}.new`, path);
+  const draft = `${path}.new`;
+  try {
+    await writeFile(draft, JSON.stringify(value, null, 2), { mode: 0o600, flush: true });
+    await rename(draft, path);
+  } catch (error) {
+    // The first error is the one that names the cause.
+    await rm(draft).catch(() => {});
+    throw error;
+  }
+  await syncFolder(dirname(path));
 }

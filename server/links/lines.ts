@@ -50,8 +50,6 @@ export async function leaveAllLines(db: Database, user: string, force: boolean):
     .execute();
 }
 
-export const closeLinesOwnedOnlyBy = (db: Database, user: string) => leaveAllLines(db, user, true);
-
 /** Written as an update for its lock: two requests cannot both take the last place under a limit. */
 export async function lockUser(db: Database, user: string): Promise<void> {
   const { numUpdatedRows } = await db

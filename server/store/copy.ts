@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { type Kysely, PostgresAdapter, sql } from 'kysely';
 import { OperatorError } from '../errors.ts';
 import { requireIntact } from './integrity.ts';
@@ -14,7 +15,11 @@ type AnyDatabase = Kysely<Record<string, Row>>;
  * Copies every table, between SQLite and PostgreSQL in any direction, and gives the rows of each. `from` is read
  * as it was at one moment, and may be in use. `to` gets all or nothing, and must be empty.
  */
-export async function copyTables(from: Database, to: Database): Promise<Record<string, number>> {
+export async function copyTables(
+  from: Database,
+  to: Database,
+  signal?: AbortSignal,
+): Promise<Record<string, number>> {
   // A damaged table can simply seem shorter.
   await requireIntact(from);
   const tables = await listTables();
@@ -30,6 +35,8 @@ export async function copyTables(from: Database, to: Database): Promise<Record<s
       for await (const rows of batchesOf(source, table)) {
         await target.insertInto(table.name).values(rows).execute();
         count += rows.length;
+        // SQLite answers at once, so without this no signal would be heard until the end.
+        await setImmediate(undefined, { signal });
       }
       counts[table.name] = count;
     }
