@@ -25,4 +25,5 @@ USER node
 WORKDIR /var/lib/sotto
 VOLUME /var/lib/sotto/data
 ENTRYPOINT ["sotto"]
-CMD ["serve"]
+# Docker would restart a server that exits with 78, and a CA allows few failed orders an hour.
+CMD ["serve", "--hold"]

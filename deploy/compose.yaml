@@ -11,6 +11,8 @@ services:
     network_mode: host
     volumes:
       - data:/var/lib/sotto/data
+    # The first process of a container ignores signals that it does not handle, as while it waits for a certificate.
+    init: true
     restart: unless-stopped
     # A stop waits for calls, up to calls.drain_seconds.
     stop_grace_period: 330s

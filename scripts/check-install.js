@@ -1,6 +1,7 @@
 /**
- * `npm run check:install [-- tarball|git]`: installs Sotto outside the checkout as an operator would, and has two
- * browsers call through it. The git URL gives the last commit. It compiles much, and so is no part of `npm test`.
+ * `npm run check:install [-- tarball|git|image]`: installs Sotto outside the checkout as an operator would, and has
+ * two browsers call through it. The git URL gives the last commit, and `image` runs the Dockerfile's build stage
+ * without Docker. It compiles much, and so is no part of `npm test`.
  */
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,6 +9,7 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { findChromium } from './lib/chromium.js';
 import { installDependencies } from './lib/dependencies.js';
+import { copyContext, stepsOf } from './lib/image.js';
 import { bin, Failure, main, outputOf, ROOT, run, say } from './lib/shell.js';
 
 async function must(what, command, options) {
@@ -32,16 +34,30 @@ const WAYS = {
 
   git: (folder) =>
     install(`git+${pathToFileURL(ROOT)}#${outputOf(['git', 'rev-parse', 'HEAD']).trim()}`, folder),
+
+  /** This machine's Node and Rust stand for the base images', and `folder` for `/opt/sotto`. */
+  async image(folder) {
+    const places = { '/src': join(folder, 'src'), '/tmp': join(folder, 'tmp'), '/opt/sotto': folder };
+    for (const place of Object.values(places)) mkdirSync(place, { recursive: true });
+    let cwd;
+    for (const [name, text] of stepsOf('build')) {
+      if (name === 'WORKDIR') cwd = places[text] ?? join(folder, text);
+      if (name === 'COPY' && text === '. .') copyContext(cwd);
+      if (name === 'RUN')
+        await must(text, ['sh', '-c', text.replaceAll(' /tmp', ` '${places['/tmp']}'`)], { cwd });
+    }
+  },
 };
 
 await main(async () => {
   const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WAYS);
-  if (!names.every((name) => Object.hasOwn(WAYS, name))) throw new Failure('Give tarball, git, or nothing.');
+  if (!names.every((name) => Object.hasOwn(WAYS, name)))
+    throw new Failure('Give tarball, git, image, or nothing.');
   await installDependencies();
   const CHROMIUM = await findChromium();
 
   for (const name of names) {
-    say(`\n== From a ${name === 'git' ? 'git URL' : name}`);
+    say(`\n== From the ${name === 'git' ? 'git URL' : name}`);
     const folder = mkdtempSync(join(tmpdir(), 'sotto-install-'));
     try {
       writeFileSync(join(folder, 'package.json'), '{"allowScripts":{"better-sqlite3":true}}');

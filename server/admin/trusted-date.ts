@@ -40,6 +40,9 @@ export function reckon({ date, jump }: Reckoning, elapsed: number, shown: number
 export const readReckoning = (folder: string): Promise<Reckoning | undefined> =>
   readSecrets(join(folder, CLOCK_FILE), schema).catch(() => undefined);
 
+/** A night or a weekend without the server is no cause for alarm. */
+export const isAlarming = (seconds: number): boolean => seconds < 0 || seconds >= 3 * DAY_SECONDS;
+
 export function describeJump(seconds: number): string {
   const hours = Math.round(Math.abs(seconds) / 3600);
   const size = Math.abs(seconds) < 2 * DAY_SECONDS ? `${hours} h` : `${Math.round(hours / 24)} days`;
@@ -109,11 +112,8 @@ export class TrustedDate {
 
     this.#savedAt = Number.NEGATIVE_INFINITY;
     this.#wasAhead = !jump && (before?.seconds ?? 0) > 0;
-    if (jump) {
-      // A night or a weekend without the server is no cause for alarm.
-      const level = jump.seconds > 0 && jump.seconds < 3 * DAY_SECONDS ? 'info' : 'warn';
-      this.#log[level](`${describeJump(jump.seconds)}. ${JUMP_ADVICE}`);
-    }
+    if (jump)
+      this.#log[isAlarming(jump.seconds) ? 'warn' : 'info'](`${describeJump(jump.seconds)}. ${JUMP_ADVICE}`);
     return this.#reckoning;
   }
 }

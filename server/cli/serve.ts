@@ -1,13 +1,20 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { OperatorError } from '../errors.ts';
+import { LastingError, OperatorError } from '../errors.ts';
 import { readHop } from '../federation/hop.ts';
 import { createProcessLog } from '../log.ts';
 import { portBaseOption } from './arguments.ts';
 import { type CommonOptions, print, runUntilStopped, subcommand, withDomain } from './command.ts';
+import { nextSignal } from './signals.ts';
 
 const DEMO_PORT_BASE = 8100;
 
 type HostAndPort = { host: string; port: number };
+
+interface ServeOptions extends CommonOptions {
+  drachtio?: HostAndPort;
+  drachtioFilter?: HostAndPort;
+  hold?: boolean;
+}
 
 function hostAndPort(text: string): HostAndPort {
   const hop = /:\d+$/.test(text) && readHop(`sip:${text}`);
@@ -22,6 +29,18 @@ function engineSecret(): string {
   return secret;
 }
 
+/** Docker restarts a container whatever its status, and each new start would ask the CA again. */
+async function holdIfLasting(error: unknown): Promise<void> {
+  if (!(error instanceof LastingError)) throw error;
+  const stopped = nextSignal();
+  process.stderr.write(`sotto: ${error.message} Then restart the server, which does nothing until you do.\n`);
+  process.exitCode = error.exitCode;
+  // Waiting for a signal does not keep a process alive.
+  const awake = setInterval(() => {}, 3_600_000);
+  await stopped;
+  clearInterval(awake);
+}
+
 /** The service is imported where it is run, so that the commands that need none of it start quickly. */
 export function addServeCommands(program: Command): void {
   subcommand(program, 'serve', 'run the service')
@@ -31,7 +50,8 @@ export function addServeCommands(program: Command): void {
       hostAndPort,
     )
     .option('--drachtio-filter <host:port>', 'have it dial other domains through this proxy', hostAndPort)
-    .action((options: CommonOptions & { drachtio?: HostAndPort; drachtioFilter?: HostAndPort }) =>
+    .option('--hold', 'wait to be stopped, in place of exiting with status 78')
+    .action((options: ServeOptions) =>
       withDomain(options, async (domain) => {
         const filter = options.drachtioFilter;
         if (filter && !options.drachtio)
@@ -43,7 +63,7 @@ export function addServeCommands(program: Command): void {
         await runUntilStopped(service, () =>
           print(options, ready, `Sotto serves ${ready.domain} at ${ready.url}`),
         );
-      }),
+      }).catch(options.hold ? holdIfLasting : undefined),
     );
 
   subcommand(program, 'demo', 'run two domains with an untrusted proxy and a chain of relays between them')

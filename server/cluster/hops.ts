@@ -14,12 +14,16 @@ import { ANSWERED_ELSEWHERE, ring, SDP } from '../sip/ringer.ts';
 import { GONE } from '../sip/statuses.ts';
 import type { Cloak } from '../state/redis/cloak.ts';
 import { readRemoteFlow, type SharedRegistrations } from '../state/redis/registrations.ts';
+import type { RedisSession } from '../state/redis/session.ts';
 import { createReplayMemory } from '../state/replay.ts';
 
 export const ORDER_HEADER = 'Sotto-Node';
 const VERSION = '1.';
-/** For the way from one node to the next, and for their clocks to differ. */
-const ORDER_SECONDS = 60;
+/**
+ * For the way from one node to the next. An order that took longer, through a hang or a broken network, may be for
+ * a call that is over, and no CANCEL would follow it. Both nodes ask Redis for the time, so their clocks may differ.
+ */
+const ORDER_SECONDS = 10;
 /** Longer than any node lets a call ring: it is the first node that gives up. */
 const RING_SECONDS = 180;
 
@@ -38,6 +42,7 @@ interface Parts {
   host: string;
   ca: string | undefined;
   cloak: Cloak;
+  session: RedisSession;
   registrations: SharedRegistrations;
 }
 
@@ -60,25 +65,35 @@ export class Hops {
       use: (...args) => engine.use(...args),
       request: (...args) => engine.request(...args),
       createUAS: (...args) => engine.createUAS(...args),
-      createUAC: (uri, options, ...rest) => {
+      createUAC: (uri, options, progress, done) => {
         const remote = readRemoteFlow(options.proxy);
-        if (!remote) return engine.createUAC(uri, options, ...rest);
+        if (!remote) return engine.createUAC(uri, options, progress, done);
         const { domain, cloak } = this.#parts;
         const { hop, node, place } = remote;
         const { headers, localSdp } = options;
-        const order: Order = { id: randomUUID(), expires: now() + ORDER_SECONDS, place, uri, headers };
-        const outside = {
-          from: `<sip:${domain}>;tag=${randomUUID().slice(-12)}`,
-          to: `<sip:${domain}>`,
-          'call-id': randomUUID(),
-          cseq: '1 INVITE',
-          ...SDP,
-          [ORDER_HEADER]: VERSION + cloak.seal(order, contextOf(node, localSdp)),
+        const send = (time: number) => {
+          const order: Order = { id: randomUUID(), expires: time + ORDER_SECONDS, place, uri, headers };
+          const outside = {
+            from: `<sip:${domain}>;tag=${randomUUID().slice(-12)}`,
+            to: `<sip:${domain}>`,
+            'call-id': randomUUID(),
+            cseq: '1 INVITE',
+            ...SDP,
+            [ORDER_HEADER]: VERSION + cloak.seal(order, contextOf(node, localSdp)),
+          };
+          this.#known.add(hop);
+          engine.createUAC(`sip:${domain}`, { proxy: hop, headers: outside, localSdp }, progress, done);
         };
-        this.#known.add(hop);
-        engine.createUAC(`sip:${domain}`, { proxy: hop, headers: outside, localSdp }, ...rest);
+        this.#time()
+          .then(send)
+          .catch((error) => done(error, undefined as never));
       },
     };
+  }
+
+  async #time(): Promise<number> {
+    const [seconds] = await this.#parts.session.run((redis) => redis.time());
+    return Number(seconds);
   }
 
   /** Answers the embedded edge, which asks before it connects. */
@@ -101,7 +116,8 @@ export class Hops {
     const value = headers[ORDER_HEADER.toLowerCase()] ?? '';
     const order =
       value.startsWith(VERSION) && cloak.open<Order>(value.slice(VERSION.length), contextOf(node, body));
-    if (!order || !(await this.#obeyed.spend(order.id, order.expires))) return FORBIDDEN;
+    if (!order || order.expires <= (await this.#time())) return FORBIDDEN;
+    if (!(await this.#obeyed.spend(order.id, now() + 2 * ORDER_SECONDS))) return FORBIDDEN;
     const registration = registrations.own(order.place);
     if (!registration) return new Refusal(GONE);
     const failed = (status: number) => {

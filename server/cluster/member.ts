@@ -47,6 +47,7 @@ export async function joinCluster({ domain, settings, ca, log }: Parts, defer: D
       host: hostOf(config),
       ca,
       cloak,
+      session,
       registrations,
     }),
     outages: stores.outages,

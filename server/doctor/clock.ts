@@ -1,3 +1,4 @@
+import { describeJump, isAlarming, JUMP_ADVICE, readReckoning } from '../admin/trusted-date.ts';
 import { hostOfUrl } from '../federation/peers.ts';
 import { type Finding, fault, ok, type Patient, skipped, warning } from './finding.ts';
 import { get, placeOf } from './probes.ts';
@@ -8,11 +9,22 @@ const SECONDS = { warning: 10, fault: 60 };
 /** By the `Date` (RFC 9110 section 6.6.1) of servers that the operator has named. No other is asked. */
 export async function checkClock(patient: Patient, references: string[]): Promise<Finding[]> {
   const findings = await Promise.all(references.map((reference) => compare(patient, new URL(reference))));
-  const known = findings.filter((finding) => finding !== undefined);
+  const known = [
+    ...(await checkJump(patient.domain.folder)),
+    ...findings.filter((finding) => finding !== undefined),
+  ];
   if (known.length > 0) return known;
   return [
     skipped('clock_unknown', 'No peer or CA has told the time', 'Give --clock the URL of any web server.'),
   ];
+}
+
+/** A jump that the server has seen, and does not believe yet. */
+export async function checkJump(folder: string): Promise<Finding[]> {
+  const jump = (await readReckoning(folder))?.jump;
+  return jump && isAlarming(jump.seconds)
+    ? [warning('clock_jump', describeJump(jump.seconds), JUMP_ADVICE)]
+    : [];
 }
 
 async function compare(patient: Patient, url: URL): Promise<Finding | undefined> {

@@ -34,7 +34,7 @@ async function lookUp(asker, user) {
   const target = await sealFor(home, 'ecies', { user, binding: await bindingOf('MESSAGE', question) });
   const options = { method: 'MESSAGE', target, body: question, headers: { 'Content-Type': LOOKUP_TYPE } };
   const reply = await asker.send(await asker.prepareCall({ home }, options)).final();
-  return (await verifyCertificate(await open(reply.get(REPLY_HEADER)), home.document, now())).keys;
+  return (await verifyCertificate(await open(reply.get(REPLY_HEADER), target), home.document, now())).keys;
 }
 
 async function onDisk({ domain: { folder } }) {
@@ -66,8 +66,8 @@ describe("one node, with the first release's keys.json", () => {
     expect(fresh.signingKey).toBe(old.signingKey);
     for (const [i, caller] of callers.entries()) {
       const call = caller.send(prepared[i]);
-      callee.respond(await callee.receive('INVITE'), 486);
-      expect((await call.final()).status).toBe(486);
+      callee.respond(await callee.receive('INVITE'), 603);
+      expect((await call.final()).status).toBe(603);
     }
     for (const document of [fresh, old]) {
       home.document = document;
@@ -132,7 +132,10 @@ describe("one node, with the first release's keys.json", () => {
     onTestFinished(() => counting.mockRestore());
     vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
     onTestFinished(() => close().then(() => void vi.useRealTimers()));
-    await startChores({ domain, keyring, application: { calls: 0 }, log }, defer);
+    await startChores(
+      { domain, keyring, application: { calls: 0 }, watch: { async check() {} }, log },
+      defer,
+    );
     expect(await statesOf(home)).toEqual(['current']);
 
     ahead += 6 * DAY_SECONDS;

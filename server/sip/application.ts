@@ -8,6 +8,7 @@ import { Call } from './call.ts';
 import { CallRoutes } from './call-routes.ts';
 import type { Context } from './context.ts';
 import type { Engine, Reply, Request } from './engine.ts';
+import { hasJustHung } from './hangs.ts';
 import { Identities } from './identities.ts';
 import { ANSWERED, LiveCalls, type Progress } from './live-calls.ts';
 import { isLookup, lookUp } from './lookup.ts';
@@ -95,6 +96,7 @@ export class Application {
 
   async #invite(request: Request, reply: Reply): Promise<Refusal | undefined> {
     if (this.#draining) return STOPPING;
+    if (hasJustHung()) return new Refusal(503, OVERLOADED.headers);
     if (this.#calls.size >= MAX_CALLS) return THROTTLED;
     if (!request.headers.contact) return new Refusal(400);
     const call = new Call(this.#engine, request, reply, () => this.#calls.delete(call));
