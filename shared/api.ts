@@ -88,11 +88,9 @@ export interface RelayRequest {
   /** The other party's domain. */
   domain: string;
   /** From a callee: the first candidate of the offer. */
-  offered?: {
-    address: string;
-    port: number /** 16 bytes in base64url. With it, the browser and its access relay know every address by its alias. */;
-    aliasKey?: string;
-  };
+  offered?: { address: string; port: number };
+  /** 16 bytes in base64url. With it, the browser and its access relay know every address by its alias. */
+  aliasKey?: string;
 }
 
 /** The access relay is the exit too; it is the exit's neighbour; or middle relays lie between them. */

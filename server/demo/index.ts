@@ -19,7 +19,7 @@ import { makeStage } from '../staging.ts';
 import { Feed } from './feed.ts';
 import { startPage } from './page.ts';
 import { startProxy } from './proxy.ts';
-import { checkAddresses, startChain } from './relays.ts';
+import { checkAddresses, inviteChain, startChain } from './relays.ts';
 
 /** Ports are offsets from the port base. A domain takes ten, and each relay those of an embedded one. */
 const HOMES = [
@@ -81,6 +81,8 @@ async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise
     }),
   );
 
+  const domains = homes.map(({ domain }) => domain) as [Domain, Domain];
+  const tokens = isRelayAvailable() ? await inviteChain(domains, portBase) : undefined;
   for (const { name, domain } of homes) {
     for (const peer of homes.filter((home) => home.name !== name)) {
       await domain.peers.add(peer.name, {
@@ -92,10 +94,8 @@ async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise
     own(await startService(domain, { log: log.child({ domain: name }) }));
   }
 
-  const domains = homes.map(({ domain }) => domain) as [Domain, Domain];
-  if (!isRelayAvailable())
-    log.warn('The demo has no relays without the addon. Install Rust and run "npm run build".');
-  const relays = isRelayAvailable() ? await startChain(domains, { root, portBase, log, own }) : () => [];
+  if (!tokens) log.warn('The demo has no relays without the addon. Install Rust and run "npm run build".');
+  const relays = tokens ? await startChain(domains, { root, tokens, log, own }) : () => [];
   const page = own(await startPage({ host: LOOPBACK, port: portBase + TRANSIT.page }, feed, relays));
 
   return { users: homes.map(({ invitation }) => invitation), transitUrl: page.url };

@@ -42,26 +42,34 @@ export async function checkAddresses(): Promise<void> {
   }
 }
 
+/** Comes before the homes start, which would otherwise warn that they have no relay. Gives each relay's token. */
+export async function inviteChain(homes: Homes, portBase: number): Promise<string[]> {
+  const { turn, link, media } = portsFrom(portBase);
+  const tokens = [];
+  for (const { home, role, address } of CHAIN) {
+    const domain = homes[home];
+    const site = { address, roles: role === 'middle' ? [] : [role], ports: { turn, link, media } };
+    tokens.push(
+      formatToken({ home: await homeOf(domain), invitation: await domain.relays.invite(role, site, []) }),
+    );
+  }
+  return tokens;
+}
+
 /** Resolves once a call would go through. Gives the function that reads every relay's counters. */
 export async function startChain(
   homes: Homes,
   {
     root,
-    portBase,
+    tokens,
     log,
     own,
-  }: { root: string; portBase: number; log: Log; own(relay: Standalone): Standalone },
+  }: { root: string; tokens: string[]; log: Log; own(relay: Standalone): Standalone },
 ): Promise<() => DemoRelay[]> {
-  const { turn, link, media } = portsFrom(portBase);
   const running: (Pick<DemoRelay, 'role' | 'address' | 'domain'> & { relay: Standalone })[] = [];
-  for (const { home, role, address } of CHAIN) {
+  for (const [index, { home, role, address }] of CHAIN.entries()) {
     const domain = homes[home];
-    const site = { address, roles: role === 'middle' ? [] : [role], ports: { turn, link, media } };
-    const token = formatToken({
-      home: await homeOf(domain),
-      invitation: await domain.relays.invite(role, site, []),
-    });
-    const options = { data: join(root, address), join: token, log: log.child({ relay: address }) };
+    const options = { data: join(root, address), join: tokens[index], log: log.child({ relay: address }) };
     running.push({ relay: own(await startStandalone(options)), role, address, domain: domain.config.domain });
   }
   const [lender, borrower] = homes;
@@ -92,10 +100,10 @@ export async function startChain(
 }
 
 async function untilRouted(homes: Homes): Promise<void> {
-  const deadline = Date.now() + READY_MS;
+  const deadline = performance.now() + READY_MS;
   const isRouted = async (from: Domain, to: Domain) => routeTo(await from.relays.plan(), to.config.domain);
   while (!((await isRouted(homes[0], homes[1])) && (await isRouted(homes[1], homes[0])))) {
-    if (Date.now() > deadline) {
+    if (performance.now() > deadline) {
       throw new OperatorError("The demo's relays do not reach each other. Let UDP pass on loopback.");
     }
     await sleep(POLL_MS);

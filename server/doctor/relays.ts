@@ -52,7 +52,7 @@ export async function checkRelays(patient: Patient, office: RelayOffice): Promis
 
   const trials = route.access.flatMap((member, index) =>
     (member.tls ? (['UDP', 'TCP', 'TLS'] as const) : (['UDP', 'TCP'] as const)).map(async (transport) => {
-      const { access } = await office.grant({ domain: config.domain }, LOOPBACK);
+      const { access } = await office.grant({ domain: config.domain }, { asker: LOOPBACK, holder: 'doctor' });
       const found = await trial(patient, member, transport, access[index]?.call as AccessRelay['call']);
       return transport !== 'TLS' && isSinglePort(config) ? asWarning(found) : found;
     }),

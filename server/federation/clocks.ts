@@ -15,7 +15,7 @@ const TRANSIT_SECONDS = 5;
 const QUIET_MS = 600_000;
 const MAX_DOMAINS = 2000;
 /** Why a document is refused when one of the two clocks is wrong by a day or more. */
-const DATE_ERRORS = new Set<unknown>(['expired', 'CERT_HAS_EXPIRED', 'CERT_NOT_YET_VALID']);
+export const DATE_ERRORS = new Set<unknown>(['expired', 'CERT_HAS_EXPIRED', 'CERT_NOT_YET_VALID']);
 const REMEDY = 'Check this clock with "sotto doctor".';
 
 /** What a device is told when the other domain has refused its request because of the two clocks. */

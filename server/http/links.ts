@@ -8,6 +8,7 @@ import { bySource } from '../state/quotas.ts';
 import type { ApiParts } from './api.ts';
 import { HttpError } from './errors.ts';
 import type { Guards } from './guards.ts';
+import { relayRequest } from './relays.ts';
 
 /** A full roster, and a grant for every member. */
 const MAX_LINE_BYTES = 96 * 1024;
@@ -103,7 +104,8 @@ export function serveLinks(
   app.post(GUEST_ROUTES.card, async (request) => ({ card: (await linkOf(request)).card }));
   app.post(GUEST_ROUTES.pass, async (request) => passes.issue(await earning(request)));
   app.post(GUEST_ROUTES.relays, async (request) => {
-    await earning(request);
-    return office.grant({ domain: config.domain }, request.ip, { confined: true });
+    const holder = `link ${await earning(request)}`;
+    const { aliasKey } = relayRequest.pick({ aliasKey: true }).parse(request.body);
+    return office.grant({ domain: config.domain, aliasKey }, { asker: request.ip, holder, confined: true });
   });
 }

@@ -1,6 +1,8 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { ROUTES } from '../../shared/api.ts';
+import { ALIAS_KEY } from '../../shared/relay-alias.ts';
+import { now } from '../clock.ts';
 import { address } from '../domain/config/values.ts';
 import { join, RELAY_ROUTES, report } from '../relay/model.ts';
 import { answerOfferRequest, offerRequest } from '../relay/shares.ts';
@@ -8,19 +10,23 @@ import type { ApiParts } from './api.ts';
 import { HttpError } from './errors.ts';
 import { bearerOf, type Guards } from './guards.ts';
 
-const relayRequest = z.object({
+export const relayRequest = z.object({
   domain: z.string().max(253),
   offered: z.object({ address, port: z.int() }).optional(),
+  aliasKey: z.string().regex(ALIAS_KEY).optional(),
 });
 
 /** What devices, relays and peers ask about the relay network. */
-export function serveRelays(app: FastifyInstance, parts: ApiParts, { deviceOf }: Guards): void {
+export function serveRelays(app: FastifyInstance, parts: ApiParts, { deviceOf, askerOf }: Guards): void {
   const { domain, quotas, office } = parts;
 
   app.post(ROUTES.relays, async (request) => {
-    const { id } = await deviceOf(request);
+    const { id, user } = await deviceOf(request);
     if (!(await quotas.take('grants', request.ip, id))) throw new HttpError('too_many_requests');
-    return office.grant(relayRequest.parse(request.body), request.ip);
+    return office.grant(relayRequest.parse(request.body), {
+      asker: await askerOf(request),
+      holder: `user ${user}`,
+    });
   });
 
   app.post(RELAY_ROUTES.join, async (request) => {
@@ -34,7 +40,7 @@ export function serveRelays(app: FastifyInstance, parts: ApiParts, { deviceOf }:
     const name = await domain.relays.withPassword(bearerOf(request));
     const assignment = name && (await office.sync(name, report.parse(request.body).reaches));
     if (!assignment) throw new HttpError('relay_unknown');
-    return assignment;
+    return { ...assignment, time: now() };
   });
 
   app.post(RELAY_ROUTES.offer, (request) =>

@@ -96,13 +96,8 @@ export interface ExitConfig {
 export interface RelayLimits {
   /** At once, in each of the access and exit roles: by default 4,096, at most 32,768. */
   allocations?: number;
-  /** By default 16. */
+  /** That one credential makes in its life: by default 16. */
   allocationsPerCredential?: number;
-  /**
-   * Allocations, and also connections, of one IPv4 address or IPv6 /64: by default 256. A /24 or /48 may have
-   * twice as many allocations.
-   */
-  allocationsPerAddress?: number;
   /** For each allocation and direction: by default 1,000,000. */
   bytesPerSecond?: number;
 }
@@ -132,6 +127,8 @@ export interface RelayUpdate {
   certificate?: RelayCertificate;
   /** For new allocations. */
   secrets?: string[];
+  /** The home's time in seconds since 1970. From then on credentials expire by it, and not by this machine's clock. */
+  homeTime?: number;
 }
 
 export type DropReason =

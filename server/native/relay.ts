@@ -2,12 +2,15 @@
  * The relay, which runs in the Rust addon on a thread of its own: no packet passes through JavaScript.
  * `src/bindings/relay.rs` is the other side, and `docs/relay-protocol.md` describes the protocol.
  */
-import { createHmac, generateKeyPairSync, randomBytes } from 'node:crypto';
+import { generateKeyPairSync } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { loadAddon } from './addon.ts';
+import { RelayError, type RelayErrorCode } from './relay-error.ts';
 import type { Endpoint, RelayConfig, RelayStats, RelayUpdate, TurnListener } from './relay-types.ts';
 
+export { RelayError, type RelayErrorCode } from './relay-error.ts';
 export type * from './relay-types.ts';
+export { mintTurnCredential, type TurnGrant } from './turn-credential.ts';
 
 export interface Relay {
   /** What was bound, in the order of the configuration, with the system's choice for each port 0. */
@@ -23,17 +26,6 @@ export interface Relay {
   stats(): RelayStats;
   /** Ends every allocation, and frees every port before it returns. Safe to repeat. */
   close(): void;
-}
-
-export type RelayErrorCode = 'relay_unavailable' | 'relay_config' | 'relay_listen' | 'relay_closed';
-
-export class RelayError extends Error {
-  readonly code: RelayErrorCode;
-
-  constructor(code: RelayErrorCode, message: string) {
-    super(message);
-    this.code = code;
-  }
 }
 
 interface NativeRelay extends Omit<Relay, 'adopt'> {
@@ -101,51 +93,4 @@ function typed<T>(call: () => T): T {
 export function generateRelayKey(): { privateKey: string; publicKey: string } {
   const { d, x } = generateKeyPairSync('x25519').privateKey.export({ format: 'jwk' });
   return { privateKey: d as string, publicKey: x as string };
-}
-
-/** What `RelayNode.id` must match. */
-export const RELAY_ID = /^[a-z0-9._-]{1,64}$/;
-
-export interface TurnGrant {
-  /** One of the access relay's `secrets`. */
-  secret: string;
-  /** The id of the relay at which the allocation ends; it may be the access relay itself. */
-  exit: string;
-  /**
-   * Whether the other party may be anywhere but at the same exit: at another exit, or not relayed. Each
-   * allocation then takes one of the exit's `ports`. Otherwise it reaches that exit's allocations only.
-   */
-  outside?: boolean;
-  /**
-   * In seconds since 1970, at most 25 hours ahead. No allocation is made later; one that was made can be
-   * refreshed until it is 12 hours old.
-   */
-  expires: number;
-  /**
-   * How many allocations with this `exit` and `outside` one IPv4 address or IPv6 /64 may hold at the access
-   * relay, whatever their credentials. A /24 or /48 may hold twice as many, and loopback any number.
-   */
-  share?: number;
-}
-
-/**
- * A credential for one party to one call, as the fields of an `RTCIceServer`. The username is
- * `expires:exit:joined|outside:random[:share]`, and the password is its HMAC
- * (draft-uberti-behave-turn-rest-00, section 2.2). Only the access relay sees it. Needs no addon.
- */
-export function mintTurnCredential({ secret, exit, outside, expires, share }: TurnGrant): {
-  username: string;
-  credential: string;
-} {
-  if (!RELAY_ID.test(exit) || !Number.isSafeInteger(expires) || expires < 0) {
-    throw new RelayError('relay_config', 'A TURN credential needs a relay id and a time in whole seconds.');
-  }
-  const username = [
-    expires,
-    exit,
-    outside ? 'outside' : 'joined',
-    randomBytes(12).toString('base64url'),
-    ...(share === undefined ? [] : [share]),
-  ].join(':');
-  return { username, credential: createHmac('sha1', secret).update(username).digest('base64') };
 }

@@ -22,7 +22,7 @@ const namesIn = ({ members, shares }: Plan) => [
 ];
 
 export const isRunning = ({ seen, silent }: Pick<Entry, 'seen' | 'silent'>): boolean =>
-  Boolean(!silent && seen && now() - seen < SILENT_SECONDS);
+  Boolean(!silent && seen && Math.abs(now() - seen) < SILENT_SECONDS);
 
 export const listingOf = (entries: Entry[], plan: Plan) => ({
   relays: entries.map(({ publicKey, seen, reaches, silent, ...entry }) => ({

@@ -7,7 +7,7 @@ import { sha256 } from '../hashes.ts';
 export const RELAY_ROUTES = {
   /** POST `Join`, from a new relay. */
   join: '/api/v1/relay/join',
-  /** POST `Report`, as a relay: its `Assignment`. */
+  /** POST `Report`, as a relay: its `orders`. */
   sync: '/api/v1/relay/sync',
   /** POST `{proof}`, from a peer: the `Offer` that this domain's operator has made to it. */
   offer: '/api/v1/relay/offer',
@@ -87,14 +87,26 @@ export const assignment = z.object({
 });
 export type Assignment = z.infer<typeof assignment>;
 
+/** The answer to a report. `time` is the home's, in seconds: credentials expire by it. */
+export const orders = assignment.extend({ time: z.uint32().optional() });
+
 /** One operator's half of a share: an exit that it lends, or the relays through which it reaches the other's. */
 export type Terms = { exit: string } | { through: string[] };
 
 const neighbour = z.object({ publicKey, address: endpoint });
+/** `borrowers` counts the relays that lead to it from all other domains. */
+const lentExit = neighbour.extend({
+  media: range,
+  borrowers: z
+    .int()
+    .min(0)
+    .max(LIMITS.shares * LIMITS.through)
+    .optional(),
+});
 
 /** The same half as the other domain learns it. */
 export const offer = z.union([
-  z.object({ version: z.literal(1), longestPath, exit: neighbour.extend({ media: range }) }),
+  z.object({ version: z.literal(1), longestPath, exit: lentExit }),
   z.object({ version: z.literal(1), longestPath, through: z.array(neighbour).max(LIMITS.through) }),
 ]);
 export type Offer = z.infer<typeof offer>;

@@ -7,18 +7,28 @@ import { isPublicAddress } from '../federation/address-guard.ts';
 import type { Directory } from '../federation/directory.ts';
 import type { Peer } from '../federation/peers.ts';
 import { mintTurnCredential } from '../native/relay.ts';
-import type { Assignment, Site } from './model.ts';
+import type { Asker } from '../state/quotas.ts';
+import type { Assignment, Plan, Site } from './model.ts';
 import { mayPlaceRelay, privateAddressOf } from './peer-guard.ts';
-import { type Exit, neighboursOf, networkFor, ownExits, routeTo } from './topology.ts';
+import { type Exit, exitAt, neighboursOf, networkFor, ownExits, routeTo } from './topology.ts';
 
 /** For making the allocation, which then lasts as long as the call. */
 const CREDENTIAL_SECONDS = 120;
 /** The addon's limits. */
 const MAX_PERMITTED_PEERS = 256;
 const ALLOCATIONS = 4096;
-/** One address may hold one in so many of an exit's allocations or ports, but always a few calls' worth. */
-const SHARES = 8;
-const LEAST_SHARE = 16;
+/** The part of an exit's allocations that may take its ports. The rest is for those that need none. */
+const WITH_PORTS = 3 / 4;
+/** A relay can link one holder's calls for this long. An allocation lasts three times as long. */
+const PSEUDONYM_SECONDS = 4 * 3600;
+
+export interface Applicant {
+  asker: Asker;
+  /** Whom the allocations count against, such as `user smith`. No relay learns it. */
+  holder: string;
+  /** Whether they reach only others at their exit, as a guest's do. */
+  confined?: boolean;
+}
 
 /** What a home tells its devices, its relays and other domains about its relay network. */
 export class RelayOffice {
@@ -34,16 +44,12 @@ export class RelayOffice {
     this.#secret = secret;
   }
 
-  /**
-   * For one party to one call. `source` is the device's address, which has no say in the result. A `confined`
-   * allocation, a guest's, reaches only others at its exit.
-   */
+  /** For one party to one call. Neither who asks nor from where has a say in the route. */
   async grant(
-    { domain, offered }: RelayRequest,
-    source: string,
-    { confined = false } = {},
+    { domain, offered, aliasKey }: RelayRequest,
+    { asker, holder, confined }: Applicant,
   ): Promise<RelayGrant> {
-    await this.#permitExitsOf(domain, source);
+    await this.#permitExitsOf(domain, asker);
     const plan = await this.#domain.relays.plan();
     const route = routeTo(plan, domain);
     if (!route) return { access: [], ...(plan.members.length === 0 && { relayless: true }) };
@@ -52,14 +58,24 @@ export class RelayOffice {
     // A caller cannot know what will answer. A callee who is called from the same exit needs no port there.
     const outside = !confined && (!offered || !isAt(exit, offered));
     const neighbours = neighboursOf(plan, exit.id);
-    const pool = outside ? exit.media.last - exit.media.first + 1 : ALLOCATIONS;
-    const share = shareOf(pool, route.access.length);
     const access = route.access.map((relay): AccessRelay => {
-      const secret = this.#secretOf(relay.id);
+      const common = {
+        secret: this.#secretOf(relay.id),
+        member: this.#pseudonymOf(holder, relay.id),
+        expires,
+      };
+      const mint = (at: Exit, outside: boolean, aliasKey?: string) =>
+        mintTurnCredential({
+          ...common,
+          exit: at.id,
+          outside,
+          aliasKey,
+          poolSize: poolAt(plan, at, outside),
+        });
       return {
         urls: urlsOf(relay),
-        probe: mintTurnCredential({ secret, exit: relay.id, expires }),
-        call: mintTurnCredential({ secret, exit: exit.id, outside, expires, share }),
+        probe: mint(exitAt(plan, relay), false),
+        call: mint(exit, outside, aliasKey),
         path: relay.id === exit.id ? 'single' : neighbours.includes(relay.id) ? 'pair' : 'chain',
       };
     });
@@ -97,13 +113,20 @@ export class RelayOffice {
     return createHmac('sha256', this.#secret).update(`sotto turn 1 ${relay}`).digest('base64url');
   }
 
+  #pseudonymOf(holder: string, relay: string): string {
+    const period = Math.floor(now() / PSEUDONYM_SECONDS);
+    return createHmac('sha256', this.#secret)
+      .update(`sotto holder 1 ${relay} ${period} ${holder}`)
+      .digest('hex');
+  }
+
   /**
    * A public exit needs no permission, and gets none: it must answer STUN like any other peer. Permissions are
    * stored, because a relay may ask another node for them than the caller did.
    */
-  async #permitExitsOf(domain: string, source: string): Promise<void> {
+  async #permitExitsOf(domain: string, asker: Asker): Promise<void> {
     const peer = await this.#domain.peers.get(domain);
-    const permitted = peer && (await this.#privateExitsOf(peer, source));
+    const permitted = peer && (await this.#privateExitsOf(peer, asker));
     if (!permitted) return;
     const { db } = this.#domain;
     const exits = JSON.stringify(permitted);
@@ -122,10 +145,10 @@ export class RelayOffice {
   }
 
   /** Nothing while the peer's document cannot be had. */
-  async #privateExitsOf(peer: Peer, source: string): Promise<string[] | undefined> {
+  async #privateExitsOf(peer: Peer, asker: Asker): Promise<string[] | undefined> {
     const server = await privateAddressOf(peer);
     if (!server) return [];
-    const listing = await this.#directory.lookUp(peer.domain, source);
+    const listing = await this.#directory.lookUp(peer.domain, asker);
     return (
       listing &&
       (listing.document.exits ?? []).filter((exit) => !isPublicAddress(exit) && mayPlaceRelay(server, exit))
@@ -133,9 +156,15 @@ export class RelayOffice {
   }
 }
 
-/** The same for everyone, so it links no calls. Only access relays know addresses, and each counts by itself. */
-const shareOf = (pool: number, accessRelays: number) =>
-  Math.max(LEAST_SHARE, Math.floor(pool / SHARES / accessRelays));
+/**
+ * What one access relay may take of an exit. All the pools together fit, so the exit never has to refuse one user
+ * because of another, whom only the access relay could make give way.
+ */
+function poolAt({ members }: Plan, { media, parts }: Exit, outside: boolean): number {
+  const ports = Math.min(media.last - media.first + 1, ALLOCATIONS * WITH_PORTS);
+  const accessRelays = members.filter(({ roles }) => roles.includes('access')).length;
+  return Math.max(1, Math.floor((outside ? ports : ALLOCATIONS - ports) / parts / accessRelays));
+}
 
 const isAt = ({ address, media }: Exit, offered: NonNullable<RelayRequest['offered']>) =>
   offered.address === address && offered.port >= media.first && offered.port <= media.last;

@@ -10,6 +10,8 @@ import { areAlike, EMBEDDED, idOf, LIMITS, RELAY_NAME } from './model.ts';
 import { relaysIn } from './topology.ts';
 
 export const INVITATION_SECONDS = 3600;
+/** How far the clocks of two nodes may differ when one invites a relay and the other lets it join. */
+const SKEW_SECONDS = 300;
 /** A report that says nothing new is stored this often. */
 const SEEN_SECONDS = 30;
 /** The relay inside a node stores each of its reports, which come every two seconds, and is offered for this long after. */
@@ -108,6 +110,8 @@ export class Registry {
       .set({ public_key: publicKey, password_hash: sha256(password), invitation_hash: null })
       .where('invitation_hash', '=', sha256(invitation))
       .where('expires', '>', now())
+      // Setting the clock back must not make an invitation last longer.
+      .where('expires', '<=', now() + INVITATION_SECONDS + SKEW_SECONDS)
       .returning('name')
       .executeTakeFirst();
     return row?.name;
@@ -125,7 +129,14 @@ export class Registry {
       .updateTable('relays')
       .set({ reaches, seen: now() })
       .where('name', '=', name)
-      .where((is) => is.or([is('reaches', '!=', reaches), is('seen', 'is', null), is('seen', '<', stale)]))
+      .where((is) =>
+        is.or([
+          is('reaches', '!=', reaches),
+          is('seen', 'is', null),
+          is('seen', '<', stale),
+          is('seen', '>', now()),
+        ]),
+      )
       .execute();
   }
 
@@ -250,7 +261,8 @@ export class Registry {
   }
 }
 
-const isRecent = (seen: number | null) => seen !== null && seen > now() - SILENT_SECONDS;
+/** A report from the future was made before the clock was set back. */
+const isRecent = (seen: number | null) => seen !== null && Math.abs(now() - seen) < SILENT_SECONDS;
 
 function within(limit: keyof typeof LIMITS, count: number, things: string): void {
   if (count > LIMITS[limit]) {

@@ -33,6 +33,8 @@ export interface RunningRelay {
   stats(): RelayStats;
   /** Takes over a connection from another port as TURN over TLS. Its handshake has not begun. */
   adopt(socket: Socket): void;
+  /** From then on, credentials expire by that clock and not by this machine's. In seconds since 1970. */
+  setHomeTime(time: number): void;
   /** Asks the home now, and applies its answer. */
   refresh(): Promise<void>;
   /** Safe to repeat. */
@@ -86,6 +88,7 @@ export function runRelay(options: RunnerOptions): RunningRelay {
   return {
     stats: () => relay.stats(),
     adopt: (socket) => (closed.signal.aborted ? socket.destroy() : relay.adopt(socket)),
+    setHomeTime: (homeTime) => void (closed.signal.aborted || relay.update({ homeTime })),
     refresh,
     async close() {
       closed.abort();

@@ -41,11 +41,14 @@ export async function answerOfferRequest(
   const { data } = claim.safeParse(
     await verifyJson(TYPE, proof, listing.verifyingKey).catch(() => undefined),
   );
-  const proven = data?.to === domain.config.domain && Math.abs(now() - data.at) < MAX_SKEW_SECONDS;
+  const proven = data?.to === domain.config.domain;
   const plan = await domain.relays.plan();
   const share = plan.shares.find((candidate) => candidate.domain === from);
-  const ours = proven && share && offerOf(plan, share.ours);
-  if (!ours) throw new HttpError('not_found');
+  const ours = share && offerOf(plan, share.ours);
+  if (!proven || !ours) throw new HttpError('not_found');
+  directory.outages.clocks.compare(from, data.at);
+  // `not_found` would make the asker end the share.
+  if (Math.abs(now() - data.at) >= MAX_SKEW_SECONDS) throw new HttpError('clocks_differ');
   return ours;
 }
 

@@ -6,16 +6,19 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { readSecrets, writeSecrets } from '../domain/secrets.ts';
 import { OperatorError } from '../errors.ts';
+import { DATE_ERRORS } from '../federation/clocks.ts';
 import { FetchError, fetchJson } from '../federation/fetch-json.ts';
 import { sha256 } from '../hashes.ts';
 import type { Log } from '../log.ts';
 import { generateRelayKey, isRelayAvailable } from '../native/relay.ts';
 import type { CertificateKeeper } from '../tls/keeper.ts';
-import { type Assignment, assignment, idOf, type Join, RELAY_ROUTES, type Site } from './model.ts';
+import { type Assignment, assignment, idOf, type Join, orders, RELAY_ROUTES, type Site } from './model.ts';
 import { type RunningRelay, runRelay } from './runner.ts';
 import { homeSchema, readToken, type Token } from './token.ts';
 
 const STATE_FILE = 'relay.json';
+const WRONG_DATE =
+  "By this machine's clock, the home's certificate is not valid. Check this clock, and the certificate.";
 
 /** With the last assignment in it, a relay can start while its home is down. */
 const stateSchema = z.object({
@@ -77,20 +80,27 @@ export async function startStandalone(options: StandaloneOptions): Promise<Stand
   let inTouch = true;
 
   async function sync(reaches: string[]): Promise<Assignment | undefined> {
-    let next: Assignment;
+    let answer: z.infer<typeof orders>;
     try {
       const request = { post: { version: 1, reaches }, bearer: state.password, signal: closed.signal };
-      next = assignment.parse(await fetchJson(state.home.url + RELAY_ROUTES.sync, state.home, request));
+      answer = orders.parse(await fetchJson(state.home.url + RELAY_ROUTES.sync, state.home, request));
     } catch (error) {
       const { code = 'invalid' } = error as FetchError;
       if (code === 'http_410') onRemoved();
       else if (inTouch && !closed.signal.aborted)
-        log.warn({ code }, 'The home does not answer. The relay goes on.');
+        log.warn(
+          { code },
+          DATE_ERRORS.has(code)
+            ? `${WRONG_DATE} The relay goes on.`
+            : 'The home does not answer. The relay goes on.',
+        );
       inTouch = false;
       return undefined;
     }
     if (!inTouch) log.info('The home answers again');
     inTouch = true;
+    const { time, ...next } = answer;
+    if (time !== undefined) relay.setHomeTime(time);
     if (!isDeepStrictEqual(next, state.assignment)) {
       state.assignment = next;
       await writeSecrets(path, state).catch((err) =>
@@ -130,6 +140,7 @@ async function joinHome({ home, invitation }: Token): Promise<State> {
     return { version: 1, key, home, password, joinedBy: sha256(invitation), assignment: first };
   } catch (error) {
     const { code = 'invalid' } = error as FetchError;
+    if (DATE_ERRORS.has(code)) throw new OperatorError(WRONG_DATE);
     throw new OperatorError(
       error instanceof FetchError && code === 'http_404'
         ? 'The token is used or expired. Run "sotto relay add" at the home again.'

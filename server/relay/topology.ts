@@ -13,10 +13,11 @@ export interface Exit {
   id: string;
   address: string;
   media: Site['ports']['media'];
+  /** This domain may use one in so many of its ports and sessions. */
+  parts: number;
 }
 
 const linkAddress = ({ address, ports }: Member) => ({ host: address, port: ports.link });
-const exitAt = ({ id, address, ports }: Member): Exit => ({ id, address, media: ports.media });
 const named = ({ members }: Plan, terms: Terms) =>
   members.filter(({ name }) => ('exit' in terms ? [terms.exit] : terms.through).includes(name));
 
@@ -27,7 +28,14 @@ export function offerOf(plan: Plan, terms: Terms): Offer | undefined {
   const neighbour = (relay: Member) => ({ publicKey: relay.publicKey, address: linkAddress(relay) });
   if (!relays[0]) return undefined;
   return 'exit' in terms
-    ? { ...head, exit: { ...neighbour(relays[0]), media: relays[0].ports.media } }
+    ? {
+        ...head,
+        exit: {
+          ...neighbour(relays[0]),
+          media: relays[0].ports.media,
+          borrowers: borrowersOf(plan, relays[0]),
+        },
+      }
     : { ...head, through: relays.map(neighbour) };
 }
 
@@ -56,6 +64,16 @@ const agreed = (plan: Plan, ourTags = tagsIn(plan)) =>
   plan.shares.filter(
     (share): share is Share & { theirs: Offer } => stateOf(plan, share, ourTags) === 'agreed',
   );
+
+/** How many relays of other domains lead to an exit. They get half of it, in equal parts, as `exit.rs` enforces. */
+const borrowersOf = (plan: Plan, { name }: Member): number =>
+  agreed(plan).flatMap(({ ours, theirs }) => ('exit' in ours && ours.exit === name ? relaysIn(theirs) : []))
+    .length;
+
+export function exitAt(plan: Plan, relay: Member): Exit {
+  const { id, address, ports } = relay;
+  return { id, address, media: ports.media, parts: borrowersOf(plan, relay) > 0 ? 2 : 1 };
+}
 
 /** The network as the relay `self` is told it: with no address but its neighbours'. */
 export function networkFor(plan: Plan, self: string): Network {
@@ -93,18 +111,18 @@ export function networkFor(plan: Plan, self: string): Network {
 }
 
 /** An exit that is an access relay too shows where its users connect, so it serves only if there is no other. */
-export function ownExits({ members }: Plan): Exit[] {
-  const exits = members.filter(({ roles }) => roles.includes('exit'));
+export function ownExits(plan: Plan): Exit[] {
+  const exits = plan.members.filter(({ roles }) => roles.includes('exit'));
   const dedicated = exits.filter(({ roles }) => !roles.includes('access'));
-  return (dedicated.length > 0 ? dedicated : exits).map(exitAt);
+  return (dedicated.length > 0 ? dedicated : exits).map((relay) => exitAt(plan, relay));
 }
 
 function sharedExit(plan: Plan, domain: string): Exit[] {
   const share = agreed(plan).find((candidate) => candidate.domain === domain);
   if (!share) return [];
-  if (!('exit' in share.theirs)) return named(plan, share.ours).map(exitAt);
-  const { publicKey, address, media } = share.theirs.exit;
-  return [{ id: idOf(publicKey), address: address.host, media }];
+  if (!('exit' in share.theirs)) return named(plan, share.ours).map((relay) => exitAt(plan, relay));
+  const { publicKey, address, media, borrowers } = share.theirs.exit;
+  return [{ id: idOf(publicKey), address: address.host, media, parts: 2 * (borrowers || 1) }];
 }
 
 /**

@@ -23,7 +23,7 @@ export const GUEST_ROUTES = {
   card: '/api/v1/guest/card',
   /** `DeviceCredentials`, for one INVITE to that alias. */
   pass: '/api/v1/guest/pass',
-  /** `RelayGrant`. */
+  /** `RelayGrant`. It also takes the `aliasKey` of a `RelayRequest`. */
   relays: '/api/v1/guest/relays',
 } as const;
 

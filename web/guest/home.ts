@@ -31,7 +31,7 @@ export const homeOf = (link: Link): Home => ({
   // An operator who narrows the modes does so for devices. A guest always seals the alias.
   service: async () => ({ ...(await getService()), modes: ['privasip2-ecies'] }),
   document: () => request('GET', DOCUMENT_PATH),
-  relays: () => ask(GUEST_ROUTES.relays, link),
+  relays: ({ aliasKey }) => request('POST', GUEST_ROUTES.relays, { json: { alias: link.alias, aliasKey } }),
   tickets: notForGuests,
   certificate: notForGuests,
 });

@@ -1,5 +1,4 @@
 import { Invitation, type Session, SessionState } from 'sip.js';
-import type { RelayRequest } from '../../shared/api.ts';
 import type { Holder, Issuer } from '../../shared/call-keys/certificate.ts';
 import { IN_CALL_TYPES, type InCallMessage, type MessageOf } from '../../shared/call-keys/in-call.ts';
 import { createOwner, OWNER_HEADER, type Owner } from '../../shared/dialog.ts';
@@ -17,8 +16,7 @@ import { VIDEO_KINDS } from './media/video-sdp.ts';
 import type { Preferences } from './preferences.ts';
 import type { Pseudonyms } from './pseudonyms.ts';
 import { Recovery } from './recovery/recovery.ts';
-import { firstCandidate } from './relay/candidates.ts';
-import { DIRECT, type Path, relayedPath, renewedPath } from './relay/path.ts';
+import { DIRECT, type Path, type PathRequest, relayedPath, renewedPath, requestFor } from './relay/path.ts';
 import type { Connection } from './sip/connection.ts';
 import { refusalOf } from './sip/status.ts';
 import { aborted, pause } from './waiting.ts';
@@ -63,7 +61,7 @@ export abstract class Call {
   #microphone: Microphone | undefined;
   #remote: MediaStream | undefined;
   #owner: Owner | undefined;
-  #relayRequest: RelayRequest | undefined;
+  #relayRequest: PathRequest | undefined;
   #pathIsUp = false;
   #silent = false;
   /** Aborts when the person agrees to the open question. */
@@ -278,7 +276,7 @@ export abstract class Call {
   async #choosePath(offer: string | undefined): Promise<Path> {
     const { home, preferences } = this.parts;
     const { domain, link, greeting } = this.#state.peer;
-    this.#relayRequest = { domain, offered: offer ? firstCandidate(offer) : undefined };
+    this.#relayRequest = requestFor(domain, offer);
     try {
       return await relayedPath(home, this.#relayRequest, this.ended);
     } catch (error) {
@@ -296,7 +294,7 @@ export abstract class Call {
   /** A relayed call stays so. A direct one asks each time, because a page cannot know which address others will see. */
   async #renewPath(needless: AbortSignal): Promise<Path> {
     if (this.#state.path !== 'direct')
-      return renewedPath(this.parts.home, this.#relayRequest as RelayRequest, needless);
+      return renewedPath(this.parts.home, this.#relayRequest as PathRequest, needless);
     await this.ask({ about: 'direct', reason: 'new_path' }, needless);
     return DIRECT;
   }

@@ -4,8 +4,7 @@ import type { Home } from './home.ts';
 import { decibelsOf, SILENT_DB } from './media/level.ts';
 import { Media, type MediaEvents } from './media/media.ts';
 import { Microphone } from './media/microphone.ts';
-import { firstCandidate } from './relay/candidates.ts';
-import { relayedPath } from './relay/path.ts';
+import { relayedPath, requestFor } from './relay/path.ts';
 import { abortable, pause } from './waiting.ts';
 
 const RECORDING_MS = 3000;
@@ -58,8 +57,7 @@ export async function testCall(
 /** Gives the microphone's sound as it comes back. DTLS protects it: both fingerprints stay in this page. */
 function throughRelay(home: Home, microphone: Microphone, ended: AbortSignal): Promise<MediaStreamTrack> {
   const domain = home.credentials.realm;
-  const pathFor = (offer?: string) =>
-    relayedPath(home, { domain, offered: offer ? firstCandidate(offer) : undefined }, ended);
+  const pathFor = (offer?: string) => relayedPath(home, requestFor(domain, offer), ended);
   const heard = new Promise<MediaStreamTrack>((resolve, reject) => {
     const ignore = () => {};
     const events: MediaEvents = {

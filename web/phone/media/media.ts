@@ -2,7 +2,7 @@ import { LOST_MS } from '../../../shared/boat/index.ts';
 import { Failure, failureOf } from '../../failure.ts';
 import { PROTECTED_CONNECTION } from '../frames/protection.ts';
 import type { Layer } from '../keys/layer.ts';
-import { addressesIn, concealed, transportsOf, withoutNames } from '../relay/candidates.ts';
+import { addressesIn, concealed, transportsOf, withAliases } from '../relay/candidates.ts';
 import type { Path } from '../relay/path.ts';
 import { release } from '../relay/release.ts';
 import { abortable, pause } from '../waiting.ts';
@@ -34,7 +34,8 @@ export class Media {
   readonly keypad: Keypad | undefined;
   readonly #connection: RTCPeerConnection;
   readonly #negotiation: Negotiation;
-  readonly #relayed: boolean;
+  /** Only a relayed call has it. */
+  readonly #aliasKey: string | undefined;
   readonly #layer: Layer | undefined;
   readonly #ended: AbortSignal;
   readonly #events: MediaEvents;
@@ -56,7 +57,7 @@ export class Media {
     this.#ended = ended;
     this.#events = events;
     this.#layer = layer;
-    this.#relayed = path.kind !== 'direct';
+    this.#aliasKey = path.aliasKey;
     const connection = new RTCPeerConnection({
       ...path.ice,
       // A desk phone offers no BUNDLE group.
@@ -125,7 +126,7 @@ export class Media {
       throw error;
     });
     try {
-      const usable = inbound(this.#relayed ? withoutNames(sdp) : sdp, !this.#layer);
+      const usable = inbound(this.#aliasKey ? withAliases(sdp, this.#aliasKey) : sdp, !this.#layer);
       if (path) this.#shown = undefined;
       await abortable(this.#negotiation.accept(usable, path?.ice), this.#ended);
       this.#remoteTransports = transportsOf(sdp);
@@ -153,6 +154,10 @@ export class Media {
     return { packets, cutOff: this.#connection.connectionState !== 'connected' };
   }
 
+  get #relayed(): boolean {
+    return this.#aliasKey !== undefined;
+  }
+
   async #write(): Promise<void> {
     await this.#gather();
     this.#ended.throwIfAborted();
@@ -166,7 +171,7 @@ export class Media {
     this.#version = this.#version === undefined ? versionOf(whole) : this.#version + 1;
     const sdp = outbound(this.#layer ? withoutVideo(whole, this.#version) : whole, !this.#layer);
     try {
-      return this.#relayed ? concealed(sdp) : sdp;
+      return this.#aliasKey ? concealed(sdp, this.#aliasKey) : sdp;
     } catch (error) {
       // SIP.js would keep the reason to itself. A running call tries again.
       if (!this.#wasUp) this.#events.onFailure(failureOf(error));

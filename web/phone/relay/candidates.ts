@@ -2,6 +2,7 @@
 import { parse, write } from 'sdp-transform';
 import * as z from 'zod/mini';
 import type { RelayRequest } from '../../../shared/api.ts';
+import { fromAlias, hasAlias, toAlias } from '../../../shared/relay-alias.ts';
 import { Failure } from '../../failure.ts';
 import type { Candidate } from '../media/sdp.ts';
 
@@ -23,11 +24,11 @@ const ipAddress = z.union([z.ipv4(), z.ipv6()]);
 const hasAddress = ({ ip }: Candidate) => ipAddress.safeParse(ip).success;
 
 /** The browser's description with one candidate, and no address in it but the exit's. */
-export function concealed(sdp: string): string {
+export function concealed(sdp: string, aliasKey: string): string {
   const session = parse(sdp);
   const relayed = session.media[0]?.candidates?.find(({ type }) => type === 'relay');
   if (!relayed) throw new Failure('relay_failed');
-  const { ip, port } = relayed;
+  const { ip, port } = fromAlias(aliasKey, relayed);
   const [version, blank] = ip.includes(':') ? [6, '::'] : [4, '0.0.0.0'];
   delete session.connection;
   for (const [index, media] of session.media.entries()) {
@@ -41,11 +42,17 @@ export function concealed(sdp: string): string {
   return write(session);
 }
 
-/** The other side's description without candidates that are names: whoever runs a name sees who resolves it. */
-export function withoutNames(sdp: string): string {
+/**
+ * The other side's description, with an alias in place of each candidate's address. Candidates that are names are
+ * dropped: whoever runs a name sees who resolves it.
+ */
+export function withAliases(sdp: string, aliasKey: string): string {
   const session = parse(sdp);
   Reflect.deleteProperty(session, 'candidates');
-  for (const media of session.media) media.candidates = media.candidates?.filter(hasAddress) ?? [];
+  for (const media of session.media) {
+    const usable = (media.candidates ?? []).filter((one) => hasAddress(one) && hasAlias(one));
+    media.candidates = usable.map((one) => ({ ...one, ...toAlias(aliasKey, one) }));
+  }
   return write(session);
 }
 

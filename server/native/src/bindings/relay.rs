@@ -161,6 +161,7 @@ impl Relay {
                 .as_ref()
                 .map(RelayNetwork::check)
                 .transpose()?,
+            home_time: changes.home_time.map(settings::time).transpose()?,
             secrets: changes.secrets.map(settings::secrets).transpose()?,
             permitted_peers: changes
                 .permitted_peers

@@ -1,7 +1,9 @@
 //! The access role: a TURN server whose relayed addresses are at exits.
 
+mod alias;
 pub mod allocation;
 pub mod auth;
+pub mod grant;
 mod peers;
 mod quota;
 mod requests;
@@ -9,7 +11,7 @@ pub mod tunnel;
 pub mod wire;
 
 use std::collections::{BTreeSet, HashMap};
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::ops::Range;
 
 use turn_types::attribute::{Data, XorPeerAddress};
@@ -20,7 +22,6 @@ use turn_types::stun::message::MessageClass;
 
 use self::allocation::Allocation;
 use self::auth::Auth;
-use self::peers::Peers;
 use self::quota::Quotas;
 use super::config::Limits;
 use super::context::{Client, Context, Dropped, MAX_PAYLOAD, Millis, Outcome};
@@ -82,7 +83,7 @@ impl Access {
                 cx,
                 mesh,
                 client,
-                |peers| peers.peer_on(now, data.id()),
+                |own| own.peers.peer_on(now, data.id()),
                 data.data(),
             );
         }
@@ -101,7 +102,7 @@ impl Access {
                     cx,
                     mesh,
                     client,
-                    |_| Some(peer.addr(message.transaction_id())),
+                    |own| own.aliases.address_of(peer.addr(message.transaction_id())),
                     data.data(),
                 )
             }
@@ -114,13 +115,13 @@ impl Access {
         cx: &mut Context,
         mesh: &mut Mesh,
         client: Client,
-        peer: impl Fn(&Peers) -> Option<SocketAddr>,
+        peer: impl Fn(&Allocation) -> Option<SocketAddr>,
         payload: &[u8],
     ) -> Outcome {
         Dropped::Malformed.unless(payload.len() <= MAX_PAYLOAD)?;
         let cap = self.limits.bytes_per_second;
         let own = self.allocation_of(client)?;
-        let peer = peer(&own.peers)
+        let peer = peer(own)
             .filter(|peer| own.peers.permits(cx.now, peer.ip()))
             .ok_or(Dropped::Permission)?;
         own.bytes.take_bytes(cx.now, cap, payload.len())?;
@@ -142,8 +143,10 @@ impl Access {
             Content::Data(peer, payload) => {
                 Dropped::Permission.unless(own.peers.permits(cx.now, peer.ip()))?;
                 let channel = own.peers.channel_to(cx.now, peer);
-                wire::send_data(cx, own.request.client, channel, peer, payload)
+                let alias = own.aliases.alias_of(peer).ok_or(Dropped::Permission)?;
+                wire::send_data(cx, own.request.client, channel, alias, payload)
                     .ok_or(Dropped::Malformed)?;
+                own.heard_at = Some(cx.now);
                 cx.counters.to_clients += 1;
             }
             Content::Granted(relayed) => {
@@ -165,6 +168,10 @@ impl Access {
             self.timers.remove(&(time, handle));
             self.wake(cx, mesh, handle);
         }
+    }
+
+    pub fn expire(&mut self, now: Millis) {
+        self.quotas.expire(now);
     }
 
     pub fn deadline(&self) -> Option<Millis> {
@@ -222,12 +229,7 @@ impl Access {
         Ok(own.ok_or(Dropped::Session)?)
     }
 
-    /// A free handle, if there is room for another allocation.
-    fn admit(&mut self, now: Millis, address: IpAddr) -> Option<u16> {
-        if self.allocations.len() >= self.limits.allocations {
-            return None;
-        }
-        self.new_allocations.pass(now, address).ok()?;
+    fn free_handle(&self) -> Option<u16> {
         let start = u16::from_ne_bytes(random()) % HOP_LIMIT;
         (start..HOP_LIMIT)
             .chain(0..start)
@@ -235,7 +237,7 @@ impl Access {
     }
 
     fn insert(&mut self, handle: u16, allocation: Allocation) {
-        self.quotas.hold(&allocation.claim);
+        self.quotas.hold(allocation.claim);
         self.handles.insert(allocation.request.client, handle);
         self.allocations.insert(handle, Box::new(allocation));
     }
@@ -257,6 +259,6 @@ impl Access {
         let _ = own.tunnel.send(cx, mesh, &mut [], Content::Close);
         self.timers.remove(&(own.wakes_at, handle));
         self.handles.remove(&own.request.client);
-        self.quotas.release(&own.claim);
+        self.quotas.release(own.claim);
     }
 }

@@ -174,7 +174,6 @@ impl Identity {
 pub struct Limits {
     pub allocations: usize,
     pub allocations_per_credential: usize,
-    pub allocations_per_address: usize,
     pub bytes_per_second: u64,
 }
 
@@ -183,7 +182,6 @@ impl Default for Limits {
         Self {
             allocations: 4096,
             allocations_per_credential: 16,
-            allocations_per_address: 256,
             bytes_per_second: 1_000_000,
         }
     }
@@ -213,4 +211,6 @@ pub struct Update {
     pub network: Option<Network>,
     pub secrets: Option<Vec<String>>,
     pub permitted_peers: Option<Vec<IpNet>>,
+    /// The time at the home, in milliseconds since 1970.
+    pub home_time: Option<u64>,
 }

@@ -112,12 +112,11 @@ impl Exit {
             return Err(Dropped::Session);
         };
         let (key, mut keys) = handshake.exit_keys().ok_or(Dropped::Session)?;
-        let relayed =
-            if self.sessions.len() < self.limits.allocations && self.addresses.ip(0).is_some() {
-                self.addresses.take(label, family, outside)
-            } else {
-                Err(ErrorCode::INSUFFICIENT_CAPACITY)
-            };
+        let relayed = if self.has_room(mesh, route.link, outside) {
+            self.addresses.take(label, family, outside)
+        } else {
+            Err(ErrorCode::INSUFFICIENT_CAPACITY)
+        };
         let sent = reply(
             cx,
             mesh,
@@ -131,6 +130,23 @@ impl Exit {
             self.sessions.insert(label, Box::new(session));
         }
         sent
+    }
+
+    /// The relays of other domains get half of the sessions and half of the ports, in equal parts,
+    /// so that none of them can keep out this domain's users or another borrower's.
+    fn has_room(&self, mesh: &Mesh, link: u16, outside: bool) -> bool {
+        let is_within_part = |borrowers: usize| {
+            let part = |whole: usize| (whole / 2 / borrowers).max(1);
+            let held = self.sessions.values().filter(|each| each.came_by == link);
+            let ports = held
+                .clone()
+                .filter(|each| self.addresses.is_real(each.relayed.port()));
+            held.count() < part(self.limits.allocations)
+                && (!outside || ports.count() < part(self.addresses.real_count()))
+        };
+        self.sessions.len() < self.limits.allocations
+            && self.addresses.ip(0).is_some()
+            && mesh.borrowers_beside(link).is_none_or(is_within_part)
     }
 
     fn on_sealed(

@@ -94,17 +94,12 @@ impl Mesh {
         header::length(self.network.longest_path)
     }
 
-    /// The tag and key of the relay called `id`, if it is this one or in the network.
-    pub fn find(&self, id: &str) -> Option<(Tag, PublicKey)> {
-        if id == self.me.id {
-            return Some((self.me.tag, self.me.keys.public));
+    /// The key of a relay, if it is this one or in the network.
+    pub fn key_of(&self, relay: Tag) -> Option<PublicKey> {
+        if relay == self.me.tag {
+            return Some(self.me.keys.public);
         }
-        let (tag, member) = self
-            .network
-            .members
-            .iter()
-            .find(|(_, member)| member.id == id)?;
-        Some((*tag, member.key))
+        Some(self.network.members.get(&relay)?.key)
     }
 
     /// Gives the number of the link that a datagram came over, and its messages.

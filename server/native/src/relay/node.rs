@@ -64,6 +64,9 @@ impl Node {
         if let Some(secrets) = update.secrets {
             self.access.auth.secrets = secrets;
         }
+        if let Some(time) = update.home_time {
+            self.access.auth.hear_time(self.cx.now, time);
+        }
         if let Some(listed) = update.permitted_peers {
             self.exit.guard.listed = listed;
         }
@@ -112,6 +115,7 @@ impl Node {
         if sweep {
             self.sweep_at = now + SWEEP_EVERY;
             self.exit.expire(now);
+            self.access.expire(now);
         }
         self.access.tick(&mut self.cx, &mut self.mesh);
         self.settle(Ok(()));

@@ -89,7 +89,6 @@ pub struct ExitConfig {
 pub struct RelayLimits {
     pub allocations: Option<f64>,
     pub allocations_per_credential: Option<f64>,
-    pub allocations_per_address: Option<f64>,
     pub bytes_per_second: Option<f64>,
 }
 
@@ -110,6 +109,7 @@ pub struct RelayUpdate {
     pub permitted_peers: Option<Vec<String>>,
     pub certificate: Option<RelayCertificate>,
     pub secrets: Option<Vec<String>>,
+    pub home_time: Option<f64>,
 }
 
 /// Numbers come as they are: Node-API's own conversion would round and wrap them.
@@ -130,6 +130,12 @@ fn whole<T: TryFrom<u32>>(
         rule,
     )?;
     T::try_from(value as u32).or(Err(Invalid(rule)))
+}
+
+/// From seconds to milliseconds.
+pub fn time(seconds: f64) -> Checked<u64> {
+    whole::<u64>(seconds, 0..=u32::MAX, "A time is whole seconds since 1970.")
+        .map(|seconds| seconds * 1000)
 }
 
 pub fn key(text: &str) -> Checked<[u8; 32]> {
@@ -293,10 +299,6 @@ impl RelayLimits {
             allocations_per_credential: count(
                 self.allocations_per_credential,
                 default.allocations_per_credential,
-            )?,
-            allocations_per_address: count(
-                self.allocations_per_address,
-                default.allocations_per_address,
             )?,
             bytes_per_second: self
                 .bytes_per_second

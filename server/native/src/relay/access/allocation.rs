@@ -12,16 +12,21 @@ use turn_types::stun::attribute::{
 };
 use turn_types::stun::message::{IntegrityKey, Message, StunParseError};
 
+use super::alias::Aliases;
+use super::auth::Login;
 use super::peers::Peers;
-use super::quota::Claim;
+use super::quota::{Claim, Tenant};
 use super::tunnel::Tunnel;
 use super::wire::Transaction;
-use crate::relay::context::{Context, Millis, Outcome};
+use crate::relay::context::{Context, Dropped, Millis, Outcome};
 use crate::relay::limit::{Bucket, Rate};
+use crate::relay::session::MAX_PERMISSIONS;
 
 /// Section 3.2's default, which is all that is ever granted.
 const LIFETIME: Millis = 600_000;
 pub const LONGEST_ALLOCATION: Millis = 12 * 3_600_000;
+/// A call is never silent for so long: ICE checks its path every 4 to 6 s (RFC 7675 section 5.1).
+const IDLE_AFTER: Millis = 10_000;
 const REQUESTS: Rate = Rate::new(20, 200);
 
 /// 4, 6, or 0 for either. `None` for a family that is neither.
@@ -45,6 +50,9 @@ pub struct Allocation {
     pub claim: Claim,
     pub tunnel: Tunnel,
     pub peers: Peers,
+    pub aliases: Aliases,
+    /// When a peer's packet last came.
+    pub heard_at: Option<Millis>,
     born_at: Millis,
     pub ends_at: Millis,
     pub wakes_at: Millis,
@@ -56,22 +64,32 @@ impl Allocation {
     pub fn new(
         now: Millis,
         request: Transaction,
-        (username, key): (&str, &IntegrityKey),
+        login: &Login,
         claim: Claim,
         tunnel: Tunnel,
     ) -> Self {
         Self {
             request,
-            username: username.to_owned(),
-            key: key.clone(),
+            username: login.username.clone(),
+            key: login.key.clone(),
             claim,
             tunnel,
             peers: Peers::default(),
+            aliases: Aliases::new(login.grant.alias_key),
+            heard_at: None,
             born_at: now,
             ends_at: now + LIFETIME,
             wakes_at: now,
             bytes: Bucket::default(),
             requests: Bucket::default(),
+        }
+    }
+
+    pub fn as_tenant(&self, now: Millis) -> Tenant {
+        Tenant {
+            claim: self.claim,
+            is_idle: self.heard_at.is_none_or(|at| now >= at + IDLE_AFTER),
+            born_at: self.born_at,
         }
     }
 
@@ -106,6 +124,7 @@ impl Allocation {
     /// into its candidate's related address.
     pub fn grant(&self, cx: &mut Context, relayed: SocketAddr) -> Outcome {
         let id = self.request.id;
+        let relayed = self.aliases.encrypt(relayed).ok_or(Dropped::Malformed)?;
         let (relayed, mapped) = (
             XorRelayedAddress::new(relayed, id),
             XorMappedAddress::new(relayed, id),
@@ -133,6 +152,11 @@ impl Allocation {
         if peers.iter().any(|peer| peer.is_ipv4() != relayed.is_ipv4()) {
             return Err(ErrorCode::PEER_ADDRESS_FAMILY_MISMATCH);
         }
+        if peers.len() > MAX_PERMISSIONS {
+            return Err(ErrorCode::INSUFFICIENT_CAPACITY);
+        }
+        let peers = peers.into_iter().map(|alias| self.aliases.learn(alias));
+        let peers: Vec<_> = peers.collect::<Option<_>>().ok_or(ErrorCode::FORBIDDEN)?;
         match (
             request.method(),
             peers.as_slice(),

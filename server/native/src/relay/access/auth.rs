@@ -8,7 +8,8 @@ use turn_types::stun::message::{
     IntegrityAlgorithm, IntegrityKey, LongTermKeyCredentials, Message,
 };
 
-use crate::relay::context::{Client, Millis, Outcome, Via};
+use super::grant::Grant;
+use crate::relay::context::{Client, Context, Millis, Outcome, Via};
 use crate::relay::crypto::{Secret, random};
 use crate::relay::limit::{Gate, Rate, Tiers};
 
@@ -25,35 +26,6 @@ pub const CHALLENGES: Tiers = Tiers {
     site: Rate::new(100, 400),
     all: Rate::new(5000, 5000),
 };
-
-/// What a username allows: `expiry:exit:joined|outside:random`, and perhaps `:share`.
-pub struct Grant<'a> {
-    pub exit: &'a str,
-    pub outside: bool,
-    /// How many such allocations at that exit one subscriber may hold.
-    pub share: Option<u16>,
-}
-
-impl<'a> Grant<'a> {
-    /// `None` if it is malformed or expired. Says nothing of who wrote it.
-    pub fn read(username: &'a str, wall_clock: u64) -> Option<Self> {
-        let mut fields = username.split(':');
-        let left = fields
-            .next()?
-            .parse::<u64>()
-            .ok()?
-            .checked_sub(wall_clock / 1000)?;
-        let (exit, reach, _random) = (fields.next()?, fields.next()?, fields.next()?);
-        let share = fields.next().map(str::parse).transpose().ok()?;
-        let valid =
-            (1..=LONGEST_CREDENTIAL).contains(&left) && matches!(reach, "joined" | "outside");
-        valid.then_some(Self {
-            exit,
-            outside: reach == "outside",
-            share,
-        })
-    }
-}
 
 /// draft-uberti-behave-turn-rest-00 section 2.2.
 pub fn integrity_key(secret: &str, username: &str) -> IntegrityKey {
@@ -72,8 +44,19 @@ pub fn is_signed(request: &Message, key: &IntegrityKey) -> bool {
     )
 }
 
+/// A credential that is live, and whose password has signed a request.
+pub struct Login {
+    pub username: String,
+    pub key: IntegrityKey,
+    pub grant: Grant,
+    /// From then on it makes no allocation.
+    pub expires_at: Millis,
+}
+
 pub struct Auth {
     pub secrets: Vec<String>,
+    /// What the home's clock showed when it was last heard, and when that was.
+    home_time: Option<(u64, Millis)>,
     nonce_key: hmac::Key,
     challenges: Gate,
 }
@@ -82,6 +65,7 @@ impl Auth {
     pub fn new(secrets: Vec<String>) -> Self {
         Self {
             secrets,
+            home_time: None,
             nonce_key: Secret::new("turn", &[&random::<32>()]).mac_key("nonce"),
             challenges: Gate::new(CHALLENGES),
         }
@@ -102,12 +86,35 @@ impl Auth {
         matches(now) || matches(now.saturating_sub(NONCE_PERIOD))
     }
 
-    /// The key of the home, if any, whose credential signed `request`.
-    pub fn key_of(&self, request: &Message, username: &str) -> Option<IntegrityKey> {
-        self.secrets
+    pub fn hear_time(&mut self, now: Millis, home_time: u64) {
+        self.home_time = Some((home_time, now));
+    }
+
+    /// The home dates credentials, so its clock counts. The relay's own stands in until it is heard.
+    fn time(&self, cx: &Context) -> u64 {
+        self.home_time
+            .map_or(cx.wall_clock, |(time, at)| time + (cx.now - at))
+    }
+
+    /// A username is `expiry:grant`, with the expiry in seconds since 1970.
+    pub fn log_in(&self, cx: &Context, request: &Message, username: &str) -> Option<Login> {
+        let (expiry, sealed) = username.split_once(':')?;
+        let left = expiry
+            .parse::<u64>()
+            .ok()?
+            .checked_sub(self.time(cx) / 1000);
+        let left = left.filter(|left| (1..=LONGEST_CREDENTIAL).contains(left))?;
+        let (secret, key) = self
+            .secrets
             .iter()
-            .map(|secret| integrity_key(secret, username))
-            .find(|key| is_signed(request, key))
+            .map(|secret| (secret, integrity_key(secret, username)))
+            .find(|(_, key)| is_signed(request, key))?;
+        Some(Login {
+            username: username.to_owned(),
+            key,
+            grant: Grant::open(secret, sealed)?,
+            expires_at: cx.now + left * 1000,
+        })
     }
 
     pub fn may_challenge(&mut self, now: Millis, client: Client) -> Outcome {

@@ -1,5 +1,7 @@
 //! TURN's requests (RFC 8656), for UDP allocations.
 
+use std::net::IpAddr;
+
 use turn_types::attribute::RequestedTransport;
 use turn_types::message::{ALLOCATE, CHANNEL_BIND, CREATE_PERMISSION, REFRESH};
 use turn_types::stun::attribute::{
@@ -9,13 +11,30 @@ use turn_types::stun::message::{BINDING, IntegrityKey, Message, MessageClass};
 
 use super::Access;
 use super::allocation::{Allocation, family_asked_by};
-use super::auth::{Grant, is_signed};
-use super::quota::Claim;
+use super::auth::{Login, is_signed};
+use super::grant::Grant;
+use super::quota::{Claim, Room};
 use super::tunnel::Tunnel;
 use super::wire::{Transaction, unknown_attributes};
 use crate::relay::context::{Client, Context, Dropped, Outcome};
 use crate::relay::mesh::Mesh;
 use crate::relay::session::Content;
+
+/// Who has signed a request.
+enum Signer {
+    /// The credential that made the client's allocation, with its key.
+    Owner(IntegrityKey),
+    Other(Box<Login>),
+}
+
+impl Signer {
+    fn key(&self) -> &IntegrityKey {
+        match self {
+            Self::Owner(key) => key,
+            Self::Other(login) => &login.key,
+        }
+    }
+}
 
 impl Access {
     pub(super) fn on_request(
@@ -41,7 +60,7 @@ impl Access {
             request.method(),
             ALLOCATE | REFRESH | CREATE_PERMISSION | CHANNEL_BIND
         ))?;
-        let (username, key) = match self.authenticate(cx, client, request) {
+        let signer = match self.authenticate(cx, client, request) {
             Ok(signer) => signer,
             Err(code) => {
                 match self.allocation_of(client) {
@@ -54,24 +73,23 @@ impl Access {
         };
         let unknown = unknown_attributes(request);
         if !unknown.is_empty() {
-            return transaction.fail_on_unknown(cx, &unknown, &key);
+            return transaction.fail_on_unknown(cx, &unknown, signer.key());
         }
 
+        let Signer::Other(login) = signer else {
+            return self.on_own_request(cx, mesh, transaction, request);
+        };
         // Sections 5 and 7.2. A browser that gets 437 for an Allocate tries another port.
-        let is_own = self
-            .allocation_of(client)
-            .map(|own| own.username == username);
-        match (is_own.ok(), request.has_method(ALLOCATE)) {
-            (Some(true), _) => self.on_own_request(cx, mesh, transaction, request),
-            (Some(false), false) => transaction.fail(cx, ErrorCode::WRONG_CREDENTIALS, &key),
-            (Some(false), true) | (None, false) => {
-                transaction.fail(cx, ErrorCode::ALLOCATION_MISMATCH, &key)
+        match (self.serves(client), request.has_method(ALLOCATE)) {
+            (true, false) => transaction.fail(cx, ErrorCode::WRONG_CREDENTIALS, &login.key),
+            (true, true) | (false, false) => {
+                transaction.fail(cx, ErrorCode::ALLOCATION_MISMATCH, &login.key)
             }
-            (None, true) => self
-                .allocate(cx, mesh, transaction, request, &username, &key)
+            (false, true) => self
+                .allocate(cx, mesh, transaction, request, &login)
                 .or_else(|code| {
                     cx.counters.allocations_refused += 1;
-                    transaction.fail(cx, code, &key)
+                    transaction.fail(cx, code, &login.key)
                 }),
         }
     }
@@ -82,7 +100,7 @@ impl Access {
         cx: &mut Context,
         client: Client,
         request: &Message,
-    ) -> Result<(String, IntegrityKey), u16> {
+    ) -> Result<Signer, u16> {
         let (Ok(username), Some(nonce)) = (
             request.attribute::<Username>(),
             request.raw_attribute(Nonce::TYPE),
@@ -93,15 +111,17 @@ impl Access {
             return Err(ErrorCode::STALE_NONCE);
         }
         let username = username.username();
-        let key = match self.allocation_of(client) {
+        let signer = match self.allocation_of(client) {
             Ok(own) if own.username == username => {
-                is_signed(request, &own.key).then(|| own.key.clone())
+                is_signed(request, &own.key).then(|| Signer::Owner(own.key.clone()))
             }
-            _ => Grant::read(username, cx.wall_clock)
-                .and_then(|_| self.auth.key_of(request, username)),
+            _ => {
+                let login = self.auth.log_in(cx, request, username);
+                login.map(|login| Signer::Other(login.into()))
+            }
         };
-        cx.counters.auth_failures += u64::from(key.is_none());
-        Ok((username.to_owned(), key.ok_or(ErrorCode::UNAUTHORIZED)?))
+        cx.counters.auth_failures += u64::from(signer.is_none());
+        signer.ok_or(ErrorCode::UNAUTHORIZED)
     }
 
     /// Section 7.2. The response waits for the exit.
@@ -111,8 +131,7 @@ impl Access {
         mesh: &mut Mesh,
         transaction: Transaction,
         request: &Message,
-        username: &str,
-        key: &IntegrityKey,
+        login: &Login,
     ) -> Result<(), u16> {
         let transport = request
             .attribute::<RequestedTransport>()
@@ -121,23 +140,54 @@ impl Access {
             return Err(ErrorCode::UNSUPPORTED_TRANSPORT_PROTOCOL);
         }
         let family = family_asked_by(request).ok_or(ErrorCode::ADDRESS_FAMILY_NOT_SUPPORTED)?;
-        let grant = Grant::read(username, cx.wall_clock).ok_or(ErrorCode::SERVER_ERROR)?;
-        let exit = mesh.find(grant.exit).ok_or(ErrorCode::SERVER_ERROR)?;
-        let address = transaction.client.address.ip();
-        let claim = Claim::new(&self.limits, address, username, &grant);
-        if !self.quotas.allow(&claim) {
-            return Err(ErrorCode::ALLOCATION_QUOTA_REACHED);
-        }
-        let handle = self
-            .admit(cx.now, address)
-            .ok_or(ErrorCode::INSUFFICIENT_CAPACITY)?;
-        let outside = grant.outside;
-        let tunnel = Tunnel::new(cx.now, handle, exit, Content::Request { outside, family })
+        let Grant { exit, outside, .. } = login.grant;
+        let exit_key = mesh.key_of(exit).ok_or(ErrorCode::SERVER_ERROR)?;
+        let claim = self.make_room(cx, mesh, login, transaction.client.address.ip())?;
+        let handle = self.free_handle().ok_or(ErrorCode::INSUFFICIENT_CAPACITY)?;
+        let opening = Content::Request { outside, family };
+        let tunnel = Tunnel::new(cx.now, handle, (exit, exit_key), opening)
             .ok_or(ErrorCode::SERVER_ERROR)?;
-        let allocation = Allocation::new(cx.now, transaction, (username, key), claim, tunnel);
-        self.insert(handle, allocation);
+        self.insert(
+            handle,
+            Allocation::new(cx.now, transaction, login, claim, tunnel),
+        );
         self.wake(cx, mesh, handle);
         Ok(())
+    }
+
+    /// Checks the quotas, and ends the allocation that must give way, if one must.
+    fn make_room(
+        &mut self,
+        cx: &mut Context,
+        mesh: &mut Mesh,
+        login: &Login,
+        address: IpAddr,
+    ) -> Result<Claim, u16> {
+        if self
+            .quotas
+            .is_spent(login, self.limits.allocations_per_credential)
+        {
+            return Err(ErrorCode::ALLOCATION_QUOTA_REACHED);
+        }
+        self.new_allocations
+            .pass(cx.now, address)
+            .or(Err(ErrorCode::INSUFFICIENT_CAPACITY))?;
+        self.quotas.spend(login);
+        let claim = Claim::new(&login.grant, address);
+        let is_full = self.allocations.len() >= self.limits.allocations;
+        let tenants = self
+            .allocations
+            .iter()
+            .map(|(handle, each)| (*handle, each.as_tenant(cx.now)));
+        match self
+            .quotas
+            .room_for(claim, login.grant.pool_size, is_full, tenants)
+        {
+            Room::Free => {}
+            Room::InPlaceOf(handle) => self.remove(cx, mesh, handle),
+            Room::None => return Err(ErrorCode::ALLOCATION_QUOTA_REACHED),
+        }
+        Ok(claim)
     }
 
     fn on_own_request(

@@ -70,6 +70,10 @@ impl Addresses {
         self.taken.remove(&address);
     }
 
+    pub fn real_count(&self) -> usize {
+        self.real.as_ref().map_or(0, ExactSizeIterator::len)
+    }
+
     pub fn real_in_use(&self) -> usize {
         self.taken
             .keys()

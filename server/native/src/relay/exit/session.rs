@@ -19,6 +19,8 @@ pub struct Session {
     pub handshake: Option<(Opener, PublicKey)>,
     pub keys: Keys,
     pub relayed: SocketAddr,
+    /// The link that brought its request.
+    pub came_by: u16,
     route: Route,
     /// The counter of the refresh that brought `route`, so that a late one does not undo it.
     route_counter: u32,
@@ -43,6 +45,7 @@ impl Session {
             handshake: Some(handshake),
             keys,
             relayed,
+            came_by: route.link,
             route,
             route_counter: 0,
             ends_at: now + CONFIRM_WITHIN,

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 
-use ipnet::IpNet;
 use mio::net::{TcpListener, TcpStream};
 use mio::{Interest, Registry, Token};
 
@@ -12,7 +11,7 @@ use super::lobby::{Lobby, ROOM};
 use super::stream::{Layer, Stream, Tls};
 use crate::relay::config::Limits;
 use crate::relay::context::{Client, Dropped, Millis, Outcome, Via};
-use crate::relay::limit::{Gate, Rate, Tally, Tiers, subscriber};
+use crate::relay::limit::{Gate, Rate, Tiers};
 use crate::relay::node::Node;
 
 /// Numbers below it are those of the listening sockets. None is used twice.
@@ -33,7 +32,6 @@ pub struct Streams {
     limits: Limits,
     open: HashMap<usize, Stream>,
     next: usize,
-    per_address: Tally<IpNet>,
     lobby: Lobby,
     handshakes: Gate,
     /// Those with something new to write.
@@ -47,7 +45,6 @@ impl Streams {
             limits,
             open: HashMap::new(),
             next: FIRST_STREAM,
-            per_address: Tally::default(),
             lobby: Lobby::default(),
             handshakes: Gate::new(TLS_HANDSHAKES),
             dirty: Vec::new(),
@@ -113,8 +110,6 @@ impl Streams {
         address: SocketAddr,
         layer: Layer,
     ) -> Outcome<&mut Stream> {
-        let owner = subscriber(address.ip());
-        Dropped::Rate.unless(self.per_address.of(&owner) < self.limits.allocations_per_address)?;
         if let Some(other) = self.lobby.in_the_way() {
             node.cx.counters.note(Err(Dropped::Rate));
             self.close(node, other);
@@ -132,7 +127,6 @@ impl Streams {
         let via = Via::Stream(number);
         let stream = Stream::new(node.cx.now, Client { via, address }, socket, layer)
             .or(Err(Dropped::Congestion))?;
-        self.per_address.add(owner);
         self.lobby.enter(address.ip(), number);
         Ok(self.open.entry(number).or_insert(stream))
     }
@@ -210,9 +204,7 @@ impl Streams {
 
     fn close(&mut self, node: &mut Node, number: usize) {
         if let Some(stream) = self.open.remove(&number) {
-            let address = stream.client.address.ip();
-            self.per_address.remove(&subscriber(address));
-            self.lobby.leave(address, number);
+            self.lobby.leave(stream.client.address.ip(), number);
             node.on_disconnect(stream.client);
         }
     }

@@ -1,6 +1,6 @@
 //! Moves a message one link on: outward by the paths, back by its header.
 
-use super::header::{self, Hop, Next};
+use super::header::{self, Hop};
 use super::message::{Message, back_head, outward_head};
 use super::neighbour::Neighbour;
 use super::{LOCAL, Mesh};
@@ -71,11 +71,8 @@ impl Mesh {
                 } else {
                     self.neighbour(from)?.tag
                 };
-                let from = Next {
-                    tag,
-                    is_exit: from_exit,
-                };
-                match self.keys.pop(cx.now, header, from).ok_or(Dropped::Header)? {
+                let hop = self.keys.pop(cx.now, header, tag, from_exit);
+                match hop.ok_or(Dropped::Header)? {
                     Hop::Allocation(handle) => return Ok(Some(Arrival::AtAccess { handle, body })),
                     Hop::Link(link) => self.send(cx, link, &[&back_head(false), header, body])?,
                 }
@@ -140,12 +137,8 @@ impl Mesh {
             };
         Dropped::NoPath.unless(back != Hop::Link(link))?;
         if !header.is_empty() {
-            let next = Next {
-                tag,
-                is_exit: tag == exit,
-            };
             self.keys
-                .push(cx.now, header, back, next)
+                .push(cx.now, header, back, tag, links_left)
                 .ok_or(Dropped::Header)?;
         }
         self.send(
@@ -163,6 +156,16 @@ impl Mesh {
             Some(Foreign::Borrower) => exit == self.me.tag,
             Some(Foreign::Lender) => false,
         }
+    }
+
+    /// If `link` leads to a relay of a domain that borrows this exit: how many such links there are.
+    pub fn borrowers_beside(&self, link: u16) -> Option<usize> {
+        let borrowers = self
+            .neighbours
+            .iter()
+            .filter(|each| self.network.foreign.get(&each.tag) == Some(&Foreign::Borrower));
+        let is_one = borrowers.clone().any(|each| each.number == link);
+        is_one.then(|| borrowers.count())
     }
 
     fn send(&mut self, cx: &mut Context, link: u16, parts: &[&[u8]]) -> Outcome {

@@ -3,19 +3,25 @@
 //! On the way out each relay pushes a slot that only it can open, and that tells it where the
 //! packet came from. On the way back each pops its own. The length never changes.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+use std::ops::Range;
 
 use aws_lc_rs::aead::{AES_128_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce};
 
 use crate::relay::config::Tag;
 use crate::relay::context::Millis;
-use crate::relay::crypto::{Secret, TAG_LEN, random};
+use crate::relay::crypto::{Secret, TAG_LEN, random, random_in};
+use crate::relay::session::SILENCE;
 
 const TEXT_LEN: usize = 4;
 pub const SLOT_LEN: usize = TEXT_LEN + TAG_LEN;
 const MAX_SLOTS: usize = 6;
 const BINDING_LEN: usize = 5 + SLOT_LEN * (MAX_SLOTS - 1);
 
+/// An exit can find out when a header stops working, and a sharp end would show it a relay's clock.
+/// So the access relay's slot ends first, and at a time that is drawn anew for each packet.
+pub const ACCESS_SLOT_LIFETIME: Range<Millis> = SILENCE..SILENCE + 5000;
+/// Of a middle relay's slot.
 pub const ROUTE_LIFETIME: Millis = 30_000;
 /// No shorter than a route's lifetime, so that two keys open every live slot.
 pub const KEY_LIFETIME: Millis = 60_000;
@@ -53,57 +59,53 @@ pub enum Hop {
 /// The first number that a `Hop` cannot hold, and the bit that marks an allocation.
 pub const HOP_LIMIT: u16 = 0x8000;
 
-/// The neighbour that a header goes out to, and must come back from.
-#[derive(Clone, Copy)]
-pub struct Next {
-    pub tag: Tag,
-    pub is_exit: bool,
-}
-
-/// Which of the slots below it a slot authenticates.
+/// What a slot authenticates besides its own text.
 #[derive(Clone, Copy)]
 enum Cover {
-    /// At the access relay: what lies below is random, and may have been pushed off the end.
-    Nothing,
-    /// Against splicing. The slots further down may come back as filler.
-    OneSlot,
-    /// Next to the exit, which could otherwise count the hops by altering slots to see which matter.
-    AllSlots,
+    /// Every slot below it that can come back as it left: each relay further on pushes one off the
+    /// end, and they number at most `links_left`. So a relay that alters slots, to see which of
+    /// them matter, finds the same ones however many relays are behind it.
+    Below { links_left: u8 },
     /// Not for a slot, but for what takes its place.
     Filler,
 }
 
-pub struct HeaderKeys {
-    /// The current key, then the previous one. They never leave memory.
-    keys: [LessSafeKey; 2],
-    rotate_at: Millis,
-    /// Whether the last route ended here. Most relays play one role, so that kind of slot is tried first.
-    is_access: Cell<bool>,
+/// It never leaves memory.
+struct SlotKey {
+    key: LessSafeKey,
+    born_at: Millis,
 }
 
-fn new_key() -> LessSafeKey {
-    // Not plain GCM, as another relay picks the nonce (RFC 8452 section 1).
-    Secret::new("header", &[&random::<32>()]).aead_key("slot", &AES_128_GCM_SIV)
+impl SlotKey {
+    fn new(now: Millis) -> Self {
+        Self {
+            // Not plain GCM, as another relay picks the nonce (RFC 8452 section 1).
+            key: Secret::new("header", &[&random::<32>()]).aead_key("slot", &AES_128_GCM_SIV),
+            born_at: now,
+        }
+    }
 }
 
-/// Wraps after 18 hours, long after the key that sealed it is gone.
-fn seconds(time: Millis) -> u16 {
-    let [.., high, low] = (time / 1000).to_be_bytes();
-    u16::from_be_bytes([high, low])
-}
+/// The current key, then the previous one.
+pub struct HeaderKeys([SlotKey; 2]);
 
 /// A slot's associated data, on the stack.
 struct Binding([u8; BINDING_LEN], usize);
 
 impl Binding {
-    fn new(cover: Cover, next: Next, below: &[u8]) -> Option<Self> {
-        let covered = match cover {
-            Cover::Nothing | Cover::Filler => &[],
-            Cover::OneSlot => below.get(..SLOT_LEN)?,
-            Cover::AllSlots => below,
+    /// `next` is the neighbour that the header goes out to, and must come back from.
+    fn new(cover: Cover, next: Tag, below: &[u8]) -> Option<Self> {
+        let (kind, covered) = match cover {
+            Cover::Below { links_left } => {
+                let length = below
+                    .len()
+                    .checked_sub(SLOT_LEN * usize::from(links_left))?;
+                (links_left, below.get(..length)?)
+            }
+            Cover::Filler => (u8::MAX, &[][..]),
         };
-        let mut binding = Self([cover as u8; BINDING_LEN], 5 + covered.len());
-        binding.0[1..5].copy_from_slice(&next.tag);
+        let mut binding = Self([kind; BINDING_LEN], 5 + covered.len());
+        binding.0[1..5].copy_from_slice(&next);
         binding.0.get_mut(5..binding.1)?.copy_from_slice(covered);
         Some(binding)
     }
@@ -143,78 +145,81 @@ fn open(
     text.ok()?.first_chunk().copied()
 }
 
+fn is_live(hop: Hop, age: Millis) -> bool {
+    match hop {
+        Hop::Link(_) => age < ROUTE_LIFETIME,
+        Hop::Allocation(_) => {
+            age < ACCESS_SLOT_LIFETIME.start || age < random_in(ACCESS_SLOT_LIFETIME)
+        }
+    }
+}
+
 impl HeaderKeys {
     pub fn new(now: Millis) -> Self {
-        Self {
-            keys: [new_key(), new_key()],
-            rotate_at: now + KEY_LIFETIME,
-            is_access: Cell::default(),
-        }
+        Self([SlotKey::new(now), SlotKey::new(now)])
     }
 
     pub fn tick(&mut self, now: Millis) {
-        if now >= self.rotate_at + KEY_LIFETIME {
+        let rotate_at = self.0[0].born_at + KEY_LIFETIME;
+        if now >= rotate_at + KEY_LIFETIME {
             *self = Self::new(now);
-        } else if now >= self.rotate_at {
-            self.keys.swap(0, 1);
-            self.keys[0] = new_key();
-            self.rotate_at = now + KEY_LIFETIME;
+        } else if now >= rotate_at {
+            self.0.swap(0, 1);
+            self.0[0] = SlotKey::new(now);
         }
     }
 
-    /// Shifts the slots down, and seals `back` into the top one.
-    pub fn push(&self, now: Millis, header: &mut [u8], back: Hop, next: Next) -> Option<()> {
+    /// Shifts the slots down, and seals `back` into the top one. The path has `links_left` links
+    /// after the one to `next`.
+    pub fn push(
+        &self,
+        now: Millis,
+        header: &mut [u8],
+        back: Hop,
+        next: Tag,
+        links_left: u8,
+    ) -> Option<()> {
         let (nonce, slots) = header.split_first_chunk_mut()?;
         slots.copy_within(..slots.len().checked_sub(SLOT_LEN)?, SLOT_LEN);
         let (top, below) = slots.split_first_chunk_mut()?;
-        let (hop, cover) = match back {
-            Hop::Link(link) => (link, Cover::OneSlot),
-            Hop::Allocation(handle) => (handle | HOP_LIMIT, Cover::Nothing),
-        };
-        let cover = if next.is_exit { Cover::AllSlots } else { cover };
-        let ([a, b], [c, d]) = (
-            hop.to_be_bytes(),
-            seconds(now + ROUTE_LIFETIME).to_be_bytes(),
-        );
-        *top = seal(
-            &self.keys[0],
-            *nonce,
-            &Binding::new(cover, next, below)?,
-            [a, b, c, d],
-        )?;
+        let SlotKey { key, born_at } = &self.0[0];
+        let [a, b] = match back {
+            Hop::Link(link) => link,
+            Hop::Allocation(handle) => handle | HOP_LIMIT,
+        }
+        .to_be_bytes();
+        // The key's age dates the slot. A key is replaced before that outgrows two bytes.
+        let [c, d] = u16::try_from(now - born_at).ok()?.to_be_bytes();
+        let binding = Binding::new(Cover::Below { links_left }, next, below)?;
+        *top = seal(key, *nonce, &binding, [a, b, c, d])?;
         Some(())
     }
 
     /// Opens the top slot and, unless the route ends here, shifts the others up.
-    pub fn pop(&self, now: Millis, header: &mut [u8], from: Next) -> Option<Hop> {
+    pub fn pop(&self, now: Millis, header: &mut [u8], from: Tag, from_exit: bool) -> Option<Hop> {
         let (nonce, slots) = header.split_first_chunk_mut()?;
         let (top, below) = slots.split_first_chunk()?;
-        let covers: &[_] = if from.is_exit {
-            &[Cover::AllSlots]
-        } else if self.is_access.get() {
-            &[Cover::Nothing, Cover::OneSlot]
-        } else {
-            &[Cover::OneSlot, Cover::Nothing]
-        };
-        let (key, text) = self.keys.iter().find_map(|key| {
-            let attempt =
-                |cover: &Cover| open(key, *nonce, &Binding::new(*cover, from, below)?, *top);
-            Some((key, covers.iter().find_map(attempt)?))
+        // A slot has no room to say how many links were left, so each number is tried.
+        let most = u8::try_from(below.len() / SLOT_LEN).ok()?;
+        let mut tries = (if from_exit { 0..=0 } else { 1..=most })
+            .flat_map(|links_left| self.0.iter().map(move |key| (key, links_left)));
+        let (SlotKey { key, born_at }, text) = tries.find_map(|(own, links_left)| {
+            let binding = Binding::new(Cover::Below { links_left }, from, below)?;
+            Some((own, open(&own.key, *nonce, &binding, *top)?))
         })?;
-        let (hop, expiry) = (
-            u16::from_be_bytes([text[0], text[1]]),
-            u16::from_be_bytes([text[2], text[3]]),
-        );
-        if !(1..=seconds(ROUTE_LIFETIME)).contains(&expiry.wrapping_sub(seconds(now))) {
+        let hop = match u16::from_be_bytes([text[0], text[1]]) {
+            link @ ..HOP_LIMIT => Hop::Link(link),
+            marked => Hop::Allocation(marked - HOP_LIMIT),
+        };
+        let sealed_at = born_at + Millis::from(u16::from_be_bytes([text[2], text[3]]));
+        if !is_live(hop, now.saturating_sub(sealed_at)) {
             return None;
         }
-        self.is_access.set(hop >= HOP_LIMIT);
-        if hop >= HOP_LIMIT {
-            return Some(Hop::Allocation(hop - HOP_LIMIT));
+        if matches!(hop, Hop::Link(_)) {
+            slots.copy_within(SLOT_LEN.., 0);
+            *slots.last_chunk_mut()? =
+                seal(key, *nonce, &Binding::new(Cover::Filler, from, &[])?, text)?;
         }
-        slots.copy_within(SLOT_LEN.., 0);
-        *slots.last_chunk_mut()? =
-            seal(key, *nonce, &Binding::new(Cover::Filler, from, &[])?, text)?;
-        Some(Hop::Link(hop))
+        Some(hop)
     }
 }

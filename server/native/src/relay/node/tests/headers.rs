@@ -5,11 +5,9 @@ use std::collections::HashSet;
 use super::phone::Phone;
 use super::sim::{Sim, id, row};
 use crate::relay::access::REFRESH_AFTER;
-use crate::relay::config::tag_of;
+use crate::relay::config::{Tag, tag_of};
 use crate::relay::context::Dropped;
-use crate::relay::mesh::header::{
-    self, HeaderKeys, Hop, KEY_LIFETIME, Next, ROUTE_LIFETIME, SLOT_LEN,
-};
+use crate::relay::mesh::header::{self, HeaderKeys, Hop, KEY_LIFETIME, ROUTE_LIFETIME, SLOT_LEN};
 use crate::relay::mesh::message::{self, Message};
 use crate::relay::mesh::{Arrival, Route};
 
@@ -56,6 +54,70 @@ fn passes(sim: &mut Sim, from: usize, to: usize, route: &Route) -> bool {
             .all(|(_, bytes)| bytes.len() == sent[0].1.len())
     );
     !onward.is_empty()
+}
+
+/// Sends `route` back from the end of `path`, and tells whether the start of it takes the header.
+/// With `altered`, the relay at that place in the path alters that slot before it passes it on.
+fn returns(sim: &mut Sim, path: &[usize], route: &Route, altered: Option<(usize, usize)>) -> bool {
+    let (&exit, before) = path.split_last().unwrap();
+    let mut sent = sim.provoke(exit, |node| {
+        node.mesh.send_back(&mut node.cx, route, b"body").unwrap();
+    });
+    for (place, relay) in before.iter().enumerate().rev() {
+        let mut is_taken = false;
+        sent = sim.provoke(*relay, |node| {
+            let (link, frame) = node.mesh.receive(&mut node.cx, &mut sent[0].1).unwrap();
+            let bytes = message::split(frame).next().unwrap();
+            if let Some((_, slot)) = altered.filter(|(at, _)| *at == place + 1) {
+                bytes[1 + 12 + slot * SLOT_LEN] ^= 1;
+            }
+            let message = Message::parse(bytes, node.mesh.header_length()).unwrap();
+            is_taken = node.mesh.forward(&mut node.cx, link, message).is_ok();
+        });
+        if !is_taken {
+            return false;
+        }
+    }
+    true
+}
+
+#[test]
+fn the_slots_that_a_middle_relay_can_alter_do_not_show_how_far_the_access_relay_is() {
+    for links_ahead in 1..=4 {
+        let mut findings = HashSet::new();
+        for links_behind in 1..=6 - links_ahead {
+            let path: Vec<_> = (0..=links_behind + links_ahead).collect();
+            let mut sim = Sim::new(0, &row(path.len()), 7);
+            let (route, _) = route_along(&mut sim, &path);
+            assert!(returns(&mut sim, &path, &route, None));
+            let is_harmless =
+                |slot: &usize| returns(&mut sim, &path, &route, Some((links_behind, *slot)));
+            findings.insert((0..6).filter(is_harmless).collect::<Vec<_>>());
+        }
+        assert_eq!(findings.len(), 1, "{findings:?}");
+    }
+}
+
+#[test]
+fn headers_do_not_expire_at_moments_that_belong_to_a_relay() {
+    let (mut sim, path) = (Sim::new(0, &row(4), 4), [0, 1, 2, 3]);
+    let mut routes = Vec::new();
+    for _ in 0..20 {
+        routes.push((route_along(&mut sim, &path).0, sim.now));
+        sim.run(50);
+    }
+    sim.run(18_000);
+    // The exit keeps each header, and notes when it last worked.
+    for _ in 0..700 {
+        sim.run(20);
+        for (route, worked_at) in &mut routes {
+            if returns(&mut sim, &path, route, None) {
+                *worked_at = sim.now;
+            }
+        }
+    }
+    let moments: HashSet<_> = routes.iter().map(|(_, worked_at)| worked_at).collect();
+    assert!(moments.len() > 5, "{moments:?}");
 }
 
 #[test]
@@ -117,32 +179,32 @@ fn a_header_from_the_wrong_neighbour_is_dropped() {
     ));
 }
 
-const MIDDLE: Next = Next {
-    tag: *b"next",
-    is_exit: false,
-};
+const MIDDLE: Tag = *b"next";
 
 #[test]
 fn a_middle_relay_cannot_splice_even_under_one_nonce() {
     let (keys, mut one, mut other) = (HeaderKeys::new(0), header::fresh(4), header::fresh(4));
     other[..12].copy_from_slice(&one[..12]);
-    keys.push(0, &mut one, Hop::Link(1), MIDDLE).unwrap();
-    keys.push(0, &mut other, Hop::Link(2), MIDDLE).unwrap();
+    keys.push(0, &mut one, Hop::Link(1), MIDDLE, 1).unwrap();
+    keys.push(0, &mut other, Hop::Link(2), MIDDLE, 1).unwrap();
     let mut spliced = [&one[..12 + SLOT_LEN], &other[12 + SLOT_LEN..]].concat();
-    assert_eq!(keys.pop(0, &mut spliced, MIDDLE), None);
-    assert_eq!(keys.pop(0, &mut one, MIDDLE), Some(Hop::Link(1)));
+    assert_eq!(keys.pop(0, &mut spliced, MIDDLE, false), None);
+    assert_eq!(keys.pop(0, &mut one, MIDDLE, false), Some(Hop::Link(1)));
 }
 
 #[test]
 fn a_key_opens_slots_after_one_rotation_but_not_two() {
     let (mut keys, mut header) = (HeaderKeys::new(0), header::fresh(4));
-    keys.push(0, &mut header, Hop::Allocation(9), MIDDLE)
+    keys.push(0, &mut header, Hop::Allocation(9), MIDDLE, 1)
         .unwrap();
     // Opened as at time 0, so that the expiry plays no part.
     keys.tick(KEY_LIFETIME);
-    assert_eq!(keys.pop(0, &mut header, MIDDLE), Some(Hop::Allocation(9)));
+    assert_eq!(
+        keys.pop(0, &mut header, MIDDLE, false),
+        Some(Hop::Allocation(9))
+    );
     keys.tick(2 * KEY_LIFETIME);
-    assert_eq!(keys.pop(0, &mut header, MIDDLE), None);
+    assert_eq!(keys.pop(0, &mut header, MIDDLE, false), None);
 }
 
 #[test]

@@ -42,7 +42,8 @@ fn heaps_with(calls: usize, hang_up: bool) -> Vec<usize> {
         }
         live.push(phones);
     }
-    sim.run(100);
+    // Until the credentials have expired, the access relay counts what each has made.
+    sim.run(if hang_up { 62_000 } else { 100 });
     assert_eq!(
         sim.stats(2).exit_sessions,
         if hang_up { 0 } else { 2 * live.len() }

@@ -11,8 +11,11 @@ use turn_types::stun::message::{IntegrityKey, Message, MessageClass, Method, Tra
 
 use super::sim::{EPOCH, SECRET, Sim, id};
 use crate::relay::access::auth::{REALM, integrity_key, is_signed};
+use crate::relay::access::grant::Grant;
 use crate::relay::access::wire::encode;
+use crate::relay::config::tag_of;
 use crate::relay::context::{Client, Millis, Via};
+use crate::relay::crypto::random;
 
 pub const UDP: fn() -> RequestedTransport = || RequestedTransport::new(RequestedTransport::UDP);
 
@@ -23,6 +26,16 @@ pub struct Phone {
     pub key: IntegrityKey,
     pub nonce: String,
     pub relayed: SocketAddr,
+}
+
+pub fn grant_at(exit: usize) -> Grant {
+    Grant {
+        exit: tag_of(&id(exit)),
+        outside: false,
+        alias_key: None,
+        pool_size: u16::MAX,
+        member: random(),
+    }
 }
 
 pub fn error_of(response: &[u8]) -> Option<u16> {
@@ -38,16 +51,20 @@ pub fn error_of(response: &[u8]) -> Option<u16> {
 impl Phone {
     /// With its own address, and a credential for the next minute.
     pub fn new(sim: &mut Sim, access: usize, exit: usize, reach: &str) -> Self {
+        let grant = Grant {
+            outside: reach == "outside",
+            ..grant_at(exit)
+        };
+        Self::with(sim, access, grant)
+    }
+
+    pub fn with(sim: &mut Sim, access: usize, grant: Grant) -> Self {
         let [a, b, c] = sim.random.bytes(3).try_into().unwrap();
         let client = Client {
             via: Via::Udp(0),
             address: ([12, a, b, c], 4000).into(),
         };
-        let username = format!(
-            "{}:{}:{reach}:{a}.{b}.{c}",
-            EPOCH + sim.now / 1000 + 60,
-            id(exit)
-        );
+        let username = format!("{}:{}", EPOCH + sim.now / 1000 + 60, grant.seal(SECRET));
         let key = integrity_key(SECRET, &username);
         Self {
             access,

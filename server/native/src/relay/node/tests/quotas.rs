@@ -5,100 +5,158 @@ use std::net::IpAddr;
 use turn_types::message::ALLOCATE;
 use turn_types::stun::message::{BINDING, MessageClass};
 
-use super::phone::{Phone, UDP};
-use super::sim::{SECRET, Sim, row};
+use super::phone::{Phone, UDP, grant_at, longest_silence};
+use super::sim::{Sim, id, row};
 use crate::relay::access::NEW_ALLOCATIONS;
 use crate::relay::access::auth::{CHALLENGES, integrity_key};
+use crate::relay::access::grant::Grant;
 use crate::relay::access::wire::encode;
-use crate::relay::config::Limits;
+use crate::relay::config::{Foreign, Limits, tag_of};
 
-/// With a new credential, which ends in `suffix`, and a new port.
-fn phone_at(sim: &mut Sim, address: &str, (exit, reach, suffix): (usize, &str, &str)) -> Phone {
-    let mut phone = Phone::new(sim, 0, exit, reach);
+/// With a new credential and a new port.
+fn phone_at(sim: &mut Sim, address: &str, grant: Grant) -> Phone {
+    let mut phone = Phone::with(sim, 0, grant);
     let port = u16::try_from(sim.random.below(60_000)).unwrap();
     phone.client.address = (address.parse::<IpAddr>().unwrap(), port).into();
-    phone.username += suffix;
-    phone.key = integrity_key(SECRET, &phone.username);
     phone
 }
 
+fn allocated_at(sim: &mut Sim, address: &str, grant: Grant) -> Result<Phone, u16> {
+    let mut phone = phone_at(sim, address, grant);
+    sim.run(10);
+    phone.allocate(sim).map(|()| phone)
+}
+
+fn member_of(pool_size: u16, member: u8) -> Grant {
+    Grant {
+        pool_size,
+        member: [member; 8],
+        ..grant_at(0)
+    }
+}
+
+fn join(sim: &mut Sim, mut phones: [Phone; 2]) -> [Phone; 2] {
+    let [a, b] = phones.each_ref().map(|phone| phone.relayed);
+    phones[0].bind(sim, b).unwrap();
+    phones[1].bind(sim, a).unwrap();
+    assert!(longest_silence(sim, &phones, 200) < 100);
+    phones
+}
+
+fn lives(sim: &mut Sim, phone: &Phone) -> bool {
+    sim.node(0).serves(phone.client)
+}
+
 #[test]
-fn quotas_hold_and_are_given_back() {
+fn a_relay_and_an_exit_hold_no_more_than_their_limit() {
     let mut sim = Sim::new(0, &row(2), 4);
     sim.limits = Limits {
         allocations: 3,
-        allocations_per_credential: 1,
-        allocations_per_address: 1,
         ..sim.limits
     };
     (0..2).for_each(|relay| sim.start(relay));
     sim.run(1000);
-    let mut first = Phone::allocated(&mut sim, 0, 0, "joined");
-    let mut same_credential = Phone {
-        username: first.username.clone(),
-        key: first.key.clone(),
-        ..Phone::new(&mut sim, 0, 0, "")
-    };
-    let mut same_address = Phone::new(&mut sim, 0, 0, "joined");
-    same_address.client.address = (first.client.address.ip(), 1).into();
-    for phone in [&mut same_credential, &mut same_address] {
-        assert_eq!(phone.allocate(&mut sim), Err(486));
+    let mut held = [(); 3].map(|()| Phone::allocated(&mut sim, 0, 0, "joined"));
+    assert_eq!(
+        Phone::new(&mut sim, 1, 0, "joined").allocate(&mut sim),
+        Err(508)
+    );
+    held[0].refresh(&mut sim, 0).unwrap();
+    Phone::allocated(&mut sim, 1, 0, "joined");
+
+    // The access relay is full after the first, so the pool that holds most gives way.
+    for _ in 0..2 {
+        Phone::allocated(&mut sim, 0, 1, "joined");
     }
-    first.refresh(&mut sim, 0).unwrap();
-    for phone in [
-        &mut same_credential,
-        &mut same_address,
-        &mut Phone::new(&mut sim, 0, 0, "joined"),
-    ] {
-        phone.allocate(&mut sim).unwrap();
-    }
-    for (access, exit) in [(0, 1), (1, 0)] {
-        assert_eq!(
-            Phone::new(&mut sim, access, exit, "joined").allocate(&mut sim),
-            Err(508)
-        );
+    assert_eq!(sim.stats(0).allocations, 3);
+    assert_eq!(
+        held.map(|phone| lives(&mut sim, &phone)),
+        [false, false, true]
+    );
+}
+
+#[test]
+fn a_user_holds_no_more_than_their_pool_and_their_address_has_no_quota() {
+    let mut sim = Sim::new(0, &row(1), 4);
+    let greedy = member_of(4, 1);
+    let call = [(); 2].map(|()| allocated_at(&mut sim, "12.0.0.1", greedy).unwrap());
+    let call = join(&mut sim, call);
+    let abandoned: Vec<_> = (0..20)
+        .map(|_| allocated_at(&mut sim, "12.0.0.1", greedy).unwrap())
+        .collect();
+    assert_eq!(sim.stats(0).allocations, 4);
+    assert!(call.iter().all(|phone| lives(&mut sim, phone)));
+
+    // With all four in use, it is the newcomer that is refused.
+    let latest = abandoned.into_iter().skip(18).collect::<Vec<_>>();
+    join(&mut sim, latest.try_into().ok().unwrap());
+    assert_eq!(allocated_at(&mut sim, "12.0.0.1", greedy).err(), Some(486));
+
+    for port in 0..600 {
+        let mut colleague = phone_at(&mut sim, "12.0.0.1", grant_at(0));
+        colleague.client.address.set_port(60_000 + port);
+        sim.run(10);
+        colleague.allocate(&mut sim).unwrap();
     }
 }
 
 #[test]
-fn a_subscriber_holds_its_share_of_an_exit_and_a_site_twice_that() {
-    const SHARED: (usize, &str, &str) = (1, "joined", ":1");
-    for [home, same_subscriber, same_site, third, elsewhere] in [
-        ["12.0.0.1", "12.0.0.1", "12.0.0.2", "12.0.0.3", "12.0.1.1"],
-        [
-            "2a00::1",
-            "2a00::2",
-            "2a00:0:0:1::1",
-            "2a00:0:0:2::1",
-            "2a00:0:1::1",
-        ],
-    ] {
-        let mut sim = Sim::new(0, &row(2), 4);
-        let mut first = phone_at(&mut sim, home, SHARED);
-        first.allocate(&mut sim).unwrap();
-        for (address, grant, outcome) in [
-            (same_subscriber, SHARED, Err(486)),
-            (same_site, SHARED, Ok(())),
-            (third, SHARED, Err(486)),
-            (elsewhere, SHARED, Ok(())),
-            // Each exit's ports and its other allocations are shared out apart.
-            (home, (0, "joined", ":1"), Ok(())),
-            (home, (1, "outside", ":1"), Ok(())),
-            (home, (1, "outside", ":1"), Err(486)),
-            (elsewhere, (1, "outside", ":1"), Ok(())),
-            // From a home that names no share.
-            (home, (1, "joined", ""), Ok(())),
-            ("127.0.0.1", SHARED, Ok(())),
-            ("127.0.0.1", SHARED, Ok(())),
-        ] {
-            let mut phone = phone_at(&mut sim, address, grant);
-            assert_eq!(phone.allocate(&mut sim), outcome, "{address} {grant:?}");
-        }
-        first.refresh(&mut sim, 0).unwrap();
-        phone_at(&mut sim, third, SHARED)
-            .allocate(&mut sim)
-            .unwrap();
+fn in_a_full_pool_the_link_and_the_network_that_hold_most_give_way() {
+    const SIZE: u16 = 40;
+    let (helpline, other_link) = (member_of(SIZE, 1), member_of(SIZE, 2));
+    let addresses: [fn(u16) -> String; 3] = [
+        |_| "13.0.0.1".into(),
+        |n| format!("13.0.0.{n}"),
+        |n| format!("2a00:0:0:{n}::1"),
+    ];
+    let floods = addresses.map(|address| (helpline, address));
+    let from_everywhere: (_, fn(u16) -> String) = (other_link, |n| format!("13.0.{n}.1"));
+    for (link, address) in floods.into_iter().chain([from_everywhere]) {
+        let mut sim = Sim::new(0, &row(1), 4);
+        // Its allocations talk to each other, so that none is idle.
+        let flood = |sim: &mut Sim| {
+            for n in 0..SIZE {
+                let pair = [n, n + 100].map(|n| allocated_at(sim, &address(n), link));
+                if let [Ok(a), Ok(b)] = pair
+                    && lives(sim, &a)
+                {
+                    join(sim, [a, b]);
+                }
+            }
+        };
+        flood(&mut sim);
+        assert_eq!(sim.stats(0).allocations, usize::from(SIZE));
+        let guests: Vec<_> = (0..15)
+            .map(|n| allocated_at(&mut sim, &format!("12.0.{n}.1"), helpline).unwrap())
+            .collect();
+        flood(&mut sim);
+        assert!(guests.iter().all(|guest| lives(&mut sim, guest)));
+        assert_eq!(sim.stats(0).allocations, usize::from(SIZE));
     }
+}
+
+#[test]
+fn a_borrower_leaves_room_for_the_lender_and_for_another_borrower() {
+    // Relay 0 is the exit, 1 its own domain's access relay, and 2 and 3 are of other domains.
+    let mut sim = Sim::new(0, &[(0, 1, 1), (0, 2, 1), (0, 3, 1)], 4);
+    for relay in [2, 3] {
+        let tag = tag_of(&id(relay));
+        sim.network.foreign.insert(tag, Foreign::Borrower);
+    }
+    sim.limits.allocations = 16;
+    sim.start(0);
+    sim.run(2000);
+    let mut takes = |access, reach| {
+        let allocates = |_: &u8| {
+            Phone::new(&mut sim, access, 0, reach)
+                .allocate(&mut sim)
+                .is_ok()
+        };
+        (0..20).filter(allocates).count()
+    };
+    // The exit has two ports.
+    assert_eq!([takes(2, "outside"), takes(1, "outside")], [1, 1]);
+    assert_eq!([2, 3, 1].map(|access| takes(access, "joined")), [3, 4, 7]);
 }
 
 /// Whether a new allocation succeeds at once, for all of a few neighbours of 12.0.0.1 but one:
@@ -106,7 +164,7 @@ fn a_subscriber_holds_its_share_of_an_exit_and_a_site_twice_that() {
 fn neighbours_allocate(sim: &mut Sim) -> bool {
     let request = encode(MessageClass::Request, ALLOCATE, 1.into(), &[&UDP()], None).unwrap();
     let allocates = |host: &u8| {
-        let mut phone = phone_at(sim, &format!("12.0.0.{host}"), (0, "joined", ""));
+        let mut phone = phone_at(sim, &format!("12.0.0.{host}"), grant_at(0));
         let challenges = sim.provoke(0, |node| node.on_client(phone.client, &request));
         challenges.len() == 1 && phone.allocate(sim).is_ok()
     };
@@ -116,7 +174,7 @@ fn neighbours_allocate(sim: &mut Sim) -> bool {
 #[test]
 fn wrong_credentials_from_one_address_do_not_keep_its_neighbours_out() {
     let mut sim = Sim::new(0, &row(1), 4);
-    let mut guesser = phone_at(&mut sim, "12.0.0.1", (0, "joined", ""));
+    let mut guesser = phone_at(&mut sim, "12.0.0.1", grant_at(0));
     guesser.key = integrity_key("a guess at the secret", &guesser.username);
     assert_eq!(guesser.allocate(&mut sim), Err(401));
     let guess = guesser.signed(ALLOCATE, 1.into(), &[&UDP()]);
@@ -129,9 +187,27 @@ fn wrong_credentials_from_one_address_do_not_keep_its_neighbours_out() {
 }
 
 #[test]
+fn one_credential_cannot_use_up_the_rate_of_new_allocations_at_its_address() {
+    let mut sim = Sim::new(0, &row(1), 4);
+    let mut phone = phone_at(&mut sim, "12.0.0.1", grant_at(0));
+    for _ in 0..NEW_ALLOCATIONS.all.burst {
+        if phone.allocate(&mut sim).is_ok() {
+            phone.refresh(&mut sim, 0).unwrap();
+        }
+    }
+    let granted = sim.stats(0).counters.allocations_granted;
+    assert_eq!(granted, sim.limits.allocations_per_credential as u64);
+    phone_at(&mut sim, "12.0.0.1", grant_at(0))
+        .allocate(&mut sim)
+        .unwrap();
+}
+
+#[test]
 fn one_address_cannot_use_up_the_rate_of_new_allocations() {
     let mut sim = Sim::new(0, &row(1), 4);
-    let mut phone = phone_at(&mut sim, "12.0.0.1", (0, "joined", ""));
+    sim.limits.allocations_per_credential = usize::MAX;
+    sim.start(0);
+    let mut phone = phone_at(&mut sim, "12.0.0.1", grant_at(0));
     for _ in 0..NEW_ALLOCATIONS.all.burst {
         if phone.allocate(&mut sim).is_ok() {
             phone.refresh(&mut sim, 0).unwrap();

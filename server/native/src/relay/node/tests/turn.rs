@@ -6,26 +6,25 @@ use turn_types::message::ALLOCATE;
 use turn_types::stun::attribute::{AttributeWrite, XorMappedAddress};
 use turn_types::stun::message::Message;
 
-use super::phone::{Phone, UDP, longest_silence};
+use super::phone::{Phone, UDP, grant_at, longest_silence};
 use super::sim::{EPOCH, SECRET, Sim, ip, row};
 use crate::relay::access::allocation::LONGEST_ALLOCATION;
 use crate::relay::access::auth::integrity_key;
+use crate::relay::config::Update;
 
 #[test]
 fn only_a_live_credential_of_a_known_home_allocates() {
+    const OTHER: &str = "the secret of another home";
     let mut sim = Sim::new(0, &row(1), 4);
+    let sealed = |exit, secret| grant_at(exit).seal(secret);
     for (expiry, rest, secret, outcome) in [
-        (EPOCH + 60, "r0:joined:x", SECRET, Ok(())),
-        (
-            EPOCH + 60,
-            "r0:joined:x",
-            "the secret of another home",
-            Err(401),
-        ),
-        (EPOCH, "r0:joined:x", SECRET, Err(401)),
-        (EPOCH + 26 * 3600, "r0:joined:x", SECRET, Err(401)),
-        (EPOCH + 60, "r0:anywhere:x", SECRET, Err(401)),
-        (EPOCH + 60, "r9:joined:x", SECRET, Err(500)),
+        (EPOCH + 60, sealed(0, SECRET), SECRET, Ok(())),
+        (EPOCH + 60, sealed(0, SECRET), OTHER, Err(401)),
+        (EPOCH + 60, sealed(0, OTHER), SECRET, Err(401)),
+        (EPOCH, sealed(0, SECRET), SECRET, Err(401)),
+        (EPOCH + 26 * 3600, sealed(0, SECRET), SECRET, Err(401)),
+        (EPOCH + 60, "r0:joined:x".into(), SECRET, Err(401)),
+        (EPOCH + 60, sealed(9, SECRET), SECRET, Err(500)),
     ] {
         let username = format!("{expiry}:{rest}");
         let mut phone = Phone {
@@ -34,6 +33,28 @@ fn only_a_live_credential_of_a_known_home_allocates() {
             ..Phone::new(&mut sim, 0, 0, "")
         };
         assert_eq!(phone.allocate(&mut sim), outcome, "{expiry}:{rest}");
+    }
+}
+
+#[test]
+fn credentials_expire_by_the_homes_clock_whatever_the_relays_own_shows() {
+    for home_time in [EPOCH - 86_400, EPOCH + 30 * 86_400] {
+        let mut sim = Sim::new(0, &row(1), 4);
+        let update = Update {
+            home_time: Some(home_time * 1000),
+            ..Update::default()
+        };
+        sim.node(0).update(update).unwrap();
+        for (wait, outcome) in [(0, Ok(())), (119_000, Ok(())), (1000, Err(401))] {
+            sim.run(wait);
+            let username = format!("{}:{}", home_time + 120, grant_at(0).seal(SECRET));
+            let mut phone = Phone {
+                key: integrity_key(SECRET, &username),
+                username,
+                ..Phone::new(&mut sim, 0, 0, "")
+            };
+            assert_eq!(phone.allocate(&mut sim), outcome);
+        }
     }
 }
 

@@ -16,6 +16,7 @@ use super::Reused;
 use crate::fuzz::Input;
 use crate::relay::access::tunnel::Tunnel;
 use crate::relay::access::wire::{encode, frame_length};
+use crate::relay::config::tag_of;
 use crate::relay::context::{Counters, Destination, MAX_DATAGRAM};
 use crate::relay::mesh::message;
 use crate::relay::node::Node;
@@ -209,10 +210,9 @@ pub fn mesh(bytes: &[u8]) -> bool {
             10..15 => node.finish(),
             _ => {
                 let (outside, family) = (false, 4);
-                let (exit, request) = (
-                    node.mesh.find(&id(EXIT)).unwrap(),
-                    Content::Request { outside, family },
-                );
+                let tag = tag_of(&id(EXIT));
+                let exit = (tag, node.mesh.key_of(tag).unwrap());
+                let request = Content::Request { outside, family };
                 let mut tunnel = Tunnel::new(node.cx.now, 0, exit, request).unwrap();
                 let _ = tunnel.refresh(&mut node.cx, &mut node.mesh, &[]);
             }

@@ -13,7 +13,9 @@ use crate::fuzz::Input;
 use crate::relay::access::wire::{encode, frame_length};
 use crate::relay::context::{Context, MAX_DATAGRAM};
 use crate::relay::crypto::Secret;
-use crate::relay::mesh::header::{self, HOP_LIMIT, HeaderKeys, Hop, Next, ROUTE_LIFETIME};
+use crate::relay::mesh::header::{
+    self, ACCESS_SLOT_LIFETIME, HOP_LIMIT, HeaderKeys, Hop, ROUTE_LIFETIME,
+};
 use crate::relay::mesh::link::{DEAD_AFTER, Link};
 use crate::relay::node::tests::sim::identity;
 use crate::relay::session::{Content, MAX_PERMISSIONS};
@@ -24,28 +26,31 @@ pub fn route_header(bytes: &[u8]) -> bool {
     let mut input = Input(bytes);
     let longest_path = 2 + input.byte() % 6;
     let links = 1 + input.byte() % (longest_path - 1);
-    let (sent_at, delay) = (u64::from(input.number()) << 11, input.below(32_000) as u64);
+    let (sent_at, delay) = (u64::from(input.number()), input.below(32_000) as u64);
     let (edited_at, number) = (input.byte() % links, input.number() % HOP_LIMIT);
     let hop = |relay| [Hop::Allocation, Hop::Link][usize::from(relay > 0)](number);
-    let next = |relay: u8| Next {
-        tag: [relay; 4],
-        is_exit: relay + 1 == links,
-    };
+    let (next, left) = (|relay: u8| [relay; 4], |relay: u8| links - relay - 1);
     RELAYS.with(|relays| {
         let mut header = header::fresh(longest_path);
         for (relay, keys) in (0..links).zip(relays) {
-            keys.push(sent_at, &mut header, hop(relay), next(relay))
+            keys.push(sent_at, &mut header, hop(relay), next(relay), left(relay))
                 .unwrap();
         }
-        let mut is_whole = delay < ROUTE_LIFETIME - 1000;
+        let mut is_whole = delay < ACCESS_SLOT_LIFETIME.start;
         (0..links).zip(relays).rev().all(|(relay, keys)| {
             if relay == edited_at {
                 let edited = input.edit(&header);
                 is_whole &= edited == header;
                 header = edited;
-                keys.push(sent_at, &mut header.clone(), hop(relay), next(relay));
+                keys.push(
+                    sent_at,
+                    &mut header.clone(),
+                    hop(relay),
+                    next(relay),
+                    left(relay),
+                );
             }
-            let popped = keys.pop(sent_at + delay, &mut header, next(relay));
+            let popped = keys.pop(sent_at + delay, &mut header, next(relay), left(relay) == 0);
             assert!(popped.map_or(!is_whole, |to| to == hop(relay)));
             assert!(popped.is_none() || delay < ROUTE_LIFETIME);
             popped.is_some()
