@@ -3,7 +3,7 @@ import { checkbox, expectAlert, expectText, nameOn } from '../call-keys/screen.t
 import { checkScreen } from '../support/axe.ts';
 import { expect, PASSWORD, type Person, sharedWorkspace, test } from '../support/index.ts';
 import { byKeyboard } from '../support/keyboard.ts';
-import { rowsOf, type Stage, setStage, written } from './stage.ts';
+import { fill, rowsOf, type Stage, setStage, written } from './stage.ts';
 
 const workspace = sharedWorkspace();
 let stage: Stage;
@@ -29,11 +29,6 @@ test.beforeAll(async ({ browser }) => {
     },
   });
 });
-
-async function fill({ page }: Person, fields: Record<string, string>) {
-  for (const [name, value] of Object.entries(fields)) await page.getByRole('textbox', { name }).fill(value);
-  await page.keyboard.press('Enter');
-}
 
 async function reopen(person: Person, tab: string) {
   await person.page.reload();
@@ -78,8 +73,6 @@ test('contacts added on two devices are on both', async () => {
     ]),
   );
   for (const device of [winston, laptop]) {
-    await device.tab('Phone').click();
-    await device.tab('Contacts').click();
     await expect(rowsOf(device)).toHaveText([/Julia <b>Dixon<\/b>/, /O’Brien/, /Syme/]);
   }
   await byKeyboard(rowsOf(winston).getByRole('button', { name: 'syme@minitrue.org' }));
@@ -125,8 +118,6 @@ test('the history can be cleared for all devices, and switched off', async () =>
   const { winston, laptop, julia } = stage;
   await byKeyboard(winston.button('Clear'));
   await written([winston], () => byKeyboard(winston.button('Clear history')));
-  await laptop.tab('Contacts').click();
-  await laptop.tab('History').click();
   await expectText(laptop, 'No calls yet');
 
   await julia.tab('Settings').click();
@@ -152,7 +143,6 @@ test('a device is named, seen from another and revoked', async () => {
   await checkScreen(winston.page, 'devices');
   await byKeyboard(winston.button('Remove this device'));
   await expect(rowsOf(winston)).toHaveCount(1);
-  await laptop.page.reload();
   await expectAlert(laptop, 'no longer knows this device');
 });
 
@@ -187,7 +177,6 @@ test('"Forgot password?" says what a reset loses, and the code saves the keys', 
   const fields = { 'User name': 'winston', 'New password': PASSWORD, 'Repeat password': PASSWORD };
   await fill(laptop, { ...fields, 'Recovery code': code.toLowerCase() });
   await laptop.expectStatus('Ready');
-  await winston.page.reload();
   await expectAlert(winston, 'no longer knows this device');
 
   await julia.tab('Phone').click();

@@ -90,10 +90,7 @@ test('a caller who shows their name gets past that, until they are blocked, whic
 
   await winston.tab('History').click();
   await rowsOf(winston).first().getByRole('button', { name: 'Declined' }).click();
-  await winston.press('Block');
-  // So soon after a call, the block waits for a write that has another cause. A reload is one.
-  await written([winston], () => winston.page.reload());
-  await winston.expectStatus('Ready');
+  await written([winston], () => winston.press('Block'));
   expect(await ringOut()).toEqual({ wire: unanswered, rang: [] });
   await laptop.tab('History').click();
   await expect(rowsOf(laptop)).toHaveText([/julia.*Declined/, /Hidden/, /Hidden/, /Hidden/]);

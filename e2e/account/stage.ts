@@ -7,7 +7,10 @@ import { Domain, Person, type Workspace } from '../support/index.ts';
 export async function setStage(
   workspace: Workspace,
   browser: Browser,
-  { ringSeconds = 60, watch }: { ringSeconds?: number; watch(page: Page, who: string): Promise<unknown> },
+  {
+    ringSeconds = 60,
+    watch,
+  }: { ringSeconds?: number; watch?(page: Page, who: string): Promise<unknown> } = {},
 ) {
   const home = await Domain.init(workspace, 'minitrue.org');
   const file = join(home.data, 'sotto.toml');
@@ -23,7 +26,7 @@ export async function setStage(
     const context = await browser.newContext();
     workspace.defer(() => context.close());
     const page = await context.newPage();
-    await watch(page, who);
+    await watch?.(page, who);
     return page;
   }
   const [winston, julia] = await Promise.all([
@@ -36,6 +39,12 @@ export async function setStage(
 export type Stage = Awaited<ReturnType<typeof setStage>>;
 
 export const rowsOf = ({ page }: Person) => page.getByRole('main').getByRole('listitem');
+
+/** Fills in a form, and submits it. */
+export async function fill({ page }: Person, fields: Record<string, string>) {
+  for (const [name, value] of Object.entries(fields)) await page.getByRole('textbox', { name }).fill(value);
+  await page.keyboard.press('Enter');
+}
 
 /** Does `action`, and waits until each of these browsers has written its vault. */
 export async function written(people: Person[], action: () => Promise<unknown>): Promise<void> {

@@ -82,12 +82,12 @@ export class Passwords {
   }
 
   /** A wrong code, an unknown user and a user without a code are alike. */
-  openRecovery(user: string, recoveryKey: string): Promise<Recoverable | undefined> {
-    return recoverable(this.#db, user, recoveryKey)
+  async openRecovery(user: string, recoveryKey: string): Promise<Recoverable | 'disabled' | undefined> {
+    const vault = recoverable(this.#db, user, recoveryKey)
       .select(['revision', 'blob', 'sealed_key as sealedKey'])
-      .where(isEnabled('vaults.user'))
-      .$narrowType<{ sealedKey: string }>()
-      .executeTakeFirst();
+      .$narrowType<{ sealedKey: string }>();
+    const open = await vault.where(isEnabled('vaults.user')).executeTakeFirst();
+    return open ?? ((await vault.executeTakeFirst()) && 'disabled');
   }
 }
 

@@ -76,21 +76,27 @@ test('a recovery code fetches the vault and sets a password, and goes on working
   expect(await open()).toEqual({ revision: 3, blob: 'third', sealedKey: 'anew' });
 });
 
-test("a code does nothing for another's account, a disabled one or a reset one, and all are refused alike", async () => {
-  const [plain, disabled, reset] = [
+test('only the right password or code learns that an account is disabled', async () => {
+  const { user, signInKey, recoveryKey } = await account({ recoverable: true });
+  await home.domain.accounts.disable(user);
+  const next = { newSignInKey: random(), revision: 2, blob: 'third' };
+  for (const path of [ROUTES.signIn, ACCOUNT_ROUTES.openRecovery, ACCOUNT_ROUTES.recover]) {
+    const errorFor = async (proof) =>
+      (await (await home.api(path, { body: { user, ...proof, ...next } })).json()).error;
+    expect(await errorFor({ signInKey, recoveryKey })).toBe('account_disabled');
+    expect(await errorFor({ signInKey: random(), recoveryKey: random() })).toBe('sign_in_failed');
+  }
+});
+
+test("a code does nothing for another's account or a reset one, and all are refused alike", async () => {
+  const [plain, other, reset] = [
     await account(),
     await account({ recoverable: true }),
     await account({ recoverable: true }),
   ];
-  await home.domain.accounts.disable(disabled.user);
   await home.domain.accounts.reset(reset.user);
   const next = { newSignInKey: random(), revision: 2, blob: 'third' };
-  for (const { user, recoveryKey } of [
-    disabled,
-    reset,
-    { ...disabled, user: plain.user },
-    { ...plain, user: '?' },
-  ]) {
+  for (const { user, recoveryKey } of [reset, { ...other, user: plain.user }, { ...plain, user: '?' }]) {
     for (const path of [ACCOUNT_ROUTES.openRecovery, ACCOUNT_ROUTES.recover]) {
       const response = await home.api(path, { body: { user, recoveryKey, ...next } });
       expect(await response.json()).toMatchObject({ error: 'sign_in_failed' });

@@ -27,10 +27,11 @@ export function serveAccount(
   const passwords = new Passwords(domain.db, domain.config.domain);
 
   /** For what checks a password or a recovery code again, under its lock. */
-  async function proven<T>(act: Promise<T | 'conflict' | undefined>): Promise<T> {
+  async function proven<T>(act: Promise<T | 'conflict' | 'disabled' | undefined>): Promise<T> {
     const result = await act;
     if (result === undefined) throw new HttpError('sign_in_failed');
     if (result === 'conflict') throw new HttpError('vault_conflict');
+    if (result === 'disabled') throw new HttpError('account_disabled');
     return result;
   }
 

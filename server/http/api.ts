@@ -97,7 +97,11 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
     await requirePassword(request, user, body.signInKey);
     if (!(await quotas.allows('signIns', request.ip, user))) throw new HttpError('too_many_requests');
     const credentials = await accounts.signIn(user, body.signInKey);
-    if (!credentials) throw new HttpError('sign_in_failed');
+    if (!credentials) {
+      // The password may have been changed just now.
+      await requirePassword(request, user, body.signInKey);
+      throw new HttpError('account_disabled');
+    }
     await quotas.take('signIns', request.ip, user);
     return credentials;
   });

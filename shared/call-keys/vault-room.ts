@@ -6,7 +6,7 @@ import { MAX_VAULT_BYTES } from '../api.ts';
 import { randomBytes } from '../bytes.ts';
 import { lengthOf, powerOfTwoFor, type VaultContents } from './vault.ts';
 
-/** The call history, and some eighty keys before the reserve is touched. */
+/** The call history, and some fifty keys before the reserve is touched. */
 const FIRST_SIZE = 32_768;
 /** About fifty keys. With a write for each, a vault has doubled before they are in, 999 times in 1,000. */
 const RESERVE = 8192;

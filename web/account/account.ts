@@ -4,12 +4,16 @@ import type { VaultContents } from '../../shared/call-keys/vault.ts';
 import { Push } from '../app/push.ts';
 import { keepApp } from '../app/upkeep.ts';
 import { Book } from '../contacts/book.ts';
+import type { Edit } from '../contacts/edits.ts';
 import { keepBook } from '../contacts/keeper.ts';
+import { privacyIn, privacyOf } from '../contacts/privacy.ts';
+import { roaming } from '../contacts/sections.ts';
+import type { Failure } from '../failure.ts';
 import { linkApiOf } from '../links/api.ts';
 import { LinkBook } from '../links/book.ts';
 import type { LineState } from '../phone/line.ts';
 import { Phone } from '../phone/phone.ts';
-import type { Preferences } from '../phone/preferences.ts';
+import { DEFAULT_PREFERENCES, type Preferences } from '../phone/preferences.ts';
 import { pause } from '../phone/waiting.ts';
 import { homeOf, removeDevice } from './api.ts';
 import { introduceDevice } from './devices.ts';
@@ -21,8 +25,8 @@ import { Vault } from './vault.ts';
 export type Departure =
   'signed_out' | 'signed_out_here_only' | 'signed_out_elsewhere' | 'revoked' | 'deleted';
 
-/** Called without a departure when the account only needs to be opened again. */
-type OnLeft = (departure?: Departure) => void;
+/** Called without a departure when the account only needs to be opened again. `waiting` can no longer be sent. */
+type OnLeft = (departure?: Departure, waiting?: Edit[]) => void;
 
 /** How long signing out waits for the last edits to reach the home. */
 const SETTLE_MS = 2000;
@@ -38,10 +42,11 @@ export class Account {
   readonly push: Push;
   readonly links: LinkBook;
   readonly #store: AccountStore;
+  readonly #edits: HeldEdits;
   readonly #onLeft: OnLeft;
-  /** Tells the account's other tabs that the browser has new credentials. */
+  /** Tells the account's other tabs that the browser has new credentials, or why it has none. */
   readonly #renewals: BroadcastChannel;
-  /** Carries changes between them, so that no tab calls with a privacy setting that the person has left. */
+  /** Carries changes of this browser's own preferences between them. */
   readonly #preferences: BroadcastChannel;
   #line: LineState | undefined;
   #introduced = false;
@@ -57,7 +62,9 @@ export class Account {
     });
     const enrolment = await store.enrolment();
     if (enrolment) {
-      account = new Account(address, store, enrolment, await store.preferences(), onLeft);
+      const preferences = await store.preferences();
+      await moveToVault(preferences, store, enrolment);
+      account = new Account(address, store, enrolment, { ...DEFAULT_PREFERENCES, ...preferences }, onLeft);
     } else {
       store.close();
       await AccountStore.erase(address);
@@ -78,12 +85,18 @@ export class Account {
     this.#store = store;
     this.#onLeft = onLeft;
     this.#renewals = new BroadcastChannel(`sotto renewal ${address}`);
-    this.#renewals.onmessage = () => onLeft();
+    this.#renewals.onmessage = ({ data }) => {
+      this.close();
+      onLeft(data ?? undefined, this.book.waiting);
+    };
     this.vault = new Vault(device, vaultKey, store);
-    const inCall = (): boolean => !this.phone.calls.isIdle || this.phone.door.outside.length > 0;
-    this.book = new Book(this.vault, new HeldEdits(store, vaultKey), inCall);
+    this.#edits = new HeldEdits(store, vaultKey);
+    this.book = new Book(this.vault, this.#edits, device.realm);
+    this.book.onFailure = (failure) => this.#failed(failure);
     this.links = new LinkBook({ user: device.username, domain: device.realm }, linkApiOf(device), this.book);
-    this.phone = new Phone(homeOf(device), this.book, preferences);
+    const onChanged = (tag: string | undefined) => this.book.announce(tag);
+    this.phone = new Phone({ ...homeOf(device), onChanged }, this.book, preferences);
+    this.book.subscribe(() => this.#followPrivacy());
     this.#preferences = new BroadcastChannel(`sotto preferences ${address}`);
     this.#preferences.onmessage = ({ data }) => this.phone.prefer(data);
     keepBook(this.phone, this.book);
@@ -91,13 +104,22 @@ export class Account {
     keepApp(this.phone, this.push);
     this.phone.subscribe(() => this.#follow(this.phone.state.line));
     // Contacts show from this browser's copy while the home is away. The line reports any failure.
-    void Promise.allSettled([this.vault.read()]);
+    void Promise.allSettled([this.book.read(), this.#sendWaiting()]);
+    store.onChange = () => void Promise.allSettled([this.book.read()]);
   }
 
+  /** A privacy setting goes into the vault, and from there to every tab and device. The others stay in this browser. */
   async prefer(change: Partial<Preferences>): Promise<void> {
-    this.phone.prefer(change);
-    this.#preferences.postMessage(change);
-    await this.#store.savePreferences(change);
+    const choices = privacyIn(change);
+    if (Object.keys(choices).length > 0) await this.book.edit({ type: 'privacy', choices });
+    const local = Object.fromEntries(Object.entries(change).filter(([name]) => !(name in choices)));
+    if (Object.keys(local).length === 0) return;
+    const left = this.phone.state.preferences.visited;
+    this.phone.prefer(local);
+    this.#preferences.postMessage(local);
+    await this.#store.savePreferences(local);
+    if ('visited' in local && left) await this.book.edit({ type: 'roam', domain: left.realm, on: false });
+    await this.#noteRoaming();
   }
 
   /** Puts the vault under a new key. `send` hands it to the home, and gives this browser's new credentials. */
@@ -108,7 +130,7 @@ export class Account {
   ): Promise<void> {
     await this.vault.update(change, {
       key: vaultKey,
-      send: async (next) => this.#store.saveEnrolment({ credentials: await send(next), vaultKey }),
+      send: async (next) => this.#edits.moveTo({ credentials: await send(next), vaultKey }),
     });
     const renewed = await this.#store.enrolment();
     if (renewed) await Promise.allSettled([this.push.handOver(renewed.credentials)]);
@@ -116,18 +138,38 @@ export class Account {
     this.#onLeft();
   }
 
-  /** Erasing does not wait for the server, which may never answer. */
-  async signOut(): Promise<void> {
-    const settled = Promise.race([Promise.allSettled([this.book.settle()]), pause(SETTLE_MS)]);
-    await Promise.all([this.phone.unregister(), settled]);
+  /**
+   * False if it would lose edits, and the person has not said to do so `anyway`. Erasing does not wait for the
+   * server, which may never answer.
+   */
+  async signOut({ anyway = false } = {}): Promise<boolean> {
+    const { visited } = this.phone.state.preferences;
+    const last = visited
+      ? this.book.hold({ type: 'roam', domain: visited.realm, on: false })
+      : Promise.resolve();
+    const sent = Promise.allSettled([last.finally(() => this.book.sendWaiting())]);
+    if (!anyway) await Promise.race([sent, pause(SETTLE_MS)]);
+    if (!anyway && this.book.unsaved.length > 0) return false;
+    await this.phone.unregister();
     const [removal] = await Promise.all([Promise.allSettled([removeDevice(this.device)]), this.#erase()]);
     this.#onLeft(removal[0].status === 'fulfilled' ? 'signed_out' : 'signed_out_here_only');
+    return true;
+  }
+
+  /** `remove` deletes the account at the home. Until it has answered, a refusal of this device is no news. */
+  delete(remove: () => Promise<unknown>): Promise<void> {
+    return this.#store.inTurn(async () => {
+      await remove();
+      await this.#leave('deleted');
+    });
   }
 
   /** For a device that the home no longer has. */
-  async leave(departure: Departure): Promise<void> {
+  async #leave(departure: Departure): Promise<void> {
+    if (this.#closed) return;
+    this.#renewals.postMessage(departure);
     await this.#erase();
-    this.#onLeft(departure);
+    this.#onLeft(departure, this.book.waiting);
   }
 
   close(): void {
@@ -143,14 +185,38 @@ export class Account {
     if (line === this.#line) return;
     this.#line = line;
     if (line.status === 'ready') void this.#registered();
-    const code = line.status === 'down' && line.failure.code;
+    if (line.status === 'down') this.#failed(line.failure);
+  }
+
+  #followPrivacy(): void {
+    const { contents } = this.book;
+    if (!contents || this.#closed) return;
+    const current: Record<string, unknown> = privacyIn(this.phone.state.preferences);
+    const changes = Object.entries(privacyOf(contents)).filter(([name, choice]) => current[name] !== choice);
+    if (changes.length > 0) this.phone.prefer(Object.fromEntries(changes));
+  }
+
+  /** So that no device forgets the key of the proxy that this one uses. */
+  async #noteRoaming(): Promise<void> {
+    const domain = this.phone.state.preferences.visited?.realm;
+    if (domain && !roaming.of(await this.book.read()).includes(domain))
+      await this.book.edit({ type: 'roam', domain, on: true });
+  }
+
+  /** The proxy is noted first, or the write could drop its pin. */
+  async #sendWaiting(): Promise<void> {
+    await this.#noteRoaming();
+    await this.book.sendWaiting();
+  }
+
+  #failed({ code }: Failure): void {
     if (code === 'device_revoked' || code === 'vault_unreadable')
       void this.#refused(code === 'device_revoked');
   }
 
   /** What fails here is tried again at the next registration. */
   async #registered(): Promise<void> {
-    this.book.retry();
+    void Promise.allSettled([this.#sendWaiting()]);
     if (this.#introduced) return;
     const [{ status }] = await Promise.allSettled([introduceDevice(this)]);
     this.#introduced = status === 'fulfilled';
@@ -163,11 +229,19 @@ export class Account {
     );
     if (this.#closed) return;
     if (enrolment?.credentials.password !== this.device.password) this.#onLeft();
-    else if (revoked) await this.leave('revoked');
+    else if (revoked) await this.#leave('revoked');
   }
 
   async #erase(): Promise<void> {
     this.close();
     await Promise.all([AccountStore.erase(this.address), this.push.forget()]);
   }
+}
+
+/** An earlier release kept the privacy settings in each browser. They go only once the edit that carries them is stored. */
+async function moveToVault(stored: Partial<Preferences>, store: AccountStore, { vaultKey }: Enrolment) {
+  const choices = privacyIn(stored);
+  if (Object.keys(choices).length === 0) return;
+  await new HeldEdits(store, vaultKey).add([{ type: 'adoptPrivacy', choices }]);
+  await store.forgetPreferences(Object.keys(choices));
 }

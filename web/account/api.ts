@@ -1,4 +1,5 @@
 import { base64 } from '@scure/base';
+import { ACCOUNT_ROUTES, type OwnDevice } from '../../shared/account-api.ts';
 import {
   type ApiError,
   type ApiErrorCode,
@@ -12,6 +13,7 @@ import {
 import { fromBase64url, utf8 } from '../../shared/bytes.ts';
 import { Failure, type FailureCode } from '../failure.ts';
 import type { Home } from '../phone/home.ts';
+import { backoff, pause } from '../phone/waiting.ts';
 
 /** Longer than the home waits for another domain. */
 const TIMEOUT_MS = 20_000;
@@ -20,6 +22,7 @@ const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
   unauthorized: 'device_revoked',
   invitation_unknown: 'invitation_unknown',
   sign_in_failed: 'sign_in_failed',
+  account_disabled: 'account_disabled',
   link_unknown: 'link_unknown',
   line_conflict: 'line_conflict',
   last_owner: 'last_owner',
@@ -32,6 +35,9 @@ const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
 
 /** Each lost race means that another device won one, and eight may write when a call ends. */
 const MAX_WRITES = 16;
+
+/** Of a request that must not be left in doubt. */
+const MAX_TRIES = 3;
 
 /** Another device changed the vault first. */
 class Conflict extends Error {}
@@ -112,6 +118,58 @@ export async function untilWritten<T>(attempt: () => Promise<T>): Promise<T> {
     }
   }
   throw new Failure('overloaded');
+}
+
+/** The home may have done what was asked: its answer was lost, or its database did not give one. */
+const isInDoubt = (error: unknown): boolean =>
+  error instanceof Failure && ['server_unreachable', 'overloaded', 'unexpected'].includes(error.code);
+
+/**
+ * For a change that cannot be taken back. While its outcome is in doubt, `again` finds it out or repeats the change.
+ * If that does not settle it either, the failure is `unconfirmed`.
+ */
+export async function untilAnswered<T>(
+  first: () => Promise<T>,
+  unconfirmed: FailureCode,
+  again = first,
+): Promise<T> {
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    try {
+      return await (tries === 0 ? first() : again());
+    } catch (error) {
+      if (tries === 0 ? !isInDoubt(error) : error instanceof Conflict) throw error;
+      if (tries + 1 < MAX_TRIES) await pause(backoff(tries));
+    }
+  }
+  throw new Failure(unconfirmed);
+}
+
+/**
+ * The same, for a request that sets the password and makes this browser the account's only one. Signing in with the
+ * new password shows whether it was carried out.
+ */
+export function setPassword(
+  user: string,
+  signInKey: string,
+  send: () => Promise<DeviceCredentials>,
+  unconfirmed: FailureCode,
+): Promise<DeviceCredentials> {
+  return untilAnswered(send, unconfirmed, async () => {
+    const device = await addDevice(user, signInKey).catch((error) => {
+      if (error.code !== 'sign_in_failed') throw error;
+    });
+    if (!device) return send();
+    // If this fails, the list of devices has one whose credentials nobody got.
+    await Promise.allSettled([removeOtherBrowsers(device)]);
+    return device;
+  });
+}
+
+async function removeOtherBrowsers(device: DeviceCredentials): Promise<void> {
+  for (const { id, kind, current } of await request<OwnDevice[]>('GET', ACCOUNT_ROUTES.devices, { device })) {
+    if (kind === 'browser' && !current)
+      await request('DELETE', `${ACCOUNT_ROUTES.devices}/${id}`, { device });
+  }
 }
 
 export const homeOf = (device: DeviceCredentials): Home => ({

@@ -3,13 +3,17 @@ import { type Address, formatAddress, readAddress } from '../../shared/address.t
 import { vaultKeyOf } from '../../shared/call-keys/vault.ts';
 import { Push } from '../app/push.ts';
 import { Failure } from '../failure.ts';
-import { acceptInvitation, addDevice, getService, removeDevice } from './api.ts';
+import { acceptInvitation, addDevice, getService, removeDevice, setPassword } from './api.ts';
+import { HeldEdits } from './held-edits.ts';
 import { deriveMaster, signInKeyOf } from './password.ts';
 import { AccountStore, type Enrolment } from './store.ts';
 
 export async function createAccount(token: string, address: string, password: string): Promise<string> {
   const master = await deriveMaster(password, address);
-  const credentials = await acceptInvitation(token, await signInKeyOf(master));
+  const [user = '', signInKey] = [address.split('@')[0], await signInKeyOf(master)];
+  const accept = () => acceptInvitation(token, signInKey);
+  // Someone who tries again finds the invitation used, and is told to sign in.
+  const credentials = await setPassword(user, signInKey, accept, 'server_unreachable');
   // The name may have been someone else's before, so nothing stored under it is kept.
   await AccountStore.erase(address);
   await keep(address, { credentials, vaultKey: await vaultKeyOf(master) });
@@ -33,12 +37,14 @@ export async function ownAddress(typed: string): Promise<Address | undefined> {
   return address?.domain === domain ? address : undefined;
 }
 
-/** A browser is one device of an account, so the new credentials replace any earlier ones. */
+/** A browser is one device of an account, so the new credentials replace any earlier ones. Its unsent edits stay. */
 export async function keep(address: string, enrolment: Enrolment): Promise<void> {
   const store = await AccountStore.open(address);
   try {
     const earlier = await store.enrolment();
-    await store.saveEnrolment(enrolment);
+    await (earlier
+      ? new HeldEdits(store, earlier.vaultKey).moveTo(enrolment)
+      : store.saveEnrolment(enrolment));
     // The server may have forgotten the earlier device already.
     const old = earlier?.credentials;
     if (old) await Promise.allSettled([removeDevice(old), new Push(old).handOver(enrolment.credentials)]);

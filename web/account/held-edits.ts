@@ -1,17 +1,23 @@
 import { base64url, fromUtf8, randomBytes, utf8 } from '../../shared/bytes.ts';
 import { NONCE_LENGTH } from '../../shared/call-keys/layout.ts';
 import type { Edit } from '../contacts/edits.ts';
-import type { AccountStore } from './store.ts';
+import type { AccountStore, Enrolment, Held } from './store.ts';
 
 const ADDITIONAL_DATA = utf8('sotto held edit v1');
 
 const paramsOf = (iv: BufferSource) => ({ name: 'AES-GCM', iv, additionalData: ADDITIONAL_DATA });
 
+/** The store lists ids as text, so each begins with a number of 13 digits. The nonce keeps two tabs' ids apart. */
+async function seal(edit: Edit, place: number, key: CryptoKey): Promise<Held> {
+  const iv = randomBytes(NONCE_LENGTH);
+  const sealed = await crypto.subtle.encrypt(paramsOf(iv), key, utf8(JSON.stringify(edit)));
+  return { id: `${String(place).padStart(13, '0')} ${base64url(iv)}`, iv, sealed };
+}
+
 /** Edits that the home does not have yet. They outlast the tab, encrypted like the vault. */
 export class HeldEdits {
   readonly #store: AccountStore;
   readonly #key: CryptoKey;
-  #latest = 0;
 
   constructor(store: AccountStore, key: CryptoKey) {
     this.#store = store;
@@ -19,13 +25,8 @@ export class HeldEdits {
   }
 
   async add(edits: Edit[]): Promise<void> {
-    for (const edit of edits) {
-      const iv = randomBytes(NONCE_LENGTH);
-      const sealed = await crypto.subtle.encrypt(paramsOf(iv), this.#key, utf8(JSON.stringify(edit)));
-      // Ids sort in the order of the edits, and no two tabs make the same.
-      this.#latest = Math.max(this.#latest + 1, Date.now());
-      await this.#store.hold({ id: `${this.#latest} ${base64url(iv)}`, iv, sealed });
-    }
+    const last = Number.parseInt((await this.#store.held()).at(-1)?.id ?? '0', 10);
+    await this.#store.hold(await Promise.all(edits.map((edit, i) => seal(edit, last + 1 + i, this.#key))));
   }
 
   /** By id, oldest first. */
@@ -41,5 +42,17 @@ export class HeldEdits {
 
   remove(ids: string[]): Promise<void> {
     return this.#store.release(ids);
+  }
+
+  /** One tab sends them at a time, or a slow one could write an edit again after a later one. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    return this.#store.inTurn(work, 'edits');
+  }
+
+  /** Gives the browser new credentials, and puts the edits under their key. */
+  async moveTo(next: Enrolment): Promise<void> {
+    const edits = [...(await this.list()).values()];
+    const held = await Promise.all(edits.map((edit, i) => seal(edit, i, next.vaultKey)));
+    await this.#store.saveEnrolment(next, held);
   }
 }

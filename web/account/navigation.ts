@@ -1,13 +1,14 @@
 import { wokenAccount } from '../app/upkeep.ts';
+import { type Edit, isByHand } from '../contacts/edits.ts';
 import { Failure } from '../failure.ts';
 import { Account, type Departure } from './account.ts';
 import { storedAddresses } from './store.ts';
-import { chosenAccount, collectInvitation, pendingInvitation } from './tab.ts';
+import { chosenAccount, collectInvitation, pendingContact, pendingInvitation } from './tab.ts';
 
 export type Screen =
   | { name: 'obstacle'; failure: Failure }
   | { name: 'invitation'; token: string }
-  | { name: 'sign-in'; stored: string[]; departure?: Departure }
+  | { name: 'sign-in'; stored: string[]; departure?: Departure; unsaved: number }
   | { name: 'phone'; account: Account };
 
 /** Decides what this tab shows, from what the tab and the browser remember. It owns the open account. */
@@ -15,6 +16,8 @@ export class Navigation {
   readonly #onScreen: (screen: Screen) => void;
   #account: Account | undefined;
   #queue = Promise.resolve();
+  /** Edits that the home did not get before it shut this browser out. They are sent if the person signs in again. */
+  #stranded: { address: string; edits: Edit[] } | undefined;
 
   constructor(onScreen: (screen: Screen) => void) {
     this.#onScreen = onScreen;
@@ -22,6 +25,9 @@ export class Navigation {
     addEventListener('online', () => this.#account?.phone.reconnect());
     // Chromium's word that a frozen tab runs again.
     document.addEventListener('resume', () => this.#account?.phone.reconnect());
+    addEventListener('beforeunload', (event) => {
+      if ((this.#account?.book.waiting ?? this.#stranded?.edits)?.some(isByHand)) event.preventDefault();
+    });
     addEventListener('pagehide', () => this.#account?.phone.leaveCall());
     this.#refresh();
   }
@@ -53,14 +59,36 @@ export class Navigation {
     // Before an invitation is used up, this shows that the browser can store the account.
     const stored = await storedAddresses();
     const token = pendingInvitation.get();
-    if (token) return { name: 'invitation', token };
+    if (token) {
+      // An invitation starts an account afresh.
+      this.#stranded = undefined;
+      return { name: 'invitation', token };
+    }
     const woken = await wokenAccount(stored);
     if (woken) chosenAccount.set(woken);
     const address = chosenAccount.get();
-    if (address && !departure) this.#account = await Account.open(address, (why) => this.#refresh(why));
+    if (address && !departure) this.#account = await this.#open(address);
     if (this.#account) return { name: 'phone', account: this.#account };
     chosenAccount.clear();
+    // A contact link names someone whom the person who has left knows.
+    if (departure) pendingContact.clear();
+    const unsaved = this.#stranded?.edits.filter(isByHand).length ?? 0;
     // The account that this tab just lost may still be on its way out of the list.
-    return { name: 'sign-in', stored: stored.filter((other) => other !== address), departure };
+    return { name: 'sign-in', stored: stored.filter((other) => other !== address), departure, unsaved };
+  }
+
+  async #open(address: string): Promise<Account | undefined> {
+    const account = await Account.open(address, (departure, edits = []) => {
+      if (departure === 'revoked' && edits.length > 0) this.#stranded = { address, edits };
+      this.#refresh(departure);
+    });
+    if (account && this.#stranded?.address === address) {
+      const { edits } = this.#stranded;
+      this.#stranded = undefined;
+      await account.book.hold(...edits);
+      // The book tries again, and says so.
+      void Promise.allSettled([account.book.sendWaiting()]);
+    }
+    return account;
   }
 }

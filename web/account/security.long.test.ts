@@ -1,6 +1,8 @@
 /** The client's own account code against a real home. Only Argon2id and the browser's store are stood in for. */
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { startHome } from '../../server/testing/home.ts';
+import { ACCOUNT_ROUTES } from '../../shared/account-api.ts';
+import { ROUTES } from '../../shared/api.ts';
 import { randomBytes, utf8 } from '../../shared/bytes.ts';
 import { recovery, recoveryKeysOf } from '../../shared/call-keys/recovery.ts';
 import { vaultKeyOf } from '../../shared/call-keys/vault.ts';
@@ -15,10 +17,17 @@ vi.mock('./argon2.ts', () => ({ argon2id: ({ password }) => sha256(utf8(password
 vi.mock('./enrol.ts', async (original) => ({ ...(await original()), keep: vi.fn() }));
 
 let home;
+/** What happens to the next requests, each `[path, 'request' or 'reply']`: that part is lost. */
+const losses = [];
 beforeAll(async () => {
   home = await startHome('minitrue.test');
   const { fetch } = globalThis;
-  vi.stubGlobal('fetch', (path, options) => fetch(new URL(path, home.url), options));
+  vi.stubGlobal('fetch', async (path, options) => {
+    const lost = losses[0]?.[0] === path && losses.shift()[1];
+    const response = lost !== 'request' && (await fetch(new URL(path, home.url), options));
+    if (lost) throw new TypeError('Failed to fetch');
+    return response;
+  });
 });
 afterAll(() => home.close());
 
@@ -33,7 +42,7 @@ function opened(address, { credentials, vaultKey }) {
     address,
     device: credentials,
     vault: new Vault(credentials, vaultKey, store),
-    book: { settle() {}, edit() {} },
+    book: { sendWaiting() {}, edit() {} },
     async renew(key, change, send) {
       const renew = async (next) =>
         Object.assign(account, opened(address, { credentials: await send(next), vaultKey: key }), {
@@ -84,6 +93,28 @@ test('the real code still works after a key was planted, and puts its own back',
   await account.vault.update((vault) => recovery.set(vault, { publicKey: planted }));
   await recover(user, code, 'second');
   expect(await recover(user, code, 'third')).toBe(account.address);
+});
+
+test.each(['request', 'reply'])(
+  'a new password or code works, and is reported so, if its %s is lost',
+  async (part) => {
+    const { user, account } = await withCode();
+    losses.push([ACCOUNT_ROUTES.password, part]);
+    await changePassword(account, 'first', 'second');
+    expect(await listDevices(account)).toMatchObject([{ current: true }]);
+    losses.push([ACCOUNT_ROUTES.recovery, part]);
+    const code = await makeRecoveryCode(account, 'second');
+    losses.push([ACCOUNT_ROUTES.recover, part]);
+    await recover(user, code, 'third');
+    await changePassword(opened(...vi.mocked(keep).mock.lastCall), 'third', 'fourth');
+    expect(losses).toEqual([]);
+  },
+);
+
+test('a change of password that cannot be confirmed is not called a failure', async () => {
+  const { account } = await withCode();
+  losses.push([ACCOUNT_ROUTES.password, 'reply'], [ROUTES.signIn, 'request'], [ROUTES.signIn, 'request']);
+  await expect(changePassword(account, 'first', 'second')).rejects.toEqual(refusal('password_unconfirmed'));
 });
 
 test('a desk phone is removed only with the password', async () => {

@@ -14,7 +14,7 @@ import {
 import { openVault, sealVault, type VaultContents, vaultSecretOf } from '../../shared/call-keys/vault.ts';
 import { Failure } from '../failure.ts';
 import type { Account } from './account.ts';
-import { getVault, request, untilWritten } from './api.ts';
+import { getVault, request, setPassword, untilAnswered, untilWritten } from './api.ts';
 import { keep, ownAddress } from './enrol.ts';
 import { deriveMaster, signInKeyOf } from './password.ts';
 
@@ -49,7 +49,7 @@ async function vouchedKeyOf({ vault, device }: Account, { master, vaultKey }: Ke
 export async function changePassword(account: Account, current: string, password: string): Promise<void> {
   const { address, device } = account;
   const [old, keys] = [await keysOf(current, address), await keysOf(password, address)];
-  await account.book.settle();
+  await account.book.sendWaiting();
   const publicKey = await vouchedKeyOf(account, old);
   const { section, fields } = await underPassword(publicKey, keys);
   function vouchAgain(vault: VaultContents): void {
@@ -58,7 +58,13 @@ export async function changePassword(account: Account, current: string, password
   }
   await account.renew(keys.vaultKey, vouchAgain, (next) => {
     const json = { signInKey: old.signInKey, ...next, ...fields };
-    return request('POST', ACCOUNT_ROUTES.password, { device, json, refused: 'password_wrong' });
+    const send = () =>
+      request<DeviceCredentials>('POST', ACCOUNT_ROUTES.password, {
+        device,
+        json,
+        refused: 'password_wrong',
+      });
+    return setPassword(device.username, keys.signInKey, send, 'password_unconfirmed');
   });
 }
 
@@ -78,7 +84,10 @@ export async function makeRecoveryCode(
       json: { ...proof, ...next },
       refused: 'password_wrong',
     });
-  await vault.update((contents) => recovery.set(contents, section), { send });
+  // Until something has been sent, the earlier code is sure to work.
+  await vault.sync();
+  const write = () => vault.update((contents) => recovery.set(contents, section), { send });
+  await untilAnswered(write, 'recovery_unconfirmed');
   return code;
 }
 
@@ -101,7 +110,8 @@ export async function recover(typedUser: string, typedCode: string, password: st
     recovery.set(vault, section);
     vault.edition++;
     const next = { revision, blob: await sealVault(vault, keys.vaultKey) };
-    return post<DeviceCredentials>(ACCOUNT_ROUTES.recover, { ...next, ...fields });
+    const send = () => post<DeviceCredentials>(ACCOUNT_ROUTES.recover, { ...next, ...fields });
+    return setPassword(account.user, keys.signInKey, send, 'password_unconfirmed');
   });
   await keep(address, { credentials, vaultKey: keys.vaultKey });
   return address;
@@ -114,8 +124,13 @@ export async function withPassword({ address, device }: Account, password: strin
 }
 
 export async function deleteAccount(account: Account, password: string): Promise<void> {
-  await request('POST', ACCOUNT_ROUTES.deleteAccount, await withPassword(account, password));
-  await account.leave('deleted');
+  const options = await withPassword(account, password);
+  const remove = () => request('POST', ACCOUNT_ROUTES.deleteAccount, options);
+  const again = () =>
+    remove().catch((error) => {
+      if (error.code !== 'device_revoked') throw error;
+    });
+  await account.delete(() => untilAnswered(remove, 'server_unreachable', again));
 }
 
 function codeOf(typed: string) {

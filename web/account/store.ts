@@ -1,7 +1,7 @@
 import { type DBSchema, deleteDB, type IDBPDatabase, openDB } from 'idb';
 import type { DeviceCredentials } from '../../shared/api.ts';
 import type { Bytes } from '../../shared/bytes.ts';
-import { DEFAULT_PREFERENCES, type Preferences } from '../phone/preferences.ts';
+import type { Preferences } from '../phone/preferences.ts';
 
 const PREFIX = 'sotto:';
 const VERSION = 1;
@@ -13,7 +13,7 @@ export interface Enrolment {
 }
 
 /** An encrypted edit that waits to be written to the vault. */
-interface Held {
+export interface Held {
   id: string;
   iv: Bytes;
   sealed: ArrayBuffer;
@@ -34,7 +34,10 @@ export async function storedAddresses(): Promise<string[]> {
 
 /** All that this browser keeps of one account: a database of its own, so that erasing it leaves nothing. */
 export class AccountStore {
+  /** Another tab has stored a vault, or added or sent edits. */
+  onChange: () => void = () => {};
   readonly #db: IDBPDatabase<Schema>;
+  readonly #tabs: BroadcastChannel;
 
   /** Makes the database if it is missing. `onLost` says that another tab or the browser took it away. */
   static async open(address: string, onLost: () => void = () => {}): Promise<AccountStore> {
@@ -58,24 +61,28 @@ export class AccountStore {
 
   private constructor(db: IDBPDatabase<Schema>) {
     this.#db = db;
+    this.#tabs = new BroadcastChannel(db.name);
+    this.#tabs.onmessage = () => this.onChange();
   }
 
   enrolment(): Promise<Enrolment | undefined> {
     return this.#db.get('device', 'enrolment');
   }
 
-  /** The copy of the vault goes, because the account may have been reset since it was made. */
-  async saveEnrolment(enrolment: Enrolment): Promise<void> {
+  /** The copy of the vault goes, because the account may have been reset since it was made. `held` are under the new key. */
+  async saveEnrolment(enrolment: Enrolment, held: Held[] = []): Promise<void> {
     const both = this.#db.transaction(['device', 'vault'], 'readwrite');
     await Promise.all([
       both.objectStore('vault').clear(),
+      ...held.map((edit) => both.objectStore('vault').put(edit, `held ${edit.id}`)),
       both.objectStore('device').put(enrolment, 'enrolment'),
       both.done,
     ]);
   }
 
-  async preferences(): Promise<Preferences> {
-    return Object.assign({ ...DEFAULT_PREFERENCES }, ...(await this.#db.getAll('settings')));
+  /** Only those that were chosen. */
+  async preferences(): Promise<Partial<Preferences>> {
+    return Object.assign({}, ...(await this.#db.getAll('settings')));
   }
 
   /** Committed at once, with nothing read first: a reload just after the click must not undo the choice. */
@@ -86,33 +93,43 @@ export class AccountStore {
     await Promise.all([...puts, settings.done]);
   }
 
+  async forgetPreferences(names: string[]): Promise<void> {
+    const { store, done } = this.#db.transaction('settings', 'readwrite');
+    await Promise.all([...names.map((name) => store.delete(name)), done]);
+  }
+
   async vault(): Promise<string | undefined> {
     return (await this.#db.get('vault', 'blob')) as string | undefined;
   }
 
   async saveVault(blob: string): Promise<void> {
     await this.#db.put('vault', blob, 'blob');
+    this.#tabs.postMessage(null);
   }
 
   async held(): Promise<Held[]> {
     return (await this.#db.getAll('vault', IDBKeyRange.bound('held ', 'held ~'))) as Held[];
   }
 
-  async hold(edit: Held): Promise<void> {
-    await this.#db.put('vault', edit, `held ${edit.id}`);
+  async hold(edits: Held[]): Promise<void> {
+    const { store, done } = this.#db.transaction('vault', 'readwrite');
+    await Promise.all([...edits.map((edit) => store.put(edit, `held ${edit.id}`)), done]);
+    this.#tabs.postMessage(null);
   }
 
   async release(ids: string[]): Promise<void> {
     const { store, done } = this.#db.transaction('vault', 'readwrite');
     await Promise.all([...ids.map((id) => store.delete(`held ${id}`)), done]);
+    this.#tabs.postMessage(null);
   }
 
-  /** Runs `work` while no other does, in any tab of the account. */
-  inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return navigator.locks.request(this.#db.name, work);
+  /** Runs `work` while no other does, in any tab of the account. Work on the edits has a queue of its own. */
+  inTurn<T>(work: () => Promise<T>, queue?: 'edits'): Promise<T> {
+    return navigator.locks.request(queue ? `${this.#db.name} ${queue}` : this.#db.name, work);
   }
 
   close(): void {
+    this.#tabs.close();
     this.#db.close();
   }
 }

@@ -1,8 +1,12 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
 import type { NextVault } from '../../shared/account-api.ts';
+import { revisionTag } from '../../shared/account-watch.ts';
 import type { DeviceCredentials } from '../../shared/api.ts';
+import { utf8 } from '../../shared/bytes.ts';
 import { newVault, openVault, sealVault, type VaultContents } from '../../shared/call-keys/vault.ts';
 import { makeRoom } from '../../shared/call-keys/vault-room.ts';
-import type { Keyring } from '../phone/home.ts';
+import { digestSecret } from '../../shared/digest.ts';
 import { getVault, putVault, untilWritten } from './api.ts';
 import type { AccountStore } from './store.ts';
 
@@ -18,12 +22,14 @@ type Store = Pick<AccountStore, 'vault' | 'saveVault' | 'inTurn'>;
  * The account's vault at its home, and this browser's copy, which keeps the home from turning it back.
  * Requests take turns, or the home could hold back an old answer until a newer copy had been saved.
  */
-export class Vault implements Keyring {
+export class Vault {
   readonly #device: DeviceCredentials;
   readonly #key: CryptoKey;
   readonly #store: Store;
   readonly #listeners = new Set<() => void>();
   #contents: VaultContents | undefined;
+  /** The home's number for the last vault that this tab read or wrote. */
+  #revision: number | undefined;
 
   constructor(device: DeviceCredentials, key: CryptoKey, store: Store) {
     this.#device = device;
@@ -48,14 +54,28 @@ export class Vault implements Keyring {
 
   /** An account that has no keys yet gets them here. */
   sync(): Promise<VaultContents> {
+    return this.#store.inTurn(() => this.#sync());
+  }
+
+  /** Fetches the vault, unless the tag is that of the revision which this tab has. */
+  catchUp(tag: string | undefined): Promise<void> {
+    const { username, realm, password } = this.#device;
+    const secret = digestSecret((text) => bytesToHex(sha256(utf8(text))), username, realm, password);
     return this.#store.inTurn(async () => {
-      const { contents, behind } = await this.#pull();
-      return contents && !behind ? this.#publish(contents) : this.#write(() => {});
+      if (this.#revision === undefined || tag !== (await revisionTag(secret, this.#revision)))
+        await this.#sync();
     });
   }
 
   update(change: (contents: VaultContents) => void, delivery?: Delivery): Promise<VaultContents> {
     return this.#store.inTurn(() => this.#write(change, delivery));
+  }
+
+  async #sync(): Promise<VaultContents> {
+    const { revision, contents, behind } = await this.#pull();
+    if (!contents || behind) return this.#write(() => {});
+    this.#revision = revision;
+    return this.#publish(contents);
   }
 
   #write(change: (contents: VaultContents) => void, { send, key = this.#key }: Delivery = {}) {
@@ -67,6 +87,7 @@ export class Vault implements Keyring {
       const next = { revision, blob: await sealVault(contents, key) };
       await (send ? send(next) : putVault(this.#device, { ...next, keys: contents.keys.public }));
       await this.#store.saveVault(next.blob);
+      this.#revision = revision + 1;
       return this.#publish(contents);
     });
   }
@@ -89,7 +110,7 @@ export class Vault implements Keyring {
     if (!blob || !remote || (local && blob !== copy && local.edition >= remote.edition)) {
       return { revision, contents: local, behind: true };
     }
-    await this.#store.saveVault(blob);
+    if (blob !== copy) await this.#store.saveVault(blob);
     return { revision, contents: remote, behind: false };
   }
 

@@ -1,64 +1,102 @@
-import { MAX_VAULT_BYTES } from '../../shared/api.ts';
-import { lengthOf, type VaultContents } from '../../shared/call-keys/vault.ts';
+import { formatAddress } from '../../shared/address.ts';
+import type { VaultContents } from '../../shared/call-keys/vault.ts';
 import type { HeldEdits } from '../account/held-edits.ts';
 import type { Vault } from '../account/vault.ts';
 import { Failure, failureOf } from '../failure.ts';
-import type { Keyring } from '../phone/home.ts';
-import { applyEdit, type Edit } from './edits.ts';
-import { changeHistory, HISTORY_BYTES } from './history.ts';
-import type { Entry } from './sections.ts';
+import type { Keyring, Pins } from '../phone/home.ts';
+import { backoff, pause } from '../phone/waiting.ts';
+import { forgetUnusedDomains } from './domains.ts';
+import { applyEdit, type Edit, fits, isByHand, isShownAtOnce, needsWrite, withEdits } from './edits.ts';
+import { Pace } from './pace.ts';
+import { type Entry, history } from './sections.ts';
 
-/** How long after a call the second write is made. Until then, edits wait for it. */
-export const AFTERMATH_MS = 120_000;
+/** An edit that the home does not have after this long is called unsaved. */
+export const PATIENCE_MS = 3000;
+/**
+ * Anyone can make the phone ring. This many unanswered calls in a row each get a write at once. After that, one write
+ * takes all the calls of an interval.
+ */
+export const RINGS_AT_ONCE = 5;
+export const RING_WRITE_MS = 15_000;
+/** The same for fetching the vault, since a visited proxy can make up a NOTIFY. */
+const FETCHES_AT_ONCE = 10;
+const FETCH_MS = 2000;
+/** Of calls that wait on the device for the home to take a write. */
+const MAX_WAITING_CALLS = 200;
 
-/** These must hold on every device, or be gone from the home, without delay. None is about one caller. */
-const URGENT = new Set<Edit['type']>(['doNotDisturb', 'keepHistory', 'clearHistory', 'verify']);
+/** They change nothing, but make their sections take their room with the first write. */
+const RESERVATIONS: Edit[] = [
+  { type: 'privacy', choices: {} },
+  { type: 'call', entry: undefined },
+];
 
-/** Looking at a missed call is never the cause of a write: a blocked call would lack that write. */
-const isNews = ({ type }: Edit): boolean => type !== 'seen';
+type BookVault = Pick<Vault, 'contents' | 'subscribe' | 'read' | 'sync' | 'catchUp' | 'update'>;
+type BookStore = Pick<HeldEdits, 'add' | 'list' | 'remove' | 'inTurn'>;
 
-type BookVault = Pick<Vault, 'contents' | 'subscribe' | 'read' | 'sync' | 'update'>;
-type BookStore = Pick<HeldEdits, 'add' | 'list' | 'remove'>;
-
-/** The edits stay on the device, and the next write takes them along. */
-const later = () => {};
+/** For a failure that `#failed` has dealt with. */
+const retried = () => {};
 
 /**
- * Contacts, history and peace as the person sees them: the vault, with the edits that are not in it yet.
+ * Contacts, history and settings as the person sees them: the vault, with the edits that are not in it yet.
  *
- * It decides when the home sees a write. Every call is followed by two, at its end and `AFTERMATH_MS` later,
- * whoever called and whatever was edited. Saving or blocking that caller therefore adds none.
+ * An edit is stored on the device, sent at once, and sent again until the home has it. Every call ends with one
+ * write, whoever called and whether or not it left an entry.
  *
  * Calls and lines take their keys from here too, so that a key which shows as verified is the one that is used.
  */
 export class Book implements Keyring {
+  /** Hears why a request to the home failed. */
+  onFailure: (failure: Failure) => void = () => {};
   readonly #vault: BookVault;
   readonly #store: BookStore;
-  readonly #inCall: () => boolean;
+  readonly #home: string;
   readonly #listeners = new Set<() => void>();
-  #held: Edit[] = [];
-  #stored: Promise<unknown>;
+  readonly #closed = new AbortController();
+  readonly #rings = new Pace(RINGS_AT_ONCE, RING_WRITE_MS, () => this.flush().catch(retried));
+  readonly #fetches = new Pace(FETCHES_AT_ONCE, FETCH_MS, () => this.#fetch());
+  /** What the device's store has, by id, and the edits that are on their way into it. */
+  #held = new Map<string, Edit>();
+  #arriving: Edit[] = [];
+  #storing: Promise<unknown> = Promise.resolve();
   #contents: VaultContents | undefined;
-  #aftermath: ReturnType<typeof setTimeout> | undefined;
-  #writing: Promise<unknown> = Promise.resolve();
+  #trouble: Failure | undefined;
+  #patience: ReturnType<typeof setTimeout> | undefined;
   #queued: Promise<unknown> | undefined;
-  #closed = false;
+  #announced: string | undefined;
+  #failures = 0;
+  #retries = new Set<'write' | 'fetch'>();
 
-  constructor(vault: BookVault, store: BookStore, inCall: () => boolean) {
+  /** `home` is the account's domain. */
+  constructor(vault: BookVault, store: BookStore, home: string) {
     this.#vault = vault;
     this.#store = store;
-    this.#inCall = inCall;
+    this.#home = home;
     vault.subscribe(() => this.#changed());
-    this.#stored = store.list().then((earlier) => {
-      this.#held = [...earlier.values(), ...this.#held];
-      this.#changed();
-    }, later);
   }
 
-  /** Missing until the vault has first been opened. */
+  /**
+   * Missing until the vault has first been opened. A new contact or a block shows only once the home has it, or
+   * once there is `trouble` to show beside it.
+   */
   get contents(): VaultContents | undefined {
-    this.#contents ??= this.#vault.contents && withEdits(this.#vault.contents, this.#held);
+    const shown = this.waiting.filter((edit) => this.#trouble || isShownAtOnce(edit));
+    this.#contents ??= this.#vault.contents && withEdits(this.#vault.contents, shown);
     return this.#contents;
+  }
+
+  /** Every edit that the home does not have yet. */
+  get waiting(): Edit[] {
+    return [...this.#held.values(), ...this.#arriving];
+  }
+
+  /** What the person has changed, and the home does not have yet. */
+  get unsaved(): Edit[] {
+    return this.waiting.filter(isByHand);
+  }
+
+  /** Why there are `unsaved` edits, unless they are only just on their way. */
+  get trouble(): Failure | undefined {
+    return this.#trouble;
   }
 
   readonly subscribe = (listener: () => void): (() => void) => {
@@ -67,133 +105,169 @@ export class Book implements Keyring {
   };
 
   async read(): Promise<VaultContents> {
-    const waiting = await this.#waiting();
-    return withEdits(await this.#vault.read(), waiting.values());
+    const held = await this.#load();
+    return withEdits(await this.#vault.read(), held.values());
   }
 
   async sync(): Promise<VaultContents> {
-    const waiting = await this.#waiting();
-    return withEdits(await this.#vault.sync(), waiting.values());
+    const held = await this.#load();
+    return withEdits(await this.#vault.sync(), held.values());
+  }
+
+  async pin({ holder, issuer }: Pins): Promise<VaultContents> {
+    const contact = holder && { address: formatAddress(holder.address), keys: holder.keys };
+    const domain = issuer && { name: issuer.domain, signingKey: issuer.signingKey };
+    await this.hold({ type: 'pin', contact, domain });
+    return this.read();
   }
 
   /** The edits that wait go first. Written later, an earlier one could take back what `change` pins. */
   update(change: (contents: VaultContents) => void): Promise<VaultContents> {
-    return this.#inTurn(() => this.#write(change));
+    return this.#store.inTurn(() => this.#write(change));
   }
 
-  /** The edits show at once. Rejects if they do not fit, or if an urgent one has not reached the home yet. */
+  /** Resolves when the home has the edits, or else when `trouble` says that it has not. Rejects if they do not fit. */
   async edit(...edits: Edit[]): Promise<void> {
-    await this.#hold(edits);
-    if (edits.some(({ type }) => URGENT.has(type))) await this.flush();
-    else this.retry();
+    await this.hold(...edits);
+    const over = new AbortController();
+    await Promise.race([this.flush().catch(retried), pause(PATIENCE_MS, over.signal)]);
+    over.abort();
   }
 
-  /** There is no entry for a blocked call, but the same writes. */
-  async callEnded(entry: Entry | undefined): Promise<void> {
-    if (this.#closed) return;
-    clearTimeout(this.#aftermath);
-    this.#aftermath = setTimeout(() => {
-      this.#aftermath = undefined;
-      this.flush().catch(later);
-    }, AFTERMATH_MS);
-    await this.#hold(entry ? [{ type: 'call', entry }] : []).catch(() => {
-      // A vault that is full keeps its keys, and goes without the entry.
+  /** Keeps edits on the device for the next write, and causes none. */
+  async hold(...edits: Edit[]): Promise<void> {
+    const { contents } = this.#vault;
+    if (contents && !fits(withEdits(contents, this.waiting), edits)) throw new Failure('vault_full');
+    this.#arriving = [...this.#arriving, ...edits];
+    this.#changed();
+    await this.#load(() => this.#store.add(edits)).finally(() => {
+      this.#arriving = this.#arriving.filter((edit) => !edits.includes(edit));
+      this.#changed();
     });
-    await this.flush().catch(later);
   }
 
-  /** Sends what waits, unless a call's own writes are due. */
-  retry(): void {
-    if (!this.#nearCall && this.#held.some(isNews)) this.flush().catch(later);
+  /** Notes a call without a write. A blocked call has no entry, and is noted all the same. */
+  async noteCall(entry: Entry | undefined): Promise<void> {
+    if (this.waiting.filter(({ type }) => type === 'call').length >= MAX_WAITING_CALLS) return;
+    const log = this.contents && history.of(this.contents);
+    await this.hold({
+      type: 'call',
+      entry: log?.keep === false ? undefined : entry,
+      clears: log?.clears ?? 0,
+    });
   }
 
-  /** Fetches what other devices wrote. Not near a call: the request would show that the call was noticed. */
-  refresh(): void {
-    if (!this.#nearCall) this.#vault.sync().catch(later);
+  /** When the write is made depends only on whether the call was placed or answered here, which the home knows. */
+  async callEnded(entry: Entry | undefined): Promise<void> {
+    if (this.#closed.signal.aborted) return;
+    await this.noteCall(entry).catch(() => {
+      // A vault that is full goes without the entry, and the write is made all the same.
+    });
+    await (entry?.out || entry?.result === 'answered' ? this.flush().catch(retried) : this.#rings.ask());
   }
 
-  /** Before the device, or its key, goes. The edits of its other tabs would go with it. */
-  async settle(): Promise<void> {
-    const stored = await this.#store.list();
-    if ([...this.#held, ...stored.values()].some(isNews)) await this.flush();
+  /** The home says that the vault has changed, or that it refuses this device. */
+  announce(revisionTag: string | undefined): void {
+    this.#announced = revisionTag;
+    void this.#fetches.ask();
+  }
+
+  /** Sends what waits, whichever tab left it. A write that is put off after many rings keeps its time. */
+  async sendWaiting(): Promise<void> {
+    const waiting = [...(await this.#load()).values()];
+    if (waiting.some(this.#rings.isWaiting ? isByHand : needsWrite)) await this.flush();
   }
 
   /** Writes, even if nothing waits. Those who ask while a write is under way share the next. */
   async flush(): Promise<void> {
-    this.#queued ??= this.#inTurn(() => {
+    this.#queued ??= this.#store.inTurn(async () => {
       this.#queued = undefined;
-      return this.#write();
+      await this.#write().catch((error) => {
+        void this.#retry('write');
+        throw error;
+      });
     });
     await this.#queued;
   }
 
   close(): void {
-    this.#closed = true;
-    clearTimeout(this.#aftermath);
+    this.#closed.abort();
+    this.#rings.stop();
+    this.#fetches.stop();
+    clearTimeout(this.#patience);
   }
 
-  get #nearCall(): boolean {
-    return this.#aftermath !== undefined || this.#inCall();
-  }
-
-  async #hold(edits: Edit[]): Promise<void> {
-    if (this.contents && lengthOf(withEdits(this.contents, edits)) > MAX_VAULT_BYTES) {
-      throw new Failure('vault_full');
-    }
-    this.#held = [...this.#held, ...edits];
-    this.#changed();
-    this.#stored = this.#stored.catch(later).then(() => this.#store.add(edits));
-    await this.#stored;
-  }
-
-  /** The store has other tabs' edits too, and lacks those that another tab has sent. */
-  async #waiting(): Promise<Map<string, Edit>> {
-    await this.#stored.catch(later);
-    return this.#store.list();
-  }
-
-  #inTurn(write: () => Promise<VaultContents>): Promise<VaultContents> {
-    const written = this.#writing.then(write);
-    this.#writing = written.catch(later);
-    return written;
+  /** Reads the store, after a change to it if there is one. Other tabs add edits there, and send this tab's. */
+  #load(change?: () => Promise<void>): Promise<Map<string, Edit>> {
+    const loaded = this.#storing.then(change).then(async () => {
+      const [before, held] = [[...this.#held.keys()], await this.#store.list()];
+      this.#held = held;
+      if (before.join() !== [...held.keys()].join()) this.#changed();
+      return held;
+    });
+    this.#storing = Promise.allSettled([loaded]);
+    return loaded;
   }
 
   async #write(change?: (contents: VaultContents) => void): Promise<VaultContents> {
-    const shown = this.#held;
-    const batch = await this.#waiting();
-    try {
-      const written = await this.#vault.update((vault) => {
-        for (const edit of batch.values()) applyEdit(vault, edit);
-        (change ?? reserveHistory)(vault);
+    const batch = await this.#load();
+    let applied: string[] = [];
+    const written = await this.#vault
+      .update((vault) => {
+        applied = [];
+        for (const [id, edit] of batch) {
+          // Another device may have filled the vault. Such an edit waits for room, and holds up no other.
+          if (!fits(vault, [edit])) continue;
+          applyEdit(vault, edit);
+          applied.push(id);
+        }
+        change?.(vault);
+        if (!change) forgetUnusedDomains(vault, this.#home);
+        if (fits(vault, RESERVATIONS)) for (const edit of RESERVATIONS) applyEdit(vault, edit);
+      })
+      .catch((error) => {
+        this.#failed(failureOf(error));
+        throw error;
       });
-      await this.#release(batch, shown);
-      return written;
-    } catch (error) {
-      // Another device filled the vault first. Edits that can never be written must not block the next.
-      if (!change && failureOf(error).code === 'vault_full') await this.#release(batch, shown);
-      throw error;
-    }
+    this.#failures = 0;
+    await this.#load(() => this.#store.remove(applied));
+    if (applied.length < batch.size) this.#failed(new Failure('vault_full'));
+    return written;
   }
 
-  async #release(batch: Map<string, Edit>, shown: Edit[]): Promise<void> {
-    await this.#store.remove([...batch.keys()]);
-    this.#held = this.#held.filter((edit) => !shown.includes(edit));
+  async #fetch(): Promise<void> {
+    await this.#vault.catchUp(this.#announced).catch((error) => {
+      this.onFailure(failureOf(error));
+      void this.#retry('fetch');
+    });
+  }
+
+  #failed(failure: Failure): void {
+    this.#trouble = failure;
     this.#changed();
+    this.onFailure(failure);
+  }
+
+  async #retry(what: 'write' | 'fetch'): Promise<void> {
+    if (this.#retries.has(what)) return;
+    this.#retries.add(what);
+    await pause(backoff(this.#failures++), this.#closed.signal);
+    this.#retries.delete(what);
+    if (this.#closed.signal.aborted) return;
+    await (what === 'write' ? this.flush().catch(retried) : this.#fetch());
   }
 
   #changed(): void {
+    if (this.unsaved.length === 0) {
+      clearTimeout(this.#patience);
+      [this.#patience, this.#trouble] = [undefined, undefined];
+    } else {
+      this.#patience ??= setTimeout(() => {
+        this.#trouble ??= new Failure('server_unreachable');
+        this.#changed();
+      }, PATIENCE_MS);
+    }
     this.#contents = undefined;
     for (const listener of this.#listeners) listener();
   }
-}
-
-/** The history takes its room with the first write, even if that one follows a blocked call. */
-function reserveHistory(vault: VaultContents): void {
-  if (lengthOf(vault) + HISTORY_BYTES < MAX_VAULT_BYTES) changeHistory(vault, (entries) => entries);
-}
-
-function withEdits(vault: VaultContents, edits: Iterable<Edit>): VaultContents {
-  const copy = structuredClone(vault);
-  for (const edit of edits) applyEdit(copy, edit);
-  return copy;
 }

@@ -2,22 +2,69 @@
  * Each change is data that names only what it changes, and may be applied twice. So it can wait on the device,
  * and it merges with whatever other devices have written meanwhile.
  */
+import { MAX_VAULT_BYTES } from '../../shared/api.ts';
 import type { PublicKeys } from '../../shared/call-keys/account-keys.ts';
-import type { VaultContents } from '../../shared/call-keys/vault.ts';
+import { lengthOf, type VaultContents } from '../../shared/call-keys/vault.ts';
+import { pinDomain } from '../phone/documents.ts';
 import { changeHistory, withEntry } from './history.ts';
-import { deviceNames, type Entry, history, names, peace } from './sections.ts';
+import { adoptPrivacy, changePrivacy, type Privacy } from './privacy.ts';
+import { deviceNames, type Entry, history, names, peace, roaming } from './sections.ts';
 
 export type Edit =
   | { type: 'name'; address: string; name: string }
   | { type: 'verify'; address: string; keys: PublicKeys }
+  /** Neither takes the place of a key that is pinned already. */
+  | {
+      type: 'pin';
+      contact?: { address: string; keys: PublicKeys };
+      domain?: { name: string; signingKey: string };
+    }
   | { type: 'forget'; address: string }
   | { type: 'block'; whom: string; on: boolean }
   | { type: 'doNotDisturb' | 'refuseHidden' | 'keepHistory'; on: boolean }
-  | { type: 'call'; entry: Entry }
+  | { type: 'privacy' | 'adoptPrivacy'; choices: Partial<Privacy> }
+  | { type: 'roam'; domain: string; on: boolean }
+  /** `clears` is the history's when the call was noted. If it has been cleared since, the entry is left out. */
+  | { type: 'call'; entry: Entry | undefined; clears?: number }
   | { type: 'seen' | 'erase'; ids: string[] }
-  | { type: 'clearHistory' }
+  /** With `clears`, it does nothing if the history has been cleared since, as by this same edit. */
+  | { type: 'clearHistory'; clears?: number }
   /** Without a name, the device's is forgotten. */
   | { type: 'device'; id: string; name?: string };
+
+const among =
+  (...types: Edit['type'][]) =>
+  ({ type }: Edit): boolean =>
+    types.includes(type);
+
+const isAutomatic = among('pin', 'call', 'seen', 'roam');
+const isSwitch = among('doNotDisturb', 'refuseHidden', 'keepHistory', 'privacy', 'adoptPrivacy');
+
+/** The person made it, and must be told if it is not saved. */
+export const isByHand = (edit: Edit): boolean => !isAutomatic(edit);
+
+/** A switch must move when it is pressed. */
+export const isShownAtOnce = (edit: Edit): boolean => isAutomatic(edit) || isSwitch(edit);
+
+/** A write for these would tell the home that a key was new, or that a missed call was not a blocked one. */
+export const needsWrite = (edit: Edit): boolean => !among('pin', 'seen')(edit);
+
+/** For what each write adds by itself, such as a digit of the edition. */
+const SPARE_BYTES = 512;
+
+/** Edits that make a vault no larger always fit. */
+export function fits(vault: VaultContents, edits: Edit[]): boolean {
+  return lengthOf(withEdits(vault, edits)) <= Math.max(MAX_VAULT_BYTES - SPARE_BYTES, lengthOf(vault));
+}
+
+export function withEdits(vault: VaultContents, edits: Iterable<Edit>): VaultContents {
+  const copy = structuredClone(vault);
+  for (const edit of edits) applyEdit(copy, edit);
+  return copy;
+}
+
+const isOvertaken = (vault: VaultContents, { clears }: { clears?: number }): boolean =>
+  clears !== undefined && clears < (history.of(vault).clears ?? 0);
 
 export function applyEdit(vault: VaultContents, edit: Edit): void {
   switch (edit.type) {
@@ -27,6 +74,12 @@ export function applyEdit(vault: VaultContents, edit: Edit): void {
     case 'verify':
       vault.contacts[edit.address] = { ...vault.contacts[edit.address], keys: edit.keys, verified: true };
       break;
+    case 'pin': {
+      const { contact, domain } = edit;
+      if (contact) vault.contacts[contact.address] ??= { keys: contact.keys, verified: false };
+      if (domain) pinDomain(vault, { domain: domain.name, signingKey: domain.signingKey });
+      break;
+    }
     case 'forget':
       delete names.of(vault)[edit.address];
       delete vault.contacts[edit.address];
@@ -44,9 +97,22 @@ export function applyEdit(vault: VaultContents, edit: Edit): void {
       history.of(vault).keep = edit.on;
       changeHistory(vault, (entries) => entries);
       break;
-    case 'call':
-      changeHistory(vault, (entries) => withEntry(entries, edit.entry));
+    case 'privacy':
+      changePrivacy(vault, edit.choices);
       break;
+    case 'adoptPrivacy':
+      adoptPrivacy(vault, edit.choices);
+      break;
+    case 'roam': {
+      const others = roaming.of(vault).filter((domain) => domain !== edit.domain);
+      roaming.set(vault, edit.on ? [...others, edit.domain] : others);
+      break;
+    }
+    case 'call': {
+      const entry = isOvertaken(vault, edit) ? undefined : edit.entry;
+      changeHistory(vault, (entries) => (entry ? withEntry(entries, entry) : entries));
+      break;
+    }
     case 'seen':
       changeHistory(vault, (all) =>
         all.map((one) => (edit.ids.includes(one.id) ? { ...one, seen: true } : one)),
@@ -56,6 +122,8 @@ export function applyEdit(vault: VaultContents, edit: Edit): void {
       changeHistory(vault, (entries) => entries.filter(({ id }) => !edit.ids.includes(id)));
       break;
     case 'clearHistory':
+      if (isOvertaken(vault, edit)) break;
+      history.of(vault).clears = (history.of(vault).clears ?? 0) + 1;
       changeHistory(vault, () => []);
       break;
     case 'device':

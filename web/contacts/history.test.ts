@@ -4,7 +4,7 @@ import { lengthOf } from '../../shared/call-keys/vault.ts';
 import { newCall, reduce } from '../phone/call-state.ts';
 import { applyEdit } from './edits.ts';
 import { entryOf, HISTORY_BYTES } from './history.ts';
-import { silenceOf } from './peace.ts';
+import { readBlock, silenceOf } from './peace.ts';
 import { history, RESULTS } from './sections.ts';
 
 const entry = (id, fields = {}) => ({
@@ -44,6 +44,34 @@ test('the history has one length, and keeps about the last hundred calls', () =>
   const kept = history.of(after(...calls(many))).entries;
   expect(kept).toEqual(many.slice(-kept.length).reverse());
   expect(kept.length).toBeGreaterThan(100);
+});
+
+test("no number of strangers' rings pushes out a call that was taken, or a contact's missed one", () => {
+  const kept = [entry('missed', { user: 'julia' }), entry('taken', { user: 'syme', result: 'answered' })];
+  const flood = Array.from({ length: 300 }, (_, i) =>
+    entry(`${i}`, { user: `user${i}`, domain: `${i}.org` }),
+  );
+  const vault = after(
+    { type: 'name', address: 'julia@miniluv.org', name: 'Julia' },
+    ...calls([...kept, ...flood]),
+  );
+  const { entries } = history.of(vault);
+  expect(entries.length).toBeLessThan(flood.length);
+  expect([entries[0], ...entries.slice(-2)]).toEqual([flood.at(-1), ...kept.toReversed()]);
+});
+
+test('a word with a dot blocks the domain, unless the person knows a user of that name', () => {
+  const vault = after({ type: 'name', address: 'j.dixon@minitrue.org', name: 'Julia' });
+  const read = (typed) => readBlock(typed, vault, 'minitrue.org');
+  expect([' Evil.org ', '@evil.org', 'evil.org@minitrue.org', 'syme', '@j.dixon'].map(read)).toEqual([
+    '@evil.org',
+    '@evil.org',
+    'evil.org@minitrue.org',
+    'syme@minitrue.org',
+    '@j.dixon',
+  ]);
+  expect(() => read('j.dixon')).toThrow('block_ambiguous');
+  expect(() => read('@')).toThrow('bad_address');
 });
 
 test('a history that is off is empty, and notes nothing', () => {

@@ -1,10 +1,15 @@
 /** The call history: pure functions over its entries. */
+import { MAX_VAULT_BYTES } from '../../shared/api.ts';
 import { lengthOf, type VaultContents } from '../../shared/call-keys/vault.ts';
 import type { CallState } from '../phone/call-state.ts';
-import { type Entry, history, RESULTS } from './sections.ts';
+import { type Entry, history, names, RESULTS } from './sections.ts';
 
-/** About a hundred calls. The section always takes this much, so a vault's size says nothing of them. */
-export const HISTORY_BYTES = 12_288;
+/** The section always takes this much, so a vault's size says nothing of the calls. */
+export const HISTORY_BYTES = 16_384;
+/** Of that, for about a hundred calls that were placed or answered. The rest is always there for missed ones. */
+const TAKEN_BYTES = 12_288;
+/** What the section leaves of a vault when it takes its room. */
+const FREE_BYTES = 1024;
 
 export const isMissed = ({ result }: Entry): boolean => result === 'missed' || result === 'silenced';
 
@@ -42,11 +47,39 @@ export function withEntry(entries: Entry[], entry: Entry): Entry[] {
   return weightOf(entry) > weightOf(known) ? entries.with(entries.indexOf(known), entry) : entries;
 }
 
-/** The oldest entries make room. */
+/** Anyone can cause such an entry, as often as they like. */
+const isUntaken = (entry: Entry): boolean => isMissed(entry) || entry.result === 'declined';
+
+/** The oldest call of whoever has rung most. All strangers count as one, so that no number of names helps them. */
+function mostExpendable(vault: VaultContents, untaken: Entry[]): Entry | undefined {
+  const known = { ...vault.contacts, ...names.of(vault) };
+  const source = ({ link, user, domain, unproven }: Entry) => {
+    if (link !== undefined) return `link ${link}`;
+    return !unproven && `${user}@${domain}` in known ? `contact ${user}@${domain}` : 'strangers';
+  };
+  let group = untaken.toReversed();
+  for (const keyOf of [source, ({ domain }: Entry) => domain, ({ user }: Entry) => user]) {
+    const groups = new Map<string | undefined, Entry[]>();
+    for (const entry of group) groups.set(keyOf(entry), [...(groups.get(keyOf(entry)) ?? []), entry]);
+    group = [...groups.values()].sort((a, b) => b.length - a.length)[0] ?? [];
+  }
+  return group[0];
+}
+
+/** Calls that were placed or answered make room only for each other, the oldest first. */
 export function changeHistory(vault: VaultContents, change: (entries: Entry[]) => Entry[]): void {
   const log = history.of(vault);
-  log.entries = log.keep ? [...change(log.entries)] : [];
+  // In a vault that is nearly full, the section keeps the length that it has.
+  const canGrow = lengthOf(vault) - lengthOf(log) + HISTORY_BYTES + FREE_BYTES < MAX_VAULT_BYTES;
+  const room = canGrow ? HISTORY_BYTES : lengthOf(log);
+  const entries = log.keep ? change(log.entries) : [];
+  const taken = entries.filter((entry) => !isUntaken(entry));
+  while (lengthOf(taken) > TAKEN_BYTES) taken.pop();
+  log.entries = entries.filter((entry) => isUntaken(entry) || taken.includes(entry));
   log.padding = '';
-  while (log.entries.length > 0 && lengthOf(log) > HISTORY_BYTES) log.entries.pop();
-  log.padding = ' '.repeat(Math.max(0, HISTORY_BYTES - lengthOf(log)));
+  while (log.entries.length > 0 && lengthOf(log) > room) {
+    const victim = mostExpendable(vault, log.entries.filter(isUntaken)) ?? log.entries.at(-1);
+    log.entries = log.entries.filter((entry) => entry !== victim);
+  }
+  log.padding = ' '.repeat(Math.max(0, room - lengthOf(log)));
 }

@@ -41,7 +41,7 @@ export function keepBook(phone: Phone, book: Book): void {
     for (const call of phone.calls.live.filter((call) => call.state.connectedAt && !noted.has(call))) {
       noted.add(call);
       entryFor(call, phone)
-        .then((entry) => book.edit({ type: 'call', entry }))
+        .then((entry) => book.noteCall(entry))
         .catch(() => {
           // The call's end brings another try.
         });

@@ -1,10 +1,33 @@
+import { formatAddress, readAddress, readDomain } from '../../shared/address.ts';
 import type { VaultContents } from '../../shared/call-keys/vault.ts';
+import { Failure } from '../failure.ts';
 import type { Peer } from '../phone/call-state.ts';
 import type { Silence } from '../phone/door.ts';
-import { peace } from './sections.ts';
+import { history, names, peace } from './sections.ts';
 
 /** How the list of those blocked names a caller: by address or, if that is hidden, by domain. */
 export const blockOf = ({ user = '', domain }: Pick<Peer, 'user' | 'domain'>): string => `${user}@${domain}`;
+
+/**
+ * Whom the person means to block. A word with a dot and no @ is a domain. User IDs may have dots too, so it is refused
+ * if the person knows someone of that name at their `home`.
+ */
+export function readBlock(typed: string, vault: VaultContents, home: string): string {
+  const text = typed.trim();
+  const address = readAddress(text, home);
+  const bare = !text.includes('@') && text.includes('.');
+  const domain = (bare || text.startsWith('@')) && readDomain(text.replace('@', ''));
+  if (domain && address) {
+    const known = [
+      ...Object.keys({ ...vault.contacts, ...names.of(vault) }),
+      ...history.of(vault).entries.map(blockOf),
+    ];
+    if (known.includes(formatAddress(address))) throw new Failure('block_ambiguous');
+  }
+  const target = domain ? { domain } : address;
+  if (!target) throw new Failure('bad_address');
+  return blockOf(target);
+}
 
 /** Why a call should not be heard, if it should not. */
 export function silenceOf(vault: VaultContents, peer: Peer): Silence | undefined {

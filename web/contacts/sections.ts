@@ -1,6 +1,7 @@
 /** What this folder keeps in the vault. `docs/accounts.md` describes the format. */
 import * as z from 'zod/mini';
 import { section } from '../../shared/call-keys/vault-section.ts';
+import { MODES } from '../../shared/modes.ts';
 
 export const MAX_NAME_LENGTH = 60;
 
@@ -16,6 +17,22 @@ export const peace = section(
   z.object({ doNotDisturb: z.boolean(), refuseHidden: z.boolean(), blocked: z.array(z.string()) }),
   { doNotDisturb: false, refuseHidden: false, blocked: [] },
 );
+
+/** A choice that is missing was never made. `padding` keeps the section at one length. */
+export const privacy = section(
+  'privacy',
+  z.object({
+    mode: z.optional(z.enum(MODES)),
+    showName: z.optional(z.boolean()),
+    onlyToVerified: z.optional(z.boolean()),
+    allowDirect: z.optional(z.boolean()),
+    padding: z.string(),
+  }),
+  { padding: '' },
+);
+
+/** The domains through whose proxies the account's browsers roam. Their keys stay pinned. */
+export const roaming = section('roaming', z.array(z.string()), []);
 
 /** From least to most telling: of two devices' accounts of one call, the later in this list stands. */
 export const RESULTS = ['silenced', 'missed', 'unanswered', 'elsewhere', 'declined', 'answered'] as const;
@@ -40,9 +57,9 @@ const entry = z.object({
 
 export type Entry = z.infer<typeof entry>;
 
-/** Newest first. `padding` keeps the section at one length. */
+/** Newest first. `clears` counts how often it was cleared, and `padding` keeps the section at one length. */
 export const history = section(
   'history',
-  z.object({ keep: z.boolean(), entries: z.array(entry), padding: z.string() }),
+  z.object({ keep: z.boolean(), entries: z.array(entry), clears: z.optional(z.int()), padding: z.string() }),
   { keep: true, entries: [], padding: '' },
 );

@@ -1,7 +1,7 @@
 /** A call's own rules, on a fake clock, with a peer connection and a layer that only report. */
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { newVault } from '../../shared/call-keys/vault.ts';
 import { Failure } from '../failure.ts';
+import { keyringInMemory } from '../guest/home.ts';
 import { Call } from './call.ts';
 import { newCall } from './call-state.ts';
 import { IncomingCall } from './incoming-call.ts';
@@ -178,8 +178,23 @@ test.each([
 });
 
 test("a hidden caller's domain is pinned too, or a later write would show who was not hidden", async () => {
-  const vault = await newVault();
-  await answered(true, { update: async (change) => change(vault) });
+  const keyring = keyringInMemory();
+  const vault = await keyring.read();
+  await answered(true, keyring);
   fakes.layer.onKeyed([]);
+  await vi.advanceTimersByTimeAsync(0);
   expect(vault.domains).toEqual([['miniluv.org', 'key']]);
+});
+
+test('a home that sits on the write of a pin keeps neither the pin out nor the call up', async () => {
+  const keyring = { ...keyringInMemory(), update: () => new Promise(() => {}) };
+  const vault = await keyring.read();
+  const call = await answered(true, keyring);
+  path('connected');
+  fakes.layer.onKeyed([]);
+  frames('flowing');
+  await vi.advanceTimersByTimeAsync(14_000);
+  expect([call.state.phase, vault.domains.length]).toEqual(['connected', 1]);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(call.state.failure?.code).toBe('server_unreachable');
 });

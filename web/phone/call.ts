@@ -1,11 +1,12 @@
 import { Invitation, type Session, SessionState } from 'sip.js';
 import type { Holder, Issuer } from '../../shared/call-keys/certificate.ts';
 import { IN_CALL_TYPES, type InCallMessage, type MessageOf } from '../../shared/call-keys/in-call.ts';
+import type { VaultContents } from '../../shared/call-keys/vault.ts';
 import { createOwner, OWNER_HEADER, type Owner } from '../../shared/dialog.ts';
 import { monotonicMs } from '../clock.ts';
 import { Failure, failureOf } from '../failure.ts';
 import { type CallEvent, type CallState, type Cause, type Question, reduce } from './call-state.ts';
-import { type Documents, pinDomain } from './documents.ts';
+import type { Documents } from './documents.ts';
 import type { Home, Keyring } from './home.ts';
 import { pinContact, repinContact } from './keys/contacts.ts';
 import { type Greeting, Layer } from './keys/layer.ts';
@@ -19,10 +20,12 @@ import { Recovery } from './recovery/recovery.ts';
 import { DIRECT, type Path, type PathRequest, relayedPath, renewedPath, requestFor } from './relay/path.ts';
 import type { Connection } from './sip/connection.ts';
 import { refusalOf } from './sip/status.ts';
-import { aborted, pause } from './waiting.ts';
+import { abortable, aborted, deadline, pause } from './waiting.ts';
 
 /** After the other side's `bye`, how long its BYE may take before this side sends its own. */
 const BYE_MS = 2000;
+/** How long the home may take to store a call's pins. */
+const PIN_MS = 15_000;
 
 /** What the phone lends a call. */
 export interface Parts {
@@ -319,14 +322,17 @@ export abstract class Call {
     });
   }
 
-  /** A home that will not store the pin gets no call: it could otherwise make every contact a first one. */
+  /**
+   * The pins count on this device at once. A home that does not store them in time gets no call: it could otherwise
+   * make every contact a first one on the other devices. A hidden caller's domain is pinned like any other.
+   */
   async #pin(): Promise<void> {
     const { holder, issuer } = this;
-    await this.parts.keyring.update((vault) => {
-      if (holder) pinContact(vault, holder);
-      // For a hidden caller too, or the write before a later call to that domain would show the choice.
-      if (issuer) pinDomain(vault, issuer);
-    });
+    const { keyring } = this.parts;
+    // These throw if another call, or another device, has pinned other keys meanwhile.
+    const check = (vault: VaultContents) => holder && pinContact(vault, holder);
+    check(await keyring.pin({ holder, issuer }));
+    await abortable(keyring.update(check), deadline(PIN_MS));
   }
 
   /** With the layer, a path is not enough: protected frames must flow on it. */

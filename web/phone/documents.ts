@@ -29,10 +29,7 @@ export class Documents {
   async pinned(domain: string, now: number): Promise<DomainDocument> {
     const document = await this.#fetch(domain, now);
     const known = await this.#keyring.read();
-    return agreeing(
-      document,
-      pinOf(known, domain) ? known : await this.#keyring.update((vault) => pinDomain(vault, document)),
-    );
+    return agreeing(document, pinOf(known, domain) ? known : await this.#keyring.pin({ issuer: document }));
   }
 
   /** For a domain that rings. It pins nothing, or strangers could fill the vault. */

@@ -2,7 +2,7 @@ import type { DeviceCredentials } from '../../shared/api.ts';
 import { DEFAULT_MODE, type Mode } from '../../shared/modes.ts';
 import type { PlayoutPolicy } from './frames/protection.ts';
 
-/** Kept on the device. In the vault, a change just before a call would show the home what was chosen. */
+/** `playout` and `visited` are kept on the device. The others are in the vault, and follow the account. */
 export interface Preferences {
   mode: Mode;
   playout: PlayoutPolicy;
@@ -10,7 +10,7 @@ export interface Preferences {
   showName: boolean;
   /** Limits that to those whose key was verified. */
   onlyToVerified: boolean;
-  /** Whether a call that no relay can carry goes direct without a question. */
+  /** Whether a direct call is offered when the domain has a relay that fails. The person is still asked. */
   allowDirect: boolean;
   /** Credentials at the domain whose proxy the line goes through. */
   visited?: DeviceCredentials | undefined;

@@ -1,10 +1,27 @@
 import { message } from './message.ts';
 
+const changes = (count: number) => (count === 1 ? '1 change is' : `${count} changes are`);
+
 export const account = {
   cancel: 'Cancel',
   close: 'Close',
   save: 'Save',
   working: 'One moment…',
+  unsaved: {
+    title: (count: number) => `${changes(count)} not saved yet`,
+    waiting: 'Your other devices will not know until this browser reaches the server. It keeps trying.',
+    full: 'Your account has no room left. Remove some contacts to make room.',
+    leaving: message(
+      'Signing out now loses what is not saved',
+      'Your latest changes are only in this browser. Wait until the server can be reached, or sign out without them.',
+    ),
+    anyway: 'Sign out anyway',
+    stranded: (count: number) =>
+      message(
+        `${changes(count)} not saved`,
+        'This browser was shut out before it could send everything. Sign in again here to save the rest. Closing this tab loses it.',
+      ),
+  },
   password: {
     ...message(
       'Your password',
@@ -24,6 +41,7 @@ export const account = {
     open: 'Make a code',
     submit: 'Show the code',
     keep: 'Write it down, and keep it away from this device. It is shown only now, and whoever has it can take over your account.',
+    unkept: 'Your new recovery code',
     kept: 'I have written it down',
   },
   deletion: {
@@ -58,7 +76,7 @@ export const account = {
       'Nobody can open your account, not even your operator. They can reset it and send you a new invitation. You keep your address, and lose:',
     losses: [
       'your keys: everyone who knows you is warned that they changed, and must verify you again',
-      'your contacts, your call history and the list of those you blocked',
+      'your contacts, your call history, your privacy settings and the list of those you blocked',
       'your call links and shared lines',
     ],
     stillIn: 'If a device is still signed in, note down your contacts there first.',

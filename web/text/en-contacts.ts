@@ -85,7 +85,7 @@ export const peace = {
   blockedLead:
     'Their calls leave no trace. Someone who hides their name gets past this, unless you refuse hidden callers.',
   whom: 'Block a person, or a whole domain',
-  placeholder: '@example.org',
+  placeholder: 'name@example.org, or example.org',
   everyone: (domain: string) => `Everyone at ${domain}`,
   unblock: (whom: string) => `Unblock ${whom}`,
 };

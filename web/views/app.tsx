@@ -6,6 +6,7 @@ import { ContactNames } from './contacts/contact-name.ts';
 import { Invitation } from './invitation.tsx';
 import { Obstacle } from './obstacle.tsx';
 import { PhoneScreen } from './phone-screen.tsx';
+import { RecoveryCodeKeeper } from './settings/recovery-code.tsx';
 import { SignIn } from './sign-in.tsx';
 import { useBook } from './use-book.ts';
 
@@ -20,7 +21,7 @@ function viewOf(screen: Screen, { enter, dropInvitation }: Navigation) {
     case 'invitation':
       return <Invitation key={screen.token} token={screen.token} onEnter={enter} onLeave={dropInvitation} />;
     case 'sign-in':
-      return <SignIn stored={screen.stored} departure={screen.departure} onEnter={enter} />;
+      return <SignIn {...screen} onEnter={enter} />;
     case 'phone':
       return <OpenAccount key={screen.account.address} account={screen.account} />;
   }
@@ -30,7 +31,9 @@ function OpenAccount({ account }: { account: Account }) {
   const vault = useBook(account);
   return (
     <ContactNames value={vault ? names.of(vault) : {}}>
-      <PhoneScreen account={account} />
+      <RecoveryCodeKeeper>
+        <PhoneScreen account={account} />
+      </RecoveryCodeKeeper>
     </ContactNames>
   );
 }

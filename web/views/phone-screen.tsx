@@ -14,8 +14,11 @@ import { ExposurePanel } from './exposure-panel.tsx';
 import { Page } from './page.tsx';
 import { Reachability } from './reachability.tsx';
 import { QuietButton } from './settings/peace.tsx';
+import { UnkeptCode } from './settings/recovery-code.tsx';
+import { Settings } from './settings.tsx';
 import { Tabs, useTabs } from './tabs.tsx';
-import { useBook, useRefresh } from './use-book.ts';
+import { Unsaved } from './unsaved.tsx';
+import { useBook } from './use-book.ts';
 import { useTabStrip } from './use-tab-strip.ts';
 
 type Status = keyof typeof text.status;
@@ -39,7 +42,6 @@ export function PhoneScreen({ account }: { account: Account }) {
   useEffect(() => () => phone.close(), [phone]);
   const tabs = useTabs(status === 'incoming' || status === 'dialling' || state.other?.phase === 'ringing');
   const { screen, onPhone } = tabs;
-  useRefresh(account, screen);
   const props = { account, state, covered: onPhone, toPhone: () => tabs.open(undefined) };
 
   const tools = (
@@ -54,6 +56,7 @@ export function PhoneScreen({ account }: { account: Account }) {
     <>
       {/* What must be seen on every screen. */}
       <Reachability phone={phone} line={state.line} />
+      <Unsaved book={account.book} />
       {call && !onPhone && (
         <CallBar key={phone.calls.front?.id} call={call} phone={phone} onOpen={props.toPhone} />
       )}
@@ -76,6 +79,7 @@ export function PhoneScreen({ account }: { account: Account }) {
         </div>
       )}
       {!call && <ContactOffer account={account} />}
+      {!call && (onPhone || screen?.View !== Settings) && <UnkeptCode />}
       {onPhone && !call && (
         <>
           <Dialler account={account} state={state} typed={typed} onType={setTyped} />

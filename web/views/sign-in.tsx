@@ -13,12 +13,14 @@ interface Props {
   /** The accounts that this browser holds. */
   stored: string[];
   departure?: Departure;
+  /** How many edits wait for the person to sign in again. */
+  unsaved: number;
   onEnter(address: string): void;
 }
 
 const words = text.signIn;
 
-export function SignIn({ stored, departure, onEnter }: Props) {
+export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
   const returning = stored.length > 0;
   const [forgot, setForgot] = useState(false);
   function forget(event: MouseEvent) {
@@ -36,6 +38,7 @@ export function SignIn({ stored, departure, onEnter }: Props) {
           warning={departure !== 'signed_out' && departure !== 'deleted'}
         />
       )}
+      {unsaved > 0 && <Notice warning {...text.account.unsaved.stranded(unsaved)} />}
       {returning && (
         <section className="card stack">
           <h1>{words.stored}</h1>

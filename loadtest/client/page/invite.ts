@@ -3,7 +3,7 @@ import { Inviter } from 'sip.js';
 import { newVault } from '../../../shared/call-keys/vault.ts';
 import { formatChallenge } from '../../../shared/digest.ts';
 import type { Mode } from '../../../shared/modes.ts';
-import { Documents } from '../../../web/phone/documents.ts';
+import { Documents, pinDomain } from '../../../web/phone/documents.ts';
 import type { Home, Keyring } from '../../../web/phone/home.ts';
 import { Pseudonyms } from '../../../web/phone/pseudonyms.ts';
 import { Connection, uriOf } from '../../../web/phone/sip/connection.ts';
@@ -31,8 +31,8 @@ async function preparerOf({ credentials, service, document, tickets, offer }: An
   const vault = await newVault();
   const keyring = {
     read: async () => vault,
-    async update(change) {
-      change(vault);
+    async pin({ issuer }) {
+      if (issuer) pinDomain(vault, issuer);
       return vault;
     },
   } as Keyring;

@@ -1,4 +1,4 @@
-import { vi } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { randomBytes } from '../../../shared/bytes.ts';
 import { vaultKeyOf } from '../../../shared/call-keys/vault.ts';
 import { HeldEdits } from '../../account/held-edits.ts';
@@ -9,18 +9,18 @@ import { Book } from '../book.ts';
 function browserStore() {
   const held = new Map();
   let copy;
-  let turn = Promise.resolve();
+  const turns = {};
   return {
-    inTurn(work) {
-      turn = turn.then(work, work);
-      return turn;
+    inTurn(work, queue = 'vault') {
+      turns[queue] = (turns[queue] ?? Promise.resolve()).then(work, work);
+      return turns[queue];
     },
     vault: async () => copy,
     saveVault: async (blob) => {
       copy = blob;
     },
     held: async () => [...held.values()],
-    hold: async (edit) => void held.set(edit.id, edit),
+    hold: async (edits) => void edits.map((edit) => held.set(edit.id, edit)),
     release: async (ids) => void ids.map((id) => held.delete(id)),
   };
 }
@@ -29,21 +29,24 @@ function browserStore() {
 export async function household(key = undefined) {
   key ??= await vaultKeyOf(randomBytes(32));
   const start = Date.now();
-  const home = { revision: 0, blob: undefined, down: false, seen: [] };
+  const home = { revision: 0, blob: undefined, down: false, stall: undefined, seen: [] };
   vi.stubGlobal('fetch', async (_, { method, body = '{}' }) => {
+    await home.stall;
     if (home.down) throw new TypeError('The home is down');
     const { revision, blob } = JSON.parse(body);
     home.seen.push({ method, at: Date.now() - start, size: blob?.length });
     if (!blob) return Response.json({ revision: home.revision, blob: home.blob });
     if (revision !== home.revision) return Response.json({ error: 'vault_conflict' }, { status: 409 });
     Object.assign(home, { revision: revision + 1, blob });
+    if (home.losesReplies) throw new TypeError('The reply was lost');
     return new Response(null, { status: 204 });
   });
 
   /** With an earlier one's store, it is that browser after a reload. */
   async function device(store = browserStore()) {
     const vault = new Vault({ username: 'winston', password: 'secret', realm: 'minitrue.org' }, key, store);
-    const book = new Book(vault, new HeldEdits(store, key), () => false);
+    const book = new Book(vault, new HeldEdits(store, key), 'minitrue.org');
+    onTestFinished(() => book.close());
     await vault.read();
     return { store, vault, book };
   }

@@ -1,4 +1,5 @@
 import { type Invitation, URI, UserAgent } from 'sip.js';
+import { ACCOUNT_EVENT, REVISION_HEADER } from '../../../shared/account-watch.ts';
 import type { Address } from '../../../shared/address.ts';
 import type { Home } from '../home.ts';
 import type { Visit } from '../roaming/visit.ts';
@@ -64,6 +65,13 @@ export class Connection {
       delegate: {
         onInvite: (invitation) => events.onInvite(invitation, this),
         onMessage: (message) => void message.reject({ statusCode: 405 }),
+        onNotify: (notification) => {
+          const { request } = notification;
+          if (!home.onChanged || request.getHeader('Event') !== ACCOUNT_EVENT)
+            return void notification.reject({ statusCode: 481 });
+          void notification.accept();
+          home.onChanged(request.getHeader(REVISION_HEADER));
+        },
       },
     });
     // Challenges are answered in `digest.ts`: SIP.js knows neither SHA-256 nor pseudonyms.

@@ -1,4 +1,5 @@
 import { URI } from 'sip.js';
+import { ACCOUNT_EVENT } from '../../../shared/account-watch.ts';
 import type { Address } from '../../../shared/address.ts';
 import type { Connection } from './connection.ts';
 import { sendRequest } from './request.ts';
@@ -17,7 +18,11 @@ export async function register(connection: Connection, self: Address, seconds: n
     from: self,
     to: self,
     // The same `reg-id` for everyone: it asks the home to forget this device's last socket (RFC 5626 section 4.2).
-    headers: [`Contact: ${connection.agent.contact};reg-id=1`, `Expires: ${seconds}`],
+    headers: [
+      `Contact: ${connection.agent.contact};reg-id=1`,
+      `Expires: ${seconds}`,
+      `Supported: ${ACCOUNT_EVENT}`,
+    ],
   });
   if (response.statusCode !== 200) throw failureOfStatus(response.statusCode ?? 0);
   const granted = Number(

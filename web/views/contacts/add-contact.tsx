@@ -3,6 +3,7 @@ import { formatAddress, readAddress } from '../../../shared/address.ts';
 import type { Holder } from '../../../shared/call-keys/certificate.ts';
 import { isContactLink, readContactLink } from '../../../shared/call-keys/contact-link.ts';
 import type { Account } from '../../account/account.ts';
+import { names } from '../../contacts/sections.ts';
 import { Failure } from '../../failure.ts';
 import { text } from '../../text/en.ts';
 import { Field, Form } from '../form.tsx';
@@ -24,7 +25,8 @@ export function AddContact({ account, onDone }: { account: Account; onDone(): vo
     const typed = readAddress(field('whom'), account.domain);
     if (!typed) throw new Failure('bad_address');
     const address = formatAddress(typed);
-    await account.book.edit({ type: 'name', address, name: nameFor(address, field('name')) });
+    const saved = names.of(await account.book.read())[address];
+    await account.book.edit({ type: 'name', address, name: nameFor(address, field('name'), saved) });
     onDone();
   }
 

@@ -55,14 +55,14 @@ export function History(props: ScreenProps) {
   useEffect(() => {
     const ids = covered ? [] : unseenIn(vault);
     // If the mark cannot be stored, the calls are new again after a reload.
-    if (ids.length > 0) void Promise.allSettled([account.book.edit({ type: 'seen', ids })]);
+    if (ids.length > 0) void Promise.allSettled([account.book.hold({ type: 'seen', ids })]);
   }, [account, vault, covered]);
   if (!vault) return null;
-  const { keep, entries } = history.of(vault);
+  const { keep, entries, clears = 0 } = history.of(vault);
 
   function clear() {
     clearing.close();
-    attempt(account.book.edit({ type: 'clearHistory' }));
+    attempt(account.book.edit({ type: 'clearHistory', clears }));
   }
 
   return (

@@ -53,11 +53,12 @@ export function VerifyContact({ account, holder, name, onDone }: Props) {
   if (!vault) return null;
   const address = formatAddress(holder.address);
   const differs = hasChanged(vault.contacts[address], holder);
+  const saved = names.of(vault)[address];
 
   async function save(field: (name: string) => string) {
     await account.book.edit(
       { type: 'verify', address, keys: holder.keys },
-      { type: 'name', address, name: nameFor(address, field('name')) },
+      { type: 'name', address, name: nameFor(address, field('name'), saved) },
     );
     onDone();
   }
@@ -71,7 +72,7 @@ export function VerifyContact({ account, holder, name, onDone }: Props) {
       </div>
       {differs && <Notice warning {...words.differs} />}
       <Form submit={differs ? words.replace : words.save} working={text.account.working} action={save}>
-        <NameField value={name || names.of(vault)[address]} autoFocus={!differs} />
+        <NameField value={name || saved} autoFocus={!differs} />
       </Form>
       <button type="button" className="button quiet aside" onClick={onDone}>
         {text.invitation.skip}

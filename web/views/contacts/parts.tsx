@@ -16,9 +16,9 @@ export interface ListProps extends ScreenProps {
   vault: VaultContents;
 }
 
-/** A contact without a name goes by their user ID. */
-export const nameFor = (address: string, typed: string): string =>
-  typed.trim() || (address.split('@')[0] as string);
+/** If no name is typed, a contact keeps the one that is `saved`, or else goes by their user ID. */
+export const nameFor = (address: string, typed: string, saved?: string): string =>
+  typed.trim() || saved || (address.split('@')[0] as string);
 
 export function NameField({ value, autoFocus }: { value?: string; autoFocus?: boolean }) {
   return (

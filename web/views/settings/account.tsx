@@ -5,7 +5,6 @@ import type { Account } from '../../account/account.ts';
 import { changePassword, deleteAccount, makeRecoveryCode } from '../../account/security.ts';
 import { text } from '../../text/en.ts';
 import type { Message } from '../../text/message.ts';
-import { CopyButton } from '../copy-button.tsx';
 import { Form } from '../form.tsx';
 import { NewPasswordFields, newPasswordOf } from '../new-password.tsx';
 import { Notice } from '../notice.tsx';
@@ -15,17 +14,22 @@ import { useAttempt } from '../use-attempt.tsx';
 import { useBook } from '../use-book.ts';
 import { CurrentPassword } from './current-password.tsx';
 import { Devices } from './devices.tsx';
+import { CodeToKeep, useRecoveryCode } from './recovery-code.tsx';
 import { SettingsSection } from './section.tsx';
 
 const words = text.account;
 
 export function AccountSettings({ account }: ScreenProps) {
   const [leaving, setLeaving] = useState(false);
+  const [refused, setRefused] = useState(false);
   const { attempt, notice } = useAttempt();
+  useBook(account);
 
-  function signOut() {
+  async function signOut(anyway: boolean) {
     setLeaving(true);
-    attempt(account.signOut());
+    if (await account.signOut({ anyway })) return;
+    setLeaving(false);
+    setRefused(true);
   }
 
   return (
@@ -34,11 +38,18 @@ export function AccountSettings({ account }: ScreenProps) {
         <p>
           <strong>{account.address}</strong> <small>{text.settings.signOutLead}</small>
         </p>
-        <button type="button" className="button" disabled={leaving} onClick={signOut}>
+        <button type="button" className="button" disabled={leaving} onClick={() => attempt(signOut(false))}>
           <LogOut size={18} />
           {text.settings.signOut}
         </button>
       </div>
+      {refused && account.book.unsaved.length > 0 && (
+        <Notice warning {...words.unsaved.leaving}>
+          <button type="button" className="button" disabled={leaving} onClick={() => attempt(signOut(true))}>
+            {words.unsaved.anyway}
+          </button>
+        </Notice>
+      )}
       {notice}
       <Task {...words.devices}>{() => <Devices account={account} />}</Task>
       <RecoveryCode account={account} />
@@ -60,12 +71,14 @@ export function AccountSettings({ account }: ScreenProps) {
   );
 }
 
-function Task({
-  title,
-  detail,
-  open,
-  children,
-}: Message & { open: string; children(close: () => void): ReactNode }) {
+interface TaskProps extends Message {
+  open: string;
+  /** It is open, and its button does not close it. */
+  pinned?: boolean;
+  children(close: () => void): ReactNode;
+}
+
+function Task({ title, detail, open, pinned, children }: TaskProps) {
   const { isOpen, close, button } = useOpener();
   return (
     <div className="part">
@@ -73,11 +86,11 @@ function Task({
         <p>
           <strong>{title}</strong> <small>{detail}</small>
         </p>
-        <button type="button" className="button" {...button}>
-          {isOpen ? words.close : open}
+        <button type="button" className="button" {...button} aria-disabled={pinned}>
+          {isOpen && !pinned ? words.close : open}
         </button>
       </div>
-      {isOpen && children(close)}
+      {(isOpen || pinned) && children(close)}
     </div>
   );
 }
@@ -114,41 +127,23 @@ function Password({ account, inCall }: { account: Account; inCall: boolean }) {
 
 function RecoveryCode({ account }: { account: Account }) {
   const vault = useBook(account);
+  const [code, setCode] = useRecoveryCode();
   const detail = vault && recovery.of(vault).publicKey ? words.recovery.some : words.recovery.none;
   return (
-    <Task {...words.recovery} detail={detail}>
-      {(close) => <NewCode account={account} onDone={close} />}
+    <Task {...words.recovery} detail={detail} pinned={code !== undefined}>
+      {(close) =>
+        code ? (
+          <CodeToKeep onKept={close} />
+        ) : (
+          <Form
+            submit={words.recovery.submit}
+            working={words.working}
+            action={(field) => makeRecoveryCode(account, field('current')).then(setCode)}
+          >
+            <CurrentPassword account={account} />
+          </Form>
+        )
+      }
     </Task>
-  );
-}
-
-const focus = (element: HTMLElement | null) => element?.focus();
-
-function NewCode({ account, onDone }: { account: Account; onDone(): void }) {
-  const [code, setCode] = useState<string>();
-  if (!code) {
-    return (
-      <Form
-        submit={words.recovery.submit}
-        working={words.working}
-        action={(field) => makeRecoveryCode(account, field('current')).then(setCode)}
-      >
-        <CurrentPassword account={account} />
-      </Form>
-    );
-  }
-  return (
-    <div className="stack tight">
-      <code className="recovery-code" translate="no" tabIndex={-1} ref={focus}>
-        {code}
-      </code>
-      <small>{words.recovery.keep}</small>
-      <div className="row">
-        <CopyButton value={code} />
-        <button type="button" className="button" onClick={onDone}>
-          {words.recovery.kept}
-        </button>
-      </div>
-    </div>
   );
 }

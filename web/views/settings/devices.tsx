@@ -17,7 +17,7 @@ import { CurrentPassword } from './current-password.tsx';
 const words = text.account.devices;
 const added = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
 
-/** Fetched only when asked for: a request on opening the settings would show that a call was acted on. */
+/** Fetched only when asked for: a request on opening the settings would show the home that they were opened. */
 export function Devices({ account }: { account: Account }) {
   const vault = useBook(account);
   const [devices, setDevices] = useState<OwnDevice[] | Failure>([]);

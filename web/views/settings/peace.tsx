@@ -1,10 +1,8 @@
 import { Moon, X } from 'lucide-react';
 import { useState } from 'react';
-import { readAddress, readDomain } from '../../../shared/address.ts';
 import type { Account } from '../../account/account.ts';
-import { blockOf } from '../../contacts/peace.ts';
+import { readBlock } from '../../contacts/peace.ts';
 import { history, peace } from '../../contacts/sections.ts';
-import { Failure } from '../../failure.ts';
 import { text } from '../../text/en.ts';
 import type { Message } from '../../text/message.ts';
 import { Choice, Field, Form } from '../form.tsx';
@@ -81,10 +79,8 @@ function Blocked({ account, blocked }: { account: Account; blocked: string[] }) 
   const { attempt, notice } = useAttempt();
 
   async function block() {
-    const domain = /^\s*@/.test(typed) && readDomain(typed.replace('@', ''));
-    const target = domain ? { domain } : readAddress(typed, account.domain);
-    if (!target) throw new Failure('bad_address');
-    await account.book.edit({ type: 'block', whom: blockOf(target), on: true });
+    const whom = readBlock(typed, await account.book.read(), account.domain);
+    await account.book.edit({ type: 'block', whom, on: true });
     setTyped('');
   }
 

@@ -1,0 +1,59 @@
+/** A new recovery code has ended the earlier one, and is stored nowhere. So it stays until the person has written it down. */
+import { createContext, type ReactNode, useContext, useEffect, useState } from 'react';
+import { text } from '../../text/en.ts';
+import { CopyButton } from '../copy-button.tsx';
+
+const words = text.account.recovery;
+
+const Code = createContext<[string | undefined, (code: string | undefined) => void]>([undefined, () => {}]);
+
+export const useRecoveryCode = () => useContext(Code);
+
+/** Holds the code in memory, above the screens. */
+export function RecoveryCodeKeeper({ children }: { children: ReactNode }) {
+  const state = useState<string>();
+  const [code] = state;
+  useEffect(() => {
+    if (!code) return;
+    const ask = (event: Event) => event.preventDefault();
+    addEventListener('beforeunload', ask);
+    return () => removeEventListener('beforeunload', ask);
+  }, [code]);
+  return <Code value={state}>{children}</Code>;
+}
+
+/** For the screens other than the settings. */
+export function UnkeptCode() {
+  const [code] = useRecoveryCode();
+  if (!code) return null;
+  return (
+    <section className="card stack tight">
+      <h2>{words.unkept}</h2>
+      <CodeToKeep />
+    </section>
+  );
+}
+
+const focus = (element: HTMLElement | null) => element?.focus();
+
+export function CodeToKeep({ onKept }: { onKept?(): void }) {
+  const [code = '', setCode] = useRecoveryCode();
+  function kept() {
+    setCode(undefined);
+    onKept?.();
+  }
+  return (
+    <div className="stack tight">
+      <code className="recovery-code" translate="no" tabIndex={-1} ref={onKept && focus}>
+        {code}
+      </code>
+      <small>{words.keep}</small>
+      <div className="row">
+        <CopyButton value={code} />
+        <button type="button" className="button" onClick={kept}>
+          {words.kept}
+        </button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import { CloudOff } from 'lucide-react';
+import { useSyncExternalStore } from 'react';
+import type { Book } from '../contacts/book.ts';
+import { text } from '../text/en.ts';
+
+const words = text.account.unsaved;
+
+/** Says, on every screen, that some of what it shows has not reached the home. */
+export function Unsaved({ book }: { book: Book }) {
+  const trouble = useSyncExternalStore(book.subscribe, () => book.trouble);
+  const count = useSyncExternalStore(book.subscribe, () => book.unsaved.length);
+  if (!trouble) return null;
+  return (
+    <div className="notice warning" aria-live="polite">
+      <p>
+        <strong>
+          <CloudOff size={18} />
+          {words.title(count)}
+        </strong>{' '}
+        {trouble.code === 'vault_full' ? words.full : words.waiting}
+      </p>
+    </div>
+  );
+}
