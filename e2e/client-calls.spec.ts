@@ -104,7 +104,9 @@ test("30 cancelled calls cost the callee's browser few requests", { tag: '@long'
     await winston.hangUp(julia);
   }
   const asked = paths.filter((path) => path.startsWith('/api/'));
-  console.log(`${asked.length} requests in ${Math.round((Date.now() - start) / 1000)} s: ${[...new Set(asked)]}`);
+  console.log(
+    `${asked.length} requests in ${Math.round((Date.now() - start) / 1000)} s: ${[...new Set(asked)]}`,
+  );
   expect(asked.length).toBeLessThan(30);
 });
 

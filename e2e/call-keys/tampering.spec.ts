@@ -70,7 +70,10 @@ const expectNeverConnected = async ({ page }: Person) => {
 
 for (const [what, rewrite] of [
   ['an offer with another fingerprint', swapFingerprint],
-  ['a hello under another target', (message) => message.replace(/^To: <sip:[^@]*/m, 'To: <sip:~another-target')],
+  [
+    'a hello under another target',
+    (message) => message.replace(/^To: <sip:[^@]*/m, 'To: <sip:~another-target'),
+  ],
 ] satisfies [string, Rewrite][]) {
   test(`${what} is never heard, and on the wire is a call that nobody answers`, async () => {
     const responses = () => legs.callee.sent.map(kindOf).filter((kind) => kind.endsWith(' INVITE'));

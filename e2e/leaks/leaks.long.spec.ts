@@ -92,15 +92,7 @@ test('after every feature has run, no place holds what it must not', async ({ wo
   await test.step('what passed the proxy and the push service, and what browsers told their homes', () => {
     expect
       .soft(proxy.messages().map(kindOf))
-      .toEqual(
-        expect.arrayContaining([
-          '200 MESSAGE',
-          '200 INVITE',
-          '200 BYE',
-          'CANCEL',
-          '603 INVITE',
-        ]),
-      );
+      .toEqual(expect.arrayContaining(['200 MESSAGE', '200 INVITE', '200 BYE', 'CANCEL', '603 INVITE']));
     search(stage, 'the transit capture', proxy.messages(), 'sotto-hello');
     const pushes = stage.pushService.pushes.map((push) => JSON.stringify(push.headers) + push.body);
     search(stage, 'the push', pushes, there.domain.name);

@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startHome } from '../../server/testing/home.ts';
 import { sdp } from '../../server/testing/phone.ts';
-import { Phone } from './phone.ts';
 import { MODES } from '../../shared/modes.ts';
 import { findProgram } from '../find-program.ts';
 import { checkAgainstSipp } from '../server/sipp.ts';
 import { onTarget } from '../tls/stage.ts';
 import { drive, measure } from './drive.ts';
 import { startHost } from './host.ts';
+import { Phone } from './phone.ts';
 import { withRig } from './rig.ts';
 import { Traffic } from './traffic.ts';
 
