@@ -104,12 +104,12 @@ test('a link too many is refused, until one expires', async () => {
   await add();
 });
 
-test('a line too many is refused, and one that all have left is gone', async () => {
+test('a line too many is refused, until one is deleted', async () => {
   const members = [{ user: smith.user, sealing: smith.keys.public.sealing, owner: true, grant: 'x' }];
   const add = (id) => lines.write(smith.user, { id, revision: 0, card: 'x', roster: 'x', members });
   for (let i = 0; i < LINK_LIMITS.lines; i++) await add(`line${i}`);
   await expect(add('another')).rejects.toMatchObject({ code: 'limit_reached' });
-  await lines.stand(smith.user, 'line0', 'left');
+  await lines.close(smith.user, 'line0');
   await add('line0');
 });
 

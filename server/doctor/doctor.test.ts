@@ -33,7 +33,9 @@ test.each([
 ])('the clock: beside one that is %d s ahead, the findings are %j', async (seconds, expected) => {
   const date = () => new Date(Date.now() + seconds * 1000).toUTCString();
   const url = await webServer((_, response) => response.setHeader('date', date()).end());
-  expect(await ailments(checkClock(patientOf({}), [url]))).toEqual(expected);
+  expect(await ailments(checkClock(patientOf({ domain: { folder: '/nonexistent' } }), [url]))).toEqual(
+    expected,
+  );
 });
 
 test('a port that cannot be bound is explained by its cause', () => {

@@ -75,6 +75,9 @@ test("a peer's document that cannot be had is reported once, and fetched as soon
   const { home, peer, web, caller, expectOutage, expectRecovery } = stage;
   const ask = () => home.api(`${ROUTES.domains}/${peer.name}`, { method: 'GET', as: caller.credentials });
   web.cut();
+  await home.restart();
+  home.logs.length = 0;
+  stage.caller = await home.phone();
   for (const _ of [1, 2]) expect(await (await ask()).json()).toMatchObject({ error: 'domain_unreachable' });
   await expectOutage('document', expect.stringMatching(/^E[A-Z]+$/));
   web.mend();

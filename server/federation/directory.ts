@@ -76,7 +76,9 @@ export class Directory {
     };
     // A failure is reported when somebody needs the document.
     const refreshAll = async () => Promise.allSettled((await this.#peers.all()).map(refresh));
-    const timer = setInterval(() => refreshAll().catch(() => {}), REFRESH_MS);
+    const round = () => void refreshAll().catch(() => {});
+    const timer = setInterval(round, REFRESH_MS);
+    round();
     return () => clearInterval(timer);
   }
 

@@ -15,7 +15,7 @@ import { openDomain } from '../domain/domain.ts';
 import { readKeys } from '../domain/keys.ts';
 import { createLog } from '../log.ts';
 import { openHome } from '../testing/home.ts';
-import { sealFor, talk } from '../testing/phone.ts';
+import { decline, sealFor, talk } from '../testing/phone.ts';
 import { RELEASED, releasedFolder } from '../testing/released.ts';
 import { Generations, OVERLAP_SECONDS, stateOf } from './generations.ts';
 import { openKeyring } from './keyring.ts';
@@ -66,7 +66,7 @@ describe("one node, with the first release's keys.json", () => {
     expect(fresh.signingKey).toBe(old.signingKey);
     for (const [i, caller] of callers.entries()) {
       const call = caller.send(prepared[i]);
-      callee.respond(await callee.receive('INVITE'), 603);
+      await decline(callee);
       expect((await call.final()).status).toBe(603);
     }
     for (const document of [fresh, old]) {

@@ -5,6 +5,8 @@ import { digestSecret } from '../../shared/digest.ts';
 import { GUEST_ROUTES, LINK_HEADER, LINK_ROUTES } from '../../shared/links/api.ts';
 import { openNotice } from '../../shared/links/notice.ts';
 import { sha256 } from '../hashes.ts';
+import { party } from '../native/testing/relays.ts';
+import { overUdp } from '../relay/client/turn-client.ts';
 import { startHome } from '../testing/home.ts';
 import { sdp } from '../testing/phone.ts';
 import { PASS_SECONDS } from './passes.ts';
@@ -182,9 +184,13 @@ test('revoked, expired, paused and unknown links look alike, and a pass from bef
 });
 
 test("a guest's TURN credentials reach nothing beyond the exit", async (context) => {
-  const callOf = async (response) => (await (await response).json()).access[0]?.call.username;
-  const device = await callOf(owner.ask('/api/v1/relays', { domain: home.name }));
+  const [device] = (await (await owner.ask('/api/v1/relays', { domain: home.name })).json()).access;
   context.skip(!device, 'the native addon is not built, so there is no relay');
-  expect(device).toContain(':outside:');
-  expect(await callOf(home.api(GUEST_ROUTES.relays, { body: { alias } }))).toContain(':joined:');
+  const [guest] = (await (await home.api(GUEST_ROUTES.relays, { body: { alias } })).json()).access;
+  const { turn, media } = home.ports;
+  async function hasRealPort({ call }) {
+    const { port } = (await party(overUdp({ host: '127.0.0.1', port: turn }), call)).relayed;
+    return port >= media.first && port <= media.last;
+  }
+  expect([await hasRealPort(device), await hasRealPort(guest)]).toEqual([true, false]);
 });

@@ -26,13 +26,14 @@ describe.skipIf(kit.unbuilt)('turnutils_uclient', () => {
     echo.on('message', (packet, from) => echo.send(packet, from.port, from.address));
 
     const run = async (transport: 'udp' | 'tcp' | 'tls', mode: string[]) => {
+      const [, grant] = kit.login('exit', { outside: true }).username.split(':');
       const { stdout } = await promisify(execFile)(
         'turnutils_uclient',
         [
           ...{ udp: [], tcp: ['-t'], tls: ['-t', '-S'] }[transport],
           ...mode,
-          // 201 bytes need padding on a stream. The client puts an expiry before the name, and signs.
-          ...['-c', '-n', '20', '-l', '201', '-W', SECRET, '-u', `exit:outside:${transport}`],
+          // 201 bytes need padding on a stream. The client puts an expiry before the grant, and signs.
+          ...['-c', '-n', '20', '-l', '201', '-W', SECRET, '-u', grant],
           ...[
             '-L',
             HOST,

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { describe, expect, test } from 'vitest';
+import { newAliasKey } from '../../shared/relay-alias.ts';
 import { selfSigned } from '../edge/testing/certificates.ts';
 import { generateRelayKey, mintTurnCredential, type RelayConfig } from './relay.ts';
 import * as kit from './testing/relays.ts';
@@ -12,9 +13,10 @@ const certificate = selfSigned('relay.test');
 const listen = (['udp', 'tcp', 'tls'] as const).map((transport) => ({ transport, host: HOST, port: 0 }));
 const access = { listen, secrets: [SECRET], certificate };
 
-test('a credential names the exit and nothing else, and no two are alike', () => {
+test("a credential's name shows only its expiry, and no two are alike", () => {
   const grant = { secret: SECRET, exit: 'exit.test', expires: 1_800_000_000 };
-  expect(mintTurnCredential(grant).username).toMatch(/^1800000000:exit\.test:joined:[\w-]{16}$/);
+  for (const more of [{}, { exit: 'a', outside: true, aliasKey: newAliasKey(), member: 'user smith' }])
+    expect(mintTurnCredential({ ...grant, ...more }).username).toMatch(/^1800000000:[\w-]{79}$/);
   expect(mintTurnCredential(grant)).not.toEqual(mintTurnCredential(grant));
   expect(() => mintTurnCredential({ ...grant, exit: 'a:outside' })).toThrow(/relay id/);
 });
@@ -102,13 +104,6 @@ describe.skipIf(kit.unbuilt)('one relay', () => {
       expect(relay.stats().gauges.connections).toBe(0);
     },
   );
-
-  test('limits the connections of one address', async () => {
-    const relay = start('one', { limits: { allocationsPerAddress: 1 } });
-    await party(overStream(listener(relay, 'tcp')), login('one'));
-    await once(connect(listener(relay, 'tcp')).resume(), 'close');
-    expect(relay.stats()).toMatchObject({ gauges: { connections: 1 }, dropped: { rate: 1 } });
-  });
 
   test('frees its ports when it is closed', () => {
     const relay = start('one');

@@ -79,24 +79,28 @@ describe.skipIf(unbuilt)('with the addon', { timeout: 60_000 }, () => {
     expect((await home.ask({ domain: 7 })).status).toBe(400);
   });
 
-  test('a credential names the share of the exit that one address may hold', async () => {
+  test("whoever holds all of an exit's ports gives way to another user", async () => {
     const home = await open('a.test');
-    const shareOf = async (request: object) => (await home.grant(request))[0].call.username.split(':')[4];
-    const offered = { address: '127.0.0.1', port: home.ports.media.first };
-    expect(await shareOf({ domain: 'a.test' })).toBe('16');
-    expect(await shareOf({ domain: 'a.test', offered })).toBe('512');
-    await run(await invite(home, 'paris', ['access'], 10));
+    const exit = await run(await invite(home, 'exit', ['exit'], 10));
     await accessOf(home, 'a.test', 'pair');
-    expect(await shareOf({ domain: 'a.test', offered })).toBe('256');
+    const as = await home.domain.devices.addPhone((await home.addUser()).user);
+    for (let i = 0; i < 4; i++) await through((await home.grant({ domain: 'a.test' }))[0]);
+    expect(exit.stats().gauges.outsidePorts).toBe(3);
+    const { access } = await (await home.api(ROUTES.relays, { as, body: { domain: 'a.test' } })).json();
+    expect((await through(access[0])).relayed.port).toBeGreaterThan(home.ports.http + 10);
   });
 
   test('a callee at the same exit takes no port there', async () => {
     const home = await open('a.test');
     const caller = await through((await home.grant({ domain: 'a.test' }))[0]);
     const offered = { address: caller.relayed.host, port: caller.relayed.port };
-    const [access] = await home.grant({ domain: 'a.test', offered });
-    expect(access.call.username).toContain(':joined:');
-    await talk(caller, await through(access));
+    const callee = await through((await home.grant({ domain: 'a.test', offered }))[0]);
+    const { first, last } = home.ports.media;
+    expect([caller, callee].map(({ relayed }) => relayed.port >= first && relayed.port <= last)).toEqual([
+      true,
+      false,
+    ]);
+    await talk(caller, callee);
   });
 
   test('two domains talk through an exit each, once they are peers', async () => {
@@ -150,13 +154,15 @@ describe.skipIf(unbuilt)('with the addon', { timeout: 60_000 }, () => {
   test('relays follow changes, start and carry calls while their home is down, and stop when removed', async () => {
     const home = await open('a.test');
     const exit = await run(await invite(home, 'exit', ['exit'], 10));
-    const logins = [await accessOf(home, 'a.test', 'pair'), await accessOf(home, 'a.test', 'pair')];
+    await accessOf(home, 'a.test', 'pair');
     const paris = await run(await invite(home, 'paris', ['access'], 15));
     await eventually(async () => expect(await home.grant({ domain: 'a.test' })).toHaveLength(2));
     expect(await home.grant({ domain: 'a.test' })).not.toContainEqual(
       expect.objectContaining({ path: 'single' }),
     );
-    for (const i of [0, 1]) logins[i] = (await home.grant({ domain: 'a.test' }))[1];
+    const offered = { address: '127.0.0.1', port: home.ports.http + 12 };
+    const logins = [];
+    for (const side of [{}, { offered }]) logins.push((await home.grant({ domain: 'a.test', ...side }))[1]);
 
     await home.stop();
     await exit.close();
@@ -192,13 +198,10 @@ describe.skipIf(unbuilt)('with the addon', { timeout: 60_000 }, () => {
     expect(await askAs(b, 'b.test')).toBe(404);
     await a.domain.relays.share('b.test', { exit: 'home' });
     expect(await askAs(b, 'b.test')).toBe(200);
-    const refused = [
-      askAs(c, 'c.test'),
-      askAs(c, 'b.test'),
-      askAs(b, 'b.test', { to: 'c.test' }),
-      askAs(b, 'b.test', { at: 0 }),
-    ];
-    expect(await Promise.all(refused)).toEqual([404, 404, 404, 404]);
+    const refused = [askAs(c, 'c.test'), askAs(c, 'b.test'), askAs(b, 'b.test', { to: 'c.test' })];
+    expect(await Promise.all(refused)).toEqual([404, 404, 404]);
+    // A wrong clock must not look like the end of the share.
+    expect(await askAs(b, 'b.test', { at: 0 })).toBe(502);
     expect(await b.grant({ domain: 'a.test' })).toMatchObject([{ path: 'single' }]);
 
     await b.domain.relays.share('a.test', { through: ['home'] });

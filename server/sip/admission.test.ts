@@ -9,7 +9,7 @@ import { openSqlite } from '../store/database.ts';
 import { Admission } from './admission.ts';
 import { THROTTLED, UNAVAILABLE } from './refusal.ts';
 
-const SIGNED_QUOTA = 600;
+const SIGNED_QUOTA = 1200;
 const source = '192.0.2.1';
 const parts = { method: 'INVITE', from: 'sip:a@other.test', uri: 'sip:b@home.test', body: 'v=0' };
 

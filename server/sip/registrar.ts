@@ -18,7 +18,7 @@ const BAD_REQUEST = new Refusal(400);
  * other, which would show where its user is.
  */
 export async function register(
-  { registrations, node, transportOf }: Context,
+  { registrations, watch, node, transportOf }: Context,
   admission: Admission,
   request: Request,
   reply: Reply,
@@ -55,17 +55,17 @@ export async function register(
   if (!added) return void reply.send(200, { headers: { expires: '0' } });
 
   const { uri, contact, contactUser, seconds } = added;
+  const place = { node, flow, contactUser };
   await registrations.put({
-    node,
-    flow,
+    ...place,
     contact,
-    contactUser,
     user: device.user,
     device: device.id,
     sealed: isSealed(from.user),
     expires: now() + seconds,
   });
   reply.send(200, { headers: { contact: `<${uri}>;expires=${seconds}`, expires: String(seconds) } });
+  watch.registered(request, device, place, seconds);
 }
 
 /** RFC 3261 section 20.10: a value that is malformed means an hour. */

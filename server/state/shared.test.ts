@@ -82,7 +82,8 @@ function contract(ends) {
     await put(ends[0], { user: 'obrien', device: 'steady' });
     for (let turn = 0; turn < 20; turn++)
       await put(ends[Math.floor(turn / 15)], { user: 'obrien', contactUser: `${turn}` });
-    expect((await contactsOf(ends[1], 'obrien')).join()).toBe('c,12,13,14,15,16,17,18,19');
+    // Two nodes cannot tell which was first within a millisecond.
+    expect((await contactsOf(ends[1], 'obrien')).sort().join()).toBe('12,13,14,15,16,17,18,19,c');
   });
 }
 

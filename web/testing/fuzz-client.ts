@@ -6,10 +6,11 @@ import { CallKeyError } from '../../shared/call-keys/errors.ts';
 import { Failure } from '../failure.ts';
 import { atBitrate, inbound } from '../phone/media/sdp.ts';
 import { withVideo } from '../phone/media/video-sdp.ts';
-import { firstCandidate, transportsOf, withoutNames } from '../phone/relay/candidates.ts';
+import { firstCandidate, transportsOf, withAliases } from '../phone/relay/candidates.ts';
 import { sendAuthenticated } from '../phone/sip/digest.ts';
 import { callsIn, highlight } from '../transit/calls.ts';
 
+const ALIAS_KEY = 'A'.repeat(22);
 const FINGERPRINT = `a=fingerprint:sha-256 ${Array(32).fill('AB').join(':')}`;
 const OFFER = `v=0
 o=- 1 2 IN IP4 127.0.0.1
@@ -19,7 +20,7 @@ m=audio 9 UDP/TLS/RTP/SAVPF 111 101
 c=IN IP4 192.0.2.7
 a=ice-ufrag:1e10
 ${FINGERPRINT}
-a=candidate:1 1 udp 1 192.0.2.7 9 typ relay raddr 0.0.0.0 rport 9
+a=candidate:1 1 udp 1 192.0.2.7 4000 typ relay raddr 0.0.0.0 rport 9
 a=candidate:2 1 udp 1 name.test 9 typ host
 a=extmap:1 urn:ietf:params:rtp-hdrext:ssrc-audio-level
 a=rtpmap:111 opus/48000/2
@@ -52,7 +53,7 @@ export const client = {
       const sdp = input.toString();
       transportsOf(sdp);
       if (random() < 0.1) assert.ok(isIP(firstCandidate(sdp)?.address ?? '::'));
-      const seen = atBitrate(inbound(withoutNames(sdp), random() < 0.5), 16_000);
+      const seen = atBitrate(inbound(withAliases(sdp, ALIAS_KEY), random() < 0.5), 16_000);
       // A browser would leak the speaker's loudness for the one, and look up a name for the other.
       for (const line of seen.split(/[\r\n]/)) {
         assert.ok(!line.startsWith('a=extmap'));

@@ -67,7 +67,7 @@ export function rowsFor({ winston, line, people, away, forged }, visitPath) {
     ['POST /api/v1/recovery/finish', { rest: 403 }, reads((role) => ({ ...proven(role), user: 'disabled' }))],
     ['POST /api/v1/password', withPassword(200), writes(proven)],
     ['PUT /api/v1/recovery', withPassword(204), writes(proven)],
-    ['POST /api/v1/delete-account', withPassword(204), writes(proven)],
+    ['POST /api/v1/delete-account', { ...withPassword(204), owner: 409 }, writes(proven)],
 
     ['POST /api/v1/sign-out', devices(204), writes({ id: winston.device })],
     ['POST /api/v1/tickets', devices(200)],

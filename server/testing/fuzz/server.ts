@@ -148,8 +148,8 @@ export const server = {
     read(input) {
       const headers = { 'x-forwarded-for': input.toString('latin1') };
       const source = proxies.sourceOf({ socket: { remoteAddress: '127.0.0.1' }, headers });
-      assert.ok(source === undefined || isIP(source));
-      return source;
+      assert.ok(isIP(source));
+      return source !== '127.0.0.1' && source;
     },
   },
   'party and next hop': {

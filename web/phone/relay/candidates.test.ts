@@ -1,5 +1,11 @@
 import { expect, test } from 'vitest';
-import { concealed, firstCandidate, transportsOf, withoutNames } from './candidates.ts';
+import { newAliasKey, toAlias } from '../../../shared/relay-alias.ts';
+import { concealed, firstCandidate, transportsOf, withAliases } from './candidates.ts';
+
+const KEY = newAliasKey();
+const ALIAS = toAlias(KEY, { ip: '203.0.113.5', port: 16_400 });
+/** As the browser has it. */
+const aliased = (candidate: string) => candidate.replace('203.0.113.5 16400', `${ALIAS.ip} ${ALIAS.port}`);
 
 const description = (...candidates: string[]) =>
   `v=0
@@ -20,8 +26,8 @@ const OVER_TLS = '0 1 UDP 8331263 203.0.113.5 16400 typ relay raddr 203.0.113.5 
 const HOST = '77 1 udp 2122194687 192.0.2.7 50000 typ host';
 
 test('only the exit is left, in words that are the same for every user and transport', () => {
-  const sdp = concealed(description(HOST, OVER_UDP, OVER_UDP.replace('16400', '16500')));
-  expect(sdp).toBe(concealed(description(OVER_TLS)));
+  const sdp = concealed(description(HOST, aliased(OVER_UDP), OVER_UDP), KEY);
+  expect(sdp).toBe(concealed(description(aliased(OVER_TLS)), KEY));
   expect(sdp).not.toMatch(/192\.0\.2\.7|5000\d/);
   expect(sdp).toContain('m=audio 16400 UDP/TLS/RTP/SAVPF 111\r\nc=IN IP4 203.0.113.5\r\n');
   expect(sdp.match(/a=candidate.*/g)).toEqual([
@@ -30,19 +36,19 @@ test('only the exit is left, in words that are the same for every user and trans
 });
 
 test('without a relay candidate nothing leaves', () => {
-  expect(() => concealed(description(HOST))).toThrow('relay_failed');
+  expect(() => concealed(description(HOST), KEY)).toThrow('relay_failed');
 });
 
-test("the other side's candidates that are names are dropped", () => {
+test("the other side's candidates get aliases, and those that are names are dropped", () => {
   const sdp = description(HOST.replace('192.0.2.7', 'watcher.example'), OVER_UDP);
-  expect(withoutNames(sdp)).not.toContain('watcher');
-  expect(firstCandidate(withoutNames(sdp))).toEqual({ address: '203.0.113.5', port: 16_400 });
+  expect(withAliases(sdp, KEY)).not.toContain('watcher');
+  expect(firstCandidate(withAliases(sdp, KEY))).toEqual({ address: ALIAS.ip, port: ALIAS.port });
   expect(firstCandidate(description())).toBeUndefined();
 });
 
 test('so are those before the first section', () => {
   const sdp = description().replace('m=', 'a=candidate:1 1 udp 1 watcher.local 9 typ host\r\nm=');
-  expect(withoutNames(sdp)).not.toContain('watcher');
+  expect(withAliases(sdp, KEY)).not.toContain('watcher');
 });
 
 test('whatever makes a browser gather anew changes the transports, and a hold does not', () => {

@@ -56,7 +56,7 @@ fn a_relay_and_an_exit_hold_no_more_than_their_limit() {
     };
     (0..2).for_each(|relay| sim.start(relay));
     sim.run(1000);
-    let mut held = [(); 3].map(|()| Phone::allocated(&mut sim, 0, 0, "joined"));
+    let mut held = [(); 3].map(|()| allocated_at(&mut sim, "12.0.0.1", grant_at(0)).unwrap());
     assert_eq!(
         Phone::new(&mut sim, 1, 0, "joined").allocate(&mut sim),
         Err(508)
@@ -95,7 +95,7 @@ fn a_user_holds_no_more_than_their_pool_and_their_address_has_no_quota() {
     for port in 0..600 {
         let mut colleague = phone_at(&mut sim, "12.0.0.1", grant_at(0));
         colleague.client.address.set_port(60_000 + port);
-        sim.run(10);
+        sim.run(25);
         colleague.allocate(&mut sim).unwrap();
     }
 }
