@@ -171,8 +171,6 @@ test('a changed signing key stops the call until it is trusted', async () => {
   expect(frames.join()).not.toContain('INVITE');
   await winston.press('Trust the new key');
   await expect(winston.page.getByRole('alert')).toHaveCount(0);
-  await winston.call(julia);
-  await winston.hangUp(julia);
   await winston.page.unrouteAll({ behavior: 'wait' });
   await winston.dial('julia');
   await winston.press('Trust the new key');

@@ -123,7 +123,9 @@ test('the history can be cleared for all devices, and switched off', async () =>
   await julia.tab('Settings').click();
   await written([julia], () => byKeyboard(checkbox(julia, 'Keep a history'), 'Space'));
   await julia.tab('Phone').click();
-  await written([julia], () => julia.dial('goldstein'));
+  await julia.dial('goldstein');
+  await julia.expectStatus('Ringing');
+  await written([julia], () => julia.press('Hang up'));
   await julia.tab('History').click();
   await expectText(julia, 'History is off');
 });

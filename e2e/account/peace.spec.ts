@@ -27,7 +27,8 @@ test.beforeAll(async ({ browser }) => {
       page.on('request', (request) => {
         // A revision may have one digit more.
         const size = request.postData()?.replace(/"revision":\d+/, '').length;
-        if (who !== 'julia')
+        // The caller's document is fetched once a minute, whatever the settings.
+        if (who !== 'julia' && !request.url().includes('/domains/'))
           wire.add(`${who} ${request.method()} ${new URL(request.url()).pathname} ${size}`);
       });
       await page.exposeFunction('rang', () => void rang.add(who));

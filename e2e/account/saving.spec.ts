@@ -31,7 +31,6 @@ async function changePassword(person: Person, current: string, next: string) {
 
 test('a block and a contact from just after a call are on the other device, though the tab was closed', async () => {
   const { winston, laptop, julia } = stage;
-  await laptop.tab('Contacts').click();
   await checkbox(julia, 'Show my name').check();
   await julia.dial(winston.address);
   await winston.press('Decline');
@@ -42,6 +41,7 @@ test('a block and a contact from just after a call are on the other device, thou
   const url = winston.page.url();
   await winston.page.goto('about:blank');
 
+  await laptop.tab('Contacts').click();
   await expectText(laptop, 'Syme of Research');
   await laptop.tab('Settings').click();
   await expect(laptop.button(`Unblock ${julia.address}`)).toBeVisible();
@@ -87,8 +87,10 @@ test('an edit that the home lacks is called unsaved, and outlasts a password cha
   await laptop.page.route('**/api/v1/password', (route) => route.fetch().then(() => route.abort()));
   await changePassword(laptop, PASSWORD, NEXT_PASSWORD);
   await winston.page.unroute(VAULT);
-  await expectAlert(winston, '1 change is not saved');
-  await expectAlert(winston, 'no longer knows this device');
+  await expect(winston.page.getByRole('alert')).toContainText([
+    'no longer knows this device',
+    '1 change is not saved',
+  ]);
   await checkScreen(winston.page, 'stranded');
   await winston.signIn('winston', NEXT_PASSWORD);
   await laptop.tab('Contacts').click();
@@ -149,6 +151,6 @@ test('the tabs of a disabled, reset or removed user say so, and the right passwo
   await laptop.signIn('winston', PASSWORD);
   await expectText(laptop, 'Wrong user name or password');
   await laptop.signIn('winston', NEXT_PASSWORD);
-  await expectAlert(laptop, 'Your account is disabled');
+  await expectText(laptop, 'Your account is disabled');
   await checkScreen(laptop.page, 'disabled');
 });

@@ -138,9 +138,10 @@ test("neither side, nor the exit, sees the other's address or access relay", asy
     // The search does work: it finds each address where it belongs, and the one exit on both sides.
     expect(findAddress(own.host.address, at(own.access.host))).toEqual(['bytes', 'masked']);
     expect(await find(own.access.host, own)).toContain("the middle relay's packets");
-    expect(await find(exit.host, own)).toEqual(
-      expect.arrayContaining(["the browser's SIP", "the browser's statistics"]),
-    );
+    const showingExit = await find(exit.host, own);
+    expect(showingExit).toContain("the browser's SIP");
+    // TURN is in the clear, and the exit would tell the local network which domain is called.
+    expect(showingExit).not.toContain("the browser's packets");
     expect(candidatesIn(own.frames)).toEqual([uniformCandidate(exit.host.address)]);
   }
   for (const panel of panels) expect(panel).toContain('A chain of relays hides where you are');
@@ -202,10 +203,18 @@ for (const [transport, blocked] of [
   });
 }
 
-test('without a relay each person is asked, and on the direct call the same search finds both', async () => {
-  // The caller's relay does not answer, and the callee's home has none.
+test('a direct call is offered only to those who have allowed it, and there the same search finds both', async () => {
+  // The caller's relay does not answer, and the callee's home has no way in.
   smith.host.block(`ip saddr ${smith.access.host.address}`);
   await obrien.home.domain.run('relay', 'remove', 'access');
+  await smith.person.dial(obrien.person.address);
+  await expect(smith.person.page.getByRole('alert')).toContainText('a choice in Settings');
+  await expect(smith.person.button('Connect directly')).toHaveCount(0);
+  for (const { person } of [smith, obrien]) {
+    await person.tab('Settings').click();
+    await person.page.getByRole('checkbox', { name: 'Offer a direct call' }).check();
+    await person.tab('Phone').click();
+  }
 
   const { find, panels } = await observe(async () => {
     await smith.person.dial(obrien.person.address);
@@ -213,7 +222,7 @@ test('without a relay each person is asked, and on the direct call the same sear
     expect(smith.frames.join('')).not.toContain('INVITE sip');
     await smith.person.press('Connect directly');
     await obrien.person.answer();
-    await expect(obrien.person.page.getByRole('alert')).toContainText('Your server has no relay');
+    await expect(obrien.person.page.getByRole('alert')).toContainText('No relay answers');
     expect(obrien.frames.join('')).not.toContain(obrien.host.address);
     await obrien.person.press('Connect directly');
     await Promise.all([smith, obrien].map(({ person }) => person.expectStatus('Connected')));

@@ -33,11 +33,9 @@ test('with --lan, a browser on another host has a relayed call over HTTPS', { ta
   await alice.person.call(bob.person);
   await expectConversation(alice.person, bob.person);
   for (const { person } of [alice, bob]) {
-    expect((await pathOf(person.page)).local).toMatchObject({
-      candidateType: 'relay',
-      address: laptop.address,
-    });
+    expect((await pathOf(person.page)).local).toMatchObject({ relayProtocol: 'udp' });
     await expect(person.page.getByText('One relay hides your IP address')).toBeVisible();
   }
+  expect(findAddress(laptop.address, bob.frames.join(''))).not.toEqual([]);
   expect(findAddress(phone.address, alice.frames.join(''))).toEqual([]);
 });

@@ -69,7 +69,7 @@ export async function readEar(page: Page) {
     ...frames,
     stalls,
     silenceMs,
-    path: `${local.candidateType} ${pair.id}`,
+    path: `${local.relayProtocol ? 'relay' : 'direct'} ${pair.id}`,
     packets: sound.packetsReceived as number,
     lost: sound.packetsLost as number,
     energy: sound.totalAudioEnergy as number,

@@ -62,7 +62,8 @@ export async function survive(pages: Page[], change: () => unknown): Promise<num
   );
   const seconds = (performance.now() - began) / 1000;
   const after = await Promise.all(pages.map(hearingOf));
-  expect(after).toMatchObject(pages.map(() => ({ local: { candidateType: 'relay' } })));
+  // Its type may be `prflx`, since the other side knows it by another alias.
+  expect(after).toMatchObject(pages.map(() => ({ local: { relayProtocol: expect.any(String) } })));
   expect(await Promise.all(pages.map(peerOf))).toEqual(peers);
   return seconds;
 }

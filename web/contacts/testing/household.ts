@@ -6,7 +6,7 @@ import { Vault } from '../../account/vault.ts';
 import { Book } from '../book.ts';
 
 /** What a browser keeps of an account, in memory. */
-function browserStore() {
+export function browserStore() {
   const held = new Map();
   let copy;
   const turns = {};
