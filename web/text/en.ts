@@ -141,7 +141,7 @@ export const text = {
     showName: 'Show my name',
     name: {
       hidden: 'Without this, they see “Hidden caller” and your domain.',
-      shown: 'They see your address. Servers cannot tell that they do.',
+      shown: 'They see your address. The call does not show that to any server.',
       verified: 'Only if you have verified their key. Others see “Hidden caller”.',
       plain: 'Your privacy mode shows it to them and to every server.',
       deskPhone: 'A desk phone sees your domain, not your name.',

@@ -1,15 +1,17 @@
-/** The first release's client, built from the repository's history, against today's. */
+/** The released client, built from the repository's history, on today's server. */
 import { execFileSync, spawnSync } from 'node:child_process';
 import { symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { wordsOn } from '../call-keys/screen.ts';
+import { rowsOf } from '../account/stage.ts';
+import { checkbox, wordsOn } from '../call-keys/screen.ts';
 import { Domain, expect, Person, test } from '../support/index.ts';
 
-const RELEASE = '07ae7fa';
+const RELEASE = 'e848293';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
-test('a client without in-call messages calls and is called, and is offered none', async ({
+test('a tab of the released client still calls, and after a reload has all that it stored', async ({
+  browser,
   context,
   workspace,
 }) => {
@@ -35,17 +37,34 @@ test('a client without in-call messages calls and is called, and is offered none
   const old = await Person.join(page, await home.addUser('winston'));
   const current = await Person.join(await context.newPage(), await home.addUser('julia'));
 
+  await old.chooseMode('privasip1-ecies');
+  await checkbox(old, 'Show my name').check();
+  await checkbox(current, 'Show my name').check();
   for (const [caller, callee] of [
     [old, current],
     [current, old],
   ] as const) {
     await caller.call(callee);
     expect(await wordsOn(old)).toBe(await wordsOn(current));
-    await current.press('Hold');
-    await expect(old.page.getByRole('timer')).toHaveText('0:03');
-    await expect(old.button('Hold')).toHaveCount(0);
-    await expect(current.page.locator('.controls button')).toHaveText(['Mute', 'Hold', 'Devices', 'Hang up']);
     await caller.hangUp(callee);
-    for (const { page } of [old, current]) await expect(page.getByRole('alert')).toContainText('Call ended');
+  }
+  // So soon after a call, that release keeps a block on the device.
+  await old.tab('History').click();
+  await rowsOf(old).first().getByRole('button', { name: 'Incoming' }).click();
+  await old.press('Block');
+  await expect(old.button('Unblock')).toBeVisible();
+
+  await page.unrouteAll();
+  await page.reload();
+  await old.expectStatus('Ready');
+  const elsewhere = await browser.newContext();
+  workspace.defer(() => elsewhere.close());
+  for (const device of [old, await old.onDevice(await elsewhere.newPage())]) {
+    await expect(checkbox(device, 'Show my name')).toBeChecked();
+    await device.tab('History').click();
+    await expect(rowsOf(device)).toHaveText([/julia.*Incoming/, /julia.*Outgoing/]);
+    await device.tab('Settings').click();
+    await expect(device.page.getByRole('radio', { name: / privasip1-ecies$/ })).toBeChecked();
+    await expect(device.button(`Unblock ${current.address}`)).toBeVisible();
   }
 });
