@@ -44,7 +44,9 @@ test('the screens of the guide', async ({ context, workspace }) => {
   await expect(rowsOf(winston)).toHaveCount(4);
   await picture(winston, 'contacts');
 
-  await written([winston], () => winston.press('Call Syme'));
+  await winston.press('Call Syme');
+  await winston.expectStatus('Ringing');
+  await written([winston], () => winston.hangUp());
   await julia.tab('Phone').click();
   await julia.dial(winston.address);
   await winston.expectStatus('Incoming call');

@@ -63,8 +63,11 @@ test('behind NAT with TCP 443 alone, browsers talk through a renewal and a phone
   expect(ready).toEqual({ domain: NAME, url: `https://${NAME}` });
 
   const arrive = async (user: string, voice: keyof typeof VOICES) =>
-    (await moveIn(workspace, outside, await run<Invitation>('user', 'add', user), VOICES[voice])).person;
-  const [smith, julia] = await Promise.all([arrive('smith', 'caller'), arrive('julia', 'callee')]);
+    moveIn(workspace, outside, await run<Invitation>('user', 'add', user), VOICES[voice]);
+  const [{ person: smith, frames }, { person: julia }] = await Promise.all([
+    arrive('smith', 'caller'),
+    arrive('julia', 'callee'),
+  ]);
 
   await test.step('the call is relayed over TLS, and outlasts a new certificate', async () => {
     await smith.call(julia);
@@ -73,8 +76,9 @@ test('behind NAT with TCP 443 alone, browsers talk through a renewal and a phone
     await expectToHear(julia.page, { other: VOICES.caller, own: VOICES.callee });
     for (const { page } of [smith, julia]) {
       const url = `turns:turn.${NAME}:443?transport=tcp`;
-      expect((await pathOf(page)).local).toMatchObject({ relayProtocol: 'tls', url, address: OUTER });
+      expect((await pathOf(page)).local).toMatchObject({ relayProtocol: 'tls', url });
     }
+    expect(frames.join()).toContain(`c=IN IP4 ${OUTER}`);
     await smith.hangUp(julia);
   });
 

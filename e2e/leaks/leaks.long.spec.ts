@@ -24,7 +24,7 @@ test.use({
 
 const IMPORTED = ['tillotson@minitrue.test', 'comrade.ogilvy@minitrue.test'] as const;
 /** The history, a table of visits that Chromium keeps beside it, and the tabs that it can restore. */
-const KEEPS_LINK = /^Default\/(?:History|Sessions\/)|\/ukm_db/;
+const KEEPS_LINK = /^Default\/(?:Top Sites|History|Sessions\/)|\/ukm_db/;
 
 function search({ secrets }: Stage, place: string, texts: string[], canary: string, except: string[] = []) {
   expect.soft(secrets.foundIn(texts, except), place).toEqual([]);

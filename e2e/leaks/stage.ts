@@ -34,6 +34,14 @@ function reportKeys(): void {
   }) as typeof subtle.exportKey;
 }
 
+/** Runs in the page. Both domains keep call records, so every call to the other one asks first. */
+function agreeToRecords(): void {
+  new MutationObserver(() => {
+    for (const button of document.querySelectorAll('button'))
+      if (button.textContent === 'Continue') button.click();
+  }).observe(document, { subtree: true, childList: true });
+}
+
 export async function setStage(workspace: Workspace, browser: Browser) {
   const secrets = new Secrets();
   /** The bodies of all refusals that browsers got. */
@@ -79,6 +87,7 @@ export async function setStage(workspace: Workspace, browser: Browser) {
     watch(context, home);
     await context.exposeFunction('reportKey', (key: string) => secrets.add('private', key));
     await context.addInitScript(reportKeys);
+    await context.addInitScript(agreeToRecords);
     await context.addInitScript(subscribeAt, `${pushService.origin}/${crypto.randomUUID()}`);
     const network = await Network.before(workspace, home.domain, secrets.add('address', source));
     const { address, inviteUrl } = await home.domain.addUser(name);
