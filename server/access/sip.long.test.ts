@@ -146,7 +146,7 @@ describe('outside a dialog', () => {
     expect(found).toEqual(byRole(statuses));
 
     const { call, invite } = await ring();
-    julia.respond(invite, 603);
+    for (const status of [180, 603]) julia.respond(invite, status);
     expect((await call.final()).status).toBe(603);
     const heard = requestsTo(julia)
       .slice(earlier)

@@ -94,8 +94,10 @@ test.skipIf(unbuilt)('relays', async () => {
 
   // On a clock that is behind, credentials are born expired.
   shiftClock(-DAY_MS / 4);
+  await relays.record('home', []);
   expect(await found()).toEqual(Array(3).fill('fault relay_refused'));
   vi.useRealTimers();
+  await relays.record('home', []);
 
   // A firewall that stops TCP, and passes STUN over UDP but no data.
   const [firewall, inner] = [udpAt(site.ports.turn), new Map()];

@@ -58,13 +58,15 @@ export const limits = {
 
   /** Connections that have neither registered nor placed a call, on all ports. One source may have half. */
   strangers: 2048,
-  /** For each source. */
-  connectionsPerSecond: 10,
-  /** How far a source may be ahead of that. After a restart, each browser behind a NAT opens three connections. */
-  connectionsAtOnce: 1200,
-  /** For all sources together, beyond their own. It is for a larger crowd behind one NAT. */
+  /**
+   * For all sources together, beyond their own, and how far they may be ahead of that. It lets a crowd behind one NAT
+   * come back after a restart, when each browser opens three connections. As much for each source would let a few
+   * of them buy many seconds of handshakes.
+   */
   extraConnectionsPerSecond: 100,
-  /** These three are for each source, which may be `burstMs` ahead of them. */
+  extraConnectionsAtOnce: 1000,
+  /** These four are for each source, which may be `burstMs` ahead of them. */
+  connectionsPerSecond: 10,
   httpRequestsPerSecond: 500,
   strangerMessagesPerSecond: 500,
   knownMessagesPerSecond: 5000,

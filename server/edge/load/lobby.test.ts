@@ -8,7 +8,7 @@ function start() {
   lowerLimits({
     strangers: 40,
     connectionsPerSecond: 5,
-    connectionsAtOnce: 10,
+    extraConnectionsAtOnce: 90,
     extraConnectionsPerSecond: 45,
     burstMs: 2000,
   });
@@ -84,13 +84,14 @@ test("a proxy's connections count against its clients", () => {
   expect(open(sockets)).toEqual([sockets[0], ...sockets.slice(-20)]);
 });
 
-test('300 browsers behind one address can all connect at once, whatever other sources do', () => {
+test('300 browsers behind one address can all connect at once, and a flood leaves each source its own rate', () => {
   const lobby = new Lobby(
     () => 0,
     () => false,
   );
   const admitted = (count, address) =>
     Array.from({ length: count }).filter(() => lobby.countArrival(address)).length;
-  expect(admitted(10_000, '192.0.2.1')).toBe(1600);
-  expect(admitted(3 * 300, '192.0.2.2')).toBe(900);
+  expect(admitted(3 * 300, '192.0.2.1')).toBe(900);
+  expect(admitted(10_000, '192.0.2.2')).toBe(180);
+  expect(admitted(10_000, '192.0.2.3')).toBe(40);
 });

@@ -31,8 +31,8 @@ export class Lobby {
 
   constructor(now: () => number, spared: Spared) {
     this.#spared = spared;
-    this.#arrivals = new Pace(limits.connectionsPerSecond, now, limits.connectionsAtOnce);
-    this.#extraArrivals = new Pace(limits.extraConnectionsPerSecond, now);
+    this.#arrivals = new Pace(limits.connectionsPerSecond, now);
+    this.#extraArrivals = new Pace(limits.extraConnectionsPerSecond, now, limits.extraConnectionsAtOnce);
   }
 
   get size(): number {
