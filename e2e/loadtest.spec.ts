@@ -5,7 +5,7 @@ import { MAIN } from './support/cli.ts';
 import { expect, findProgram, test } from './support/index.ts';
 import { loadtest, openReport } from './support/loadtest.ts';
 
-test('a scenario is measured, and its report stands alone', async ({ workspace, page }) => {
+test('a scenario is measured, and its report stands alone', { tag: '@long' }, async ({ workspace, page }) => {
   const out = await workspace.folder();
   const { code, stderr } = await loadtest(workspace, ['relay', '--quick', '--out', out]);
   test.skip(!process.env.CI && stderr.includes('needs the native addon'), 'the addon is not built');

@@ -185,14 +185,18 @@ test('a call outlives the restart of its only middle relay', { tag: '@long' }, (
   expectShortGap('a middle relay restarted', () => obrien.middle.daemon.kill().then(obrien.middle.start)),
 );
 
-test('a call is routed around a middle relay that is killed', () =>
-  expectShortGap('a middle relay killed', () => smith.middle.daemon.kill()));
+test('a call is routed around a middle relay that is killed', { tag: '@long' }, () =>
+  expectShortGap('a middle relay killed', () => smith.middle.daemon.kill()),
+);
 
 for (const [transport, blocked] of [
   ['tcp', ['meta l4proto udp']],
   ['tls', ['meta l4proto udp', 'tcp sport 3478']],
 ] as const) {
-  test(`behind a firewall, a browser reaches its access relay over ${transport}, and its SDP is the same`, async () => {
+  const tag = transport === 'tls' ? [] : '@long';
+  test(`behind a firewall, a browser reaches its access relay over ${transport}, and its SDP is the same`, {
+    tag,
+  }, async () => {
     smith.host.block(...blocked);
     obrien.frames.length = 0;
     await smith.person.call(obrien.person);
