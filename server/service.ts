@@ -108,6 +108,7 @@ async function assemble(
     hops: node.hops,
     opener,
     signingKey,
+    publicKey: keys.signing.publicKey,
     certify,
     replyToLookup: keyring.replyToLookup,
     tickets,

@@ -27,8 +27,7 @@ test.beforeAll(async ({ browser }) => {
       page.on('request', (request) => {
         // A revision may have one digit more.
         const size = request.postData()?.replace(/"revision":\d+/, '').length;
-        // The caller's document is fetched once a minute, whatever the settings.
-        if (who !== 'julia' && !request.url().includes('/domains/'))
+        if (who !== 'julia')
           wire.add(`${who} ${request.method()} ${new URL(request.url()).pathname} ${size}`);
       });
       await page.exposeFunction('rang', () => void rang.add(who));

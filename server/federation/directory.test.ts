@@ -62,13 +62,6 @@ test('a forged signature causes a fetch whether or not that domain has called, a
   ]);
 });
 
-test("a ringing device gets the caller's document without a fetch that the caller would see", async () => {
-  const { listing } = await directory.verify('calling.org', address, genuine);
-  directory.lend(listing, winston.device);
-  expect(await fetchesOf(() => directory.lookUp('calling.org', winston))).toBe(0);
-  expect(await fetchesOf(() => directory.lookUp('calling.org', parsons))).toBe(1);
-});
-
 test("a peer's document is here although nobody has called it", async () => {
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   onTestFinished(() => void vi.useRealTimers());

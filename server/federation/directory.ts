@@ -47,8 +47,6 @@ export class Directory {
   readonly #asked = cacheFor(ASKER_MS);
   /** Of other domains that have called. Only a request that they have signed is served from here. */
   readonly #ofSigners = cacheFor(CACHE_MS);
-  /** The same, by the device that such a domain has rung. */
-  readonly #lent = cacheFor(CACHE_MS);
   readonly #permits: Permits;
 
   constructor(peers: Peers, quotas: Quotas, log: Log, ordinary?: OrdinaryDomains) {
@@ -84,8 +82,7 @@ export class Directory {
 
   /** `asker` is whoever made this necessary; a fetch counts against them. */
   async lookUp(domain: string, asker: Asker): Promise<Listing | undefined> {
-    const peer = await this.#peers.get(domain);
-    return (!peer && this.#lent.get(`${idOf(asker)} ${domain}`)) || this.#listing(domain, peer, asker);
+    return this.#listing(domain, await this.#peers.get(domain), asker);
   }
 
   /** Checks a request in a domain's name. `check` gives nothing unless the key has signed the request. */
@@ -102,11 +99,6 @@ export class Directory {
     const fresh = checkWith(await this.#fetchCounted(domain, source));
     if (fresh) this.#ofSigners.set(domain, Promise.resolve(fresh.listing));
     return fresh;
-  }
-
-  /** A ringing device asks for the caller's document. A fetch would show the caller that the device is online. */
-  lend(listing: Listing, device: string): void {
-    this.#lent.set(`${device} ${listing.document.domain}`, Promise.resolve(listing));
   }
 
   /** Where a Sotto domain takes SIP over WebSocket: beside its document. */

@@ -32,7 +32,7 @@ test('a signer cannot fill the replay memory, and replays do not use up its quot
   const { privateKey, publicKey } = await crypto.subtle.generateKey('Ed25519', false, ['sign', 'verify']);
   const admit = admitter({
     directory: {
-      verify: async (_, __, check) => ({ signed: check(publicKey) }),
+      verify: async (_, __, check) => ({ signed: check(publicKey), listing: {} }),
       outages: { clocks: { compare() {} } },
     },
     quotas: createQuotas({ spareLoopback: false }),

@@ -1,5 +1,6 @@
 import { isDomain } from '../../shared/address.ts';
 import type { Provenance } from '../../shared/api.ts';
+import type { CallingDomain } from '../../shared/calling-domain.ts';
 import { GUEST_DOMAIN } from '../../shared/links/api.ts';
 import { type Mode, modeOf, SEALS } from '../../shared/modes.ts';
 import { isSealed, suiteOf } from '../../shared/sealed-id/format.ts';
@@ -7,7 +8,6 @@ import type { Device } from '../accounts/devices.ts';
 import { hostOf, sipsOf, uriHost } from '../domain/config.ts';
 import { networkOf } from '../edge/index.ts';
 import { refuseSignature } from '../federation/clocks.ts';
-import type { Listing } from '../federation/directory.ts';
 import { ORIGIN_HEADER, verifyOrigin } from '../federation/origin.ts';
 import { Authenticator } from './authenticator.ts';
 import type { Context } from './context.ts';
@@ -29,11 +29,11 @@ export interface Admitted {
   provenance: Provenance;
   /** Who sent it, if that is one of this domain's devices. */
   caller?: { user: string; device: string };
-  /** The other domain that signed it, if any did. */
-  signer?: Listing;
+  /** The sender's domain, if that is proved. A guest has none. */
+  origin?: CallingDomain;
 }
 
-type FromDomain = Pick<Admitted, 'provenance' | 'signer'>;
+type FromDomain = Pick<Admitted, 'provenance' | 'origin'>;
 
 /** A guest's INVITE. Its target is not opened yet. */
 export interface AdmittedGuest extends Admitted {
@@ -80,9 +80,9 @@ export class Admission {
       : this.#fromDomain(request, from, to));
     if (sender instanceof Refusal) return sender;
     const mode = modeOf(suiteOf(from.user), suiteOf(to.user));
-    return 'provenance' in sender
-      ? { from, to, mode, ...sender }
-      : { from, to, mode, provenance: 'local', caller: { user: sender.user, device: sender.id } };
+    if ('provenance' in sender) return { from, to, mode, ...sender };
+    const origin = { domain: from.domain, signingKey: this.#context.publicKey };
+    return { from, to, mode, provenance: 'local', origin, caller: { user: sender.user, device: sender.id } };
   }
 
   /** Nothing if the request does not claim to be a guest's. Only an INVITE is put to this. */
@@ -141,6 +141,6 @@ export class Admission {
     // Anyone on the way can send a copy, so a copy is not counted against the signer.
     if (!fresh) return UNAVAILABLE;
     const allowed = await quotas.take('signed', source, from.domain);
-    return allowed ? { provenance: 'signed', signer: verified.listing } : THROTTLED;
+    return allowed ? { provenance: 'signed', origin: verified.listing.document } : THROTTLED;
   }
 }

@@ -30,6 +30,8 @@ export interface Context {
   hops?: Hops | undefined;
   opener: Opener;
   signingKey: CryptoKey;
+  /** Its public half, as the domain's document has it. */
+  publicKey: string;
   certify: Certifier;
   replyToLookup: Replier;
   tickets: TicketOffice;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { HELLO_TAG_HEADER, MODE_HEADER, PROVENANCE_HEADER } from '../../shared/api.ts';
+import { CALLING_DOMAIN_HEADER, writeCallingDomain } from '../../shared/calling-domain.ts';
 import { isSealed } from '../../shared/sealed-id/format.ts';
 import type { Device } from '../accounts/devices.ts';
 import { CLOCKS_DIFFER, saysClocksDiffer } from '../federation/clocks.ts';
@@ -42,7 +43,6 @@ export async function toUser(
   user: string,
 ): Promise<Branch[]> {
   const devices = await context.devices.of(user);
-  for (const { id } of devices) if (admitted.signer) context.directory.lend(admitted.signer, id);
   const awake = () => toRegistrations(context, request, admitted, user, devices);
   if (!devices.some(({ kind }) => kind === 'browser')) return awake();
   return withSleepers(context, { user, source: request.source_address, awake });
@@ -51,21 +51,28 @@ export async function toUser(
 async function toRegistrations(
   { registrations }: Context,
   request: Request,
-  { from, to, mode, provenance }: Admitted,
+  { from, to, mode, provenance, origin }: Admitted,
   user: string,
   devices: Device[],
 ): Promise<Branch[]> {
   // A device may have been removed since it registered.
-  const current = new Set(devices.map(({ id }) => id));
+  const current = new Map(devices.map((device) => [device.id, device]));
   const reachable = (await registrations.of(user)).filter(({ device }) => current.has(device));
   return reachable.map((registration) => {
     const callee = registration.sealed && !isSealed(to.user) ? { ...to, user: 'anonymous' } : to;
+    const { kind, sha256 } = current.get(registration.device) as Device;
+    const headers = {
+      ...newDialog(request, from, callee),
+      [MODE_HEADER]: mode,
+      [PROVENANCE_HEADER]: provenance,
+    };
+    const calling = kind === 'browser' && origin && writeCallingDomain(origin, sha256, request.body);
     return {
       uri: uriOf({ user: registration.contactUser, domain: to.domain }),
       nextHop: registration.flow,
       device: registration.device,
       user,
-      headers: { ...newDialog(request, from, callee), [MODE_HEADER]: mode, [PROVENANCE_HEADER]: provenance },
+      headers: calling ? { ...headers, [CALLING_DOMAIN_HEADER]: calling } : headers,
       failed(status) {
         // Should this fail, the registration still expires.
         if (status === GONE) registrations.remove(registration).catch(() => {});

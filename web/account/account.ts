@@ -63,7 +63,7 @@ export class Account {
     const enrolment = await store.enrolment();
     if (enrolment) {
       const preferences = await store.preferences();
-      await moveToVault(preferences, store, enrolment);
+      await moveToVault(store, enrolment);
       account = new Account(address, store, enrolment, { ...DEFAULT_PREFERENCES, ...preferences }, onLeft);
     } else {
       store.close();
@@ -238,10 +238,15 @@ export class Account {
   }
 }
 
-/** An earlier release kept the privacy settings in each browser. They go only once the edit that carries them is stored. */
-async function moveToVault(stored: Partial<Preferences>, store: AccountStore, { vaultKey }: Enrolment) {
+/**
+ * The released client kept the privacy settings in each browser. Its defaults count too, or another browser's choice
+ * could make this one hide less. They go only once the edit that carries them is stored.
+ */
+async function moveToVault(store: AccountStore, { vaultKey }: Enrolment): Promise<void> {
+  const stored = await store.preferences();
+  if (stored.privacyInVault) return;
   const choices = privacyIn(stored);
-  if (Object.keys(choices).length === 0) return;
   await new HeldEdits(store, vaultKey).add([{ type: 'adoptPrivacy', choices }]);
+  await store.savePreferences({ privacyInVault: true });
   await store.forgetPreferences(Object.keys(choices));
 }

@@ -42,9 +42,8 @@ export async function keep(address: string, enrolment: Enrolment): Promise<void>
   const store = await AccountStore.open(address);
   try {
     const earlier = await store.enrolment();
-    await (earlier
-      ? new HeldEdits(store, earlier.vaultKey).moveTo(enrolment)
-      : store.saveEnrolment(enrolment));
+    if (earlier) await new HeldEdits(store, earlier.vaultKey).moveTo(enrolment);
+    else await store.savePreferences({ privacyInVault: true }).then(() => store.saveEnrolment(enrolment));
     // The server may have forgotten the earlier device already.
     const old = earlier?.credentials;
     if (old) await Promise.allSettled([removeDevice(old), new Push(old).handOver(enrolment.credentials)]);

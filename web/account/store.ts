@@ -12,6 +12,9 @@ export interface Enrolment {
   vaultKey: CryptoKey;
 }
 
+/** `privacyInVault` is missing in a store that the released client made, until its privacy settings are moved. */
+type Stored = Partial<Preferences> & { privacyInVault?: true };
+
 /** An encrypted edit that waits to be written to the vault. */
 export interface Held {
   id: string;
@@ -22,7 +25,7 @@ export interface Held {
 interface Schema extends DBSchema {
   device: { key: 'enrolment'; value: Enrolment };
   /** One preference in each record, under its name. */
-  settings: { key: string; value: Partial<Preferences> };
+  settings: { key: string; value: Stored };
   /** The blob, as the home has it, and the edits that wait. */
   vault: { key: 'blob' | `held ${string}`; value: string | Held };
 }
@@ -81,12 +84,12 @@ export class AccountStore {
   }
 
   /** Only those that were chosen. */
-  async preferences(): Promise<Partial<Preferences>> {
+  async preferences(): Promise<Stored> {
     return Object.assign({}, ...(await this.#db.getAll('settings')));
   }
 
   /** Committed at once, with nothing read first: a reload just after the click must not undo the choice. */
-  async savePreferences(change: Partial<Preferences>): Promise<void> {
+  async savePreferences(change: Stored): Promise<void> {
     const settings = this.#db.transaction('settings', 'readwrite');
     const puts = Object.entries(change).map(([name, value]) => settings.store.put({ [name]: value }, name));
     settings.commit();

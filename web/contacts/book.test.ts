@@ -7,7 +7,7 @@ import { accountKeys, publicKeys } from '../../shared/call-keys/account-keys.ts'
 import { lengthOf, newVault, openVault, sealVault } from '../../shared/call-keys/vault.ts';
 import { digestSecret } from '../../shared/digest.ts';
 import { pinContact } from '../phone/keys/contacts.ts';
-import { PATIENCE_MS, RING_WRITE_MS, RINGS_AT_ONCE } from './book.ts';
+import { MAX_WAITING_CALLS, PATIENCE_MS, RING_WRITE_MS, RINGS_AT_ONCE } from './book.ts';
 import { privacyOf } from './privacy.ts';
 import { history, names, peace } from './sections.ts';
 import { household } from './testing/household.ts';
@@ -166,6 +166,35 @@ test('of the privacy settings that two browsers kept for themselves, those that 
       allowDirect: false,
     });
   }
+});
+
+test("another browser's old choice never makes a browser on the defaults hide less", async () => {
+  const lax = { mode: 'plain', showName: true, allowDirect: true };
+  for (const order of [
+    [lax, {}],
+    [{}, lax],
+    [undefined, lax],
+  ]) {
+    const { device } = await household();
+    for (const choices of order) {
+      const { book } = await device();
+      await (choices ? book.edit({ type: 'adoptPrivacy', choices }) : book.flush());
+    }
+    const { contents } = (await device()).book;
+    expect(privacyOf(contents)).toMatchObject({
+      mode: 'privasip2-ecies',
+      showName: false,
+      allowDirect: false,
+    });
+  }
+});
+
+test('no flood of rings keeps a call that was taken out of the history', async () => {
+  const { book, vault } = await (await household()).device();
+  for (let ring = 0; ring < 60; ring++) await book.noteCall(ring % 2 ? call({ id: `${ring}` }) : undefined);
+  expect(book.waiting).toHaveLength(MAX_WAITING_CALLS);
+  await book.callEnded(call({ id: 'taken', result: 'answered' }));
+  expect(history.of(await vault.read()).entries).toContainEqual(expect.objectContaining({ id: 'taken' }));
 });
 
 test("devices that edit at once lose none of each other's changes, and list a call once", async () => {

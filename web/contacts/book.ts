@@ -21,8 +21,8 @@ export const RING_WRITE_MS = 15_000;
 /** The same for fetching the vault, since a visited proxy can make up a NOTIFY. */
 const FETCHES_AT_ONCE = 10;
 const FETCH_MS = 2000;
-/** Of calls that wait on the device for the home to take a write. */
-const MAX_WAITING_CALLS = 200;
+/** Of calls that wait on the device for a write. Only one that was placed or answered gets in beyond it. */
+export const MAX_WAITING_CALLS = 30;
 
 /** They change nothing, but make their sections take their room with the first write. */
 const RESERVATIONS: Edit[] = [
@@ -32,6 +32,8 @@ const RESERVATIONS: Edit[] = [
 
 type BookVault = Pick<Vault, 'contents' | 'subscribe' | 'read' | 'sync' | 'catchUp' | 'update'>;
 type BookStore = Pick<HeldEdits, 'add' | 'list' | 'remove' | 'inTurn'>;
+
+const isTaken = (entry: Entry | undefined) => Boolean(entry?.out) || entry?.result === 'answered';
 
 /** For a failure that `#failed` has dealt with. */
 const retried = () => {};
@@ -148,7 +150,9 @@ export class Book implements Keyring {
 
   /** Notes a call without a write. A blocked call has no entry, and is noted all the same. */
   async noteCall(entry: Entry | undefined): Promise<void> {
-    if (this.waiting.filter(({ type }) => type === 'call').length >= MAX_WAITING_CALLS) return;
+    const waiting = this.waiting.filter(({ type }) => type === 'call').length;
+    // One blocked call stands for any number.
+    if (!isTaken(entry) && waiting >= (entry ? MAX_WAITING_CALLS : 1)) return;
     const log = this.contents && history.of(this.contents);
     await this.hold({
       type: 'call',
@@ -163,7 +167,7 @@ export class Book implements Keyring {
     await this.noteCall(entry).catch(() => {
       // A vault that is full goes without the entry, and the write is made all the same.
     });
-    await (entry?.out || entry?.result === 'answered' ? this.flush().catch(retried) : this.#rings.ask());
+    await (isTaken(entry) ? this.flush().catch(retried) : this.#rings.ask());
   }
 
   /** The home says that the vault has changed, or that it refuses this device. */

@@ -25,14 +25,20 @@ export function changePrivacy(vault: VaultContents, change: Partial<Privacy>): v
 }
 
 /** The higher, the more a choice hides. */
-function strictness(name: keyof Privacy, { mode, ...switches }: Partial<Privacy>): number {
-  if (name === 'mode') return mode ? Object.values(SEALS[mode]).filter(Boolean).length : -1;
-  if (switches[name] === undefined) return -1;
+function strictness(name: keyof Privacy, { mode, ...switches }: Privacy): number {
+  if (name === 'mode') return Object.values(SEALS[mode]).filter(Boolean).length;
   return Number(switches[name] === (name === 'onlyToVerified'));
 }
 
-/** For choices that one browser kept for itself. Where the account has another, the one that hides more stands. */
-export function adoptPrivacy(vault: VaultContents, theirs: Partial<Privacy>): void {
-  const stricter = NAMES.filter((name) => strictness(name, theirs) > strictness(name, privacy.of(vault)));
-  changePrivacy(vault, Object.fromEntries(stricter.map((name) => [name, theirs[name]])));
+/**
+ * For the settings that one browser kept for itself. Once the account has settings, other browsers go by them, so
+ * they change only where these hide more.
+ */
+export function adoptPrivacy(vault: VaultContents, choices: Partial<Privacy>): void {
+  const theirs = { ...DEFAULT_PREFERENCES, ...choices };
+  const isFirst = privacy.of(vault).padding === '';
+  const taken = NAMES.filter(
+    (name) => isFirst || strictness(name, theirs) > strictness(name, privacyOf(vault)),
+  );
+  changePrivacy(vault, Object.fromEntries(taken.map((name) => [name, theirs[name]])));
 }

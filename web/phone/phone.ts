@@ -60,7 +60,6 @@ export class Phone extends Observable<PhoneState> {
     this.#documents = new Documents(home, keyring);
     this.#pseudonyms = new Pseudonyms(home, this.#documents);
     const lookups = new CallerLookups({
-      document: (domain) => home.document(domain),
       holdings: linkApiOf(home.credentials).holdings,
       now: () => Math.floor(monotonicMs() / 1000) + this.clockLag,
     });

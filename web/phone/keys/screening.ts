@@ -7,11 +7,14 @@ import type { Holder, Issuer } from '../../../shared/call-keys/certificate.ts';
 import { checkDescription, readAttribute } from '../../../shared/call-keys/description.ts';
 import { openHello, type ReceivedHello } from '../../../shared/call-keys/hello.ts';
 import type { VaultContents } from '../../../shared/call-keys/vault.ts';
+import { CALLING_DOMAIN_HEADER, readCallingDomain } from '../../../shared/calling-domain.ts';
+import { digestSecret } from '../../../shared/digest.ts';
 import type { LinkNotice } from '../../../shared/links/notice.ts';
 import { ContactKeyChanged, Failure } from '../../failure.ts';
 import { findLink } from '../../links/answering.ts';
 import type { Peer } from '../call-state.ts';
 import type { CallerLookups } from '../caller-lookups.ts';
+import { hash } from '../sip/digest.ts';
 import { contactOf, hasChanged, trustIn } from './contacts.ts';
 
 export interface Verdict {
@@ -27,19 +30,27 @@ export interface Screening extends Verdict {
   issuer?: Issuer;
 }
 
-/** Throws for a hello that does not open. The same requests are made whether the caller is hidden, named or a fraud. */
+/** Throws for a hello that does not open. No request is made, whether the caller is hidden, named or a fraud. */
 export async function screen(
   invite: Core.IncomingRequestMessage,
   from: Peer,
-  { username: user, realm: domain }: DeviceCredentials,
+  { username: user, realm: domain, password }: DeviceCredentials,
   vault: VaultContents,
   lookups: CallerLookups,
 ): Promise<Screening> {
   if (readAttribute(invite.body, 'sotto-hello') === undefined) return judge(vault, from, undefined);
   const hello = await helloOf(invite, { user, domain }, vault.keys);
-  const issuer = from.verified ? await lookups.issuerOf(from.domain, vault) : undefined;
+  const secret = digestSecret(hash, user, domain, password);
+  const calling = readCallingDomain(
+    invite.getHeader(CALLING_DOMAIN_HEADER),
+    from.domain,
+    secret,
+    invite.body,
+  );
+  const signingKey = new Map(vault.domains).get(from.domain) ?? calling?.signingKey;
+  const issuer = from.verified && signingKey ? { domain: from.domain, signingKey } : undefined;
   const claim = await hello.identify(issuer, lookups.now).catch(() => 'invalid' as const);
-  const recordDays = from.domain === domain ? undefined : issuer?.recordDays;
+  const recordDays = from.domain === domain ? undefined : calling?.recordDays;
   return { ...judge(vault, { ...from, recordDays }, claim), hello, issuer };
 }
 

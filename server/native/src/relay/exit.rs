@@ -112,11 +112,11 @@ impl Exit {
             return Err(Dropped::Session);
         };
         let (key, mut keys) = handshake.exit_keys().ok_or(Dropped::Session)?;
-        let relayed = if self.has_room(mesh, route.link, outside) {
-            self.addresses.take(label, family, outside)
-        } else {
-            Err(ErrorCode::INSUFFICIENT_CAPACITY)
-        };
+        let mut relayed = self.take_address(mesh, route.link, label, family, outside);
+        if relayed == Err(ErrorCode::INSUFFICIENT_CAPACITY) {
+            self.drop_unconfirmed(mesh, route.link, outside);
+            relayed = self.take_address(mesh, route.link, label, family, outside);
+        }
         let sent = reply(
             cx,
             mesh,
@@ -130,6 +130,36 @@ impl Exit {
             self.sessions.insert(label, Box::new(session));
         }
         sent
+    }
+
+    fn take_address(
+        &mut self,
+        mesh: &Mesh,
+        link: u16,
+        label: Label,
+        family: u8,
+        outside: bool,
+    ) -> Result<SocketAddr, u16> {
+        if !self.has_room(mesh, link, outside) {
+            return Err(ErrorCode::INSUFFICIENT_CAPACITY);
+        }
+        self.addresses.take(label, family, outside)
+    }
+
+    /// An access relay cannot close a session whose client left before the reply, and no longer
+    /// counts it. So the oldest of those gives way, or they could keep the exit full.
+    fn drop_unconfirmed(&mut self, mesh: &Mesh, link: u16, outside: bool) {
+        let is_borrower = mesh.borrowers_beside(link).is_some();
+        let oldest = self
+            .sessions
+            .iter()
+            .filter(|(_, each)| each.handshake.is_some() && (!is_borrower || each.came_by == link))
+            .filter(|(_, each)| !outside || self.addresses.is_real(each.relayed.port()))
+            .min_by_key(|(_, each)| each.ends_at)
+            .map(|(label, _)| *label);
+        if let Some(session) = oldest.and_then(|label| self.sessions.remove(&label)) {
+            self.addresses.release(session.relayed);
+        }
     }
 
     /// The relays of other domains get half of the sessions and half of the ports, in equal parts,

@@ -3,7 +3,7 @@
 //! On the way out each relay pushes a slot that only it can open, and that tells it where the
 //! packet came from. On the way back each pops its own. The length never changes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use aws_lc_rs::aead::{AES_128_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce};
@@ -86,8 +86,12 @@ impl SlotKey {
     }
 }
 
-/// The current key, then the previous one.
-pub struct HeaderKeys([SlotKey; 2]);
+pub struct HeaderKeys {
+    /// The current key, then the previous one.
+    keys: [SlotKey; 2],
+    /// How many links were left in the last slot that opened. It is tried first.
+    usual_links_left: Cell<u8>,
+}
 
 /// A slot's associated data, on the stack.
 struct Binding([u8; BINDING_LEN], usize);
@@ -156,16 +160,19 @@ fn is_live(hop: Hop, age: Millis) -> bool {
 
 impl HeaderKeys {
     pub fn new(now: Millis) -> Self {
-        Self([SlotKey::new(now), SlotKey::new(now)])
+        Self {
+            keys: [SlotKey::new(now), SlotKey::new(now)],
+            usual_links_left: Cell::new(1),
+        }
     }
 
     pub fn tick(&mut self, now: Millis) {
-        let rotate_at = self.0[0].born_at + KEY_LIFETIME;
+        let rotate_at = self.keys[0].born_at + KEY_LIFETIME;
         if now >= rotate_at + KEY_LIFETIME {
             *self = Self::new(now);
         } else if now >= rotate_at {
-            self.0.swap(0, 1);
-            self.0[0] = SlotKey::new(now);
+            self.keys.swap(0, 1);
+            self.keys[0] = SlotKey::new(now);
         }
     }
 
@@ -182,7 +189,7 @@ impl HeaderKeys {
         let (nonce, slots) = header.split_first_chunk_mut()?;
         slots.copy_within(..slots.len().checked_sub(SLOT_LEN)?, SLOT_LEN);
         let (top, below) = slots.split_first_chunk_mut()?;
-        let SlotKey { key, born_at } = &self.0[0];
+        let SlotKey { key, born_at } = &self.keys[0];
         let [a, b] = match back {
             Hop::Link(link) => link,
             Hop::Allocation(handle) => handle | HOP_LIMIT,
@@ -201,12 +208,21 @@ impl HeaderKeys {
         let (top, below) = slots.split_first_chunk()?;
         // A slot has no room to say how many links were left, so each number is tried.
         let most = u8::try_from(below.len() / SLOT_LEN).ok()?;
-        let mut tries = (if from_exit { 0..=0 } else { 1..=most })
-            .flat_map(|links_left| self.0.iter().map(move |key| (key, links_left)));
-        let (SlotKey { key, born_at }, text) = tries.find_map(|(own, links_left)| {
-            let binding = Binding::new(Cover::Below { links_left }, from, below)?;
-            Some((own, open(&own.key, *nonce, &binding, *top)?))
-        })?;
+        let (usual, possible) = match from_exit {
+            true => (0, 0..=0),
+            false => (self.usual_links_left.get(), 1..=most),
+        };
+        let mut tries = std::iter::once(usual)
+            .chain(possible.filter(|links_left| *links_left != usual))
+            .flat_map(|links_left| self.keys.iter().map(move |key| (key, links_left)));
+        let (SlotKey { key, born_at }, links_left, text) =
+            tries.find_map(|(own, links_left)| {
+                let binding = Binding::new(Cover::Below { links_left }, from, below)?;
+                Some((own, links_left, open(&own.key, *nonce, &binding, *top)?))
+            })?;
+        if !from_exit {
+            self.usual_links_left.set(links_left);
+        }
         let hop = match u16::from_be_bytes([text[0], text[1]]) {
             link @ ..HOP_LIMIT => Hop::Link(link),
             marked => Hop::Allocation(marked - HOP_LIMIT),

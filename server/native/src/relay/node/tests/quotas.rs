@@ -136,6 +136,27 @@ fn in_a_full_pool_the_link_and_the_network_that_hold_most_give_way() {
 }
 
 #[test]
+fn clients_that_leave_before_the_reply_keep_no_port_from_a_newcomer() {
+    let mut sim = Sim::new(0, &row(2), 4);
+    sim.run(1000);
+    // The exit has two ports.
+    for _ in 0..2 {
+        let mut leaver = Phone::allocated(&mut sim, 0, 1, "outside");
+        leaver.refresh(&mut sim, 0).unwrap();
+        sim.run(100);
+        let request = leaver.signed(ALLOCATE, 7.into(), &[&UDP()]);
+        sim.act(0, |node| {
+            node.on_client(leaver.client, &request);
+            node.on_disconnect(leaver.client);
+        });
+        sim.run(100);
+    }
+    assert_eq!(sim.stats(0).allocations, 0);
+    assert_eq!(sim.stats(1).outside_ports, 2);
+    Phone::allocated(&mut sim, 0, 1, "outside");
+}
+
+#[test]
 fn a_borrower_leaves_room_for_the_lender_and_for_another_borrower() {
     // Relay 0 is the exit, 1 its own domain's access relay, and 2 and 3 are of other domains.
     let mut sim = Sim::new(0, &[(0, 1, 1), (0, 2, 1), (0, 3, 1)], 4);
