@@ -58,6 +58,8 @@ test('a call that nobody takes rings both devices, and is missed once', async ()
   const { wire, rang } = await ringOut();
   expect(rang).toEqual(['laptop', 'winston']);
   expect(wire).toEqual(expect.arrayContaining(['julia 180', 'julia 408', 'laptop 180', 'winston 487']));
+  // The home might have to fetch the caller's document, which would show the caller that somebody is there.
+  expect(wire.join()).not.toContain('/domains/');
   unanswered = wire;
   for (const device of [stage.winston, stage.laptop])
     await expect(device.tab('History')).toHaveAccessibleName('History 1 missed');
