@@ -53,7 +53,7 @@ export function CallPanel({ call, phone, controls, children }: Props) {
         <p className="clock">
           {connectedAt && <Timer since={connectedAt} />}
           {isUp(state) && microphone && <LevelMeter track={microphone} />}
-          {isUp(state) && <QualityIndicator call={call} />}
+          {state.phase === 'connected' && <QualityIndicator call={call} />}
         </p>
       </div>
       {obstacle && <FailureNotice failure={obstacle} onTrust={async (change) => phone.acceptKey?.(change)} />}
