@@ -93,6 +93,8 @@ export interface RelayRequest {
   aliasKey?: string;
 }
 
+export const ALIAS_KEY = /^[\w-]{21}[AQgw]$/;
+
 /** The access relay is the exit too; it is the exit's neighbour; or middle relays lie between them. */
 export type RelayPath = 'single' | 'pair' | 'chain';
 

@@ -1,7 +1,8 @@
 import ipaddr from 'ipaddr.js';
 import { expect, test } from 'vitest';
+import { ALIAS_KEY } from './api.ts';
 import { base64url } from './bytes.ts';
-import { ALIAS_KEY, fromAlias, newAliasKey, toAlias } from './relay-alias.ts';
+import { fromAlias, newAliasKey, toAlias } from './relay-alias.ts';
 import vectors from './relay-alias.vectors.json' with { type: 'json' };
 
 function parse(text: string) {

@@ -9,8 +9,6 @@ import { FF1 } from '@noble/ciphers/ff1.js';
 import ipaddr from 'ipaddr.js';
 import { base64url, fromBase64url, randomBytes } from './bytes.ts';
 
-/** 16 bytes in base64url. */
-export const ALIAS_KEY = /^[\w-]{21}[AQgw]$/;
 export const newAliasKey = (): string => base64url(randomBytes(16));
 
 /** Browsers treat these blocks specially, so an alias is in the same one as its address, or in none. */

@@ -1,6 +1,6 @@
 /** The Docker image, without Docker. `npm run check:install -- image` runs the whole of its build. */
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { symlink, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -28,4 +28,21 @@ test("after a failure that must not be repeated, the image's command waits to be
   // Another command runs from start to end meanwhile, as "docker compose exec" would.
   await Domain.init(workspace, 'miniluv.test');
   expect(server.running).toBe(true);
+});
+
+test('the server imports no package that an install leaves out', () => {
+  const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  const files = new Set([join(ROOT, 'dist/server/cli/main.js'), join(ROOT, 'dist/server/index.js')]);
+  const packages = new Set<string>();
+  for (const file of files) {
+    for (const [, name = ''] of readFileSync(file, 'utf8').matchAll(
+      /(?:\bfrom |\bimport[ (])['"]([\w@.:/-]+)['"]/g,
+    )) {
+      if (name.startsWith('.')) files.add(join(file, '..', name));
+      else if (!name.startsWith('node:'))
+        packages.add(name.split('/', name.startsWith('@') ? 2 : 1).join('/'));
+    }
+  }
+  expect(packages).toContain('drachtio-srf');
+  expect([...packages].filter((name) => !(name in dependencies))).toEqual([]);
 });

@@ -1,7 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import { ROUTES } from '../../shared/api.ts';
-import { ALIAS_KEY } from '../../shared/relay-alias.ts';
+import { ALIAS_KEY, ROUTES } from '../../shared/api.ts';
 import { now } from '../clock.ts';
 import { address } from '../domain/config/values.ts';
 import { join, RELAY_ROUTES, report } from '../relay/model.ts';
