@@ -36,7 +36,7 @@ test('the server imports no package that an install leaves out', () => {
   const packages = new Set<string>();
   for (const file of files) {
     for (const [, name = ''] of readFileSync(file, 'utf8').matchAll(
-      /(?:\bfrom |\bimport[ (])['"]([\w@.:/-]+)['"]/g,
+      /(?:\bfrom |\bimport[ (])['"]([\w@.:/-]+)['"][;)]/g,
     )) {
       if (name.startsWith('.')) files.add(join(file, '..', name));
       else if (!name.startsWith('node:'))
