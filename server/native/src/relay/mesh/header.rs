@@ -208,9 +208,10 @@ impl HeaderKeys {
         let (top, below) = slots.split_first_chunk()?;
         // A slot has no room to say how many links were left, so each number is tried.
         let most = u8::try_from(below.len() / SLOT_LEN).ok()?;
-        let (usual, possible) = match from_exit {
-            true => (0, 0..=0),
-            false => (self.usual_links_left.get(), 1..=most),
+        let (usual, possible) = if from_exit {
+            (0, 0..=0)
+        } else {
+            (self.usual_links_left.get(), 1..=most)
         };
         let mut tries = std::iter::once(usual)
             .chain(possible.filter(|links_left| *links_left != usual))
