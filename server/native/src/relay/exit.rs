@@ -114,7 +114,7 @@ impl Exit {
         let (key, mut keys) = handshake.exit_keys().ok_or(Dropped::Session)?;
         let mut relayed = self.take_address(mesh, route.link, label, family, outside);
         if relayed == Err(ErrorCode::INSUFFICIENT_CAPACITY) {
-            self.drop_unconfirmed(mesh, route.link, outside);
+            self.drop_unconfirmed(cx.now, mesh, route.link, outside);
             relayed = self.take_address(mesh, route.link, label, family, outside);
         }
         let sent = reply(
@@ -148,12 +148,12 @@ impl Exit {
 
     /// An access relay cannot close a session whose client left before the reply, and no longer
     /// counts it. So the oldest of those gives way, or they could keep the exit full.
-    fn drop_unconfirmed(&mut self, mesh: &Mesh, link: u16, outside: bool) {
+    fn drop_unconfirmed(&mut self, now: Millis, mesh: &Mesh, link: u16, outside: bool) {
         let is_borrower = mesh.borrowers_beside(link).is_some();
         let oldest = self
             .sessions
             .iter()
-            .filter(|(_, each)| each.handshake.is_some() && (!is_borrower || each.came_by == link))
+            .filter(|(_, each)| each.is_overdue(now) && (!is_borrower || each.came_by == link))
             .filter(|(_, each)| !outside || self.addresses.is_real(each.relayed.port()))
             .min_by_key(|(_, each)| each.ends_at)
             .map(|(label, _)| *label);

@@ -13,6 +13,8 @@ use crate::relay::session::{Content, Keys, SEALED, SILENCE, decode_ip};
 
 /// For the access relay to use a new session, whose request may have been a replay.
 const CONFIRM_WITHIN: Millis = 5000;
+/// It does so as soon as it has the reply, which takes one round trip.
+const USUALLY_WITHIN: Millis = 300;
 
 pub struct Session {
     /// Until it is confirmed: what opens a repeated request, and our key for the reply.
@@ -56,6 +58,11 @@ impl Session {
             outward: Bucket::default(),
             back: Bucket::default(),
         }
+    }
+
+    /// Whether it is still unconfirmed, when that should have happened.
+    pub fn is_overdue(&self, now: Millis) -> bool {
+        self.handshake.is_some() && self.ends_at + USUALLY_WITHIN <= now + CONFIRM_WITHIN
     }
 
     /// Takes a new route, and shows that the session lives if nothing else has.

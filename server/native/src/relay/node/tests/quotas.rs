@@ -149,7 +149,7 @@ fn clients_that_leave_before_the_reply_keep_no_port_from_a_newcomer() {
             node.on_client(leaver.client, &request);
             node.on_disconnect(leaver.client);
         });
-        sim.run(100);
+        sim.run(200);
     }
     assert_eq!(sim.stats(0).allocations, 0);
     assert_eq!(sim.stats(1).outside_ports, 2);
