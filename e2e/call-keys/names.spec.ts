@@ -102,7 +102,7 @@ test('a caller who chooses is seen, and neither home can tell from the call', as
 
 test('a name can be kept for verified keys, and comparing the words verifies one', async () => {
   await winston.press('Settings');
-  await checkbox(winston, 'only to verified keys').check();
+  await Promise.all([...vaultWrites([winston]), checkbox(winston, 'only to verified keys').check()]);
   await winston.page.reload();
   await winston.expectStatus('Ready');
   await expect(checkbox(winston, 'Show my name')).toBeChecked();

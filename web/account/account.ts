@@ -30,6 +30,8 @@ type OnLeft = (departure?: Departure, waiting?: Edit[]) => void;
 
 /** How long signing out waits for the last edits to reach the home. */
 const SETTLE_MS = 2000;
+/** For other tabs to hear why the account goes. If its store went first, they would take that for a sign-out. */
+const TELL_TABS_MS = 300;
 
 /** An account that is open in this tab. It owns the store, the vault and the phone. */
 export class Account {
@@ -168,6 +170,8 @@ export class Account {
   async #leave(departure: Departure): Promise<void> {
     if (this.#closed) return;
     this.#renewals.postMessage(departure);
+    this.close();
+    await pause(TELL_TABS_MS);
     await this.#erase();
     this.#onLeft(departure, this.book.waiting);
   }
