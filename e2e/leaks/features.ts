@@ -2,16 +2,11 @@
 import { join } from 'node:path';
 import { expect, type Locator } from '@playwright/test';
 import { type Link, readLink } from '../../shared/links/link.ts';
-import { rowsOf, written } from '../account/stage.ts';
+import { fill, rowsOf, written } from '../account/stage.ts';
 import { checkbox, expectAlert, expectText, nameOn } from '../call-keys/screen.ts';
 import { kindOf } from '../privacy/traffic.ts';
 import type { Person } from '../support/index.ts';
 import { DEAD_PEER, type Stage } from './stage.ts';
-
-async function fill({ page }: Person, fields: Record<string, string>): Promise<void> {
-  for (const [name, value] of Object.entries(fields)) await page.getByRole('textbox', { name }).fill(value);
-  await page.keyboard.press('Enter');
-}
 
 async function say(from: Person, to: Person, text: string): Promise<void> {
   await from.press('Text');

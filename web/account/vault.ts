@@ -1,12 +1,9 @@
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex } from '@noble/hashes/utils.js';
 import type { NextVault } from '../../shared/account-api.ts';
 import { revisionTag } from '../../shared/account-watch.ts';
 import type { DeviceCredentials } from '../../shared/api.ts';
-import { utf8 } from '../../shared/bytes.ts';
 import { newVault, openVault, sealVault, type VaultContents } from '../../shared/call-keys/vault.ts';
 import { makeRoom } from '../../shared/call-keys/vault-room.ts';
-import { digestSecret } from '../../shared/digest.ts';
+import { secretOf } from '../phone/sip/digest.ts';
 import { getVault, putVault, untilWritten } from './api.ts';
 import type { AccountStore } from './store.ts';
 
@@ -59,8 +56,7 @@ export class Vault {
 
   /** Fetches the vault, unless the tag is that of the revision which this tab has. */
   catchUp(tag: string | undefined): Promise<void> {
-    const { username, realm, password } = this.#device;
-    const secret = digestSecret((text) => bytesToHex(sha256(utf8(text))), username, realm, password);
+    const secret = secretOf(this.#device);
     return this.#store.inTurn(async () => {
       if (this.#revision === undefined || tag !== (await revisionTag(secret, this.#revision)))
         await this.#sync();

@@ -3,22 +3,21 @@ import type { DeviceCredentials } from '../../shared/api.ts';
 import type { AccountKeys } from '../../shared/call-keys/account-keys.ts';
 import { CallKeyError } from '../../shared/call-keys/errors.ts';
 import type { VaultContents } from '../../shared/call-keys/vault.ts';
-import { digestSecret } from '../../shared/digest.ts';
 import { keysOf, openLine } from '../../shared/links/line.ts';
 import { type LinkNotice, openNotice } from '../../shared/links/notice.ts';
 import type { PeerLink } from '../phone/call-state.ts';
-import { hash } from '../phone/sip/digest.ts';
+import { secretOf } from '../phone/sip/digest.ts';
 import type { LinkApi } from './api.ts';
 import { joinedLines, ownLinks } from './sections.ts';
 
 /** A notice that does not open counts as none. A guest's hello then does not open either. */
 export async function readNotice(
   header: string | undefined,
-  { username, realm, password }: DeviceCredentials,
+  device: DeviceCredentials,
   offer: string,
 ): Promise<LinkNotice | undefined> {
   if (!header) return undefined;
-  return openNotice(header, digestSecret(hash, username, realm, password), offer).catch(() => undefined);
+  return openNotice(header, secretOf(device), offer).catch(() => undefined);
 }
 
 /** Throws for a link that is not in the vault, or in the roster of a line that the person has joined. */

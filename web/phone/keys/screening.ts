@@ -8,13 +8,12 @@ import { checkDescription, readAttribute } from '../../../shared/call-keys/descr
 import { openHello, type ReceivedHello } from '../../../shared/call-keys/hello.ts';
 import type { VaultContents } from '../../../shared/call-keys/vault.ts';
 import { CALLING_DOMAIN_HEADER, readCallingDomain } from '../../../shared/calling-domain.ts';
-import { digestSecret } from '../../../shared/digest.ts';
 import type { LinkNotice } from '../../../shared/links/notice.ts';
 import { ContactKeyChanged, Failure } from '../../failure.ts';
 import { findLink } from '../../links/answering.ts';
 import type { Peer } from '../call-state.ts';
 import type { CallerLookups } from '../caller-lookups.ts';
-import { hash } from '../sip/digest.ts';
+import { secretOf } from '../sip/digest.ts';
 import { contactOf, hasChanged, trustIn } from './contacts.ts';
 
 export interface Verdict {
@@ -34,13 +33,14 @@ export interface Screening extends Verdict {
 export async function screen(
   invite: Core.IncomingRequestMessage,
   from: Peer,
-  { username: user, realm: domain, password }: DeviceCredentials,
+  device: DeviceCredentials,
   vault: VaultContents,
   lookups: CallerLookups,
 ): Promise<Screening> {
   if (readAttribute(invite.body, 'sotto-hello') === undefined) return judge(vault, from, undefined);
+  const { username: user, realm: domain } = device;
   const hello = await helloOf(invite, { user, domain }, vault.keys);
-  const secret = digestSecret(hash, user, domain, password);
+  const secret = secretOf(device);
   const calling = readCallingDomain(
     invite.getHeader(CALLING_DOMAIN_HEADER),
     from.domain,

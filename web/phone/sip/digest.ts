@@ -40,7 +40,7 @@ const HEADERS: Record<number, { challenge: RegExp; credentials: string }> = {
 /** For each realm: with credentials, and once more if the nonce was stale. */
 const MAX_ANSWERS = 2;
 
-export const hash = (text: string) => bytesToHex(sha256(utf8(text)));
+const hash = (text: string) => bytesToHex(sha256(utf8(text)));
 
 /** A device's credentials at its home, and the proxy that its requests go through first. */
 export interface Realms extends DeviceCredentials {
@@ -100,7 +100,7 @@ function use(answer: Answer, { method, uri }: DigestRequest): string {
   const { header, challenge, device, username } = answer;
   const nc = (++answer.uses).toString(16).padStart(8, '0');
   const fields = { ...challenge, username, uri, nc, cnonce: cnonceFor(hash, username, challenge.nonce) };
-  const secret = digestSecret(hash, device.username, device.realm, device.password);
+  const secret = secretOf(device);
   return `${header}: ${formatCredentials({ ...fields, response: responder(hash, method, fields)(secret) })}`;
 }
 
@@ -109,4 +109,9 @@ function unlessRefusedBy<R extends Response>(realm: string, response: R): R {
   const [head = ''] = response.data.split('\r\n\r\n');
   if (/^Warning: 399 (\S+)/m.exec(head)?.[1] !== realm) return response;
   throw new Failure(response.statusCode === 403 ? 'visit_refused' : 'visit_unreachable');
+}
+
+/** The device's H(A1) for SHA-256, in hexadecimal. Only it and its home have that. */
+export function secretOf({ username, realm, password }: DeviceCredentials): string {
+  return digestSecret(hash, username, realm, password);
 }
