@@ -4,14 +4,45 @@ import { configDefaults, defineConfig } from 'vitest/config';
 const isLong = Boolean(process.env.LONG_TESTS);
 const SOURCES = '{shared,server,web,loadtest}';
 
+/** These replace modules or globals, or count objects on the heap. So each needs a process of its own. */
+const ISOLATED = [
+  'web/**/*.test.ts',
+  'server/app/tests/soak.test.ts',
+  'server/calls/process-hangs.test.ts',
+  'server/home/federation/{allowed-hops,directory}.test.ts',
+  'server/home/keys/addon-loading.test.ts',
+  'server/home/relay-plan/topology.test.ts',
+  'server/sip/drachtio-server/server.test.ts',
+];
+
+const project = (name: string, include: string[], exclude: string[], isolate: boolean) => ({
+  test: {
+    name,
+    include,
+    exclude: [...configDefaults.exclude, ...exclude],
+    isolate,
+    setupFiles: 'server/testing/restore-globals.ts',
+    testTimeout: isLong ? 900_000 : 30_000,
+    hookTimeout: 30_000,
+  },
+});
+
 export default defineConfig({
   test: {
-    include: isLong ? [`${SOURCES}/**/*.long.test.ts`] : [`${SOURCES}/**/*.test.ts`, 'scripts/**/*.test.js'],
-    exclude: [...configDefaults.exclude, ...(isLong ? [] : ['**/*.long.test.ts'])],
     globalSetup: 'server/testing/global-setup.ts',
     // Most tests wait on sockets, so there are more workers than cores.
     maxWorkers: '150%',
-    testTimeout: isLong ? 900_000 : 30_000,
-    hookTimeout: 30_000,
+    projects: isLong
+      ? [project('long', [`${SOURCES}/**/*.long.test.ts`], [], true)]
+      : [
+          // Loading the server takes longer than most files' tests, so these files share their processes.
+          project(
+            'shared',
+            [`${SOURCES}/**/*.test.ts`, 'scripts/**/*.test.js'],
+            ['**/*.long.test.ts', ...ISOLATED],
+            false,
+          ),
+          project('isolated', ISOLATED, ['**/*.long.test.ts'], true),
+        ],
   },
 });

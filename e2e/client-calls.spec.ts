@@ -1,5 +1,5 @@
 import type { BrowserContext } from '@playwright/test';
-import { signDocument } from '../shared/domain-document.ts';
+import { signDocument } from '../shared/federation/domain-document.ts';
 import { expectAlert } from './call-keys/screen.ts';
 import { openDevices, watchMedia } from './in-call/probes.ts';
 import { Domain, expect, Person, sharedWorkspace, test } from './support/index.ts';

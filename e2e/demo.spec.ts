@@ -1,7 +1,7 @@
 /** `sotto demo`: two people on two domains talk, and the page in the middle shows what the proxy saw. */
 import { readdir } from 'node:fs/promises';
 import { chromium } from '@playwright/test';
-import { DEFAULT_MODE, MODES } from '../shared/modes.ts';
+import { DEFAULT_MODE, MODES } from '../shared/sealed-id/modes.ts';
 import { expectConversation, type Scores } from './speech/hearing.ts';
 import { VOICES, type Voice } from './speech/voices.ts';
 import { checkScreen } from './support/axe.ts';

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MODES } from '../shared/modes.ts';
+import { MODES } from '../shared/sealed-id/modes.ts';
 import { Domain, expect, test } from './support/index.ts';
 import { loadtest, openReport } from './support/loadtest.ts';
 

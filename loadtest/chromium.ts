@@ -6,7 +6,7 @@ import fastify from 'fastify';
 import { type Browser, chromium, type JSHandle, type Page } from 'playwright-core';
 import { CHROMIUM_FLAGS } from './chromium-flags.ts';
 import { findProgram } from './find-program.ts';
-import type { Rig } from './generator/rig.ts';
+import type { TestSetup } from './generator/setup.ts';
 import { Unavailable } from './scenario.ts';
 
 const COMMANDS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
@@ -31,7 +31,11 @@ export function findChromium(): string {
 }
 
 /** `microphone` is a WAV file that every page hears in a loop. */
-export async function launchChromium(rig: Rig, microphone: string, args: string[] = []): Promise<Browser> {
+export async function launchChromium(
+  setup: TestSetup,
+  microphone: string,
+  args: string[] = [],
+): Promise<Browser> {
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: [...CHROMIUM_FLAGS, `--use-file-for-fake-audio-capture=${microphone}`, ...args],
@@ -40,23 +44,23 @@ export async function launchChromium(rig: Rig, microphone: string, args: string[
     handleSIGTERM: false,
     handleSIGHUP: false,
   });
-  rig.defer(() => browser.close());
-  rig.signal.throwIfAborted();
+  setup.defer(() => browser.close());
+  setup.signal.throwIfAborted();
   return browser;
 }
 
 /** Opens one of the built pages, and gives what it offers as `stage`. */
-export async function openStage<Stage>(
-  rig: Rig,
+export async function openFixture<Fixture>(
+  setup: TestSetup,
   browser: Browser,
   path: string,
-): Promise<{ page: Page; stage: JSHandle<Stage> }> {
+): Promise<{ page: Page; stage: JSHandle<Fixture> }> {
   const server = fastify({ forceCloseConnections: true });
   server.addHook('onRequest', async (_, reply) => void reply.headers(ISOLATION));
   server.register(fastifyStatic, { root: builtPage('') });
   const origin = await server.listen({ host: '127.0.0.1', port: 0 });
-  rig.defer(() => server.close());
+  setup.defer(() => server.close());
   const page = await browser.newPage();
   await page.goto(`${origin}/${path}`);
-  return { page, stage: (await page.evaluateHandle('stage')) as JSHandle<Stage> };
+  return { page, stage: (await page.evaluateHandle('stage')) as JSHandle<Fixture> };
 }

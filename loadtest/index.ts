@@ -1,7 +1,7 @@
 /** What the `sotto loadtest` commands do. Nothing here is loaded by a running server. */
 import { access, constants, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { OperatorError } from '../server/index.ts';
+import { OperatorError } from '../server/app/index.ts';
 import { runClientScenario } from './client/index.ts';
 import { measureCost } from './media/cost.ts';
 import { measureMedia } from './media/index.ts';

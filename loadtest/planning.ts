@@ -1,5 +1,5 @@
 /** `sotto loadtest plan`, from a report to an answer in words. */
-import { OperatorError } from '../server/index.ts';
+import { OperatorError } from '../server/app/index.ts';
 import { readReport } from './report/files.ts';
 import { number } from './report/text.ts';
 import { costModel, demand, plan } from './tls/plan.ts';

@@ -1,5 +1,5 @@
 /** What the scenarios take, and how they judge a figure. Results are plain data, fit for JSON. */
-import type { DeviceCredentials } from '../shared/api.ts';
+import type { DeviceCredentials } from '../shared/api/home.ts';
 import type { Estimate } from './statistics.ts';
 
 /** An operator's own server. Its CPU cannot be seen from here, so every CPU figure is then null. */

@@ -1,11 +1,12 @@
 /** `--target`, `--credentials` and `--ca`. */
+
 import { X509Certificate } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { z } from 'zod';
-import { OperatorError } from '../server/index.ts';
+import { OperatorError } from '../server/app/index.ts';
+import { FILE_LIMITS } from '../shared/base/limits.ts';
 import type { Target } from './scenario.ts';
 
-const MAX_BYTES = 1_000_000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 const field = z.string().regex(/^[^\s"\\]{1,256}$/);
@@ -29,7 +30,7 @@ export function originOf(target: string): string {
 
 async function load<T>(path: string, parse: (text: string) => T, expected: string): Promise<T> {
   const file = await stat(path);
-  const text = file.isFile() && file.size <= MAX_BYTES ? await readFile(path, 'utf8') : '';
+  const text = file.isFile() && file.size <= FILE_LIMITS.targetFileBytes ? await readFile(path, 'utf8') : '';
   try {
     return parse(text);
   } catch {

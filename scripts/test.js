@@ -5,7 +5,7 @@ import { bin, Failure, IS_CI, main, outputOf, run, say } from './lib/shell.js';
 import { CRATE, checkNode, rustObstacle } from './lib/tools.js';
 
 /** With the flags of the addon's build, all three share one compile of AWS-LC. */
-const AS_BUILT = ['--release', '--locked', '--quiet'];
+const AS_BUILT = ['--release', '--locked', '--quiet', '--features', 'sotto-native/testbed'];
 /** The fuzz crate too. Its default feature would compile libFuzzer. */
 const ALL_CODE = ['--workspace', '--all-targets', '--no-default-features'];
 

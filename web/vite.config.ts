@@ -5,7 +5,8 @@ import { defineConfig } from 'vite';
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export default defineConfig({
-  root: here('.'),
+  root: here('entries'),
+  publicDir: here('public'),
   plugins: [react()],
   worker: {
     rolldownOptions: {
@@ -19,11 +20,12 @@ export default defineConfig({
     outDir: here('../dist/web'),
     emptyOutDir: true,
     modulePreload: { polyfill: false },
+    chunkSizeWarningLimit: 800,
     rolldownOptions: {
       input: {
-        phone: here('index.html'),
-        admin: here('admin/index.html'),
-        transit: here('transit/index.html'),
+        phone: here('entries/index.html'),
+        admin: here('entries/admin/index.html'),
+        transit: here('entries/transit/index.html'),
       },
     },
   },

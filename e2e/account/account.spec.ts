@@ -3,10 +3,10 @@ import { checkbox, expectAlert, expectText, nameOn } from '../call-keys/screen.t
 import { checkScreen } from '../support/axe.ts';
 import { expect, PASSWORD, type Person, sharedWorkspace, test } from '../support/index.ts';
 import { byKeyboard } from '../support/keyboard.ts';
-import { fill, rowsOf, type Stage, setStage, written } from './stage.ts';
+import { type Fixture, fill, rowsOf, setUp, written } from './fixture.ts';
 
 const workspace = sharedWorkspace();
-let stage: Stage;
+let stage: Fixture;
 let code: string;
 const hosts = new Set<string>();
 const [sent, violations, crashes]: [string[], string[], Error[]] = [[], [], []];
@@ -14,7 +14,7 @@ const [sent, violations, crashes]: [string[], string[], Error[]] = [[], [], []];
 test.describe.configure({ mode: 'serial' });
 
 test.beforeAll(async ({ browser }) => {
-  stage = await setStage(workspace, browser, {
+  stage = await setUp(workspace, browser, {
     async watch(page) {
       page.on('pageerror', (error) => crashes.push(error));
       page.on('websocket', (socket) => hosts.add(new URL(socket.url()).host));

@@ -2,7 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { checkbox, expectText } from '../call-keys/screen.ts';
 import { Domain, expect, Person, test } from '../support/index.ts';
-import { rowsOf, written } from './stage.ts';
+import { rowsOf, written } from './fixture.ts';
 
 test.use({ viewport: { width: 360, height: 700 } });
 

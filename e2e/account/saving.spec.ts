@@ -2,17 +2,17 @@
 import { checkbox, expectAlert, expectText } from '../call-keys/screen.ts';
 import { checkScreen } from '../support/axe.ts';
 import { expect, PASSWORD, Person, sharedWorkspace, test } from '../support/index.ts';
-import { fill, rowsOf, type Stage, setStage } from './stage.ts';
+import { type Fixture, fill, rowsOf, setUp } from './fixture.ts';
 
 const NEXT_PASSWORD = 'oranges and lemons';
 const VAULT = '**/api/v1/vault';
 const workspace = sharedWorkspace();
-let stage: Stage;
+let stage: Fixture;
 
 test.describe.configure({ mode: 'serial' });
 
 test.beforeAll(async ({ browser }) => {
-  stage = await setStage(workspace, browser);
+  stage = await setUp(workspace, browser);
 });
 
 async function addContact(person: Person, address: string, name: string) {

@@ -1,8 +1,8 @@
 /** Two nodes behind HAProxy, and one call that goes through all that can happen to it. */
 import { expectConversation } from '../speech/hearing.ts';
 import { expect, test } from '../support/index.ts';
-import { REGISTERED, seatPeople } from './people.ts';
-import { setStage } from './stage.ts';
+import { setUp } from './fixture.ts';
+import { REGISTERED, signInPeople } from './people.ts';
 import { strangerCalling } from './stranger.ts';
 
 const INVITED = /^INVITE /;
@@ -11,8 +11,8 @@ const MOVED = /^SIP\/2.0 200 .*^CSeq: \d+ OPTIONS/ms;
 test('two nodes serve one domain, and its calls outlive one of them', { tag: '@long' }, async ({
   workspace,
 }) => {
-  const stage = await setStage(workspace);
-  const [smith, julia] = await seatPeople(workspace, stage);
+  const stage = await setUp(workspace);
+  const [smith, julia] = await signInPeople(workspace, stage);
 
   await test.step('a target that one node has spent is refused by the other', async () => {
     const call = await strangerCalling(stage, 'julia');

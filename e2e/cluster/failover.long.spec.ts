@@ -1,14 +1,14 @@
 /** How soon a dead node's users can be called again. */
 import { expect, test } from '../support/index.ts';
-import { REGISTERED, seatPeople } from './people.ts';
-import { setStage } from './stage.ts';
+import { setUp } from './fixture.ts';
+import { REGISTERED, signInPeople } from './people.ts';
 
 const ROUNDS = 3;
 const PROMISED_MS = 10_000;
 
 test("after SIGKILL, a node's user is rung again within 10 s", async ({ workspace }) => {
-  const stage = await setStage(workspace);
-  const [smith, julia] = await seatPeople(workspace, stage);
+  const stage = await setUp(workspace);
+  const [smith, julia] = await signInPeople(workspace, stage);
   const { home } = stage.nodes;
   for (let round = 0; round < ROUNDS; round++) {
     await stage.steer('home');

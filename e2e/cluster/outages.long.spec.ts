@@ -1,14 +1,14 @@
 /** What two browsers notice when a real store stops under their nodes. */
 import { expectConversation } from '../speech/hearing.ts';
 import { expect, test } from '../support/index.ts';
-import { seatPeople } from './people.ts';
-import { setStage } from './stage.ts';
+import { setUp } from './fixture.ts';
+import { signInPeople } from './people.ts';
 
 test('with a store down, a call goes on and a new one fails, until the store is back', async ({
   workspace,
 }) => {
-  const stage = await setStage(workspace);
-  const [{ person: smith }, { person: julia, received }] = await seatPeople(workspace, stage);
+  const stage = await setUp(workspace);
+  const [{ person: smith }, { person: julia, received }] = await signInPeople(workspace, stage);
   await stage.steer();
   // A first call pins keys, which takes the database.
   await smith.call(julia);

@@ -2,7 +2,7 @@ import { chromium } from '@playwright/test';
 import { VOICES, type Voice } from '../speech/voices.ts';
 import { launchOptions } from '../support/chromium.ts';
 import { expect, Person, type Workspace } from '../support/index.ts';
-import type { NodeName, Stage } from './stage.ts';
+import type { Fixture, NodeName } from './fixture.ts';
 
 export interface Subscriber {
   person: Person;
@@ -13,7 +13,7 @@ export interface Subscriber {
 export const REGISTERED = /^SIP\/2.0 200 .*^CSeq: \d+ REGISTER/ms;
 
 /** Smith has his connection at the node `home`, and Julia hers at `east`. */
-export async function seatPeople(workspace: Workspace, stage: Stage): Promise<[Subscriber, Subscriber]> {
+export async function signInPeople(workspace: Workspace, stage: Fixture): Promise<[Subscriber, Subscriber]> {
   async function arrive(user: string, voice: Voice) {
     const [browser, invitation] = await Promise.all([
       chromium.launch(launchOptions(voice.file)),
@@ -32,9 +32,9 @@ export async function seatPeople(workspace: Workspace, stage: Stage): Promise<[S
       return { person, received: (pattern) => messages.filter((message) => pattern.test(message)).length };
     };
   }
-  const [seatSmith, seatJulia] = await Promise.all([
+  const [signInSmith, signInJulia] = await Promise.all([
     arrive('smith', VOICES.caller),
     arrive('julia', VOICES.callee),
   ]);
-  return [await seatSmith('home'), await seatJulia('east')];
+  return [await signInSmith('home'), await signInJulia('east')];
 }

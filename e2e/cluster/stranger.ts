@@ -2,17 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { on, once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import WebSocket from 'ws';
-import { now } from '../../server/clock.ts';
-import { DOCUMENT_PATH, type DomainDocument, sealingKeyOf } from '../../shared/domain-document.ts';
+import { now } from '../../server/base/clock.ts';
+import { DOCUMENT_PATH, type DomainDocument, sealingKeyOf } from '../../shared/federation/domain-document.ts';
 import { LIFETIME } from '../../shared/sealed-id/format.ts';
 import { bindingOf, type PublicKey, seal } from '../../shared/sealed-id/seal.ts';
-import type { Stage } from './stage.ts';
+import type { Fixture } from './fixture.ts';
 
 const OFFER = 'v=0\r\no=- 1 1 IN IP4 0.0.0.0\r\ns=-\r\nt=0 0\r\nm=audio 9 RTP/AVP 0\r\n';
 
 /** Seals one target, and gives what calls it through the balancer. That gives the first answer. */
 export async function strangerCalling(
-  { domain, nodes }: Stage,
+  { domain, nodes }: Fixture,
   user: string,
 ): Promise<() => Promise<{ status: number; hangUp(): void }>> {
   const document = (await (await fetch(nodes.home.url + DOCUMENT_PATH)).json()) as DomainDocument;

@@ -32,7 +32,7 @@ test("after a failure that must not be repeated, the image's command waits to be
 
 test('the server imports no package that an install leaves out', () => {
   const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-  const files = new Set([join(ROOT, 'dist/server/cli/main.js'), join(ROOT, 'dist/server/index.js')]);
+  const files = new Set([join(ROOT, 'dist/server/app/cli/main.js'), join(ROOT, 'dist/server/app/index.js')]);
   const packages = new Set<string>();
   for (const file of files) {
     for (const [, name = ''] of readFileSync(file, 'utf8').matchAll(

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readConfig } from '../../server/domain/config.ts';
+import { readConfig } from '../../server/base/config/config.ts';
 import { expect, sotto, test } from '../support/index.ts';
 
 const init = (data: string, ...options: string[]) =>

@@ -2,9 +2,9 @@
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { createAuthority, issueCertificate } from '../../server/domain/authority.ts';
-import type { DeviceCredentials } from '../../shared/api.ts';
-import { moveIn, pathOf } from '../location/browser.ts';
+import { createAuthority, issueCertificate } from '../../server/base/certificates/authority.ts';
+import type { DeviceCredentials } from '../../shared/api/home.ts';
+import { launchBrowserOn, pathOf } from '../location/browser.ts';
 import { type Host, Region } from '../location/lab.ts';
 import { expectToHear } from '../speech/hearing.ts';
 import { VOICES } from '../speech/voices.ts';
@@ -63,7 +63,7 @@ test('behind NAT with TCP 443 alone, browsers talk through a renewal and a phone
   expect(ready).toEqual({ domain: NAME, url: `https://${NAME}` });
 
   const arrive = async (user: string, voice: keyof typeof VOICES) =>
-    moveIn(workspace, outside, await run<Invitation>('user', 'add', user), VOICES[voice]);
+    launchBrowserOn(workspace, outside, await run<Invitation>('user', 'add', user), VOICES[voice]);
   const [{ person: smith, frames }, { person: julia }] = await Promise.all([
     arrive('smith', 'caller'),
     arrive('julia', 'callee'),

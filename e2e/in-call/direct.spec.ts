@@ -1,6 +1,6 @@
 /** A direct call while the caller's address changes. Each browser has a network namespace of its own. */
 import { expectText } from '../call-keys/screen.ts';
-import { moveIn, type Resident } from '../location/browser.ts';
+import { type BrowserOnHost, launchBrowserOn } from '../location/browser.ts';
 import { Region } from '../location/lab.ts';
 import { Home } from '../location/operator.ts';
 import { VOICES } from '../speech/voices.ts';
@@ -8,22 +8,22 @@ import { expect, sharedWorkspace, test } from '../support/index.ts';
 
 const workspace = sharedWorkspace();
 let region: Region;
-let smith: Resident;
-let obrien: Resident;
+let smith: BrowserOnHost;
+let obrien: BrowserOnHost;
 
 test.beforeAll(async () => {
   region = new Region(workspace);
   const home = await Home.start(workspace, 'minitrue.org', region.host(), 'embedded = false');
   [smith, obrien] = await Promise.all([
-    moveIn(workspace, region.host(), await home.domain.addUser('smith'), VOICES.caller),
-    moveIn(workspace, region.host(), await home.domain.addUser('obrien'), VOICES.callee),
+    launchBrowserOn(workspace, region.host(), await home.domain.addUser('smith'), VOICES.caller),
+    launchBrowserOn(workspace, region.host(), await home.domain.addUser('obrien'), VOICES.callee),
   ]);
 });
 
-const addressOf = ({ host }: Resident, last: number) => host.address.replace(/\d+$/, String(last));
+const addressOf = ({ host }: BrowserOnHost, last: number) => host.address.replace(/\d+$/, String(last));
 
 /** Gives the function that says where `watcher` has seen `address` since. */
-async function watch(watcher: Resident, address: string): Promise<() => Promise<string[]>> {
+async function watch(watcher: BrowserOnHost, address: string): Promise<() => Promise<string[]>> {
   const stop = await watcher.host.capture();
   return async () => [
     ...((await stop()).includes(Buffer.from(address.split('.').map(Number))) ? ['packets'] : []),

@@ -1,5 +1,5 @@
 /** The set-up of `docs/drachtio.md`: `sotto serve --drachtio`, with Kamailio as the filter before that server. */
-import { certificateIn, startDrachtio } from '../../server/sip/drachtio/testing/drachtio.ts';
+import { certificateIn, startDrachtio } from '../../server/sip/drachtio-server/testing/drachtio.ts';
 import { runKamailio } from '../privacy/kamailio.ts';
 import { Domain, findProgram, Person, test } from '../support/index.ts';
 import { fromManual } from './manual.ts';

@@ -1,7 +1,7 @@
 import { Resolver } from 'node:dns/promises';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createAuthority, issueCertificate } from '../../server/domain/authority.ts';
+import { createAuthority, issueCertificate } from '../../server/base/certificates/authority.ts';
 import { runKamailio } from '../privacy/kamailio.ts';
 import { Daemon, type Domain, requireProgram, type Workspace } from '../support/index.ts';
 

@@ -2,11 +2,11 @@
 import { join } from 'node:path';
 import { expect, type Locator } from '@playwright/test';
 import { type Link, readLink } from '../../shared/links/link.ts';
-import { fill, rowsOf, written } from '../account/stage.ts';
+import { fill, rowsOf, written } from '../account/fixture.ts';
 import { checkbox, expectAlert, expectText, nameOn } from '../call-keys/screen.ts';
 import { kindOf } from '../privacy/traffic.ts';
 import type { Person } from '../support/index.ts';
-import { DEAD_PEER, type Stage } from './stage.ts';
+import { DEAD_PEER, type Fixture } from './fixture.ts';
 
 async function say(from: Person, to: Person, text: string): Promise<void> {
   await from.press('Text');
@@ -16,7 +16,7 @@ async function say(from: Person, to: Person, text: string): Promise<void> {
 
 const connected = (...people: Person[]) => Promise.all(people.map((one) => one.expectStatus('Connected')));
 
-export async function talk({ ampleforth, rutherford, charrington, secrets, proxy }: Stage): Promise<void> {
+export async function talk({ ampleforth, rutherford, charrington, secrets, proxy }: Fixture): Promise<void> {
   await ampleforth.call(charrington);
   await expect(nameOn(charrington)).toContainText('Hidden caller');
   await say(ampleforth, charrington, secrets.add('private', 'Under the spreading chestnut tree'));
@@ -45,7 +45,7 @@ export async function talk({ ampleforth, rutherford, charrington, secrets, proxy
   await ampleforth.hangUp(rutherford, charrington);
 }
 
-export async function failToTalk({ ampleforth, charrington, secrets }: Stage): Promise<void> {
+export async function failToTalk({ ampleforth, charrington, secrets }: Fixture): Promise<void> {
   await checkbox(ampleforth, 'Show my name').check();
   await ampleforth.dial(charrington.address);
   await expect(nameOn(charrington)).toContainText(ampleforth.address);
@@ -80,7 +80,7 @@ export async function failToTalk({ ampleforth, charrington, secrets }: Stage): P
   await expectAlert(ampleforth, 'cannot be reached');
 }
 
-export async function addContact({ ampleforth, secrets }: Stage): Promise<void> {
+export async function addContact({ ampleforth, secrets }: Fixture): Promise<void> {
   secrets.addUser('aaronson.jones@miniluv.test');
   await ampleforth.tab('Contacts').click();
   await ampleforth.press('Add');
@@ -89,7 +89,7 @@ export async function addContact({ ampleforth, secrets }: Stage): Promise<void> 
   await expectText(ampleforth, Name);
 }
 
-export async function takeGuests(stage: Stage, guest: Person): Promise<void> {
+export async function takeGuests(stage: Fixture, guest: Person): Promise<void> {
   const { ampleforth, rutherford, secrets, guestNetwork } = stage;
   const { page } = ampleforth;
   const press = (within: Locator, name: string) => within.getByRole('button', { name, exact: true }).click();
@@ -142,7 +142,7 @@ export async function takeGuests(stage: Stage, guest: Person): Promise<void> {
   await callBy(leaflet.url, rutherford, 'There is a room above the shop');
 }
 
-export async function wakeByPush({ ampleforth, charrington, pushService }: Stage): Promise<void> {
+export async function wakeByPush({ ampleforth, charrington, pushService }: Fixture): Promise<void> {
   await charrington.tab('Settings').click();
   await Promise.all([
     charrington.page.waitForResponse((one) => one.url().endsWith('/push') && one.status() === 204),
@@ -155,7 +155,7 @@ export async function wakeByPush({ ampleforth, charrington, pushService }: Stage
   await ampleforth.hangUp();
 }
 
-export async function changePassword({ ampleforth, here, secrets }: Stage): Promise<void> {
+export async function changePassword({ ampleforth, here, secrets }: Fixture): Promise<void> {
   await ampleforth.tab('Settings').click();
   await ampleforth.press('Make a code');
   await fill(ampleforth, { 'Current password': ampleforth.password });
@@ -182,7 +182,7 @@ export async function changePassword({ ampleforth, here, secrets }: Stage): Prom
   await ampleforth.expectStatus('Ready');
 }
 
-export async function deleteAccount({ rutherford }: Stage): Promise<void> {
+export async function deleteAccount({ rutherford }: Fixture): Promise<void> {
   await rutherford.tab('Settings').click();
   await rutherford.press('Sign out');
   await rutherford.signIn('rutherford', rutherford.password);
@@ -193,7 +193,11 @@ export async function deleteAccount({ rutherford }: Stage): Promise<void> {
 }
 
 /** Imports `users` on the admin page, and removes the last. Gives the page's token. */
-export async function operate({ here, there, rutherford, secrets }: Stage, users: string[], backups: string) {
+export async function operate(
+  { here, there, rutherford, secrets }: Fixture,
+  users: string[],
+  backups: string,
+) {
   const { url, token } = await here.domain.run<{ url: string; token: string }>('admin', 'token');
   const { page } = rutherford;
   await page.goto(rutherford.network.via(url));

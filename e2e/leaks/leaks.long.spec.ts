@@ -2,7 +2,7 @@
  * Every feature runs once, and then each place is searched for what `docs/threat-model.md` says is not there.
  * Each search must also find a canary: something that got into that place in the same way as a leak would.
  */
-import { ADMIN_ROUTES } from '../../shared/admin-api.ts';
+import { ADMIN_ROUTES } from '../../shared/api/admin.ts';
 import { findNeedles } from '../privacy/find-ids.ts';
 import { requireKamailio } from '../privacy/kamailio.ts';
 import { kindOf } from '../privacy/traffic.ts';
@@ -10,9 +10,9 @@ import { launchOptions } from '../support/chromium.ts';
 import { expect, type Person, test } from '../support/index.ts';
 import * as features from './features.ts';
 import { filesOf, holding, SITE_DATA } from './files.ts';
+import { DEAD_PEER, type Fixture, setUp } from './fixture.ts';
 import { makeMistakes } from './mistakes.ts';
 import { ownTo } from './secrets.ts';
-import { DEAD_PEER, type Stage, setStage } from './stage.ts';
 
 const { args = [], ...chromium } = launchOptions();
 test.use({
@@ -26,7 +26,7 @@ const IMPORTED = ['tillotson@minitrue.test', 'comrade.ogilvy@minitrue.test'] as 
 /** The history, a table of visits that Chromium keeps beside it, and the tabs that it can restore. */
 const KEEPS_LINK = /^Default\/(?:Top Sites|History|Sessions\/)|\/ukm_db/;
 
-function search({ secrets }: Stage, place: string, texts: string[], canary: string, except: string[] = []) {
+function search({ secrets }: Fixture, place: string, texts: string[], canary: string, except: string[] = []) {
   expect.soft(secrets.foundIn(texts, except), place).toEqual([]);
   expect
     .soft(findNeedles([{ name: canary, bytes: canary }], texts), `the canary in ${place}`)
@@ -43,7 +43,7 @@ const storageOf = ({ page }: Person) =>
     ...((await navigator.storage.estimate()).usage ? ['some usage'] : []),
   ]);
 
-async function searchGuest({ secrets, here, profile, guestNetwork, openGuest }: Stage, guest: Person) {
+async function searchGuest({ secrets, here, profile, guestNetwork, openGuest }: Fixture, guest: Person) {
   // The canary is the phone's page, under another origin. It is cached, and stores.
   const guestUrl = guest.page.url();
   await guest.page.goto(here.domain.url, { waitUntil: 'networkidle' });
@@ -71,7 +71,7 @@ async function searchGuest({ secrets, here, profile, guestNetwork, openGuest }: 
 
 test('after every feature has run, no place holds what it must not', async ({ workspace, browser }) => {
   requireKamailio();
-  const stage = await setStage(workspace, browser);
+  const stage = await setUp(workspace, browser);
   const { secrets, here, there, proxy, ampleforth, rutherford, charrington } = stage;
   const [guest, backups] = [await stage.openGuest(), await workspace.folder()];
 

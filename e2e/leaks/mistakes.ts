@@ -1,11 +1,11 @@
 /** Wrong and malformed requests that are full of secrets, and all that a server answers to them. */
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { ACCOUNT_ROUTES } from '../../shared/account-api.ts';
-import { ADMIN_ROUTES } from '../../shared/admin-api.ts';
-import { ROUTES } from '../../shared/api.ts';
+import { ACCOUNT_ROUTES } from '../../shared/api/account.ts';
+import { ADMIN_ROUTES } from '../../shared/api/admin.ts';
+import { ROUTES } from '../../shared/api/home.ts';
+import { PUSH_ROUTE } from '../../shared/api/push.ts';
 import { GUEST_ROUTES } from '../../shared/links/api.ts';
-import { PUSH_ROUTE } from '../../shared/push.ts';
 
 /** For a request that gets no answer, and whose connection stays open. */
 const SILENCE_MS = 5000;

@@ -1,6 +1,9 @@
 /** All that is secret in one run. A place may hold none of it, but for what its search excepts. */
+
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { openDomain } from '../../server/home/domain.ts';
+import { Generations } from '../../server/home/keys/generations.ts';
 import { findNeedles, type Needle, needlesOfId } from '../privacy/find-ids.ts';
 import type { FileText } from './files.ts';
 
@@ -63,6 +66,11 @@ export class Secrets {
     const read = (name: string) => readFile(join(folder, name), 'utf8');
     for (const name of ['keys.json', 'relay-keys.json'])
       eachField(await read(name), (field, value) => KEY_FIELDS.has(field) && this.add('domain key', value));
+    for (const keys of await rotatingKeysIn(folder))
+      eachField(
+        JSON.stringify(keys),
+        (field, value) => KEY_FIELDS.has(field) && this.add('domain key', value),
+      );
     // A line from the middle, which is past the public modulus.
     this.add('domain key', (await read('ca.key')).split(/\r?\n/)[14] as string);
   }
@@ -101,4 +109,11 @@ function eachField(json: string, visit: (field: string, value: string) => unknow
     if (typeof value === 'string') visit(field, value);
     return value;
   });
+}
+
+async function rotatingKeysIn(folder: string) {
+  const domain = await openDomain(folder);
+  const generations = new Generations(domain);
+  const all = await generations.all();
+  return Promise.all(all.map((one) => generations.keysOf(one))).finally(domain.close);
 }

@@ -6,7 +6,7 @@ import { launchOptions } from '../support/chromium.ts';
 import { type Invitation, Person, type Workspace } from '../support/index.ts';
 import type { Host } from './lab.ts';
 
-export interface Resident {
+export interface BrowserOnHost {
   person: Person;
   host: Host;
   /** The SIP that has passed between the browser and its home. */
@@ -32,12 +32,12 @@ export async function launchSpeaker(workspace: Workspace, invitation: Invitation
   return { person: await Person.join(page, invitation), frames };
 }
 
-export const moveIn = async (
+export const launchBrowserOn = async (
   workspace: Workspace,
   host: Host,
   invitation: Invitation,
   voice: Voice,
-): Promise<Resident> => ({
+): Promise<BrowserOnHost> => ({
   ...(await launchSpeaker(workspace, invitation, voice, host)),
   host,
 });

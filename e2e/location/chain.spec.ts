@@ -5,11 +5,11 @@
  */
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createAuthority, issueCertificate } from '../../server/domain/authority.ts';
+import { createAuthority, issueCertificate } from '../../server/base/certificates/authority.ts';
 import { expectToHear } from '../speech/hearing.ts';
 import { VOICES } from '../speech/voices.ts';
 import { expect, sharedWorkspace, test } from '../support/index.ts';
-import { moveIn, pathOf, type Resident, statisticsOf } from './browser.ts';
+import { type BrowserOnHost, launchBrowserOn, pathOf, statisticsOf } from './browser.ts';
 import { candidatesIn, findAddress, uniformCandidate } from './find-address.ts';
 import { type Host, Region } from './lab.ts';
 import { Home, type Relay } from './operator.ts';
@@ -19,7 +19,7 @@ const SAMPLES_PER_SECOND = 48_000;
 const PACKETS_PER_SECOND = 50;
 const MAX_GAP_SECONDS = 3;
 
-interface Side extends Resident {
+interface Side extends BrowserOnHost {
   home: Home;
   access: Relay;
   middle: Relay;
@@ -53,7 +53,7 @@ test.beforeAll(async () => {
     const [middle, access, resident] = await Promise.all([
       startMiddle(),
       startAccess('--cert', join(folder, 'cert'), '--key', join(folder, 'key')),
-      moveIn(workspace, region.host(), await home.domain.addUser(user), VOICES[voice]),
+      launchBrowserOn(workspace, region.host(), await home.domain.addUser(user), VOICES[voice]),
     ]);
     return { ...resident, home, access, middle };
   }

@@ -2,7 +2,7 @@
 import { expectConversation } from '../speech/hearing.ts';
 import { VOICES } from '../speech/voices.ts';
 import { expect, type Invitation, test } from '../support/index.ts';
-import { moveIn, pathOf } from './browser.ts';
+import { launchBrowserOn, pathOf } from './browser.ts';
 import { findAddress } from './find-address.ts';
 import { Region } from './lab.ts';
 
@@ -21,8 +21,8 @@ test('with --lan, a browser on another host has a relayed call over HTTPS', { ta
   const { url, lanUrl, users } = ready;
   expect(lanUrl).toBe(`https://${laptop.address}:8443`);
   const [alice, bob] = await Promise.all([
-    moveIn(workspace, laptop, users[0], VOICES.caller),
-    moveIn(
+    launchBrowserOn(workspace, laptop, users[0], VOICES.caller),
+    launchBrowserOn(
       workspace,
       phone,
       { ...users[1], inviteUrl: users[1].inviteUrl.replace(url, lanUrl) },

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { VOICES } from '../speech/voices.ts';
 import { expect, test } from '../support/index.ts';
-import { moveIn, pathOf, type Resident } from './browser.ts';
+import { type BrowserOnHost, launchBrowserOn, pathOf } from './browser.ts';
 import { type Host, Region } from './lab.ts';
 import { Home } from './operator.ts';
 
@@ -37,7 +37,7 @@ async function bestRoundTrip(from: Host, to: Host): Promise<number> {
 }
 
 /** As the caller's browser measures it with ICE's checks, to the callee and back, while both speak. */
-async function callRoundTrip({ person }: Resident, callee: Resident) {
+async function callRoundTrip({ person }: BrowserOnHost, callee: BrowserOnHost) {
   await person.call(callee.person);
   const times = new Map<number, number>();
   await sleep(3000);
@@ -73,8 +73,18 @@ test(`a roaming user's round trip is within ${MARGIN_MS} ms of the best path to 
   const near = await add('near', away, '--link', `middle=${DELAYS.awayToExit},home=${DELAYS.awayToHome}`);
   await home.domain.run('relay', 'link', 'home', 'middle', '--cost', `${DELAYS.homeToExit}`);
   for (const name of ['home', 'near', 'callee']) await home.untilReaches(name, 'exit');
-  const smith = await moveIn(workspace, away.host(), await home.domain.addUser('smith'), VOICES.caller);
-  const julia = await moveIn(workspace, atExit.host(), await home.domain.addUser('julia'), VOICES.callee);
+  const smith = await launchBrowserOn(
+    workspace,
+    away.host(),
+    await home.domain.addUser('smith'),
+    VOICES.caller,
+  );
+  const julia = await launchBrowserOn(
+    workspace,
+    atExit.host(),
+    await home.domain.addUser('julia'),
+    VOICES.callee,
+  );
 
   const best = await bestRoundTrip(smith.host, exit.host);
   const roaming = await callRoundTrip(smith, julia);

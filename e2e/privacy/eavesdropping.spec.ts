@@ -1,13 +1,14 @@
 /** Real browsers call through Kamailio, and all traffic there and on each browser's own leg is searched. */
+
 import { readFile } from 'node:fs/promises';
-import { MAX_USER_LENGTH } from '../../shared/address.ts';
-import { DEFAULT_MODE, MODES, type Mode, SEALS } from '../../shared/modes.ts';
+import { ACCOUNT_LIMITS } from '../../shared/base/limits.ts';
+import { DEFAULT_MODE, MODES, type Mode, SEALS } from '../../shared/sealed-id/modes.ts';
 import { expect, sharedWorkspace, test } from '../support/index.ts';
 import { connectTls } from './connect-tls.ts';
 import { findId } from './find-ids.ts';
 import { linksInTurns } from './find-links.ts';
+import { type Fixture, fromNow, lastTrace, type Subject, setUp, type Tap } from './fixture.ts';
 import { requireKamailio } from './kamailio.ts';
-import { fromNow, lastTrace, type Stage, type Subject, setStage, type Tap } from './stage.ts';
 import { kindOf, type Trace } from './traffic.ts';
 
 /** Calls by each user. */
@@ -18,11 +19,11 @@ const SIZE_LIMIT = 4096;
 const RELAY_CANDIDATES = 3 * 160;
 
 const workspace = sharedWorkspace();
-let stage: Stage;
+let stage: Fixture;
 
 test.beforeAll(async ({ browser }) => {
   requireKamailio();
-  stage = await setStage(workspace, browser);
+  stage = await setUp(workspace, browser);
 });
 
 test.afterEach("the servers' logs hold no user ID", () => {
@@ -106,7 +107,7 @@ for (const mode of ['privasip2-ecies', 'privasip2-rsa', 'privasip1-aes'] as cons
 
 test("a lookup shows no ID and nothing that links a user's lookups, even before a plain call", async () => {
   await setMode('plain');
-  const absent = ['goldstein', 'aaronson'.padEnd(MAX_USER_LENGTH, '.rutherford')].map(
+  const absent = ['goldstein', 'aaronson'.padEnd(ACCOUNT_LIMITS.userLength, '.rutherford')].map(
     (user) => `${user}@miniluv.test`,
   );
   const seen = { proxy: [] as Trace[], callers: [] as Trace[] };

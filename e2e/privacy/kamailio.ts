@@ -3,7 +3,11 @@ import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { connect } from 'node:tls';
-import { type Certified, createAuthority, issueCertificate } from '../../server/domain/authority.ts';
+import {
+  type Certified,
+  createAuthority,
+  issueCertificate,
+} from '../../server/base/certificates/authority.ts';
 import { Daemon, type Domain, requirePeer, requireProgram, type Workspace } from '../support/index.ts';
 
 const MODULES = `/usr/lib/${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-linux-gnu/kamailio/modules`;

@@ -2,8 +2,8 @@
 import { expect, sharedWorkspace, test } from '../support/index.ts';
 import { findId } from './find-ids.ts';
 import { linksInTurns } from './find-links.ts';
+import { type Fixture, fromNow, lastTrace, type Subject, setUp } from './fixture.ts';
 import { requireKamailio } from './kamailio.ts';
-import { fromNow, lastTrace, type Stage, type Subject, setStage } from './stage.ts';
 import { kindOf, type Trace } from './traffic.ts';
 
 /** Calls by each user. */
@@ -47,11 +47,11 @@ const COURSES: Record<string, Course> = {
 };
 
 const workspace = sharedWorkspace();
-let stage: Stage;
+let stage: Fixture;
 
 test.beforeAll(async ({ browser }) => {
   requireKamailio();
-  stage = await setStage(workspace, browser, { mobile: true });
+  stage = await setUp(workspace, browser, { mobile: true });
 });
 
 for (const [course, { play, novelty, last }] of Object.entries(COURSES)) {

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { DeviceCredentials } from '../../shared/api.ts';
+import type { DeviceCredentials } from '../../shared/api/home.ts';
 import { requireProgram, type Workspace } from '../support/index.ts';
 
 const LOOPBACK = '127.0.0.1';

@@ -4,14 +4,14 @@
  */
 import { appendFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DEMO_RELAYS_PATH, type DemoRelay } from '../../shared/demo.ts';
+import { DEMO_RELAYS_PATH, type DemoRelay } from '../../shared/api/demo.ts';
 import { launchSpeaker } from '../location/browser.ts';
 import { expectToHear } from '../speech/hearing.ts';
 import { VOICES } from '../speech/voices.ts';
 import { startDemo } from '../support/demo.ts';
 import { expect, test } from '../support/index.ts';
-import { openEar, prepareEar, readEar } from './ear.ts';
 import { memoryOf, residentSize } from './memory.ts';
+import { openSoundMonitor, prepareSoundMonitor, readSoundMonitor } from './sound-monitor.ts';
 
 const MINUTES = Number(process.env.CALL_MINUTES ?? 30);
 const SAMPLES = Math.max(6, 2 * MINUTES);
@@ -51,12 +51,14 @@ test(`a call of ${MINUTES} minutes keeps its sound and its memory`, async ({ wor
     return ((await response.json()) as DemoRelay[]).map(({ browsers, routes }) => browsers + routes);
   };
   const read = () =>
-    Promise.all(pages.map(async (page) => ({ ...(await readEar(page)), ...(await memoryOf(page)) })));
+    Promise.all(
+      pages.map(async (page) => ({ ...(await readSoundMonitor(page)), ...(await memoryOf(page)) })),
+    );
 
-  await Promise.all(pages.map(prepareEar));
+  await Promise.all(pages.map(prepareSoundMonitor));
   await caller.person.call(callee.person);
   await hearBoth();
-  await Promise.all(pages.map(openEar));
+  await Promise.all(pages.map(openSoundMonitor));
   const began = performance.now();
   const first = await read();
   const samples = [];

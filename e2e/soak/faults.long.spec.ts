@@ -1,7 +1,7 @@
 /** What a browser says and leaves behind when a call goes wrong. */
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { type RelayGrant, ROUTES } from '../../shared/api.ts';
+import { type RelayGrant, ROUTES } from '../../shared/api/home.ts';
 import { checkScreen } from '../support/axe.ts';
 import { Domain, expect, Person, test, type Workspace } from '../support/index.ts';
 

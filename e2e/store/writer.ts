@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { type DeviceCredentials, ROUTES, type StoredVault } from '../../shared/api.ts';
+import { type DeviceCredentials, ROUTES, type StoredVault } from '../../shared/api/home.ts';
 import { type Domain, expect } from '../support/index.ts';
 
 const random = () => randomBytes(32).toString('base64url');

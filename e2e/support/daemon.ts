@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 
 /** `npm run check:install` names an installed copy. */
 export const MAIN =
-  process.env.INSTALLED_SOTTO ?? fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
+  process.env.INSTALLED_SOTTO ?? fileURLToPath(new URL('../../dist/server/app/cli/main.js', import.meta.url));
 
 const START_DEADLINE = 60_000;
 const STOP_DEADLINE = 15_000;

@@ -1,13 +1,13 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Domain as Opened } from '../../server/domain/domain.ts';
-import type { DeviceCredentials } from '../../shared/api.ts';
+import type { Domain as Opened } from '../../server/home/domain.ts';
+import type { DeviceCredentials } from '../../shared/api/home.ts';
 import { type Invitation, sotto, sottoDaemon } from './cli.ts';
 import type { Daemon } from './daemon.ts';
 import type { Workspace } from './workspace.ts';
 
-const built = (): Promise<typeof import('../../server/domain/domain.ts')> =>
-  import(new URL('../../dist/server/domain/domain.js', import.meta.url).href);
+const built = (): Promise<typeof import('../../server/home/domain.ts')> =>
+  import(new URL('../../dist/server/home/domain.js', import.meta.url).href);
 
 /**
  * One Sotto domain, driven through the command line as an operator would. Its folder and its people are made by the
@@ -30,10 +30,16 @@ export class Domain {
     this.caFile = join(data, 'ca.crt');
   }
 
-  /** Makes a domain without starting it, so that peers can be added first. */
-  static async init(workspace: Workspace, name: string): Promise<Domain> {
+  /** Reserves an empty folder and ports. */
+  static async reserve(workspace: Workspace, name: string): Promise<Domain> {
     const domain = new Domain(name, await workspace.folder(), await workspace.portBase());
     workspace.defer(() => domain.stop());
+    return domain;
+  }
+
+  /** Makes a domain without starting it, so that peers can be added first. */
+  static async init(workspace: Workspace, name: string): Promise<Domain> {
+    const domain = await Domain.reserve(workspace, name);
     await (await built()).initDomain(domain.data, { domain: name, portBase: domain.ports.http });
     return domain;
   }

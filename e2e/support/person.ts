@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from '@playwright/test';
-import type { Mode } from '../../shared/modes.ts';
+import type { Mode } from '../../shared/sealed-id/modes.ts';
 import type { Invitation } from './cli.ts';
 
 export const PASSWORD = 'a paperweight with coral inside';

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Closers } from '../../server/closers.ts';
+import { Closers } from '../../server/base/closers.ts';
 import { reservePorts } from './ports.ts';
 
 /** Owns the folders, ports and processes of a test, and gives them up in reverse order. */

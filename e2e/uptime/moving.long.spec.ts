@@ -1,6 +1,6 @@
 /** Changes of network in the kernel, over TLS, between browsers that are 40 ms of round trip from their homes. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { moveIn } from '../location/browser.ts';
+import { launchBrowserOn } from '../location/browser.ts';
 import { Region } from '../location/lab.ts';
 import { Home } from '../location/operator.ts';
 import { expectConversation } from '../speech/hearing.ts';
@@ -27,8 +27,8 @@ test('within 5 s of each change of network, the same call goes on', async ({ wor
   };
   translate(...hosts);
   const [{ person: caller }, { person: callee }] = await Promise.all([
-    moveIn(workspace, hosts[0], await here.domain.addUser('winston'), VOICES.caller),
-    moveIn(workspace, hosts[1], await there.domain.addUser('julia'), VOICES.callee),
+    launchBrowserOn(workspace, hosts[0], await here.domain.addUser('winston'), VOICES.caller),
+    launchBrowserOn(workspace, hosts[1], await there.domain.addUser('julia'), VOICES.callee),
   ]);
   const pages = [caller.page, callee.page];
   await caller.call(callee);

@@ -18,7 +18,7 @@ test.use({
   permissions: ['microphone', 'notifications'],
 });
 
-interface Resident {
+interface BrowserOnHost {
   person: Person;
   home: Domain;
   network: Network;
@@ -30,10 +30,10 @@ interface Resident {
 const workspace = sharedWorkspace();
 const crashes: Error[] = [];
 let pushService: Awaited<ReturnType<typeof startPushService>>;
-let winston: Resident;
-let julia: Resident;
+let winston: BrowserOnHost;
+let julia: BrowserOnHost;
 
-const registrations = ({ received }: Resident) =>
+const registrations = ({ received }: BrowserOnHost) =>
   received.filter((message) => /^SIP\/2.0 200.*CSeq: \d+ REGISTER/s.test(message)).length;
 const pages = () => [winston.person.page, julia.person.page];
 
@@ -44,7 +44,12 @@ test.beforeAll(async ({ browser }) => {
     Domain.init(workspace, 'minitrue.org'),
     Domain.init(workspace, 'miniluv.org'),
   ]);
-  async function moveIn(name: string, home: Domain, peer: Domain, clockMs: number): Promise<Resident> {
+  async function launchBrowserOn(
+    name: string,
+    home: Domain,
+    peer: Domain,
+    clockMs: number,
+  ): Promise<BrowserOnHost> {
     await appendFile(
       join(home.data, 'sotto.toml'),
       `[push]\npermitted_origins = ["${pushService.origin}"]\n`,
@@ -67,8 +72,8 @@ test.beforeAll(async ({ browser }) => {
     return { person, home, network, context, received };
   }
   [winston, julia] = await Promise.all([
-    moveIn('winston', homes[0], homes[1], TEN_MINUTES),
-    moveIn('julia', homes[1], homes[0], -TEN_MINUTES),
+    launchBrowserOn('winston', homes[0], homes[1], TEN_MINUTES),
+    launchBrowserOn('julia', homes[1], homes[0], -TEN_MINUTES),
   ]);
 });
 

@@ -8,7 +8,7 @@ import { findChromium, launchChromium } from '../chromium.ts';
 import type { Home } from '../generator/home.ts';
 import { startHost } from '../generator/host.ts';
 import { makeFolder } from '../generator/programs.ts';
-import { withRig } from '../generator/rig.ts';
+import { withSetup } from '../generator/setup.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { hum } from './hum.ts';
 import { measureInvites } from './invites.ts';
@@ -39,20 +39,20 @@ async function keyPinOf({ host, ports, ca }: Home): Promise<string> {
 
 export async function runClientScenario(options: ScenarioOptions): Promise<ClientResult> {
   findChromium();
-  return withRig(options, async (rig) => {
+  return withSetup(options, async (setup) => {
     options.progress('Starting a domain and Chromium');
-    const host = await startHost(rig);
+    const host = await startHost(setup);
     const home = await host.start({ name: 'minitrue.test', accounts: 1, relay: true });
-    const microphone = join(await makeFolder(rig), 'hum.wav');
+    const microphone = join(await makeFolder(setup), 'hum.wav');
     await writeFile(microphone, hum());
     const trust = `--ignore-certificate-errors-spki-list=${await keyPinOf(home)}`;
-    const browser = await launchChromium(rig, microphone, [trust]);
+    const browser = await launchChromium(setup, microphone, [trust]);
 
     const origins = { withoutTls: `http://${home.host}:${home.ports.ws}`, withTls: home.url };
     const hasRelay = home.opener === 'native';
     return {
       chromium: browser.version(),
-      ...(await measureInvites(rig, browser, home, options)),
+      ...(await measureInvites(setup, browser, home, options)),
       ...(await measureSetup(browser, { host, origins, hasRelay }, options)),
       notes: NOTES,
       skipped: hasRelay

@@ -1,16 +1,16 @@
 /** PrivaSIP's table 1: the time to prepare an INVITE. */
 import type { Browser } from 'playwright-core';
-import { type DeviceCredentials, ROUTES } from '../../shared/api.ts';
-import { DOCUMENT_PATH } from '../../shared/domain-document.ts';
-import { MODES, type Mode } from '../../shared/modes.ts';
-import { openStage } from '../chromium.ts';
+import { type DeviceCredentials, ROUTES } from '../../shared/api/home.ts';
+import { DOCUMENT_PATH } from '../../shared/federation/domain-document.ts';
+import { MODES, type Mode } from '../../shared/sealed-id/modes.ts';
+import { openFixture } from '../chromium.ts';
 import { ask, type Home } from '../generator/home.ts';
 import { OFFER } from '../generator/offer.ts';
-import type { Rig } from '../generator/rig.ts';
+import type { TestSetup } from '../generator/setup.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { interleave, mean, ratio, summarize } from '../statistics.ts';
+import type { Answers, InvitePage } from './page-api.ts';
 import { type ClientResult, type InviteRow, SPEEDS } from './result.ts';
-import type { Answers, InviteStage } from './stage.ts';
 import { THROTTLE, throttleOf } from './throttle.ts';
 
 const SIZES = { full: { rounds: 20, each: 50, warmUp: 200 }, quick: { rounds: 5, each: 20, warmUp: 50 } };
@@ -27,13 +27,13 @@ async function answersOf(home: Home): Promise<Answers> {
 }
 
 export async function measureInvites(
-  rig: Rig,
+  setup: TestSetup,
   browser: Browser,
   home: Home,
   { quick, progress }: ScenarioOptions,
 ): Promise<Pick<ClientResult, 'invites' | 'throttle'>> {
   const { rounds, each, warmUp } = quick ? SIZES.quick : SIZES.full;
-  const { page, stage } = await openStage<InviteStage>(rig, browser, 'client/page/invite.html');
+  const { page, stage } = await openFixture<InvitePage>(setup, browser, 'client/page/invite.html');
   const setSpeed = await throttleOf(page);
   const prepare = (mode: Mode, count: number) =>
     stage.evaluate((own, job) => own.prepare(job.mode, job.count), { mode, count });

@@ -1,4 +1,4 @@
-import type { Mode } from '../../shared/modes.ts';
+import type { Mode } from '../../shared/sealed-id/modes.ts';
 import type { Estimate, Summary } from '../statistics.ts';
 
 export const SPEEDS = ['full', 'throttled'] as const;

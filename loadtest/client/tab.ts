@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Browser, Page } from 'playwright-core';
 import { builtPage } from '../chromium.ts';
+import type { Mark, Probe } from './page-api.ts';
 import type { Speed } from './result.ts';
-import type { Mark, Probe } from './stage.ts';
 import { throttleOf } from './throttle.ts';
 
 declare const probe: Probe;

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { drive } from './drive.ts';
 
-const rig = { signal: new AbortController().signal };
+const setup = { signal: new AbortController().signal };
 afterEach(() => vi.restoreAllMocks());
 
 test('a call that is sent late is timed from when it was due', async () => {
@@ -9,7 +9,7 @@ test('a call that is sent late is timed from when it was due', async () => {
   vi.spyOn(performance, 'now').mockImplementation(() => time);
   const stall = async () => (time += 1000);
   const instant = async () => time;
-  const { delaysMs } = await drive(rig, [stall, instant, instant], { rate: 10 });
+  const { delaysMs } = await drive(setup, [stall, instant, instant], { rate: 10 });
   expect(delaysMs).toEqual([1000, 900, 800]);
 });
 
@@ -22,7 +22,7 @@ test('a queue holds its number of calls, and counts those that fail', async () =
     if (index % 10 === 0) throw new Error('503 to INVITE');
     return performance.now();
   });
-  const { calls, delaysMs, failures } = await drive(rig, jobs, { queue: 4 });
+  const { calls, delaysMs, failures } = await drive(setup, jobs, { queue: 4 });
   expect([most, calls, delaysMs.length]).toEqual([4, 20, 18]);
   expect(failures).toEqual(['503 to INVITE', '503 to INVITE']);
 });

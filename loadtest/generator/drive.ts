@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refusal } from './errors.ts';
 import type { Meter } from './host.ts';
-import type { Rig } from './rig.ts';
+import type { TestSetup } from './setup.ts';
 
 /** Resolves, once it is over, to the `performance.now()` at which it rang. Rejects with why it failed. */
 export type Job = () => Promise<number>;
@@ -24,7 +24,7 @@ export interface MeteredRun extends Run {
   cpuMsPerCall: number;
 }
 
-export async function drive({ signal }: Pick<Rig, 'signal'>, jobs: Job[], pace: Pace): Promise<Run> {
+export async function drive({ signal }: Pick<TestSetup, 'signal'>, jobs: Job[], pace: Pace): Promise<Run> {
   const delaysMs: number[] = [];
   const failures: string[] = [];
   const attempt = (job: Job, due: number) =>
@@ -61,20 +61,20 @@ export async function drive({ signal }: Pick<Rig, 'signal'>, jobs: Job[], pace: 
 }
 
 export async function measure(
-  rig: Rig,
+  setup: TestSetup,
   meter: Meter | undefined,
   jobs: Job[],
   pace: Pace,
 ): Promise<MeteredRun> {
   const cpuMs = async () => (await meter?.cpuMs()) ?? Number.NaN;
   const before = await cpuMs();
-  const run = await drive(rig, jobs, pace);
+  const run = await drive(setup, jobs, pace);
   return { ...run, cpuMsPerCall: ((await cpuMs()) - before) / run.calls };
 }
 
 /** Lets the compiler finish with the server's code, and gives up at once on a server that refuses calls. */
-export async function warmUp(rig: Rig, jobs: Job[]): Promise<void> {
-  const { failures } = await drive(rig, jobs, { queue: 20 });
+export async function warmUp(setup: TestSetup, jobs: Job[]): Promise<void> {
+  const { failures } = await drive(setup, jobs, { queue: 20 });
   if (failures.length > 0) refusal(new Error(failures[0]));
 }
 

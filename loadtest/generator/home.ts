@@ -3,8 +3,12 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import { type DeviceCredentials, ROUTES, type Service } from '../../shared/api.ts';
-import { DOCUMENT_PATH, type DomainDocument, verifyDocument } from '../../shared/domain-document.ts';
+import { type DeviceCredentials, ROUTES, type Service } from '../../shared/api/home.ts';
+import {
+  DOCUMENT_PATH,
+  type DomainDocument,
+  verifyDocument,
+} from '../../shared/federation/domain-document.ts';
 import type { Target } from '../scenario.ts';
 import { EXEMPT_HINT, LoadTestError } from './errors.ts';
 import type { Transport } from './link.ts';

@@ -2,6 +2,7 @@
  * The process in which the load test runs its domains, as `sotto serve` would. It answers its parent's
  * questions, and erases its data when the parent lets go of it or dies.
  */
+
 import { randomInt } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { appendFile, mkdtemp, readFile, writeFile } from 'node:fs/promises';
@@ -11,15 +12,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   createAuthority,
   createLog,
-  createOpener,
+  type createOpener,
   type Domain,
   initDomain,
   type KeyType,
   openDomain,
+  openKeyring,
   type ServiceOptions,
   startEdge,
   startService,
-} from '../../server/index.ts';
+} from '../../server/app/index.ts';
 
 /** Below the ports that systems give to outgoing connections, and above those that browsers refuse. */
 const PORTS = { first: 11_000, end: 19_900, attempts: 20 };
@@ -45,8 +47,8 @@ log.level = 'error';
 const domains: Domain[] = [];
 let decryptions = 1;
 
-async function repeatingOpener({ config, keys }: Domain): ReturnType<typeof createOpener> {
-  const opener = await createOpener(config.domain, keys.sealing);
+async function repeatingOpener(domain: Domain): ReturnType<typeof createOpener> {
+  const { opener } = await openKeyring(domain);
   const repeat: typeof opener.open = async (envelope, secret) => {
     for (let extra = 1; extra < decryptions; extra++) await opener.open(envelope, secret);
     return opener.open(envelope, secret);

@@ -1,12 +1,12 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { builtPath } from '../../server/app/index.ts';
 import { sum } from '../statistics.ts';
 import { LoadTestError } from './errors.ts';
 import { type Home, visit } from './home.ts';
 import type { Commands, DomainSettings } from './host-process.ts';
-import type { Rig } from './rig.ts';
+import type { TestSetup } from './setup.ts';
 
-const DIST = new URL(import.meta.url.endsWith('.ts') ? '../../dist/' : '../../', import.meta.url);
 export const LOOPBACK = '127.0.0.1';
 
 /** Something whose CPU time can be read, in milliseconds since it began. */
@@ -25,23 +25,23 @@ export interface Host extends Meter {
 }
 
 /** Starts a server process of the built product, as yet without a domain. */
-export async function startHost(rig: Rig): Promise<Host> {
-  rig.signal.throwIfAborted();
-  const child = fork(new URL('loadtest/generator/host-process.js', DIST), {
+export async function startHost(setup: TestSetup): Promise<Host> {
+  setup.signal.throwIfAborted();
+  const child = fork(builtPath('loadtest/generator/host-process.js'), {
     execArgv: ['--expose-gc'],
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
   });
   const exited = new Promise((resolve) => child.once('exit', resolve));
   const died = () =>
-    rig.fail(new LoadTestError('server_failed', 'A server under test has stopped. Its log is above.'));
+    setup.fail(new LoadTestError('server_failed', 'A server under test has stopped. Its log is above.'));
   child.on('exit', died).on('error', died);
-  rig.defer(() => {
+  setup.defer(() => {
     child.off('exit', died);
     if (child.connected) child.disconnect();
     return exited;
   });
 
-  const answer = async () => (await once(child, 'message', { signal: rig.signal }))[0].result;
+  const answer = async () => (await once(child, 'message', { signal: setup.signal }))[0].result;
   const ask: Host['ask'] = (name, ...argument) => {
     child.send([name, ...argument]);
     return answer();

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import net from 'node:net';
 import tls from 'node:tls';
 import WebSocket from 'ws';
-import { StreamFramer } from '../../server/index.ts';
-import { ROUTES } from '../../shared/api.ts';
+import { StreamFramer } from '../../server/app/index.ts';
+import { ROUTES } from '../../shared/api/home.ts';
 
 export type Transport = 'udp' | 'tcp' | 'tls' | 'ws' | 'wss';
 

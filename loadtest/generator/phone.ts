@@ -9,15 +9,15 @@ import {
   type ParsedResponse,
   parseAddress,
   parseMessage,
-} from '../../server/index.ts';
-import type { DeviceCredentials } from '../../shared/api.ts';
+} from '../../server/app/index.ts';
+import type { DeviceCredentials } from '../../shared/api/home.ts';
 import {
   cnonceFor,
   digestSecret,
   formatCredentials,
   parseChallenges,
   responder,
-} from '../../shared/digest.ts';
+} from '../../shared/sip/digest.ts';
 import { type Access, type Link, openLink } from './link.ts';
 import { OFFER } from './offer.ts';
 

@@ -7,11 +7,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sum } from '../statistics.ts';
 import { LOOPBACK } from './host.ts';
-import type { Rig } from './rig.ts';
+import type { TestSetup } from './setup.ts';
 
-export async function makeFolder(rig: Rig): Promise<string> {
+export async function makeFolder(setup: TestSetup): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), 'sotto-load-'));
-  rig.defer(() => rm(folder, { recursive: true, force: true }));
+  setup.defer(() => rm(folder, { recursive: true, force: true }));
   return folder;
 }
 
@@ -23,11 +23,11 @@ export async function freeUdpPort(): Promise<number> {
   return port;
 }
 
-export function launch(rig: Rig, program: string, args: (string | number)[], cwd: string) {
-  rig.signal.throwIfAborted();
+export function launch(setup: TestSetup, program: string, args: (string | number)[], cwd: string) {
+  setup.signal.throwIfAborted();
   const child: ChildProcess = spawn(program, args.map(String), { cwd, stdio: 'ignore' });
   const exited = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
-  rig.defer(() => child.kill() && exited);
+  setup.defer(() => child.kill() && exited);
   return { pid: child.pid, exited };
 }
 

@@ -1,11 +1,11 @@
 /** What a client seals before it calls. The load test does so ahead of the timed part, anew for every call. */
-import { HASHES } from '../../server/index.ts';
-import { type DeviceCredentials, ROUTES, type Tickets } from '../../shared/api.ts';
-import { digestSecret } from '../../shared/digest.ts';
-import { sealingKeyOf } from '../../shared/domain-document.ts';
-import { type Mode, SEALS } from '../../shared/modes.ts';
+import { HASHES } from '../../server/app/index.ts';
+import { type DeviceCredentials, ROUTES, type Tickets } from '../../shared/api/home.ts';
+import { sealingKeyOf } from '../../shared/federation/domain-document.ts';
 import { LIFETIME } from '../../shared/sealed-id/format.ts';
+import { type Mode, SEALS } from '../../shared/sealed-id/modes.ts';
 import { bindingOf, type PublicKey, seal } from '../../shared/sealed-id/seal.ts';
+import { digestSecret } from '../../shared/sip/digest.ts';
 import { LoadTestError } from './errors.ts';
 import { ask, type Home, type Registrar } from './home.ts';
 import { OFFER } from './offer.ts';

@@ -1,15 +1,15 @@
 /** Phones on a domain, and the calls that they will make. */
 import { createSecureContext } from 'node:tls';
-import type { Certified } from '../../server/index.ts';
-import type { DeviceCredentials } from '../../shared/api.ts';
-import type { Mode } from '../../shared/modes.ts';
+import type { Certified } from '../../server/app/index.ts';
+import type { DeviceCredentials } from '../../shared/api/home.ts';
+import type { Mode } from '../../shared/sealed-id/modes.ts';
 import type { Job } from './drive.ts';
 import { LoadTestError, refusal } from './errors.ts';
 import type { Registrar } from './home.ts';
 import type { Access, Transport } from './link.ts';
 import { Phone } from './phone.ts';
 import { sealSenders, sealTarget } from './pseudonyms.ts';
-import type { Rig } from './rig.ts';
+import type { TestSetup } from './setup.ts';
 
 /** Calls are spread over this many lasting connections on each side. */
 export const PHONES = 20;
@@ -35,8 +35,8 @@ export function accessOf({ home: { host, ports, ca }, transport, certificate }: 
   return { transport, host, port: ports[transport] as number, context };
 }
 
-export async function openPhone(rig: Rig, access: Access): Promise<Phone> {
-  rig.signal.throwIfAborted();
+export async function openPhone(setup: TestSetup, access: Access): Promise<Phone> {
+  setup.signal.throwIfAborted();
   const phone = await Phone.open(access).catch(({ code, message }) => {
     const place = `${access.transport.toUpperCase()} port ${access.port}`;
     throw new LoadTestError(
@@ -44,17 +44,17 @@ export async function openPhone(rig: Rig, access: Access): Promise<Phone> {
       `No connection to ${place} (${code ?? message}). Check the server.`,
     );
   });
-  rig.defer(() => phone.close());
+  setup.defer(() => phone.close());
   return phone;
 }
 
 /** Registers phones that answer. Their accounts are kept from callers, unless the domain has too few. */
-export async function registerCallees(rig: Rig, way: Way, mode: Mode = 'plain'): Promise<Callees> {
+export async function registerCallees(setup: TestSetup, way: Way, mode: Mode = 'plain'): Promise<Callees> {
   const { home } = way;
   const access = accessOf(way);
   const devices = home.devices.length > PHONES ? home.devices.splice(0, PHONES) : home.devices.slice(0, 1);
   for (const device of devices) {
-    const phone = await openPhone(rig, access);
+    const phone = await openPhone(setup, access);
     for (const sender of await sealSenders(home, mode, 1, () => device)) {
       await phone.register(sender).catch(refusal);
     }
@@ -77,15 +77,15 @@ export class Traffic {
   }
 
   /** Without `callees`, they are in the same domain and reach it in the same way. */
-  static async open(rig: Rig, way: Way, callees?: Callees): Promise<Traffic> {
+  static async open(setup: TestSetup, way: Way, callees?: Callees): Promise<Traffic> {
     const access = accessOf(way);
     const phones: Phone[] = [];
     while (phones.length < PHONES) {
-      const phone = await openPhone(rig, access);
+      const phone = await openPhone(setup, access);
       await phone.greet(way.home.domain).catch(refusal);
       phones.push(phone);
     }
-    return new Traffic(way.home, access, phones, callees ?? (await registerCallees(rig, way)));
+    return new Traffic(way.home, access, phones, callees ?? (await registerCallees(setup, way)));
   }
 
   async calls(count: number, mode: Mode = 'plain', connections: Connections = 'lasting'): Promise<Job[]> {

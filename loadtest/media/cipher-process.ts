@@ -5,7 +5,7 @@
 import { createCipheriv, createHash, randomBytes } from 'node:crypto';
 import { RATES } from '../../shared/boat/index.ts';
 import { interleave } from '../statistics.ts';
-import { FRAMES_PER_SECOND } from './cost-stage.ts';
+import { FRAMES_PER_SECOND } from './cost-page-api.ts';
 
 const FRAME = randomBytes(RATES[0].bitrate / 8 / FRAMES_PER_SECOND);
 const [KEY, LONG_KEY, NONCE, IV] = [randomBytes(16), randomBytes(24), randomBytes(12), randomBytes(8)];

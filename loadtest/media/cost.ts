@@ -2,12 +2,12 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { builtPage, launchChromium, openStage } from '../chromium.ts';
-import { withRig } from '../generator/rig.ts';
+import { builtPage, launchChromium, openFixture } from '../chromium.ts';
+import { withSetup } from '../generator/setup.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { type Estimate, interleave, ratio, type Summary, summarize } from '../statistics.ts';
 import type { Cipher } from './cipher-process.ts';
-import { type CostStage, WORKS, type Work } from './cost-stage.ts';
+import { type CostPage, WORKS, type Work } from './cost-page-api.ts';
 
 /** Times are milliseconds for one second of speech in one direction. */
 export interface CostResult {
@@ -34,9 +34,9 @@ const NOTES = [
 ];
 
 async function measureWorks(options: ScenarioOptions, { rounds, seconds }: typeof SIZES.full) {
-  return withRig(options, async (rig) => {
-    const browser = await launchChromium(rig, builtPage('speech.wav'));
-    const { stage } = await openStage<CostStage>(rig, browser, 'media/page/cost.html');
+  return withSetup(options, async (setup) => {
+    const browser = await launchChromium(setup, builtPage('speech.wav'));
+    const { stage } = await openFixture<CostPage>(setup, browser, 'media/page/cost.html');
     const time = (work: Work) =>
       stage.evaluate((own, job) => own.time(job.work, job.seconds), { work, seconds });
     for (const work of WORKS) await time(work);

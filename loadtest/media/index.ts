@@ -2,10 +2,10 @@
 import { type Impairments, PLAYOUT_POLICIES, RATES } from '../../shared/boat/index.ts';
 import { type Goal, judge, type ScenarioOptions } from '../scenario.ts';
 import { differences, estimate, interleave, ratio, summarize } from '../statistics.ts';
-import { FRAMES_PER_SECOND } from './cost-stage.ts';
+import { FRAMES_PER_SECOND } from './cost-page-api.ts';
+import { LoopbackCalls, type Recording, type Stream } from './loopback-calls.ts';
+import type { Variant } from './page-api.ts';
 import type { MediaResult, PathName, PlayoutRow } from './result.ts';
-import type { Variant } from './stage.ts';
-import { type Recording, type Stream, Studio } from './studio.ts';
 
 const VARIANTS: readonly Variant[] = [...PLAYOUT_POLICIES, 'bare'];
 const CALLS_FOR_CPU = 3;
@@ -44,20 +44,20 @@ const QUICK: Plan = {
 
 export function measureMedia({ quick, progress, signal }: ScenarioOptions): Promise<MediaResult> {
   const plan = quick ? QUICK : FULL;
-  return Studio.use(signal, async (studio) => {
+  return LoopbackCalls.use(signal, async (loopback) => {
     const traces: Record<PathName, Stream[]> = { jitter: [], stalls: [] };
     for (const { name, impairments: path, seeds, seconds } of plan.paths) {
       for (let seed = 1; seed <= seeds; seed++) {
         progress(`Playout under ${name}, seed ${seed} of ${seeds}`);
         const take = { path, seed, warmUpMs: plan.warmUpMs, measureMs: 1000 * seconds, watchPlayout: true };
-        traces[name].push(...(await studio.record({ ...take, variants: VARIANTS })).streams);
+        traces[name].push(...(await loopback.record({ ...take, variants: VARIANTS })).streams);
       }
     }
     progress('CPU with and without the frame layer');
-    const cost = await measureCost(studio, plan.cpu);
+    const cost = await measureCost(loopback, plan.cpu);
     return {
       quick,
-      chromium: studio.version,
+      chromium: loopback.version,
       paths: plan.paths.map(({ seeds, ...path }) => ({ ...path, traces: 2 * seeds })),
       playout: plan.paths.flatMap(({ name }) =>
         VARIANTS.map((variant) => rowOf(name, variant, traces[name])),
@@ -70,10 +70,10 @@ export function measureMedia({ quick, progress, signal }: ScenarioOptions): Prom
 
 type Cost = Pick<MediaResult, 'cpuPercent' | 'bytes'>;
 
-async function measureCost(studio: Studio, { rounds, ...times }: Plan['cpu']): Promise<Cost> {
+async function measureCost(loopback: LoopbackCalls, { rounds, ...times }: Plan['cpu']): Promise<Cost> {
   const results = await interleave(['bare', 'idle', 'boat'] as const, rounds, (variant) => {
     const variants = Array<Variant>(CALLS_FOR_CPU).fill(variant);
-    return studio.record({ ...times, variants, path: { delayMs: 1 }, seed: 1, watchPlayout: false });
+    return loopback.record({ ...times, variants, path: { delayMs: 1 }, seed: 1, watchPlayout: false });
   });
   const [bare = [], idle = [], boat = []] = results.values();
   const cpu = (takes: Recording[]) => takes.map(({ cpuPercent, streams }) => cpuPercent / streams.length);

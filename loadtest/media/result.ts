@@ -1,7 +1,7 @@
 import type { Impairments } from '../../shared/boat/index.ts';
 import type { Goal } from '../scenario.ts';
 import type { Estimate } from '../statistics.ts';
-import type { Variant } from './stage.ts';
+import type { Variant } from './page-api.ts';
 
 export type PathName = 'jitter' | 'stalls';
 

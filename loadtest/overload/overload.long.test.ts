@@ -4,10 +4,10 @@ import { constants, setPriority } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { drive } from '../generator/drive.ts';
-import { withRig } from '../generator/rig.ts';
+import { withSetup } from '../generator/setup.ts';
 import { summarize } from '../statistics.ts';
 import { openDialler, SHED } from './testing/dialler.ts';
-import { addresses, EXEMPT, openTown, print } from './testing/town.ts';
+import { addresses, EXEMPT, openPublicDomain, print } from './testing/public-domain.ts';
 
 const [ROUNDS, OVERLOAD_SECONDS, AFTER_SECONDS] = [3, 8, 6];
 const [PHONES, RUNNING] = [60, 100];
@@ -28,13 +28,13 @@ const pin = (pid, cpu) => execFileSync('taskset', ['--all-tasks', '--cpu-list', 
  * generator that works harder slows the server down. So a spinner takes whatever time the generator leaves, and the
  * server is as fast at its peak as in overload.
  */
-function keepApart(rig, host) {
+function keepApart(setup, host) {
   const spinner = spawn(process.execPath, [
     '-e',
     'const parent = process.ppid; while (process.ppid === parent) for (let i = 0; i < 1e4; i++) JSON.parse(JSON.stringify(process.versions))',
   ]);
   setPriority(spinner.pid, constants.priority.PRIORITY_LOW);
-  rig.defer(() => spinner.kill());
+  setup.defer(() => spinner.kill());
   pin(host.pid, 0);
   for (const { pid } of [process, spinner]) pin(pid, 1);
 }
@@ -52,39 +52,39 @@ function recoverySeconds(calls) {
 const mean = (values) => summarize(values).mean;
 
 /** Offers `rate`. In the thick of it half of the running calls are hung up, and every phone registers again. */
-async function overload(rig, dialler, phones, rate) {
+async function overload(setup, dialler, phones, rate) {
   await dialler.stock(Math.round((rate / 2) * OVERLOAD_SECONDS + (rate / 6) * AFTER_SECONDS) + RUNNING);
   const hangUps = [];
   while (hangUps.length < RUNNING) hangUps.push((await dialler.connect(phones)).hangUp);
   function meanwhile(acts) {
     const jobs = acts.map((act) => () => act().then(() => performance.now()));
-    return drive(rig, jobs, { rate: jobs.length / OVERLOAD_SECONDS });
+    return drive(setup, jobs, { rate: jobs.length / OVERLOAD_SECONDS });
   }
   const hungUp = meanwhile(hangUps.splice(RUNNING / 2));
   const refreshed = meanwhile(phones.map((phone) => () => phone.register(dialler.sender())));
   const excess = await dialler.offer(phones, rate, OVERLOAD_SECONDS);
   const calm = await dialler.offer(phones, rate / 6, AFTER_SECONDS);
   const recovery = recoverySeconds(await calm.calls);
-  const survivors = await drive(rig, hangUps, { queue: 1 });
+  const survivors = await drive(setup, hangUps, { queue: 1 });
   const failures = [await hungUp, await refreshed, survivors].flatMap((run) => run.failures);
   return { ...excess, recovery, failures, hangUpsMs: (await hungUp).delaysMs };
 }
 
 test.each(['wss', 'udp'])('over %s, three times the peak rate is shed, and the rest goes on', (transport) =>
-  withRig({}, async (rig) => {
-    const town = await openTown(rig, 1000);
-    const exempt = await town.phones(transport, Array(PHONES).fill(EXEMPT));
-    const phones = await town.phones(transport, addresses(1, PHONES));
-    const dialler = await openDialler(rig, town);
+  withSetup({}, async (setup) => {
+    const site = await openPublicDomain(setup, 1000);
+    const exempt = await site.phones(transport, Array(PHONES).fill(EXEMPT));
+    const phones = await site.phones(transport, addresses(1, PHONES));
+    const dialler = await openDialler(setup, site);
     await dialler.saturate(phones, 5000, 20);
-    keepApart(rig, town.host);
+    keepApart(setup, site.host);
 
     /** Calls for each second of the server's CPU, so that time in which it waits for the generator lowers no peak. */
     async function saturate(queue) {
       await Promise.all([dialler.stock(PEAK_CALLS), sleep(200)]);
-      const before = await town.host.cpuMs();
+      const before = await site.host.cpuMs();
       await dialler.saturate(exempt, PEAK_CALLS, queue);
-      return (1000 * PEAK_CALLS) / ((await town.host.cpuMs()) - before);
+      return (1000 * PEAK_CALLS) / ((await site.host.cpuMs()) - before);
     }
     const tries = [];
     for (const queue of QUEUES[transport]) tries.push({ queue, rate: await saturate(queue) });
@@ -95,7 +95,7 @@ test.each(['wss', 'udp'])('over %s, three times the peak rate is shed, and the r
     const findPeak = async () => peaks.push(await saturate(queue), await saturate(queue));
     await findPeak();
     while (rounds.length < ROUNDS) {
-      rounds.push(await overload(rig, dialler, phones, 3 * mean(peaks)));
+      rounds.push(await overload(setup, dialler, phones, 3 * mean(peaks)));
       await findPeak();
     }
 

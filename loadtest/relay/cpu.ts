@@ -13,7 +13,7 @@ import {
   type Endpoint,
   mintTurnCredential,
   overUdp,
-} from '../../server/index.ts';
+} from '../../server/app/index.ts';
 import { LOOPBACK } from '../generator/host.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { estimate, interleave, mean, ratio, summarize } from '../statistics.ts';

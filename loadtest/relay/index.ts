@@ -1,5 +1,5 @@
 /** The relay's benchmark. It starts its own servers on loopback, and runs from `dist/`. */
-import { isRelayAvailable } from '../../server/index.ts';
+import { isRelayAvailable } from '../../server/app/index.ts';
 import { atMost, type Goal, judge, type ScenarioOptions, Unavailable } from '../scenario.ts';
 import type { Estimate } from '../statistics.ts';
 import { measureCpu } from './cpu.ts';
@@ -38,5 +38,7 @@ export async function runRelayScenario(options: ScenarioOptions): Promise<RelayR
     ),
   ];
   const skipped = obstacle ? [`The comparison with coturn: ${obstacle}.`] : [];
+  if (roundTrip.length === 0)
+    skipped.push('The cost of a sealed route: it is measured only from a checkout.');
   return { quick: options.quick, cpu, roundTrip, throughput, goals, skipped };
 }

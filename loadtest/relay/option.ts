@@ -1,9 +1,9 @@
 /** The paper's two tables: what the route header adds to a round trip, and takes from throughput. */
 import { setImmediate } from 'node:timers/promises';
-import { openTestbed, type TestbedMode } from '../../server/index.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { type Estimate, estimate, interleave, ratio, summarize } from '../statistics.ts';
 import type { RoundTripRow, ThroughputRow } from './result.ts';
+import { openTestbed, type TestbedMode } from './testbed.ts';
 
 /** Chu, Gao and Rao, sections 4.2 and 4.3: bytes, and the percentages that they measured. */
 const PAPER_ROUND_TRIP = [
@@ -28,6 +28,7 @@ export async function measureOption({ quick, progress, signal }: ScenarioOptions
   const [rounds, pings, packets] = quick ? [4, 250, 4000] : [40, 500, 4000];
   const [roundTrip, throughput]: [RoundTripRow[], ThroughputRow[]] = [[], []];
   const testbed = openTestbed();
+  if (!testbed) return { roundTrip, throughput };
   /** The testbed blocks, so an abort gets its chance between measurements. */
   const breathe = () => setImmediate(undefined, { signal });
   try {

@@ -1,5 +1,5 @@
 /** One relay in a process of its own, so that its CPU time is its own. `servers.ts` drives it. */
-import { type Relay, type RelayConfig, type RelayNetwork, startRelay } from '../../server/index.ts';
+import { type Relay, type RelayConfig, type RelayNetwork, startRelay } from '../../server/app/index.ts';
 
 export type Order = { start: RelayConfig } | { network: RelayNetwork } | { read: true };
 export type Report = { error: string } | { listening: Relay['listening']; reaches: string[]; cpu: number };

@@ -12,10 +12,10 @@ export interface CpuRow {
   packetsPerSecond: number;
   /** The share of the packets that came back. */
   delivered: number;
-  /** The median, through all three relays and back, and through coturn below. Older reports lack it. */
-  roundTripMs?: number;
+  /** The median, through all three relays and back, and through coturn below. */
+  roundTripMs: number;
   roles: Record<Role, { cpu: Estimate; ofCoturn: Estimate | null }>;
-  coturn: { cpu: Estimate; delivered: number; roundTripMs?: number } | null;
+  coturn: { cpu: Estimate; delivered: number; roundTripMs: number } | null;
 }
 
 /** In microseconds. */

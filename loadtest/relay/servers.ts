@@ -6,7 +6,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Defer, type Endpoint, generateRelayKey, type RelayConfig } from '../../server/index.ts';
+import { type Defer, type Endpoint, generateRelayKey, type RelayConfig } from '../../server/app/index.ts';
 import { LOOPBACK } from '../generator/host.ts';
 import { cpuMsOf, freeUdpPort } from '../generator/programs.ts';
 import type { Order, Report } from './relay-process.ts';

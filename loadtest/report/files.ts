@@ -1,7 +1,9 @@
 /** A report's folder: writing it, and reading it back. */
+
 import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { FILE_LIMITS } from '../../shared/base/limits.ts';
 import { changesOf, changesTable } from './compare.ts';
 import { csvOf } from './csv.ts';
 import { headlineChart } from './headline.ts';
@@ -12,8 +14,6 @@ import { tablesOf } from './sections/index.ts';
 const JSON_FILE = 'report.json';
 export const PAGE_FILE = 'report.html';
 const CHART_FILE = 'headline.svg';
-/** A full report has about a hundredth of this. */
-const MAX_BYTES = 10_000_000;
 
 /** The message is one line that names the cause and the remedy. */
 class NotAReport extends Error {
@@ -45,7 +45,7 @@ export async function readReport(path: string): Promise<Report> {
   const file = (await look(path))?.isDirectory() ? join(path, JSON_FILE) : path;
   const found = await look(file);
   if (!found) throw refuse(file === path ? 'does not exist' : `has no ${JSON_FILE}`);
-  if (!found.isFile() || found.size > MAX_BYTES) throw refuse('is not a report');
+  if (!found.isFile() || found.size > FILE_LIMITS.reportBytes) throw refuse('is not a report');
   const text = await readFile(file, 'utf8');
   try {
     return parse(text);

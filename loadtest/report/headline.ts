@@ -1,5 +1,5 @@
 /** The report in brief: a few figures for the top of the page, and one chart that stands alone. */
-import { DEFAULT_MODE } from '../../shared/modes.ts';
+import { DEFAULT_MODE } from '../../shared/sealed-id/modes.ts';
 import { draw, seriesOf } from './charts.ts';
 import type { Report } from './report.ts';
 import { modesChart } from './sections/server.ts';

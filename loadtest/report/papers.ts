@@ -1,8 +1,8 @@
 /** The papers' own figures. docs/papers.md has the citations. */
-import type { Mode } from '../../shared/modes.ts';
+import type { Mode } from '../../shared/sealed-id/modes.ts';
 import type { Speed } from '../client/result.ts';
 import type { Cipher } from '../media/cipher-process.ts';
-import type { Work } from '../media/cost-stage.ts';
+import type { Work } from '../media/cost-page-api.ts';
 
 /** PrivaSIP, table 1: mean milliseconds on a Pentium 4 at 2.6 GHz, and on an Athlon held at 500 MHz. */
 export const INVITE_MS: Record<Mode, Record<Speed, number>> = {

@@ -1,8 +1,8 @@
 /** Whether a call costs more in a domain of many accounts. It would, if a home searched for a pseudonym's owner. */
-import { MODES } from '../../shared/modes.ts';
+import { MODES } from '../../shared/sealed-id/modes.ts';
 import { failureNotes, measure, shuffle, warmUp } from '../generator/drive.ts';
 import { startHost } from '../generator/host.ts';
-import type { Rig } from '../generator/rig.ts';
+import type { TestSetup } from '../generator/setup.ts';
 import { Traffic } from '../generator/traffic.ts';
 import { atMost, type ScenarioOptions } from '../scenario.ts';
 import { interleave, ratio } from '../statistics.ts';
@@ -13,22 +13,22 @@ const [ROUNDS, CALLS, QUEUE] = [12, 120, 40];
 /** What counts as flat. */
 const LIMIT = 1.1;
 
-export async function measureAccounts(rig: Rig, { progress }: ScenarioOptions) {
+export async function measureAccounts(setup: TestSetup, { progress }: ScenarioOptions) {
   progress(`Making domains of ${FEW} and ${MANY} accounts`);
   // In one process, so that both run the same compiled code.
-  const host = await startHost(rig);
+  const host = await startHost(setup);
   const sizes: Traffic[] = [];
   for (const accounts of [FEW, MANY]) {
     const home = await host.start({ name: `of${accounts}.test`, accounts });
-    sizes.push(await Traffic.open(rig, { home, transport: 'wss' }));
+    sizes.push(await Traffic.open(setup, { home, transport: 'wss' }));
   }
   const variants = MODES.flatMap((mode) => sizes.map((traffic) => ({ mode, traffic })));
   const first = await Promise.all(variants.map(({ mode, traffic }) => traffic.calls(300, mode)));
-  await warmUp(rig, shuffle(first.flat()));
+  await warmUp(setup, shuffle(first.flat()));
 
   const rounds = await interleave(variants, ROUNDS, async ({ mode, traffic }, round) => {
     progress(`Accounts, round ${round + 1} of ${ROUNDS}: ${mode}`);
-    return measure(rig, host, await traffic.calls(CALLS, mode), { queue: QUEUE });
+    return measure(setup, host, await traffic.calls(CALLS, mode), { queue: QUEUE });
   });
   const accounts = MODES.map((mode): AccountsCost => {
     const [few = [], many = []] = variants

@@ -7,7 +7,7 @@ import { drive, failureNotes, type Run, warmUp } from '../generator/drive.ts';
 import { LoadTestError } from '../generator/errors.ts';
 import { LOOPBACK, type Meter, startHost } from '../generator/host.ts';
 import { cpuMsOf, launch, makeFolder } from '../generator/programs.ts';
-import type { Rig } from '../generator/rig.ts';
+import type { TestSetup } from '../generator/setup.ts';
 import { Traffic } from '../generator/traffic.ts';
 import { atMost, type ScenarioOptions } from '../scenario.ts';
 import { estimate, interleave, ratio } from '../statistics.ts';
@@ -31,9 +31,9 @@ function newSettings(): DrachtioSettings {
   return { secret: randomUUID(), ports: { control: base, sip: base + 1, sips: base + 2, ws: base + 3 } };
 }
 
-async function startDrachtio(rig: Rig, program: string): Promise<Engine> {
-  const [folder, settings] = [await makeFolder(rig), newSettings()];
-  const { pid } = launch(rig, program, await configureDrachtio(folder, settings), folder);
+async function startDrachtio(setup: TestSetup, program: string): Promise<Engine> {
+  const [folder, settings] = [await makeFolder(setup), newSettings()];
+  const { pid } = launch(setup, program, await configureDrachtio(folder, settings), folder);
   // Its WS listener is the last to open.
   for (let attempt = 0; pid && attempt < START.attempts; attempt++) {
     await sleep(START.intervalMs);
@@ -45,41 +45,41 @@ async function startDrachtio(rig: Rig, program: string): Promise<Engine> {
   throw new LoadTestError('server_failed', `${program} does not start. Check that it runs by itself.`);
 }
 
-async function startLoneEdge(rig: Rig): Promise<Engine> {
-  const [host, settings] = [await startHost(rig), newSettings()];
+async function startLoneEdge(setup: TestSetup): Promise<Engine> {
+  const [host, settings] = [await startHost(setup), newSettings()];
   await host.ask('startEdge', settings);
   return { ...settings, meter: host };
 }
 
 /** Without an engine, the edge runs in the application's process, as in `sotto serve`. */
-async function startServer(rig: Rig, engine: Engine | undefined, sizes: typeof SIZES) {
-  const host = await startHost(rig);
+async function startServer(setup: TestSetup, engine: Engine | undefined, sizes: typeof SIZES) {
+  const host = await startHost(setup);
   const drachtio = engine && { host: LOOPBACK, port: engine.ports.control, secret: engine.secret };
   const home = await host.start({ name: DOMAIN, accounts: sizes.accounts, drachtio });
   // The generator repeats no datagram, and drachtio-server lost some in bursts.
   if (engine) home.ports.tcp = engine.ports.sip;
-  const traffic = await Traffic.open(rig, { home, transport: 'tcp' });
-  await warmUp(rig, await traffic.calls(sizes.warmUp));
+  const traffic = await Traffic.open(setup, { home, transport: 'tcp' });
+  await warmUp(setup, await traffic.calls(sizes.warmUp));
   const read = async () => ({ application: await host.cpuMs(), engine: (await engine?.meter.cpuMs()) ?? 0 });
   return { traffic, read, last: await read() };
 }
 
 export async function compareWithDrachtio(
-  rig: Rig,
+  setup: TestSetup,
   program: string,
   { progress }: Pick<ScenarioOptions, 'progress'>,
   sizes = SIZES,
 ) {
   progress('Starting drachtio-server');
   const servers = [
-    await startServer(rig, await startLoneEdge(rig), sizes),
-    await startServer(rig, await startDrachtio(rig, program), sizes),
-    await startServer(rig, undefined, sizes),
+    await startServer(setup, await startLoneEdge(setup), sizes),
+    await startServer(setup, await startDrachtio(setup, program), sizes),
+    await startServer(setup, undefined, sizes),
   ];
   const runs: Run[] = [];
   const rounds = await interleave(servers, sizes.rounds, async (server, round) => {
     progress(`Against drachtio-server, round ${round + 1} of ${sizes.rounds}`);
-    runs.push(await drive(rig, await server.traffic.calls(sizes.calls), PACE));
+    runs.push(await drive(setup, await server.traffic.calls(sizes.calls), PACE));
     // From the end of its previous round, so that timers and garbage collection in between count too.
     const [before, after] = [server.last, await server.read()];
     server.last = after;

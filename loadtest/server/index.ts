@@ -1,16 +1,16 @@
 /** The `server` scenario: PrivaSIP's measurements of the proxies (section 5), on Sotto. */
 
 import { findProgram } from '../find-program.ts';
-import { withRig } from '../generator/rig.ts';
+import { withSetup } from '../generator/setup.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { measureAccounts } from './accounts.ts';
 import { compareWithDrachtio } from './drachtio.ts';
+import { openFixture } from './fixture.ts';
 import { compareWithKamailio } from './kamailio.ts';
 import { measureModes, measureWorstCase } from './modes.ts';
 import { measureQueues, measureSustained } from './queues.ts';
 import type { ServerResult } from './result.ts';
 import { checkAgainstSipp } from './sipp.ts';
-import { openStage } from './stage.ts';
 
 const METHOD =
   'Every call is challenged, authenticated with Digest, rung, answered and hung up. Its delay runs from when it ' +
@@ -45,8 +45,8 @@ export async function runServerScenario(options: ScenarioOptions): Promise<Serve
     });
   const note = (text: string) => add({ notes: [text] });
 
-  await withRig(options, async (rig) => {
-    const stage = await openStage(rig, options);
+  await withSetup(options, async (setup) => {
+    const stage = await openFixture(setup, options);
     if (stage.opener !== 'native')
       result.skipped.push('The server has no native addon, and opens IDs much more slowly.');
     add(await measureModes(stage, options));
@@ -60,18 +60,18 @@ export async function runServerScenario(options: ScenarioOptions): Promise<Serve
       'A quick run leaves out 100,000 accounts, Kamailio, drachtio-server and SIPp, and its intervals are wide.',
     );
 
-  add(await withRig(options, (rig) => measureAccounts(rig, options)));
+  add(await withSetup(options, (setup) => measureAccounts(setup, options)));
   const kamailio = process.platform === 'linux' && findProgram('kamailio');
-  if (kamailio) add(await withRig(options, (rig) => compareWithKamailio(rig, kamailio, options)));
+  if (kamailio) add(await withSetup(options, (setup) => compareWithKamailio(setup, kamailio, options)));
   else
     result.skipped.push(
       'There is no comparison with Kamailio: it needs that program, and Linux to read its CPU time.',
     );
   const drachtio = process.platform === 'linux' && findProgram('drachtio');
-  if (drachtio) add(await withRig(options, (rig) => compareWithDrachtio(rig, drachtio, options)));
+  if (drachtio) add(await withSetup(options, (setup) => compareWithDrachtio(setup, drachtio, options)));
   else note('There is no comparison with drachtio-server: it needs Linux, and `drachtio` on PATH.');
   const sipp = findProgram('sipp');
-  if (sipp) add({ sipp: await withRig(options, (rig) => checkAgainstSipp(rig, sipp, options)) });
+  if (sipp) add({ sipp: await withSetup(options, (setup) => checkAgainstSipp(setup, sipp, options)) });
   else result.skipped.push('The generator was not checked against SIPp, which is not installed.');
   return result;
 }

@@ -8,7 +8,7 @@ import { LoadTestError } from '../generator/errors.ts';
 import type { Registrar } from '../generator/home.ts';
 import { LOOPBACK, type Meter, startHost } from '../generator/host.ts';
 import { cpuMsOf, freeUdpPort, launch, makeFolder } from '../generator/programs.ts';
-import type { Rig } from '../generator/rig.ts';
+import type { TestSetup } from '../generator/setup.ts';
 import { Traffic } from '../generator/traffic.ts';
 import { atMost, type ScenarioOptions } from '../scenario.ts';
 import { estimate, interleave, ratio } from '../statistics.ts';
@@ -57,12 +57,12 @@ request_route {
 }
 `;
 
-async function startKamailio(rig: Rig, program: string): Promise<{ home: Registrar; meter: Meter }> {
-  const [folder, port, password] = [await makeFolder(rig), await freeUdpPort(), randomUUID()];
+async function startKamailio(setup: TestSetup, program: string): Promise<{ home: Registrar; meter: Meter }> {
+  const [folder, port, password] = [await makeFolder(setup), await freeUdpPort(), randomUUID()];
   const file = join(folder, 'kamailio.cfg');
   await writeFile(file, configuration(port, password));
   const { pid, exited } = launch(
-    rig,
+    setup,
     program,
     ['-DD', '-m', 512, '-f', file, '-Y', folder, '-w', folder],
     folder,
@@ -81,14 +81,14 @@ async function startKamailio(rig: Rig, program: string): Promise<{ home: Registr
   };
 }
 
-export async function compareWithKamailio(rig: Rig, program: string, { progress }: ScenarioOptions) {
+export async function compareWithKamailio(setup: TestSetup, program: string, { progress }: ScenarioOptions) {
   progress('Starting Kamailio');
-  const host = await startHost(rig);
+  const host = await startHost(setup);
   const sotto = { home: await host.start({ name: DOMAIN, accounts: ACCOUNTS }), meter: host };
   const servers: { traffic: Traffic; meter: Meter; cpuMs: number }[] = [];
-  for (const { home, meter } of [sotto, await startKamailio(rig, program)]) {
-    const traffic = await Traffic.open(rig, { home, transport: 'udp' });
-    await warmUp(rig, await traffic.calls(4000));
+  for (const { home, meter } of [sotto, await startKamailio(setup, program)]) {
+    const traffic = await Traffic.open(setup, { home, transport: 'udp' });
+    await warmUp(setup, await traffic.calls(4000));
     servers.push({ traffic, meter, cpuMs: await meter.cpuMs() });
   }
 
@@ -96,7 +96,7 @@ export async function compareWithKamailio(rig: Rig, program: string, { progress 
   async function compare({ calls, pace }: { calls: number; pace: Pace }): Promise<ProxyComparison> {
     const rounds = await interleave(servers, ROUNDS, async (server, round) => {
       progress(`Against Kamailio, round ${round + 1} of ${ROUNDS}`);
-      runs.push(await drive(rig, await server.traffic.calls(calls), pace));
+      runs.push(await drive(setup, await server.traffic.calls(calls), pace));
       // From the end of its previous round, so that timers and garbage collection in between count too.
       const before = server.cpuMs;
       server.cpuMs = await server.meter.cpuMs();

@@ -1,11 +1,11 @@
 /** What each mode costs beside plain calls, from interleaved rounds. */
 import { generateKeyPairSync, privateDecrypt, publicEncrypt } from 'node:crypto';
-import { DEFAULT_MODE, type Mode } from '../../shared/modes.ts';
+import { DEFAULT_MODE, type Mode } from '../../shared/sealed-id/modes.ts';
 import { failureNotes, type MeteredRun, measure } from '../generator/drive.ts';
 import { atMost, type Goal, type ScenarioOptions } from '../scenario.ts';
 import { differences, estimate, interleave, mean, ratio } from '../statistics.ts';
+import type { Fixture } from './fixture.ts';
 import type { ModeCost } from './result.ts';
-import type { Stage } from './stage.ts';
 
 /** The paper's smallest. */
 const QUEUE = 100;
@@ -27,7 +27,7 @@ type Rounds = Map<Mode, MeteredRun[]>;
 const cpuOf = (rounds: Rounds, mode: Mode) => (rounds.get(mode) ?? []).map((run) => run.cpuMsPerCall);
 const delaysOf = (rounds: Rounds, mode: Mode) => (rounds.get(mode) ?? []).map((run) => mean(run.delaysMs));
 
-function costsOf({ meter, modes }: Stage, rounds: Rounds): ModeCost[] {
+function costsOf({ meter, modes }: Fixture, rounds: Rounds): ModeCost[] {
   return modes.map((mode) => ({
     mode,
     cpuMsPerCall: meter ? estimate(cpuOf(rounds, mode)) : null,
@@ -38,8 +38,8 @@ function costsOf({ meter, modes }: Stage, rounds: Rounds): ModeCost[] {
   }));
 }
 
-const runRound = async ({ rig, meter, traffic }: Stage, mode: Mode, quick: boolean) =>
-  measure(rig, meter, await traffic.calls(quick ? QUEUE : 2 * QUEUE, mode), { queue: QUEUE });
+const runRound = async ({ setup, meter, traffic }: Fixture, mode: Mode, quick: boolean) =>
+  measure(setup, meter, await traffic.calls(quick ? QUEUE : 2 * QUEUE, mode), { queue: QUEUE });
 
 /** Gives a function that times RSA-OAEP decryptions with nothing around them, in milliseconds of CPU each. */
 function bareDecryption(): () => number {
@@ -54,7 +54,7 @@ function bareDecryption(): () => number {
   };
 }
 
-export async function measureModes(stage: Stage, { quick, progress }: ScenarioOptions) {
+export async function measureModes(stage: Fixture, { quick, progress }: ScenarioOptions) {
   if (!stage.modes.includes('plain')) {
     return { modes: [], goals: [], notes: ['The server allows no plain calls, so there are no ratios.'] };
   }
@@ -93,7 +93,7 @@ function goalsOf({ mode, cpuRatio, delayRatio, paperDelayRatio }: ModeCost): Goa
   );
 }
 
-export async function measureWorstCase(stage: Stage, { quick, progress }: ScenarioOptions) {
+export async function measureWorstCase(stage: Fixture, { quick, progress }: ScenarioOptions) {
   const { hosts } = stage;
   if (!hosts) return { worstCase: [], notes: [] };
   const decrypt = ([home, other]: readonly [number, number]) =>

@@ -1,5 +1,5 @@
 /** What `runServerScenario(options: ScenarioOptions)` of `./index.ts` resolves to. */
-import type { Mode } from '../../shared/modes.ts';
+import type { Mode } from '../../shared/sealed-id/modes.ts';
 import type { Goal } from '../scenario.ts';
 import type { Estimate, Summary } from '../statistics.ts';
 

@@ -1,13 +1,13 @@
 /** Checks the generator: SIPp places the same plain calls, and the server must find them no different. */
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { DeviceCredentials } from '../../shared/api.ts';
+import type { DeviceCredentials } from '../../shared/api/home.ts';
 import { measure, warmUp } from '../generator/drive.ts';
 import type { Registrar } from '../generator/home.ts';
 import { LOOPBACK, startHost } from '../generator/host.ts';
 import { OFFER } from '../generator/offer.ts';
 import { freeUdpPort, launch, makeFolder } from '../generator/programs.ts';
-import type { Rig } from '../generator/rig.ts';
+import type { TestSetup } from '../generator/setup.ts';
 import { pickFrom, Traffic } from '../generator/traffic.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { interleave, mean, ratio, sum } from '../statistics.ts';
@@ -51,8 +51,8 @@ ${send('BYE', 3, 'd', '[next_url]', empty)}
 }
 
 /** Gives the delays of the calls that rang, and how many went as the scenario has it to the end. */
-async function runSipp(rig: Rig, program: string, home: Registrar, callee: string, calls: number) {
-  const [folder, device] = [await makeFolder(rig), pickFrom(home.devices)];
+async function runSipp(setup: TestSetup, program: string, home: Registrar, callee: string, calls: number) {
+  const [folder, device] = [await makeFolder(setup), pickFrom(home.devices)];
   await writeFile(join(folder, 'call.xml'), scenario(device));
   const args = [
     [`${LOOPBACK}:${home.ports.udp}`, '-sf', 'call.xml', '-s', callee, '-r', RATE, '-m', calls],
@@ -62,7 +62,7 @@ async function runSipp(rig: Rig, program: string, home: Registrar, callee: strin
     ['-mi', LOOPBACK, '-mp', await freeUdpPort()],
     ['-trace_rtt', '-rtt_freq', 1, '-trace_stat', '-stf', 'stat.csv'],
   ];
-  await launch(rig, program, args.flat(), folder).exited;
+  await launch(setup, program, args.flat(), folder).exited;
   const column = async (suffix: string, name: string) => {
     const file = (await readdir(folder)).find((entry) => entry.endsWith(suffix));
     const text = file ? await readFile(join(folder, file), 'utf8') : '';
@@ -77,24 +77,24 @@ async function runSipp(rig: Rig, program: string, home: Registrar, callee: strin
 }
 
 export async function checkAgainstSipp(
-  rig: Rig,
+  setup: TestSetup,
   program: string,
   { quick, progress }: ScenarioOptions,
 ): Promise<GeneratorCheck> {
   const [count, calls] = quick ? [2, 50] : [6, 250];
-  const host = await startHost(rig);
+  const host = await startHost(setup);
   const home = await host.start({ name: 'minitrue.test', accounts: 1000 });
-  const traffic = await Traffic.open(rig, { home, transport: 'udp' });
-  await warmUp(rig, await traffic.calls(2 * count * calls));
+  const traffic = await Traffic.open(setup, { home, transport: 'udp' });
+  await warmUp(setup, await traffic.calls(2 * count * calls));
 
   const rounds = await interleave(['generator', 'SIPp'], count, async (caller, round) => {
     progress(`Against SIPp, round ${round + 1} of ${count}: ${caller}`);
     if (caller === 'generator') {
-      const run = await measure(rig, host, await traffic.calls(calls), { rate: RATE });
+      const run = await measure(setup, host, await traffic.calls(calls), { rate: RATE });
       return { ...run, failed: run.failures.length };
     }
     const before = await host.cpuMs();
-    const run = await runSipp(rig, program, home, pickFrom(traffic.callees.users), calls);
+    const run = await runSipp(setup, program, home, pickFrom(traffic.callees.users), calls);
     return { ...run, cpuMsPerCall: ((await host.cpuMs()) - before) / calls };
   });
   const [ours = [], theirs = []] = rounds.values();

@@ -1,14 +1,14 @@
 /** The `tls` scenario: what each way of connecting costs a SIP server (Shen et al.), and a model of it. */
 import { isDeepStrictEqual } from 'node:util';
 import { failureNotes, type MeteredRun, measure, shuffle, warmUp } from '../generator/drive.ts';
-import { type Rig, withRig } from '../generator/rig.ts';
+import { type TestSetup, withSetup } from '../generator/setup.ts';
 import { atMost, judge, type ScenarioOptions } from '../scenario.ts';
 import { estimate, interleave, mean, ratio, sum, summarize } from '../statistics.ts';
+import { onOwnDomains, onTarget } from './fixture.ts';
 import { measureIdle } from './idle.ts';
 import { isSecure, type Kind, kind, MIXES, type Mix, nameOf, TRANSPORT_KINDS } from './kinds.ts';
 import { fitModel, predict } from './model.ts';
 import type { MixRow, TlsResult, TransportRow } from './result.ts';
-import { onOwnDomains, onTarget } from './stage.ts';
 
 /** Calls a second: a busy server, but not one that gains by handling many messages in each read. */
 const RATE = 200;
@@ -16,10 +16,10 @@ const SIZES = { full: { rounds: 10, calls: 80, warmUp: 250 }, quick: { rounds: 3
 
 type Rounds = Map<Kind | Mix, MeteredRun[]>;
 
-async function runRounds(rig: Rig, { quick, target, progress }: ScenarioOptions): Promise<Rounds> {
+async function runRounds(setup: TestSetup, { quick, target, progress }: ScenarioOptions): Promise<Rounds> {
   const size = quick ? SIZES.quick : SIZES.full;
   progress(target ? 'Connecting to the target' : 'Starting four domains');
-  const stage = await (target ? onTarget(rig, target) : onOwnDomains(rig));
+  const stage = await (target ? onTarget(setup, target) : onOwnDomains(setup));
   const blend = async (shares: Mix['shares'], calls: number) =>
     shuffle(
       (await Promise.all(shares.map(([share, of]) => stage.prepare(of, Math.round(share * calls))))).flat(),
@@ -27,12 +27,12 @@ async function runRounds(rig: Rig, { quick, target, progress }: ScenarioOptions)
 
   progress('Warming up');
   const everything = stage.kinds.map((of): [number, Kind] => [1, of]);
-  await warmUp(rig, await blend(everything, size.warmUp));
+  await warmUp(setup, await blend(everything, size.warmUp));
   return interleave([...stage.kinds, ...(target ? [] : MIXES)], size.rounds, async (variant, round) => {
     const { name, pace, shares }: Mix =
       'shares' in variant ? variant : { name: nameOf(variant), pace: 1, shares: [[1, variant]] };
     progress(`Transports, round ${round + 1} of ${size.rounds}: ${name}`);
-    return measure(rig, stage.meter, await blend(shares, size.calls), { rate: RATE * pace });
+    return measure(setup, stage.meter, await blend(shares, size.calls), { rate: RATE * pace });
   });
 }
 
@@ -58,7 +58,7 @@ function rowOf(rounds: Rounds, of: Kind, own: boolean): TransportRow {
 
 export async function runTlsScenario(options: ScenarioOptions): Promise<TlsResult> {
   const { quick, target } = options;
-  const rounds = await withRig(options, (rig) => runRounds(rig, options));
+  const rounds = await withSetup(options, (setup) => runRounds(setup, options));
   const rows = TRANSPORT_KINDS.filter((of) => rounds.has(of)).map((of) => rowOf(rounds, of, !target));
   const notes = [
     `Authenticated calls within one domain arrive at ${RATE} a second, in interleaved rounds. A delay runs ` +
@@ -72,8 +72,8 @@ export async function runTlsScenario(options: ScenarioOptions): Promise<TlsResul
     return { rows, model: null, mixes: [], idle: null, goals: [], notes };
   }
 
-  const { clients, kilobytesEach, baseMegabytes } = await withRig(options, (rig) =>
-    measureIdle(rig, options),
+  const { clients, kilobytesEach, baseMegabytes } = await withSetup(options, (setup) =>
+    measureIdle(setup, options),
   );
   const model = fitModel((of) => mean(cpuOf(rounds, of)), {
     baseMegabytes,

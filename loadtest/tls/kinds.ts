@@ -1,6 +1,6 @@
 /** The kinds of traffic that the `tls` scenario measures. */
-import type { KeyType } from '../../server/index.ts';
-import type { Mode } from '../../shared/modes.ts';
+import type { KeyType } from '../../server/app/index.ts';
+import type { Mode } from '../../shared/sealed-id/modes.ts';
 import type { Connections } from '../generator/traffic.ts';
 
 /** One call, or one registration, within a domain. */

@@ -1,5 +1,5 @@
 /** The cost model: a call costs the sum of its transport, its mode, its connection and its handshake. */
-import { MODES, type Mode } from '../../shared/modes.ts';
+import { MODES, type Mode } from '../../shared/sealed-id/modes.ts';
 import { mean } from '../statistics.ts';
 import { isSecure, type Kind, kind, REGISTRATION, TRANSPORT_KINDS } from './kinds.ts';
 import type { CostModel } from './plan.ts';

@@ -1,6 +1,6 @@
 /** `sotto loadtest plan`: what a number of users and calls asks of the machine that a model was measured on. */
 import { z } from 'zod';
-import { DEFAULT_MODE, MODES } from '../../shared/modes.ts';
+import { DEFAULT_MODE, MODES } from '../../shared/sealed-id/modes.ts';
 import { sum } from '../statistics.ts';
 
 /** Delays climb steeply as a core fills, and calls do not arrive evenly. */

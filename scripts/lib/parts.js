@@ -12,7 +12,9 @@ const STATE = join(DIST, '.build');
 const NOT_INPUT = /^(\..*|target|testing|node_modules|.*\.test\.tsx?)$/;
 const COMMON_INPUTS = ['shared', 'package.json', 'package-lock.json', 'tsconfig.json'];
 
-export const CLI = 'server/cli/main.js';
+const IS_PACKAGING = process.env.npm_lifecycle_event === 'prepare';
+
+export const CLI = 'server/app/cli/main.js';
 
 /** `compile` fills the `outputs` below an empty stand-in for `dist/`, and tells whether it succeeded. */
 const PARTS = {
@@ -37,19 +39,23 @@ const PARTS = {
         return run(bin('vite', 'build', '-c', `${source}/vite.config.ts`, ...options));
       };
       return (
-        (await vite('web', 'web')) && (await vite('web/guest', 'web/guest')) && vite('loadtest', 'bench')
+        (await vite('web', 'web')) &&
+        (await vite('web/entries/guest', 'web/guest')) &&
+        vite('loadtest', 'bench')
       );
     },
   },
   addon: {
     title: 'the native addon',
     note: ' (the first time takes a few minutes)',
-    inputs: ['src', 'build.rs', 'Cargo.toml', 'Cargo.lock'].map((name) => `server/native/${name}`),
+    inputs: ['src', 'build.rs', 'Cargo.toml', 'Cargo.lock'].map((name) => `native/${name}`),
     outputs: ['native'],
     obstacle: rustObstacle,
-    async compile(stage) {
+    options: IS_PACKAGING ? [] : ['--features', 'sotto-native/testbed'],
+    async compile(stage, options) {
       const manifest = ['--manifest-path', join(CRATE, 'Cargo.toml')];
-      if (!(await run(['cargo', 'build', '--release', '--locked', '--quiet', ...manifest]))) return false;
+      if (!(await run(['cargo', 'build', '--release', '--locked', '--quiet', ...manifest, ...options])))
+        return false;
       // Cargo knows where CARGO_TARGET_DIR or its own configuration has sent the library.
       const metadata = outputOf(['cargo', 'metadata', '--no-deps', '--format-version=1', ...manifest]);
       const library = `release/libsotto_native.${process.platform === 'darwin' ? 'dylib' : 'so'}`;
@@ -75,8 +81,8 @@ export async function installAndBuild() {
   await build(['server', 'web']);
 }
 
-async function buildPart({ title, note = '', inputs, outputs, obstacle, compile }, stamp) {
-  const wanted = fingerprint(ROOT, [...inputs, 'scripts/lib/parts.js'], NOT_INPUT);
+async function buildPart({ title, note = '', inputs, outputs, obstacle, options = [], compile }, stamp) {
+  const wanted = fingerprint(ROOT, [...inputs, 'scripts/lib/parts.js'], NOT_INPUT) + options;
   const isThere = [stamp, ...outputs.map((output) => join(DIST, output))].every(fs.existsSync);
   if (isThere && fs.readFileSync(stamp, 'utf8') === wanted) return;
 
@@ -90,7 +96,7 @@ async function buildPart({ title, note = '', inputs, outputs, obstacle, compile 
   say(`Building ${title}${note}`);
   const stage = fs.mkdtempSync(`${stamp}-`);
   try {
-    if (!(await compile(stage))) throw new Failure(`Building ${title} failed; the cause is above.`);
+    if (!(await compile(stage, options))) throw new Failure(`Building ${title} failed; the cause is above.`);
     fs.rmSync(stamp, { force: true });
     for (const output of outputs) publish(join(stage, output), join(DIST, output));
     fs.writeFileSync(stamp, wanted);

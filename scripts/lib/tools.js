@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, onPath, outputOf, ROOT } from './shell.js';
 
-export const CRATE = join(ROOT, 'server/native');
+export const CRATE = join(ROOT, 'native');
 
 export const GET_A_COMPILER =
   process.platform === 'darwin'

@@ -1,16 +1,18 @@
-import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import Fastify, { type FastifyInstance } from 'fastify';
-import { AUTHORITY_FILE } from '../domain/certificates.ts';
-import type { Log } from '../log.ts';
-import { type AdminParts, serveAdmin } from './admin.ts';
-import { type ApiParts, serveApi } from './api.ts';
-import { HttpError, sendError } from './errors.ts';
-import { serveGuestPage } from './guest-page.ts';
-import { Proxies, SOURCE_PATH, type SourceReport } from './proxy.ts';
+import { HTTP_LIMITS } from '../../shared/base/limits.ts';
+import { builtPath } from '../base/built-files.ts';
+import { AUTHORITY_FILE } from '../base/certificates/certificates.ts';
+import { HttpError } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
+import { Proxies, SOURCE_PATH, type SourceReport } from './ports/proxy.ts';
+import { type AdminParts, serveAdmin } from './routes/admin.ts';
+import { serveApi } from './routes/api.ts';
+import type { ApiParts } from './routes/api-parts.ts';
+import { sendError } from './routes/errors.ts';
+import { serveGuestPage } from './routes/guest-page.ts';
 
-const MAX_BODY_BYTES = 4096;
-const WEB_ROOT = fileURLToPath(new URL('../../web', import.meta.url));
+const WEB_ROOT = builtPath('web');
 
 const SECURITY_HEADERS = {
   // WebAssembly is for Argon2id, and `data:` for the tab's icons.
@@ -42,7 +44,7 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   const { ca, log } = parts;
   const proxies = new Proxies(parts.domain.config.proxy?.trusted);
   const app = Fastify({
-    bodyLimit: MAX_BODY_BYTES,
+    bodyLimit: HTTP_LIMITS.bodyBytes,
     routerOptions: { maxParamLength: 253 },
     frameworkErrors: (error, _, reply) => sendError(reply, error, log),
   });

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ROUTES } from '../../shared/api.ts';
-import { base64url, randomBytes } from '../../shared/bytes.ts';
-import { importUsers } from '../accounts/import.ts';
-import { sha256 } from '../hashes.ts';
+import { ROUTES } from '../../shared/api/home.ts';
+import { base64url, randomBytes } from '../../shared/base/bytes.ts';
+import { sha256 } from '../base/hashes.ts';
+import { importUsers } from '../home/accounts/import.ts';
 import { startHome } from '../testing/home.ts';
 
 let home;

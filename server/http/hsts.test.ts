@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { ROUTES } from '../../shared/api.ts';
+import { ROUTES } from '../../shared/api/home.ts';
 import { GUEST_PAGE } from '../../shared/links/api.ts';
 import { startHome } from '../testing/home.ts';
 import { FILES, hostedHome, PUBLIC, page, writeCertificate } from '../testing/hosting.ts';

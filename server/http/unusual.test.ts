@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { ROUTES } from '../../shared/api.ts';
+import { ROUTES } from '../../shared/api/home.ts';
 import { startHome } from '../testing/home.ts';
 
 const home = await startHome(

@@ -4,17 +4,17 @@ import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Defer } from '../closers.ts';
-import { CONFIG_FILE, type Config, hostOf, LOOPBACK, turnsOf } from '../domain/config.ts';
-import type { Domain } from '../domain/domain.ts';
-import { readSecrets, writeSecrets } from '../domain/secrets.ts';
-import { OperatorError } from '../errors.ts';
-import { generateRelayKey, isRelayAvailable } from '../native/relay.ts';
-import type { CertificateKeeper } from '../tls/keeper.ts';
-import type { Taker } from '../tls/shared-port.ts';
-import type { Assignment, Site } from './model.ts';
+import type { RenewingCertificate } from '../base/certificates/renewing-certificate.ts';
+import type { Defer } from '../base/closers.ts';
+import { CONFIG_FILE, type Config, hostOf, LOOPBACK, turnsOf } from '../base/config/config.ts';
+import { OperatorError } from '../base/errors.ts';
+import type { SocketHandler } from '../base/network/sockets.ts';
+import { readSecrets, writeSecrets } from '../base/secret-files.ts';
+import type { Domain } from '../home/domain.ts';
+import type { Assignment, Site } from '../home/relay-plan/model.ts';
+import { generateRelayKey, isRelayAvailable } from './addon/relay.ts';
+import { RelayCoordinator } from './coordinator.ts';
 import { relayKeysOf } from './node-keys.ts';
-import { RelayOffice } from './office.ts';
 import { type RunnerOptions, runRelay } from './runner.ts';
 import { followShares, type ShareParts } from './shares.ts';
 
@@ -29,18 +29,18 @@ const keysSchema = z.object({
 });
 
 interface Options extends ShareParts {
-  certificates: CertificateKeeper;
+  certificates: RenewingCertificate;
   lan: string | undefined;
 }
 
 export async function startRelays(
   options: Options,
   onClose: Defer,
-): Promise<{ office: RelayOffice; turn?: Taker }> {
+): Promise<{ coordinator: RelayCoordinator; turn?: SocketHandler }> {
   const { domain, directory, certificates, lan, log } = options;
   const { config, relays } = domain;
   const keys = await relayKeysIn(domain);
-  const office = new RelayOffice(domain, directory, keys.turn);
+  const coordinator = new RelayCoordinator(domain, directory, keys.turn);
   onClose(followShares(options));
 
   if (!config.relay.embedded || !isRelayAvailable()) {
@@ -55,11 +55,11 @@ export async function startRelays(
         'This domain has no relay. Browsers will ask before each call whether to connect directly, and call links will not work.',
       );
     }
-    return { office };
+    return { coordinator };
   }
 
   await relays.embed({ site: await siteOf(config, lan), publicKey: keys.publicKey });
-  const sync = (reaches: string[]) => office.sync(relays.embedded, reaches);
+  const sync = (reaches: string[]) => coordinator.sync(relays.embedded, reaches);
   const relay = runRelay({
     key: keys,
     assignment: (await sync([])) as Assignment,
@@ -72,8 +72,8 @@ export async function startRelays(
   // Should this fail, the other nodes notice the silence.
   onClose(() => relays.retire().catch(() => {}));
   onClose(relay.close);
-  office.onChange = relay.refresh;
-  return { office, turn: relay.adopt };
+  coordinator.onChange = relay.refresh;
+  return { coordinator, turn: relay.adopt };
 }
 
 export const relayKeysIn = async ({ config, keys, folder }: Domain) =>

@@ -1,20 +1,20 @@
 /** Homes, their relays and TURN clients, on real sockets. */
-import { mkdtemp, readFile, rm, stat, writeFile } from 'node:fs/promises';
+
+import { mkdtemp, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { ROUTES } from '../../shared/api.ts';
-import { signJson } from '../../shared/signatures.ts';
-import { now } from '../clock.ts';
-import { readConfig } from '../domain/config.ts';
-import { importSigningKey } from '../domain/keys.ts';
-import { createLog } from '../log.ts';
-import { generateRelayKey } from '../native/relay.ts';
-import { eventually, party, talk, udpSocket, unbuilt } from '../native/testing/relays.ts';
+import { ROUTES } from '../../shared/api/home.ts';
+import { RELAY_LIMITS } from '../../shared/base/limits.ts';
+import { signJson } from '../../shared/base/signatures.ts';
+import { now } from '../base/clock.ts';
+import { createLog } from '../base/log.ts';
+import { importSigningKey } from '../home/keys/keys-file.ts';
+import { RELAY_ROUTES } from '../home/relay-plan/model.ts';
 import { federate, startHome } from '../testing/home.ts';
+import { generateRelayKey } from './addon/relay.ts';
+import { eventually, party, talk, udpSocket, unbuilt } from './addon/testing/relays.ts';
 import { overUdp } from './client/turn-client.ts';
-import { RELAY_ROUTES } from './model.ts';
-import { INVITATION_SECONDS } from './registry.ts';
 import { startStandalone } from './standalone.ts';
 import { formatToken, homeOf } from './token.ts';
 
@@ -138,7 +138,7 @@ describe.skipIf(unbuilt)('with the addon', { timeout: 60_000 }, () => {
     await run(token, relay.data);
 
     const late = await invite(home, 'rome', [], 15);
-    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + (INVITATION_SECONDS + 1) * 1000 });
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + (RELAY_LIMITS.tokenSeconds + 1) * 1000 });
     onTestFinished(() => void vi.useRealTimers());
     await expect(run(late)).rejects.toThrow('used or expired');
   });
@@ -234,20 +234,6 @@ describe.skipIf(unbuilt)('with the addon', { timeout: 60_000 }, () => {
     await run(await invite(home, 'paris', ['access'], 10));
     const { urls, probe } = await accessOf(home, 'a.test', 'pair');
     expect((await through({ urls, call: probe })).relayed.host).toBe('192.0.2.0');
-  });
-
-  test('a folder from before relays gets ports from its base, and a key', async () => {
-    const home = await open('a.test');
-    const { folder, config } = home.domain;
-    const file = join(folder, 'sotto.toml');
-    await writeFile(
-      file,
-      (await readFile(file, 'utf8')).replace(/^(?:turns?|link|media) = .*\n|^\[relay\]\n/gm, ''),
-    );
-    expect(await readConfig(folder)).toEqual(config);
-    await rm(join(folder, 'relay-keys.json'));
-    await home.restart();
-    await through((await home.grant({ domain: 'a.test' }))[0]);
   });
 });
 

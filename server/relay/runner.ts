@@ -1,18 +1,18 @@
 /** Runs the addon's relay on an assignment, and keeps both ends up to date. Embedded or alone, it is the same. */
+
 import { isIPv6, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { OperatorError } from '../errors.ts';
-import type { Log } from '../log.ts';
-import { type Relay, type RelayConfig, RelayError, type RelayStats, startRelay } from '../native/relay.ts';
-import type { CertificateKeeper } from '../tls/keeper.ts';
-import { type Assignment, idOf } from './model.ts';
+import { RELAY_LIMITS } from '../../shared/base/limits.ts';
+import type { RenewingCertificate } from '../base/certificates/renewing-certificate.ts';
+import { OperatorError } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
+import { type Assignment, idOf } from '../home/relay-plan/model.ts';
+import { type Relay, type RelayConfig, RelayError, type RelayStats, startRelay } from './addon/relay.ts';
 
 const SYNC_MS = 2000;
 /** How soon the home hears that a path has come up or gone down. */
 const WATCH_MS = 250;
-/** A browser has one TURN URL for a call, and allocates once for each of its network interfaces. */
-const ALLOCATIONS_PER_CREDENTIAL = 4;
 /** What a probe is granted (RFC 5737, RFC 3849). Any relay can ask for a grant, and must not learn an address. */
 const NOWHERE = { v4: '192.0.2.0', v6: '2001:db8::' };
 
@@ -23,7 +23,7 @@ export interface RunnerOptions {
   bind: [string, ...string[]];
   /** The port to bind for TURN over TLS, if it is not the one that browsers are told. */
   tlsPort?: number;
-  certificates: CertificateKeeper | undefined;
+  certificates: RenewingCertificate | undefined;
   /** Reports to the home, and gives its answer, if any. */
   sync(reaches: string[]): Promise<Assignment | undefined>;
   log: Log;
@@ -125,7 +125,7 @@ function configOf({ key, assignment, certificates, ...options }: RunnerOptions):
       exit: { addresses: [{ bind: bind[0], advertise: isIPv6(bind[0]) ? NOWHERE.v6 : NOWHERE.v4 }] },
     }),
     ...(site.roles.includes('exit') && { exit: { addresses, ports: ports.media, permittedPeers } }),
-    limits: { allocationsPerCredential: ALLOCATIONS_PER_CREDENTIAL },
+    limits: { allocationsPerCredential: RELAY_LIMITS.allocationsPerCredential },
   };
 }
 

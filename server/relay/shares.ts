@@ -2,16 +2,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { signJson, verifyJson } from '../../shared/signatures.ts';
-import { now } from '../clock.ts';
-import type { Domain } from '../domain/domain.ts';
-import type { Directory } from '../federation/directory.ts';
-import { FetchError, fetchJson } from '../federation/fetch-json.ts';
-import { HttpError } from '../http/errors.ts';
-import type { Log } from '../log.ts';
-import { type Offer, offer, RELAY_ROUTES, type Share } from './model.ts';
-import { mayPlaceRelay, privateAddressOf } from './peer-guard.ts';
-import { offerOf, relaysIn } from './topology.ts';
+import { signJson, verifyJson } from '../../shared/base/signatures.ts';
+import { now } from '../base/clock.ts';
+import { HttpError } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
+import { FetchError, fetchJson } from '../base/network/fetch-json.ts';
+import type { Domain } from '../home/domain.ts';
+import type { Directory } from '../home/federation/directory.ts';
+import { mayPlaceRelay, privateAddressOf } from '../home/federation/peer-addresses.ts';
+import { type Offer, offer, RELAY_ROUTES, type Share } from '../home/relay-plan/model.ts';
+import { offerOf, relaysIn } from '../home/relay-plan/topology.ts';
 
 const TYPE = 'sotto-relay-offer';
 const ASK_MS = 3000;

@@ -4,15 +4,23 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { readSecrets, writeSecrets } from '../domain/secrets.ts';
-import { OperatorError } from '../errors.ts';
-import { DATE_ERRORS } from '../federation/clocks.ts';
-import { FetchError, fetchJson } from '../federation/fetch-json.ts';
-import { sha256 } from '../hashes.ts';
-import type { Log } from '../log.ts';
-import { generateRelayKey, isRelayAvailable } from '../native/relay.ts';
-import type { CertificateKeeper } from '../tls/keeper.ts';
-import { type Assignment, assignment, idOf, type Join, orders, RELAY_ROUTES, type Site } from './model.ts';
+import type { RenewingCertificate } from '../base/certificates/renewing-certificate.ts';
+import { OperatorError } from '../base/errors.ts';
+import { sha256 } from '../base/hashes.ts';
+import type { Log } from '../base/log.ts';
+import { FetchError, fetchJson } from '../base/network/fetch-json.ts';
+import { readSecrets, writeSecrets } from '../base/secret-files.ts';
+import { DATE_ERRORS } from '../home/federation/clocks.ts';
+import {
+  type Assignment,
+  assignment,
+  idOf,
+  type Join,
+  orders,
+  RELAY_ROUTES,
+  type Site,
+} from '../home/relay-plan/model.ts';
+import { generateRelayKey, isRelayAvailable } from './addon/relay.ts';
 import { type RunningRelay, runRelay } from './runner.ts';
 import { homeSchema, readToken, type Token } from './token.ts';
 
@@ -38,7 +46,7 @@ export interface StandaloneOptions {
   join?: string | undefined;
   /** The local address, if it is not the one by which others know the relay. */
   bind?: string | undefined;
-  certificates?: CertificateKeeper | undefined;
+  certificates?: RenewingCertificate | undefined;
   log: Log;
 }
 

@@ -2,12 +2,12 @@
 import { X509Certificate } from 'node:crypto';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { AUTHORITY_FILE } from '../domain/certificates.ts';
-import { secureOriginOf, usesLocalAuthority } from '../domain/config.ts';
-import type { Domain } from '../domain/domain.ts';
-import { OperatorError } from '../errors.ts';
-import { baseUrl } from '../federation/peers.ts';
-import { readText } from '../files.ts';
+import { AUTHORITY_FILE } from '../base/certificates/certificates.ts';
+import { secureOriginOf, usesLocalAuthority } from '../base/config/config.ts';
+import { OperatorError } from '../base/errors.ts';
+import { readText } from '../base/files.ts';
+import type { Domain } from '../home/domain.ts';
+import { baseUrl } from '../home/federation/peers.ts';
 
 const PREFIX = 'sotto1';
 

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { reservePorts } from '../../e2e/support/ports.ts';
-import { moveToPostgres } from '../cluster/database.ts';
-import { configText, portsFrom, readConfig } from '../domain/config.ts';
-import { readKeys } from '../domain/keys.ts';
-import { createLog, initDomain, openDomain, startService } from '../index.ts';
+import { moveToPostgres } from '../app/cluster/move.ts';
+import { createLog, initDomain, openDomain, startService } from '../app/index.ts';
+import { configText, portsFrom, readConfig } from '../base/config/config.ts';
+import { readKeys } from '../home/keys/keys-file.ts';
 import { connectPhone } from './phone.ts';
 import { newPostgres, sharedServers } from './stores.ts';
 

@@ -1,18 +1,18 @@
 /** A scripted SIP phone that speaks every mode, and lets a test change any part of a request. */
 import { randomUUID } from 'node:crypto';
+import { sealingKeyOf } from '../../shared/federation/domain-document.ts';
+import { LIFETIME } from '../../shared/sealed-id/format.ts';
+import { SEALS } from '../../shared/sealed-id/modes.ts';
+import { bindingOf, seal } from '../../shared/sealed-id/seal.ts';
 import {
   cnonceFor,
   digestSecret,
   formatCredentials,
   parseChallenges,
   responder,
-} from '../../shared/digest.ts';
-import { sealingKeyOf } from '../../shared/domain-document.ts';
-import { SEALS } from '../../shared/modes.ts';
-import { LIFETIME } from '../../shared/sealed-id/format.ts';
-import { bindingOf, seal } from '../../shared/sealed-id/seal.ts';
-import { now } from '../clock.ts';
-import { HASHES, sha256 } from '../hashes.ts';
+} from '../../shared/sip/digest.ts';
+import { now } from '../base/clock.ts';
+import { HASHES, sha256 } from '../base/hashes.ts';
 import { connectWire } from './wire.ts';
 
 export const sdp = (name = randomUUID()) =>

@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, inject } from 'vitest';
-import { moveToPostgres } from '../cluster/database.ts';
-import { readConfig } from '../domain/config.ts';
-import { initDomain, openDomain } from '../domain/domain.ts';
-import { readKeys } from '../domain/keys.ts';
+import { moveToPostgres } from '../app/cluster/move.ts';
+import { readConfig } from '../base/config/config.ts';
+import { initDomain, openDomain } from '../home/domain.ts';
+import { readKeys } from '../home/keys/keys-file.ts';
 import { MISSING_SERVERS, postgresUrl } from './servers.ts';
 
 /** A group that needs PostgreSQL and Redis. Without them it skips, or in CI fails. */

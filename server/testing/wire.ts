@@ -4,7 +4,7 @@ import net from 'node:net';
 import tls from 'node:tls';
 import { vi } from 'vitest';
 import WebSocket from 'ws';
-import { headerValue, headerValues, parseMessage, StreamFramer } from '../edge/index.ts';
+import { headerValue, headerValues, parseMessage, StreamFramer } from '../sip/edge/index.ts';
 
 const HOST = '127.0.0.1';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { badConditions, expectSafety, expectToSurvive } from './testing/promises.ts';
+import { badConditions, expectSafety, expectToSurvive } from './testing/invariants.ts';
 import { Simulation } from './testing/simulation.ts';
 
 test('the promises hold on 150 bad paths', async () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { test } from 'vitest';
-import { badConditions, expectToSurvive } from './testing/promises.ts';
+import { badConditions, expectToSurvive } from './testing/invariants.ts';
 
 test('keys agree, never repeat a nonce or outlast a second, and playout recovers', {
   timeout: 120_000,

@@ -1,4 +1,4 @@
-import { type Bytes, concat, utf8 } from '../bytes.ts';
+import { type Bytes, concat, utf8 } from '../base/bytes.ts';
 import { derive, Epoch } from './epoch.ts';
 import { hkdf } from './kdf.ts';
 

@@ -1,12 +1,12 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { randomBytes } from '../bytes.ts';
+import { impairedPath } from '../../loadtest/media/impaired-path.ts';
+import { randomBytes } from '../base/bytes.ts';
 import { Endpoint, OPUS_SILENCE } from './endpoint.ts';
 import { Epoch, TRACKS } from './epoch.ts';
 import { RATES } from './ladder.ts';
-import { impairedPath } from './path.ts';
 import { OVERHEAD } from './payload.ts';
 import { openFrame, sealFrame } from './sframe.ts';
-import { expectSafety } from './testing/promises.ts';
+import { expectSafety } from './testing/invariants.ts';
 import { Simulation } from './testing/simulation.ts';
 
 afterEach(() => vi.restoreAllMocks());

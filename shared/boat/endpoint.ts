@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.ts';
+import type { Bytes } from '../base/bytes.ts';
 import { Chain, type Role } from './chain.ts';
 import { Pictures, type PictureTrack } from './picture.ts';
 import type { PlayoutPolicy } from './playout.ts';

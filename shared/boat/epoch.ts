@@ -1,4 +1,4 @@
-import { type Bytes, utf8 } from '../bytes.ts';
+import { type Bytes, utf8 } from '../base/bytes.ts';
 import { hkdf } from './kdf.ts';
 import { deriveFrameKey, type FrameKey } from './sframe.ts';
 

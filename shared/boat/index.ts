@@ -1,8 +1,9 @@
 /** BoAT: one handshake a second renews the keys of a call and sets its playout window. See docs/boat.md. */
+
+export { type Impairments, impairedPath, type Path } from '../../loadtest/media/impaired-path.ts';
 export type { Role } from './chain.ts';
 export { Endpoint, type EndpointOptions, type FrameStatus, K0_LENGTH, LOST_MS, TICK_MS } from './endpoint.ts';
 export { RATES } from './ladder.ts';
-export { type Impairments, impairedPath, type Path } from './path.ts';
 export { OVERHEAD } from './payload.ts';
 export type { PictureTrack } from './picture.ts';
 export { PLAYOUT_POLICIES, type PlayoutPolicy } from './playout.ts';

@@ -1,6 +1,6 @@
 import { hkdf as nobleHkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
-import type { Bytes } from '../bytes.ts';
+import type { Bytes } from '../base/bytes.ts';
 
 /**
  * HKDF-SHA256 (RFC 5869), without WebCrypto. There each of the many derivations a second would cost two

@@ -1,5 +1,5 @@
 /** What an audio frame holds under its cipher: the time, the slot, the audio's length, the audio and padding. */
-import { type Bytes, viewOf } from '../bytes.ts';
+import { type Bytes, viewOf } from '../base/bytes.ts';
 import { TAG_LENGTH } from './sframe.ts';
 import { SLOT_LENGTH } from './slot.ts';
 

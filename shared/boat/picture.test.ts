@@ -1,6 +1,6 @@
 import { hex } from '@scure/base';
 import { expect, test } from 'vitest';
-import { concat, randomBytes } from '../bytes.ts';
+import { concat, randomBytes } from '../base/bytes.ts';
 import { Endpoint, RECONNECTING_MS } from './endpoint.ts';
 import { KEY_LIFE_MS } from './receiver.ts';
 import { Simulation } from './testing/simulation.ts';

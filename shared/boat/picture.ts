@@ -1,5 +1,5 @@
 /** Video frames: SFrame under the keys of the audio's epoch, behind one clear byte. They are not padded. */
-import { type Bytes, concat } from '../bytes.ts';
+import { type Bytes, concat } from '../base/bytes.ts';
 import { Arrivals } from './arrivals.ts';
 import type { Epoch, Track } from './epoch.ts';
 import { FIRST_COUNTER } from './payload.ts';

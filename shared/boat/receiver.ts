@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.ts';
+import type { Bytes } from '../base/bytes.ts';
 import { Arrivals } from './arrivals.ts';
 import { type Chain, newShare } from './chain.ts';
 import type { Epoch } from './epoch.ts';

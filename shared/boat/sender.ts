@@ -1,4 +1,4 @@
-import type { Bytes } from '../bytes.ts';
+import type { Bytes } from '../base/bytes.ts';
 import { type Chain, newShare, type Share } from './chain.ts';
 import type { Epoch } from './epoch.ts';
 import { Ladder } from './ladder.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { hex } from '@scure/base';
 import { describe, expect, test } from 'vitest';
-import { randomBytes, utf8 } from '../bytes.ts';
+import { randomBytes, utf8 } from '../base/bytes.ts';
 import { decodeHeader, deriveFrameKey, encodeHeader, openFrame, sealFrame } from './sframe.ts';
 
 const FILE = new URL('../../../shared/vectors/sframe-rfc9605.json', import.meta.url);

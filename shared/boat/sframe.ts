@@ -1,5 +1,5 @@
 /** SFrame (RFC 9605) with the cipher suite AES_128_GCM_SHA256_128. */
-import { type Bytes, concat, utf8, viewOf } from '../bytes.ts';
+import { type Bytes, concat, utf8, viewOf } from '../base/bytes.ts';
 import { hkdf } from './kdf.ts';
 
 /** Section 4.5. */

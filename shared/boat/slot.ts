@@ -3,7 +3,7 @@
  * (3 bits) and the piece's index (2 bits). Slots are read in the order of sending or not at all, so the round
  * only has to tell a message from the one before it.
  */
-import { type Bytes, viewOf } from '../bytes.ts';
+import { type Bytes, viewOf } from '../base/bytes.ts';
 
 export const SLOT_LENGTH = 12;
 const PIECE_LENGTH = SLOT_LENGTH - 1;

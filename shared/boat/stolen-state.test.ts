@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { Epoch } from './epoch.ts';
 import { Simulation } from './testing/simulation.ts';
-import { plunder, steal } from './testing/thief.ts';
+import { openWithStolenState, steal } from './testing/stolen-state.ts';
 
 vi.setConfig({ testTimeout: 120_000 });
 afterEach(() => vi.restoreAllMocks());
@@ -11,14 +11,14 @@ const LOSSY = { delayMs: 150, jitterMs: 30, loss: 0.15 };
 /** Robs the caller now, lets the call go on, and tries the loot on all that was ever sent. */
 async function rob(call: Simulation, goOnMs = 3500) {
   const at = call.time;
-  const loot = steal(call.caller.endpoint);
+  const stolen = steal(call.caller.endpoint);
   // A handshake has begun with its probe, and each direction has at most one under way.
   const lastBegun = call.sides.map(
     ({ endpoint: { sender } }) => sender.epoch.number + (sender.handshake.request ? 1 : 0),
   );
   await call.runUntil(at + goOnMs);
-  const opened = await plunder(
-    loot,
+  const opened = await openWithStolenState(
+    stolen,
     call.sides.map(({ sent }) => sent),
   );
   return call.sides.map((side, index) => {
@@ -75,7 +75,7 @@ test('a lost call leaves nothing to steal', async () => {
   const call = await new Simulation().runUntil(1500);
   await call.caller.endpoint.tick(call.caller.clock(60_000));
   expect(
-    await plunder(
+    await openWithStolenState(
       steal(call.caller.endpoint),
       call.sides.map(({ sent }) => sent),
     ),

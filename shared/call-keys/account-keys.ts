@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { fromBase64url } from '../bytes.ts';
-import { hpke } from '../hpke.ts';
+import { fromBase64url } from '../base/bytes.ts';
+import { hpke } from '../base/hpke.ts';
 
 /** 32 bytes. */
 export const rawKey = z.base64url().check(z.length(43));

@@ -1,9 +1,9 @@
 /** Step 2: the answer's `a=sotto-answer`. Only whoever opened the hello has its PSK (RFC 9180 section 5.1.2). */
-import { type Bytes, utf8 } from '../bytes.ts';
-import { hpke } from '../hpke.ts';
+import { type Bytes, utf8 } from '../base/bytes.ts';
+import { hpke } from '../base/hpke.ts';
+import { KEY_LENGTH, pack, TAG_LENGTH, unpack } from '../base/layout.ts';
 import { orRefuse } from './errors.ts';
 import type { ReceivedHello, SentHello } from './hello.ts';
-import { KEY_LENGTH, pack, TAG_LENGTH, unpack } from './layout.ts';
 
 const OPTIONS = { info: utf8('sotto answer v1'), pskId: utf8('sotto hello v1') };
 const SECRET = utf8('first key');

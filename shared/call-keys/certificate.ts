@@ -1,5 +1,6 @@
 /** A home's word that an address has these keys. Every certificate has one length, whatever the name. */
-import { type Address, isUser, MAX_USER_LENGTH } from '../address.ts';
+
+import { type Address, isUser } from '../base/address.ts';
 import {
   type Bytes,
   base64url,
@@ -9,17 +10,18 @@ import {
   fromUtf8,
   utf8,
   viewOf,
-} from '../bytes.ts';
-import { importVerifyingKey } from '../signatures.ts';
+} from '../base/bytes.ts';
+import { KEY_LENGTH, SIGNATURE_LENGTH, split } from '../base/layout.ts';
+import { ACCOUNT_LIMITS } from '../base/limits.ts';
+import { importVerifyingKey } from '../base/signatures.ts';
 import type { PublicKeys } from './account-keys.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
-import { KEY_LENGTH, SIGNATURE_LENGTH, split } from './layout.ts';
 
 /** In seconds. A certificate is made for one call, but two homes' clocks may differ by five minutes. */
 export const CERTIFICATE_LIFETIME = 900;
 
 const EXPIRES_LENGTH = 4;
-const BODY_LENGTH = EXPIRES_LENGTH + MAX_USER_LENGTH + 2 * KEY_LENGTH;
+const BODY_LENGTH = EXPIRES_LENGTH + ACCOUNT_LIMITS.userLength + 2 * KEY_LENGTH;
 export const CERTIFICATE_LENGTH = BODY_LENGTH + SIGNATURE_LENGTH;
 
 export interface Holder {
@@ -38,7 +40,7 @@ const signedPart = (domain: string, body: Bytes) => concat(utf8(`sotto certifica
 
 const subjectOf = ({ address, keys }: Holder) =>
   concat(
-    utf8(address.user.padEnd(MAX_USER_LENGTH, '\0')),
+    utf8(address.user.padEnd(ACCOUNT_LIMITS.userLength, '\0')),
     fromBase64url(keys.sealing),
     fromBase64url(keys.signing),
   );
@@ -62,7 +64,7 @@ export const verifyCertificate = (certificate: Bytes, issuer: Issuer, now: numbe
     const [expires, name, sealing, signing] = split(
       body,
       EXPIRES_LENGTH,
-      MAX_USER_LENGTH,
+      ACCOUNT_LIMITS.userLength,
       KEY_LENGTH,
       KEY_LENGTH,
     );

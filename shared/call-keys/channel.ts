@@ -1,9 +1,10 @@
 /** The messages on a call's data channel: JSON, each with a version and a type. */
+
 import * as z from 'zod/mini';
+import { CLIENT_LIMITS } from '../base/limits.ts';
 import { CallKeyError } from './errors.ts';
 
 const VERSION = 1;
-export const MAX_MESSAGE_LENGTH = 16_384;
 
 const bytes = z.base64url();
 const MESSAGES = [
@@ -25,7 +26,9 @@ export const encodeMessage = (fields: ChannelMessage): string => JSON.stringify(
 /** Gives nothing for a type that only a later release knows. */
 export function decodeMessage(data: unknown): ChannelMessage | undefined {
   try {
-    const fields = envelope.parse(JSON.parse(z.string().check(z.maxLength(MAX_MESSAGE_LENGTH)).parse(data)));
+    const fields = envelope.parse(
+      JSON.parse(z.string().check(z.maxLength(CLIENT_LIMITS.messageLength)).parse(data)),
+    );
     return TYPES.has(fields.type) ? message.parse(fields) : undefined;
   } catch {
     throw new CallKeyError('bad_message');

@@ -1,9 +1,10 @@
 /** A contact link carries an address and its keys past the servers, in a fragment, which reaches none of them. */
-import { formatAddress, readAddress } from '../address.ts';
-import { base64url, fromBase64url, fromUtf8, utf8 } from '../bytes.ts';
-import { percentDecoded } from '../links/damaged.ts';
+
+import { formatAddress, readAddress } from '../base/address.ts';
+import { base64url, fromBase64url, fromUtf8, utf8 } from '../base/bytes.ts';
+import { KEY_LENGTH, pack, unpackWithRest } from '../base/layout.ts';
+import { percentDecoded } from '../base/percent-decoding.ts';
 import type { Holder } from './certificate.ts';
-import { KEY_LENGTH, pack, unpackWithRest } from './layout.ts';
 
 const MARK = '#contact=';
 /** Both keys and the longest address. */

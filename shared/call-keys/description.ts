@@ -1,6 +1,6 @@
 /** The layer's place in a session description, and what it demands of one. */
 import { hex } from '@scure/base';
-import { type Bytes, equalBytes } from '../bytes.ts';
+import { type Bytes, equalBytes } from '../base/bytes.ts';
 import { CallKeyError } from './errors.ts';
 
 type Attribute = 'sotto-hello' | 'sotto-answer';

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { base64url, randomBytes } from '../bytes.ts';
+import { base64url, randomBytes } from '../base/bytes.ts';
+import { CLIENT_LIMITS } from '../base/limits.ts';
 import { openAnswer, sealAnswer } from './answer.ts';
-import { decodeMessage, encodeMessage, MAX_MESSAGE_LENGTH } from './channel.ts';
+import { decodeMessage, encodeMessage } from './channel.ts';
 import { CallKeyError } from './errors.ts';
 import { KeyExchange } from './exchange.ts';
 import { flip, greet, makeHome } from './testing/people.ts';
@@ -132,7 +133,7 @@ test('someone in the middle holds two keys, and the two ends see different words
 
 test('the channel passes over an unknown type, and refuses all that is malformed', () => {
   expect(decodeMessage('{"v":1,"type":"video-offer"}')).toBeUndefined();
-  const long = encodeMessage({ type: 'kem-key', key: 'A'.repeat(MAX_MESSAGE_LENGTH) });
+  const long = encodeMessage({ type: 'kem-key', key: 'A'.repeat(CLIENT_LIMITS.messageLength) });
   for (const data of [
     '',
     'null',

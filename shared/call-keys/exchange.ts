@@ -10,13 +10,13 @@
  * ciphertext. So someone in the middle has one guess at making the words agree.
  */
 import { ml_kem768 } from '@noble/post-quantum/ml-kem.js';
-import { type Bytes, base64url, concat, equalBytes, fromBase64url, utf8 } from '../bytes.ts';
-import { hkdf, sha256 } from '../hashes.ts';
+import { type Bytes, base64url, concat, equalBytes, fromBase64url, utf8 } from '../base/bytes.ts';
+import { hkdf, sha256 } from '../base/hashes.ts';
+import { KEY_LENGTH, split } from '../base/layout.ts';
 import type { Agreement } from './answer.ts';
 import type { ChannelMessage } from './channel.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
 import { commitTo } from './hello.ts';
-import { KEY_LENGTH, split } from './layout.ts';
 import { wordsOf } from './words.ts';
 
 export interface Step {

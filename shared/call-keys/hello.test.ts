@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { base64url, fromBase64url } from '../bytes.ts';
+import { base64url, fromBase64url } from '../base/bytes.ts';
 import { signingKeyOf } from './account-keys.ts';
 import { CERTIFICATE_LIFETIME, verifyCertificate } from './certificate.ts';
 import { flip, greet, makeHome, NOW } from './testing/people.ts';

@@ -1,10 +1,19 @@
 /** Step 1: the offer's `a=sotto-hello`, sealed to the callee's account key. */
-import { type Address, formatAddress } from '../address.ts';
-import { type Bytes, base64url, concat, equalBytes, fromBase64url, randomBytes, utf8 } from '../bytes.ts';
-import { sha256 } from '../hashes.ts';
-import { hpke } from '../hpke.ts';
+import { type Address, formatAddress } from '../base/address.ts';
+import {
+  type Bytes,
+  base64url,
+  concat,
+  equalBytes,
+  fromBase64url,
+  randomBytes,
+  utf8,
+} from '../base/bytes.ts';
+import { sha256 } from '../base/hashes.ts';
+import { hpke } from '../base/hpke.ts';
+import { KEY_LENGTH, pack, SIGNATURE_LENGTH, split, TAG_LENGTH, unpack } from '../base/layout.ts';
+import { importVerifyingKey } from '../base/signatures.ts';
 import { isSealed } from '../sealed-id/format.ts';
-import { importVerifyingKey } from '../signatures.ts';
 import { type AccountKeys, openingKeyOf, signingKeyOf } from './account-keys.ts';
 import {
   CERTIFICATE_LENGTH,
@@ -14,7 +23,6 @@ import {
   verifyCertificate,
 } from './certificate.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
-import { KEY_LENGTH, pack, SIGNATURE_LENGTH, split, TAG_LENGTH, unpack } from './layout.ts';
 
 /** The fresh key, the fingerprint and the commitment. */
 const TERMS_LENGTH = 3 * KEY_LENGTH;

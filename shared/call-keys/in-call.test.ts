@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { base64url, fromBase64url, randomBytes } from '../bytes.ts';
+import { base64url, fromBase64url, randomBytes } from '../base/bytes.ts';
+import { CLIENT_LIMITS } from '../base/limits.ts';
 import { decodeMessage, encodeMessage } from './channel.ts';
-import { MAX_TEXT_LENGTH, readInCall } from './in-call.ts';
+import { readInCall } from './in-call.ts';
 import { MessageChain } from './message-chain.ts';
 
 const k0 = randomBytes(32);
@@ -27,7 +28,7 @@ test('a hold, a bye, the longest transfer and a short text have one length', asy
 });
 
 test('the longest text fits the channel of every release', async () => {
-  const body = '\0'.repeat(MAX_TEXT_LENGTH);
+  const body = '\0'.repeat(CLIENT_LIMITS.textLength);
   const { data } = decodeMessage(encodeMessage({ type: 'sealed', data: await chain().seal(text(body)) }));
   expect(readInCall(await chain().open(data))).toEqual({ type: 'text', body });
 });
@@ -64,7 +65,7 @@ test('a later type is passed over, and a bad message of a known type is refused'
     '[]',
     '{',
     text(''),
-    text('x'.repeat(MAX_TEXT_LENGTH + 1)),
+    text('x'.repeat(CLIENT_LIMITS.textLength + 1)),
     '{"type":"transfer","target":{"user":"a>\\r\\nb","domain":"miniluv.org"}}',
     '{"type":"video","camera":{"on":true,"ssrc":"1\\r\\na=x"},"screen":{"on":true,"ssrc":2}}',
   ]) {

@@ -1,10 +1,9 @@
 /** What the two sides of a call tell each other once it has a key. See docs/in-call.md. */
-import * as z from 'zod/mini';
-import { isDomain, isUser } from '../address.ts';
-import { CallKeyError } from './errors.ts';
 
-/** In UTF-16 code units. */
-export const MAX_TEXT_LENGTH = 1000;
+import * as z from 'zod/mini';
+import { isDomain, isUser } from '../base/address.ts';
+import { CLIENT_LIMITS } from '../base/limits.ts';
+import { CallKeyError } from './errors.ts';
 
 /** RFC 3550 section 5.1. */
 const ssrc = z.int().check(z.minimum(1), z.maximum(2 ** 32 - 1));
@@ -22,7 +21,10 @@ const MESSAGES = [
     types: z.array(z.string().check(z.maxLength(32))).check(z.maxLength(64)),
   }),
   z.object({ type: z.literal('bye') }),
-  z.object({ type: z.literal('text'), body: z.string().check(z.minLength(1), z.maxLength(MAX_TEXT_LENGTH)) }),
+  z.object({
+    type: z.literal('text'),
+    body: z.string().check(z.minLength(1), z.maxLength(CLIENT_LIMITS.textLength)),
+  }),
   z.object({ type: z.literal('receipt'), of: z.string().check(z.maxLength(32)) }),
   z.object({ type: z.literal('hold'), held: z.boolean() }),
   z.object({ type: z.literal('video'), camera: source, screen: source }),

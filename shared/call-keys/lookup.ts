@@ -2,14 +2,14 @@
  * Asking a home for a user's certificate. The reply is encrypted under a secret exported from the question,
  * so a proxy cannot read it.
  */
-import { type Bytes, base64url, concat, fromBase64url, utf8, viewOf } from '../bytes.ts';
-import { hpke } from '../hpke.ts';
+import { type Bytes, base64url, concat, fromBase64url, utf8, viewOf } from '../base/bytes.ts';
+import { decrypt, encrypt, importAesKey } from '../base/cipher.ts';
+import { hpke } from '../base/hpke.ts';
+import { KEY_LENGTH, split } from '../base/layout.ts';
 import { isSealed } from '../sealed-id/format.ts';
 import type { KeyPair } from '../sealed-id/open.ts';
 import type { PublicKey } from '../sealed-id/seal.ts';
-import { decrypt, encrypt, importAesKey } from './cipher.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
-import { KEY_LENGTH, split } from './layout.ts';
 
 /** The only one that is asked in and answered. A domain's document names it. */
 export const LOOKUP_VERSION = 2;

@@ -1,10 +1,11 @@
 /** The cipher of in-call messages: a key for each, along a hash chain that starts at K0. */
+
+import { type Bytes, fromUtf8, utf8 } from '../base/bytes.ts';
+import { importAesKey } from '../base/cipher.ts';
+import { KEY_LENGTH, NONCE_LENGTH, pack, split, TAG_LENGTH, unpack } from '../base/layout.ts';
 import type { Role } from '../boat/chain.ts';
 import { hkdf } from '../boat/kdf.ts';
-import { type Bytes, fromUtf8, utf8 } from '../bytes.ts';
-import { importAesKey } from './cipher.ts';
 import { orRefuse } from './errors.ts';
-import { KEY_LENGTH, NONCE_LENGTH, pack, split, TAG_LENGTH, unpack } from './layout.ts';
 
 /** The first fits one packet, and holds all but long texts. The last holds any text, however it is escaped. */
 const PADDED_LENGTHS = [768, 3072, 6144];

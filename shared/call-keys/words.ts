@@ -1,6 +1,6 @@
 import { wordlist } from '@scure/bip39/wordlists/english.js';
-import { type Bytes, viewOf } from '../bytes.ts';
-import { hkdf } from '../hashes.ts';
+import { type Bytes, viewOf } from '../base/bytes.ts';
+import { hkdf } from '../base/hashes.ts';
 
 const WORDS = 4;
 

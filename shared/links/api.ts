@@ -36,21 +36,6 @@ export const LINK_HEADER = 'Sotto-Link';
 /** On a 182 to a guest: how many callers are ahead. */
 export const QUEUE_HEADER = 'Sotto-Queue';
 
-export const LINK_LIMITS = {
-  /** Of one user, and of one line. */
-  links: 50,
-  /** That one user has joined. */
-  lines: 20,
-  members: 50,
-  /** Of a label or a name, in UTF-16 code units. */
-  text: 60,
-  lifetimeSeconds: 366 * 86_400,
-  /** In base64url. */
-  cardLength: 1404,
-  rosterLength: 65_575,
-  grantLength: 194,
-} as const;
-
 /** An alias or a line's id: 16 bytes in hexadecimal, which is a valid user ID and so can be sealed. */
 export const handle = z.string().check(z.regex(/^[\da-f]{32}$/));
 
@@ -94,3 +79,6 @@ export interface LineUpdate {
   /** `sealing` is the key that the grant is sealed to. An account that has another is passed over. */
   members: { user: string; sealing: string; owner: boolean; grant: string }[];
 }
+
+/** The longest that these can be, in characters of base64url. */
+export const SEALED_LENGTHS = { card: 1404, roster: 65_575, grant: 194 } as const;

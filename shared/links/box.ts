@@ -1,7 +1,7 @@
 /** AES-256-GCM under a key that is derived for one purpose. Whatever does not open is a `LinkError`. */
-import { type Bytes, fromUtf8, utf8 } from '../bytes.ts';
-import { decrypt, encrypt, importAesKey } from '../call-keys/cipher.ts';
-import { hkdf } from '../hashes.ts';
+import { type Bytes, fromUtf8, utf8 } from '../base/bytes.ts';
+import { decrypt, encrypt, importAesKey } from '../base/cipher.ts';
+import { hkdf } from '../base/hashes.ts';
 
 /** The code names the item, never the reason. */
 export class LinkError extends Error {

@@ -1,16 +1,16 @@
 /** What a guest fetches for a link. Only those who have the link can read it, and only its owners write it. */
 import * as z from 'zod/mini';
-import { fromBase64url } from '../bytes.ts';
+import { fromBase64url } from '../base/bytes.ts';
+import { LINK_LIMITS } from '../base/limits.ts';
+import { importVerifyingKey, signJson, verifyJson } from '../base/signatures.ts';
 import { type AccountKeys, rawKey, signingKeyOf } from '../call-keys/account-keys.ts';
-import { importVerifyingKey, signJson, verifyJson } from '../signatures.ts';
-import { LINK_LIMITS } from './api.ts';
 import { lock, reading, unlock } from './box.ts';
 
 const PURPOSE = 'sotto card v1';
 /** Holds the longest greeting, so every card has one length. */
 const CARD_BYTES = 1024;
 
-export const shortText = z.string().check(z.maxLength(LINK_LIMITS.text));
+export const shortText = z.string().check(z.maxLength(LINK_LIMITS.textLength));
 
 const card = z.object({
   /** The X25519 key to which hellos are sealed now. */

@@ -3,7 +3,11 @@
  * and for each member a grant of that key. The home can read neither, and sign nothing.
  */
 import { hex } from '@scure/base';
-import { base64url, concat, fromBase64url, randomBytes, utf8 } from '../bytes.ts';
+import { base64url, concat, fromBase64url, randomBytes, utf8 } from '../base/bytes.ts';
+import { hkdf } from '../base/hashes.ts';
+import { hpke } from '../base/hpke.ts';
+import { KEY_LENGTH, pack, split, TAG_LENGTH, unpack } from '../base/layout.ts';
+import { importVerifyingKey, signJson, verifyJson } from '../base/signatures.ts';
 import {
   type AccountKeys,
   createAccountKeys,
@@ -11,10 +15,6 @@ import {
   sameKeys,
   signingKeyOf,
 } from '../call-keys/account-keys.ts';
-import { KEY_LENGTH, pack, split, TAG_LENGTH, unpack } from '../call-keys/layout.ts';
-import { hkdf } from '../hashes.ts';
-import { hpke } from '../hpke.ts';
-import { importVerifyingKey, signJson, verifyJson } from '../signatures.ts';
 import type { LineUpdate, StoredLine } from './api.ts';
 import { lock, reading, unlock } from './box.ts';
 import { sealCard } from './card.ts';

@@ -1,10 +1,10 @@
 /** A call link: `<origin>/guest/#<domain>/<alias and key>`. A browser sends no fragment to any server. */
 import { hex } from '@scure/base';
-import { isDomain } from '../address.ts';
-import { base64url, fromBase64url } from '../bytes.ts';
-import { KEY_LENGTH, pack, unpack } from '../call-keys/layout.ts';
+import { isDomain } from '../base/address.ts';
+import { base64url, fromBase64url } from '../base/bytes.ts';
+import { KEY_LENGTH, pack, unpack } from '../base/layout.ts';
+import { percentDecoded } from '../base/percent-decoding.ts';
 import { GUEST_PAGE } from './api.ts';
-import { percentDecoded } from './damaged.ts';
 
 export const ALIAS_LENGTH = 16;
 

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
-import { fromBase64url, randomBytes } from '../bytes.ts';
+import { fromBase64url, randomBytes } from '../base/bytes.ts';
+import { LINK_LIMITS } from '../base/limits.ts';
 import { createAccountKeys } from '../call-keys/account-keys.ts';
 import { openHello, sealGuestHello } from '../call-keys/hello.ts';
 import { flip, TARGET } from '../call-keys/testing/people.ts';
-import { LINK_LIMITS } from './api.ts';
+import { SEALED_LENGTHS } from './api.ts';
 import { lock, unlock } from './box.ts';
 import { openCard, sealCard } from './card.ts';
 import { foundLine, keysOf, openLine, sealLine } from './line.ts';
@@ -49,8 +50,8 @@ test('a link holds a domain, an alias and a key, and a damaged one is not read',
 });
 
 test('a card has one length, and only the holder of the pinned key can make one', async () => {
-  const longest = await sealCard(julia.keys, '\0'.repeat(LINK_LIMITS.text));
-  expect([longest.length, stored.card.length]).toEqual([LINK_LIMITS.cardLength, LINK_LIMITS.cardLength]);
+  const longest = await sealCard(julia.keys, '\0'.repeat(LINK_LIMITS.textLength));
+  expect([longest.length, stored.card.length]).toEqual([SEALED_LENGTHS.card, SEALED_LENGTHS.card]);
   expect(await openCard(stored.card, line.pin)).toMatchObject({ greeting: 'The Times' });
 
   const theirs = await unlock('sotto card v1', fromBase64url(julia.keys.public.signing), longest);
@@ -89,12 +90,12 @@ test('neither the home nor a member can put someone on the roster', async () => 
 });
 
 test('the fullest line fits its limits', async () => {
-  const text = '\0'.repeat(LINK_LIMITS.text);
+  const text = '\0'.repeat(LINK_LIMITS.textLength);
   const members = Array(LINK_LIMITS.members).fill({ ...entry(syme), user: 'u'.repeat(48) });
   const links = Array(LINK_LIMITS.links).fill({ alias, label: text });
   const full = await sealLine({ ...line, roster: { ...line.roster, name: text, members, links } }, 1);
-  expect(full.roster.length).toBeLessThanOrEqual(LINK_LIMITS.rosterLength);
-  expect(full.members[0].grant).toHaveLength(LINK_LIMITS.grantLength);
+  expect(full.roster.length).toBeLessThanOrEqual(SEALED_LENGTHS.roster);
+  expect(full.members[0].grant).toHaveLength(SEALED_LENGTHS.grant);
 });
 
 test("a notice has one length for links and lines, and opens only with the device's secret and its own offer", async () => {

@@ -3,7 +3,7 @@
  * must not read it. The key comes from the device's Digest secret, which only it and its home have.
  */
 import { hex } from '@scure/base';
-import { concat, utf8 } from '../bytes.ts';
+import { concat, utf8 } from '../base/bytes.ts';
 import { lock, reading, unlock } from './box.ts';
 
 const PURPOSE = 'sotto link notice v2';

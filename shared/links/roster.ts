@@ -1,7 +1,8 @@
 /** A line as its members know it, and the changes that an owner can make. Nothing here is stored or sent. */
 import * as z from 'zod/mini';
+import { LINK_LIMITS } from '../base/limits.ts';
 import { type AccountKeys, createAccountKeys, publicKeys, rawKey } from '../call-keys/account-keys.ts';
-import { handle, LINK_LIMITS } from './api.ts';
+import { handle } from './api.ts';
 import { shortText } from './card.ts';
 
 /** A caller who waits has sealed their hello already, so a few earlier keys must still open it. */

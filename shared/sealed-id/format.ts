@@ -1,5 +1,6 @@
 /** The bytes of a sealed ID, version 1. `docs/wire-formats.md` is the specification. */
-import { isUser, MAX_USER_LENGTH } from '../address.ts';
+
+import { isUser } from '../base/address.ts';
 import {
   type Bytes,
   base64url,
@@ -9,7 +10,8 @@ import {
   fromUtf8,
   utf8,
   viewOf,
-} from '../bytes.ts';
+} from '../base/bytes.ts';
+import { ACCOUNT_LIMITS } from '../base/limits.ts';
 
 export type Suite = 'rsa' | 'ecies' | 'aes';
 
@@ -29,7 +31,7 @@ const EXPIRES_AT = 1;
 const BINDING_AT = EXPIRES_AT + 4;
 const LENGTH_AT = BINDING_AT + BINDING_LENGTH;
 const USER_AT = LENGTH_AT + 1;
-const PLAINTEXT_LENGTH = USER_AT + MAX_USER_LENGTH;
+const PLAINTEXT_LENGTH = USER_AT + ACCOUNT_LIMITS.userLength;
 
 /** "This is me" and "I want to reach". Without the distinction, anyone could dial a caller's pseudonym. */
 const PURPOSE = { self: 1, target: 2 };

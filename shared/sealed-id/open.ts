@@ -1,5 +1,5 @@
-import { type Bytes, concat, fromBase64url } from '../bytes.ts';
-import { hpke } from '../hpke.ts';
+import { type Bytes, concat, fromBase64url } from '../base/bytes.ts';
+import { hpke } from '../base/hpke.ts';
 import { contextOf, ENC_LENGTH, type Envelope, NONCE_LENGTH, TICKET_LENGTH } from './format.ts';
 import { deriveTicketKey, type PublicKey, RSA_OAEP } from './seal.ts';
 

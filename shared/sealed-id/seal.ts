@@ -1,6 +1,6 @@
-import { type Bytes, concat, fromBase64url, randomBytes } from '../bytes.ts';
-import { hkdf, sha256 } from '../hashes.ts';
-import { hpke } from '../hpke.ts';
+import { type Bytes, concat, fromBase64url, randomBytes } from '../base/bytes.ts';
+import { hkdf, sha256 } from '../base/hashes.ts';
+import { hpke } from '../base/hpke.ts';
 import {
   BINDING_LENGTH,
   bindingInput,

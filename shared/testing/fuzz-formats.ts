@@ -1,19 +1,19 @@
 /** Fuzz targets for the formats that are read without a key. `server/testing/fuzz/` runs them. */
 import assert from 'node:assert/strict';
-import { formatAddress, readAddress } from '../address.ts';
+import { formatAddress, readAddress } from '../base/address.ts';
+import { base64url, concat } from '../base/bytes.ts';
 import { decodePayload, encodePayload } from '../boat/payload.ts';
 import { decodeHeader, encodeHeader } from '../boat/sframe.ts';
 import { Assembly, decodeInstall, decodeResponse, Outgoing, SLOT_LENGTH } from '../boat/slot.ts';
-import { base64url, concat } from '../bytes.ts';
 import { decodeMessage, encodeMessage } from '../call-keys/channel.ts';
 import { contactLink, readContactLink } from '../call-keys/contact-link.ts';
 import { CallKeyError } from '../call-keys/errors.ts';
 import { readInCall } from '../call-keys/in-call.ts';
-import { readRecoveryCode } from '../call-keys/recovery.ts';
-import { formatChallenge, formatCredentials, parseChallenges, parseCredentials } from '../digest.ts';
 import { formatLink, readLink } from '../links/link.ts';
 import { decodeClaim, decodeEnvelope, encodeClaim, encodeEnvelope, suiteOf } from '../sealed-id/format.ts';
 import { now, valid } from '../sealed-id/testing/fixtures.ts';
+import { formatChallenge, formatCredentials, parseChallenges, parseCredentials } from '../sip/digest.ts';
+import { readRecoveryCode } from '../vault/recovery.ts';
 
 const KEY = base64url(new Uint8Array(32).fill(7));
 const BINDING = new Uint8Array(16).fill(1);

@@ -1,12 +1,12 @@
 import { expect, test, vi } from 'vitest';
-import { Call } from './call.ts';
-import { newCall } from './call-state.ts';
+import { Call } from './call/call.ts';
+import { newCall } from './call/call-state.ts';
+import { DEFAULT_PREFERENCES } from './home/preferences.ts';
 import { Phone } from './phone.ts';
-import { DEFAULT_PREFERENCES } from './preferences.ts';
 
 const reroute = vi.hoisted(() => vi.fn());
-vi.mock('./line.ts', () => ({
-  Line: class {
+vi.mock('./home-connection.ts', () => ({
+  HomeConnection: class {
     run() {}
     reroute = reroute;
   },

@@ -1,36 +1,34 @@
-import type { Address } from '../../shared/address.ts';
-import type { Service } from '../../shared/api.ts';
-import { MODES } from '../../shared/modes.ts';
-import { monotonicMs } from '../clock.ts';
-import { DomainKeyChanged, type KeyChanged } from '../failure.ts';
-import { linkApiOf } from '../links/api.ts';
-import type { Parts } from './call.ts';
-import { CallerLookups } from './caller-lookups.ts';
-import { Calls, type CallsState } from './calls.ts';
-import { Documents, repinDomain } from './documents.ts';
-import { Door } from './door.ts';
-import { usableMode } from './exposure.ts';
-import type { Home, Keyring } from './home.ts';
-import { IncomingCall } from './incoming-call.ts';
+import type { Service } from '../../shared/api/home.ts';
+import type { Address } from '../../shared/base/address.ts';
+import { MODES } from '../../shared/sealed-id/modes.ts';
+import { monotonicMs } from '../base/clock.ts';
+import { DomainKeyChanged, type KeyChanged } from '../base/failure.ts';
+import { Observable } from '../base/observable.ts';
+import { stayActiveTab } from './active-tab-lock.ts';
+import { Calls, type CallsState } from './call/calls.ts';
+import type { CallDependencies } from './call/dependencies.ts';
+import { IncomingCall } from './call/incoming-call.ts';
+import { OutgoingCall } from './call/outgoing-call.ts';
+import type { FindLink } from './call/screening.ts';
+import { handOver, preferencesAfter } from './call/transfer.ts';
+import { Documents, repinDomain } from './home/documents.ts';
+import type { Home, Keyring } from './home/home.ts';
+import type { Preferences } from './home/preferences.ts';
+import { Pseudonyms } from './home/pseudonyms.ts';
+import { ordinaryMode, usableMode } from './home/usable-modes.ts';
+import { visitAt, whileRoaming } from './home/visit.ts';
+import { type ConnectionState, HomeConnection } from './home-connection.ts';
+import { IncomingCallFilter } from './incoming-call-filter.ts';
 import { repinContact } from './keys/contacts.ts';
-import { Line, type LineState } from './line.ts';
-import { Observable } from './observable.ts';
-import { ordinaryMode } from './ordinary.ts';
-import { OutgoingCall } from './outgoing-call.ts';
-import type { Preferences } from './preferences.ts';
-import { Pseudonyms } from './pseudonyms.ts';
-import { receive } from './reception.ts';
-import { visitAt, whileRoaming } from './roaming/visit.ts';
-import { keepSeat } from './seat.ts';
+import { receive } from './receive-invite.ts';
 import type { Connection } from './sip/connection.ts';
 import { type TestState, testCall } from './test-call.ts';
-import { handOver, preferencesAfter } from './transfer.ts';
 
 /** For a call's BYE to leave, and be answered. */
 const AFTER_CALL_MS = 5000;
 
 export interface PhoneState extends CallsState {
-  line: LineState;
+  homeConnection: ConnectionState;
   preferences: Preferences;
   /** What the home last said about itself. */
   service?: Service;
@@ -40,75 +38,83 @@ export interface PhoneState extends CallsState {
 export class Phone extends Observable<PhoneState> {
   readonly calls: Calls = new Calls((state) => {
     this.update(state);
-    queueMicrotask(() => this.door.reconsider());
+    queueMicrotask(() => this.incomingFilter.reconsider());
   });
-  readonly door = new Door(this.calls);
+  readonly incomingFilter = new IncomingCallFilter(this.calls);
   /** How many seconds `monotonicMs` is behind the home's date, to the nearest ten. */
   clockLag = 0;
   readonly #home: Home;
   readonly #keyring: Keyring;
   readonly #documents: Documents;
   readonly #pseudonyms: Pseudonyms;
-  readonly #line: Line;
+  readonly #homeConnection: HomeConnection;
   /** A change of proxy that waits for the calls to end. */
   #deferred: Partial<Preferences> | undefined;
 
-  constructor(home: Home, keyring: Keyring, preferences: Preferences) {
-    super({ line: { status: 'connecting' }, preferences });
+  constructor(home: Home, keyring: Keyring, preferences: Preferences, findLink: FindLink) {
+    super({ homeConnection: { status: 'connecting' }, preferences });
     this.#home = { ...home, service: () => this.#noteService(home) };
     this.#keyring = keyring;
     this.#documents = new Documents(home, keyring);
     this.#pseudonyms = new Pseudonyms(home, this.#documents);
-    const lookups = new CallerLookups({
-      holdings: linkApiOf(home.credentials).holdings,
+    const receiver = {
+      incomingFilter: this.incomingFilter,
+      findLink,
       now: () => Math.floor(monotonicMs() / 1000) + this.clockLag,
-    });
-    this.#line = new Line(home, {
+    };
+    this.#homeConnection = new HomeConnection(home, {
       pseudonym: async () => {
         // A phone that is ready has keys.
         const [service] = await Promise.all([this.#home.service(), keyring.sync()]);
         return this.#pseudonyms.forRegister(this.state.preferences.mode, service);
       },
-      onState: (line) => {
-        if (line.status === 'down') this.#pseudonyms.discardTickets();
-        this.update({ line });
+      onState: (homeConnection) => {
+        if (homeConnection.status === 'down') this.#pseudonyms.discardTickets();
+        this.update({ homeConnection });
       },
       visit: () => {
         const { visited } = this.state.preferences;
         return visited && visitAt(this.#home, this.#pseudonyms, visited);
       },
       onInvite: (invitation, connection) =>
-        void receive(invitation, this.#partsFor(connection), this.door, lookups),
+        void receive(invitation, this.#dependenciesFor(connection), receiver),
       onSent: (callId, message) => this.calls.find(callId)?.dispatch({ type: 'sent', message }),
     });
     this.calls.onEnded(() => setTimeout(() => this.#deferred && this.prefer(this.#deferred), AFTER_CALL_MS));
-    void this.#line.run();
+    void this.#homeConnection.run();
   }
 
   /** `endToEnd` is false only if the person chose to call a phone that lacks the layer. */
   dial(target: Address, endToEnd: boolean): void {
-    const { connection } = this.#line;
+    const { connection } = this.#homeConnection;
     if (!connection || !this.calls.isIdle) return;
-    this.#place(new OutgoingCall(target, endToEnd, this.#partsFor(connection)));
+    this.#place(new OutgoingCall(target, endToEnd, this.#dependenciesFor(connection)));
   }
 
   /** For a domain that does not run Sotto. The callee's name travels in the clear, so the person must choose this. */
   dialOrdinary(target: Address): void {
     const { preferences, service } = this.state;
-    const [{ connection }, mode] = [this.#line, ordinaryMode(preferences.mode, service)];
+    const [{ connection }, mode] = [this.#homeConnection, ordinaryMode(preferences.mode, service)];
     if (!connection || !mode || !this.calls.isIdle) return;
-    const parts = { ...this.#partsFor(connection), preferences: { ...preferences, mode }, ordinary: true };
-    this.#place(new OutgoingCall(target, false, parts));
+    const dependencies = {
+      ...this.#dependenciesFor(connection),
+      preferences: { ...preferences, mode },
+      ordinary: true,
+    };
+    this.#place(new OutgoingCall(target, false, dependencies));
   }
 
   /** The person agrees to the transfer that the call in front asks for. */
   acceptTransfer(): void {
-    const [{ connection }, old] = [this.#line, this.calls.front];
-    const transfer = old?.state.talk.transfer;
+    const [{ connection }, old] = [this.#homeConnection, this.calls.front];
+    const transfer = old?.state.inCall.transfer;
     if (!connection || !old || !this.calls.hasRoom) return;
     if (transfer?.by !== 'there' || transfer.status !== 'asked') return;
     const preferences = preferencesAfter(old.state, this.state.preferences);
-    const next = new OutgoingCall(transfer.target, true, { ...this.#partsFor(connection), preferences });
+    const next = new OutgoingCall(transfer.target, true, {
+      ...this.#dependenciesFor(connection),
+      preferences,
+    });
     handOver(old, next);
     this.#place(next);
   }
@@ -133,7 +139,7 @@ export class Phone extends Observable<PhoneState> {
 
   /** For a tab that goes away. Unlike declining, it lets the user's other devices ring on. */
   leaveCall(): void {
-    for (const call of [...this.door.outside, ...this.calls.live]) call.end('finished');
+    for (const call of [...this.incomingFilter.unheard, ...this.calls.live]) call.end('finished');
   }
 
   mute(muted: boolean): void {
@@ -160,7 +166,7 @@ export class Phone extends Observable<PhoneState> {
       if (this.#deferred) return;
     }
     this.update({ preferences: { ...this.state.preferences, ...change } });
-    if ('visited' in change) this.#line.reroute();
+    if ('visited' in change) this.#homeConnection.reroute();
     else if (change.mode) this.reconnect();
   }
 
@@ -176,26 +182,26 @@ export class Phone extends Observable<PhoneState> {
   }
 
   reconnect(): void {
-    this.#line.wake();
+    this.#homeConnection.wake();
   }
 
   /** Takes the account's calls over from another tab. */
   takeOver(): void {
-    this.#line.takeOver();
+    this.#homeConnection.takeOver();
   }
 
   unregister(): Promise<void> {
-    return this.#line.unregister();
+    return this.#homeConnection.unregister();
   }
 
   close(): void {
     this.unsubscribeAll();
     this.leaveCall();
-    this.#line.close();
+    this.#homeConnection.close();
   }
 
   #place(call: OutgoingCall): void {
-    keepSeat(this.#home.credentials, call.ended);
+    stayActiveTab(this.#home.credentials, call.ended);
     this.calls.add(call);
     this.calls.swap();
     void call.place().then(() => {
@@ -205,7 +211,7 @@ export class Phone extends Observable<PhoneState> {
     });
   }
 
-  #partsFor(connection: Connection): Parts {
+  #dependenciesFor(connection: Connection): CallDependencies {
     return {
       home: this.#home,
       keyring: this.#keyring,

@@ -14,15 +14,15 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
 import { sottoDaemon } from '../../e2e/support/cli.ts';
 import { startHome } from '../../server/testing/home.ts';
-import { randomBytes } from '../../shared/bytes.ts';
-import { vaultKeyOf } from '../../shared/call-keys/vault.ts';
-import { homeOf } from '../account/api.ts';
-import { HeldEdits } from '../account/held-edits.ts';
-import { Vault } from '../account/vault.ts';
-import { Book } from '../contacts/book.ts';
-import { browserStore } from '../contacts/testing/household.ts';
+import { randomBytes } from '../../shared/base/bytes.ts';
+import { vaultKeyOf } from '../../shared/vault/vault.ts';
+import { homeOf } from '../features/account/api.ts';
+import { AccountData } from '../features/contacts/account-data.ts';
+import { HeldEdits } from '../features/contacts/held-edits.ts';
+import { browserStore } from '../features/contacts/testing/browsers.ts';
+import { Vault } from '../features/vault/vault.ts';
+import { DEFAULT_PREFERENCES } from './home/preferences.ts';
 import { Phone } from './phone.ts';
-import { DEFAULT_PREFERENCES } from './preferences.ts';
 
 const BROWSERS = 300;
 const DEADLINE_SECONDS = 15;
@@ -62,12 +62,12 @@ async function openBrowser(home, tls) {
   const { inviteUrl } = await home.addUser();
   const device = await home.domain.accounts.accept(inviteUrl.split('=')[1], 'k'.repeat(43));
   const [key, store] = [await vaultKeyOf(randomBytes(32)), browserStore()];
-  const book = new Book(new Vault(device, key, store), new HeldEdits(store, key), device.realm);
-  const onChanged = (tag) => pools.run(pool, () => book.announce(tag));
+  const data = new AccountData(new Vault(device, key, store), new HeldEdits(store, key), device.realm);
+  const onChanged = (tag) => pools.run(pool, () => data.announce(tag));
   const pool = new Agent({ ...tls, keepAlive: true, maxSockets: 6 });
-  const phone = pools.run(pool, () => new Phone({ ...homeOf(device), onChanged }, book, DEFAULT_PREFERENCES));
-  onTestFinished(() => void [phone.close(), book.close()]);
-  await vi.waitUntil(() => phone.state.line.status === 'ready', { timeout: 30_000, interval: 5 });
+  const phone = pools.run(pool, () => new Phone({ ...homeOf(device), onChanged }, data, DEFAULT_PREFERENCES));
+  onTestFinished(() => void [phone.close(), data.close()]);
+  await vi.waitUntil(() => phone.state.homeConnection.status === 'ready', { timeout: 30_000, interval: 5 });
   return phone;
 }
 
@@ -80,7 +80,7 @@ test(`${BROWSERS} browsers behind one address are back within ${DEADLINE_SECONDS
   standInForBrowsers(`https://127.0.0.1:${home.ports.https}`, tls);
   const phones = [];
   while (phones.length < BROWSERS) phones.push(await openBrowser(home, tls));
-  const ready = () => phones.filter(({ state }) => state.line.status === 'ready').length;
+  const ready = () => phones.filter(({ state }) => state.homeConnection.status === 'ready').length;
   await appendFile(join(home.domain.folder, 'sotto.toml'), PUBLIC);
 
   let server = home;

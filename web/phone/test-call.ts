@@ -1,11 +1,12 @@
 /** A call from this page to itself through the relay. It sends no SIP, and is never direct. */
-import { type Failure, failureOf } from '../failure.ts';
-import type { Home } from './home.ts';
-import { decibelsOf, SILENT_DB } from './media/level.ts';
+
+import { decibelsOf, SILENT_DB } from '../base/audio-level.ts';
+import { type Failure, failureOf } from '../base/failure.ts';
+import { abortable, pause } from '../base/waiting.ts';
+import type { Home } from './home/home.ts';
 import { Media, type MediaEvents } from './media/media.ts';
 import { Microphone } from './media/microphone.ts';
 import { relayedPath, requestFor } from './relay/path.ts';
-import { abortable, pause } from './waiting.ts';
 
 const RECORDING_MS = 3000;
 

@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { isIP } from 'node:net';
 import { checkDescription, fingerprintOf, readAttribute } from '../../shared/call-keys/description.ts';
 import { CallKeyError } from '../../shared/call-keys/errors.ts';
-import { Failure } from '../failure.ts';
+import { Failure } from '../base/failure.ts';
+import { callsIn, highlight } from '../entries/transit/calls.ts';
 import { atBitrate, inbound } from '../phone/media/sdp.ts';
 import { withVideo } from '../phone/media/video-sdp.ts';
 import { firstCandidate, transportsOf, withAliases } from '../phone/relay/candidates.ts';
 import { sendAuthenticated } from '../phone/sip/digest.ts';
-import { callsIn, highlight } from '../transit/calls.ts';
 
 const ALIAS_KEY = 'A'.repeat(22);
 const FINGERPRINT = `a=fingerprint:sha-256 ${Array(32).fill('AB').join(':')}`;

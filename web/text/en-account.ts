@@ -16,7 +16,7 @@ export const account = {
       'Your latest changes are only in this browser. Wait until the server can be reached, or sign out without them.',
     ),
     anyway: 'Sign out anyway',
-    stranded: (count: number) =>
+    unsent: (count: number) =>
       message(
         `${changes(count)} not saved`,
         'This browser was shut out before it could send everything. Sign in again here to save the rest. Closing this tab loses it.',
@@ -31,7 +31,7 @@ export const account = {
     current: 'Current password',
     next: 'New password',
     submit: 'Change password',
-    inCall: 'You can change it after this call.',
+    callText: 'You can change it after this call.',
     done: message('Your password was changed', 'Sign in again on your other devices.'),
   },
   recovery: {

@@ -1,16 +1,12 @@
 /** Every word of the admin page. */
-import { MAX_USER_LENGTH } from '../../shared/address.ts';
-import {
-  type AccountSummary,
-  type ImportFault,
-  MAX_IMPORT_BYTES,
-  MAX_IMPORT_ROWS,
-} from '../../shared/admin-api.ts';
+
+import type { AccountSummary, ImportFault } from '../../shared/api/admin.ts';
+import { ACCOUNT_LIMITS, FILE_LIMITS } from '../../shared/base/limits.ts';
 import { message } from './message.ts';
 
 const LOCALE = 'en';
 const ROWS_NAMED = 20;
-const NAME_RULE = `Use 1 to ${MAX_USER_LENGTH} of the letters a to z, digits, and . _ + -`;
+const NAME_RULE = `Use 1 to ${ACCOUNT_LIMITS.userLength} of the letters a to z, digits, and . _ + -`;
 const UNITS = [
   ['day', 86_400],
   ['hour', 3600],
@@ -23,8 +19,8 @@ const counted = (count: number, one: string, many = `${one}s`) =>
   `${number(count)} ${count === 1 ? one : many}`;
 
 const faults: Record<ImportFault['code'], string> = {
-  too_large: `The file is larger than ${MAX_IMPORT_BYTES / 2 ** 20} MiB. Split it.`,
-  too_many: `The file has more than ${number(MAX_IMPORT_ROWS)} rows. Delete the empty ones, or split it.`,
+  too_large: `The file is larger than ${FILE_LIMITS.importBytes / 2 ** 20} MiB. Split it.`,
+  too_many: `The file has more than ${number(FILE_LIMITS.importRows)} rows. Delete the empty ones, or split it.`,
   no_header: 'No column is headed “user”. Add that heading, and save the file as CSV UTF-8.',
   no_users: 'There is no name under the heading “user”.',
   two_columns: 'Two columns are headed “user”. Rename one.',

@@ -1,7 +1,8 @@
 /** The words of what happens within a call. No control's name may contain one that scripts look for. */
+
+import type { Transfer } from '../phone/call/in-call-state.ts';
 import type { DeviceKind } from '../phone/media/devices.ts';
 import type { Grade } from '../phone/media/quality.ts';
-import type { Transfer } from '../phone/talk-state.ts';
 import type { TestState } from '../phone/test-call.ts';
 import { message } from './message.ts';
 
@@ -27,7 +28,7 @@ const steps: Record<TestState['step'], string> = {
 const DIRECT =
   'The other person and the servers on the way would see every IP address that this device has now, which shows roughly where you are. If a VPN drops, or your router gets a new address, they may see that one too. If you do not want that, hang up.';
 
-export const inCall = {
+export const callText = {
   direct: {
     reasons: {
       relay_none: message(

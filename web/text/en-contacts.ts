@@ -1,4 +1,3 @@
-import type { Entry } from '../contacts/sections.ts';
 import { message } from './message.ts';
 
 export const contacts = {
@@ -42,7 +41,7 @@ export const contacts = {
   },
 };
 
-const results: Record<Entry['result'], string> = {
+const results = {
   silenced: 'Missed, did not ring',
   missed: 'Missed',
   unanswered: 'Not answered',
@@ -74,7 +73,7 @@ export const history = {
   keep: message('Keep a history', 'Turning this off also clears it, on all your devices.'),
 };
 
-export const peace = {
+export const callScreening = {
   title: 'Peace',
   lead: 'To the caller, each of these sounds like no answer. They hold on all your browsers, but not on desk phones.',
   doNotDisturb: message('Do not disturb', 'Nothing rings. You find the calls in your history.'),

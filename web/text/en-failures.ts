@@ -1,4 +1,4 @@
-import type { FailureCode } from '../failure.ts';
+import type { FailureCode } from '../base/failure.ts';
 import { interopFailures } from './en-interop.ts';
 import { type Message, message } from './message.ts';
 
@@ -32,7 +32,7 @@ export const failures: Record<FailureCode, Message> = {
   password_wrong: message('That is not your password', 'Nothing was changed. Type it again.'),
   recovery_unvouched: message(
     'Make a new recovery code first',
-    'Yours is too old to check, or another device has changed it. Nothing was changed. Remove any device that you do not know, make a new code, and try again.',
+    'Another device has changed your recovery code. Nothing was changed. Remove any device that you do not know, make a new code, and try again.',
   ),
   recovery_failed: message(
     'Wrong user name or recovery code',

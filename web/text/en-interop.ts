@@ -28,7 +28,7 @@ export const interop = {
     working: 'Starting…',
     through: (domain: string) => `Your calls go through ${domain}.`,
     as: (name: string) => `It knows you as ${name}.`,
-    inCall: 'You can change this when the call has ended.',
+    callText: 'You can change this when the call has ended.',
     down: 'There is no connection just now. The notice at the top says why.',
     stop: 'Stop roaming',
     noPlain: 'Not while you roam: it would show the visited server your name.',

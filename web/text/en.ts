@@ -1,15 +1,15 @@
 /** Every word that the client shows is in this folder. A translation is another set of files of this shape. */
-import type { Mode } from '../../shared/modes.ts';
-import type { Departure } from '../account/account.ts';
-import type { Outcome, Phase, Trust } from '../phone/call-state.ts';
+import type { Mode } from '../../shared/sealed-id/modes.ts';
+import type { Outcome, Phase } from '../phone/call/call-state.ts';
 import type { PlayoutPolicy } from '../phone/frames/protection.ts';
+import type { Trust } from '../phone/keys/contacts.ts';
 import { account } from './en-account.ts';
-import { contacts, history, peace } from './en-contacts.ts';
+import { callScreening, contacts, history } from './en-contacts.ts';
 import { failures } from './en-failures.ts';
 import { shell } from './en-shell.ts';
 import { type Message, message } from './message.ts';
 
-const departures: Record<Departure, Message> = {
+const departures = {
   signed_out: message('You are signed out', 'Your account was erased from this browser.'),
   signed_out_here_only: message(
     'You are signed out of this browser',
@@ -95,7 +95,7 @@ export const text = {
   account,
   contacts,
   history,
-  peace,
+  callScreening,
   departures,
   modes,
   playout,

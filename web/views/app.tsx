@@ -1,14 +1,14 @@
 import type { Root } from 'react-dom/client';
-import type { Account } from '../account/account.ts';
-import { Navigation, type Screen } from '../account/navigation.ts';
-import { names } from '../contacts/sections.ts';
-import { ContactNames } from './contacts/contact-name.ts';
-import { Invitation } from './invitation.tsx';
-import { Obstacle } from './obstacle.tsx';
+import type { Account } from '../features/account/account.ts';
+import { Navigation, type Screen } from '../features/account/navigation.ts';
+import { names } from '../features/contacts/sections.ts';
+import { ContactNames } from './common/contact-name.ts';
+import { Obstacle } from './common/obstacle.tsx';
+import { useAccountData } from './common/use-account-data.ts';
 import { PhoneScreen } from './phone-screen.tsx';
-import { RecoveryCodeKeeper } from './settings/recovery-code.tsx';
-import { SignIn } from './sign-in.tsx';
-import { useBook } from './use-book.ts';
+import { RecoveryCodeProvider } from './settings/recovery-code.tsx';
+import { Invitation } from './sign-in/invitation.tsx';
+import { SignIn } from './sign-in/sign-in.tsx';
 
 export function showApp(root: Root): void {
   const navigation: Navigation = new Navigation((screen) => root.render(viewOf(screen, navigation)));
@@ -28,12 +28,12 @@ function viewOf(screen: Screen, { enter, dropInvitation }: Navigation) {
 }
 
 function OpenAccount({ account }: { account: Account }) {
-  const vault = useBook(account);
+  const vault = useAccountData(account);
   return (
     <ContactNames value={vault ? names.of(vault) : {}}>
-      <RecoveryCodeKeeper>
+      <RecoveryCodeProvider>
         <PhoneScreen account={account} />
-      </RecoveryCodeKeeper>
+      </RecoveryCodeProvider>
     </ContactNames>
   );
 }

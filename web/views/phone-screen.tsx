@@ -1,24 +1,24 @@
 import { useEffect, useState, useSyncExternalStore } from 'react';
-import type { Account } from '../account/account.ts';
-import { peace } from '../contacts/sections.ts';
-import { PauseLink } from '../links/pause-link.tsx';
+import type { Account } from '../features/account/account.ts';
+import { callScreening } from '../features/contacts/sections.ts';
 import { playTone, type Tone } from '../phone/media/tones.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
+import { CallBar } from './call/call-bar.tsx';
 import { CallScreen } from './call/call-screen.tsx';
+import { Dialler } from './call/dialler.tsx';
+import { ExposurePanel } from './call/exposure-panel.tsx';
 import { Speaker } from './call/speaker.tsx';
-import { CallBar } from './call-bar.tsx';
+import { Page } from './common/page.tsx';
+import { useAccountData } from './common/use-account-data.ts';
 import { ContactOffer } from './contacts/offer.tsx';
-import { Dialler } from './dialler.tsx';
-import { ExposurePanel } from './exposure-panel.tsx';
-import { Page } from './page.tsx';
+import { PauseLink } from './links/pause-link.tsx';
 import { Reachability } from './reachability.tsx';
-import { QuietButton } from './settings/peace.tsx';
+import { QuietButton } from './settings/call-screening.tsx';
 import { UnkeptCode } from './settings/recovery-code.tsx';
-import { Settings } from './settings.tsx';
+import { Settings } from './settings/settings.tsx';
 import { Tabs, useTabs } from './tabs.tsx';
 import { Unsaved } from './unsaved.tsx';
-import { useBook } from './use-book.ts';
 import { useTabStrip } from './use-tab-strip.ts';
 
 type Status = keyof typeof text.status;
@@ -31,13 +31,13 @@ export function PhoneScreen({ account }: { account: Account }) {
   const state = useSyncExternalStore(phone.subscribe, () => phone.state);
   const [typed, setTyped] = useState('');
   const call = state.call?.phase === 'ended' ? undefined : state.call;
-  const vault = useBook(account);
-  const quiet = vault !== undefined && peace.of(vault).doNotDisturb;
+  const vault = useAccountData(account);
+  const quiet = vault !== undefined && callScreening.of(vault).doNotDisturb;
   const status = quiet && statusOf(state) === 'ready' ? 'quiet' : statusOf(state);
   const link = state.call?.peer.link;
   const tone = TONES[status];
   useEffect(() => tone && playTone(tone), [tone]);
-  useTabStrip(state.line, status === 'incoming');
+  useTabStrip(state.homeConnection, status === 'incoming');
   // If a fault takes the screen away, no call may go on behind it, and none may seem to ring here.
   useEffect(() => () => phone.close(), [phone]);
   const tabs = useTabs(status === 'incoming' || status === 'dialling' || state.other?.phase === 'ringing');
@@ -55,8 +55,8 @@ export function PhoneScreen({ account }: { account: Account }) {
   const banners = (
     <>
       {/* What must be seen on every screen. */}
-      <Reachability phone={phone} line={state.line} />
-      <Unsaved book={account.book} />
+      <Reachability phone={phone} homeConnection={state.homeConnection} />
+      <Unsaved data={account.data} />
       {call && !onPhone && (
         <CallBar key={phone.calls.front?.id} call={call} phone={phone} onOpen={props.toPhone} />
       )}
@@ -86,7 +86,7 @@ export function PhoneScreen({ account }: { account: Account }) {
           <QuietButton account={account} on={quiet} />
         </>
       )}
-      {onPhone && link && <PauseLink key={link.alias} book={account.links} link={link} />}
+      {onPhone && link && <PauseLink key={link.alias} data={account.links} link={link} />}
       {screen && (
         <div className="screen" hidden={onPhone}>
           <screen.View {...props} />
@@ -97,10 +97,10 @@ export function PhoneScreen({ account }: { account: Account }) {
   );
 }
 
-function statusOf({ call, line }: PhoneState): Status {
+function statusOf({ call, homeConnection }: PhoneState): Status {
   if (call && call.phase !== 'ended') {
     return call.phase === 'ringing' && call.direction === 'incoming' ? 'incoming' : call.phase;
   }
-  if (line.status !== 'down') return line.status;
-  return line.failure.code === 'server_unreachable' ? 'reconnecting' : 'offline';
+  if (homeConnection.status !== 'down') return homeConnection.status;
+  return homeConnection.failure.code === 'server_unreachable' ? 'reconnecting' : 'offline';
 }

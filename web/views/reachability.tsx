@@ -1,19 +1,19 @@
 import { PhoneOff, VolumeX } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import type { LineState } from '../phone/line.ts';
+import type { ConnectionState } from '../phone/home-connection.ts';
 import { watchSound } from '../phone/media/tones.ts';
 import type { Phone } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
 import { uptime } from '../text/en-uptime.ts';
-import { FailureNotice, Notice } from './notice.tsx';
-import '../styles/reachability.css';
+import { FailureNotice, Notice } from './common/notice.tsx';
+import './styles/reachability.css';
 
 /** Says, on every screen, why a call would not ring here. */
-export function Reachability({ phone, line }: { phone: Phone; line: LineState }) {
+export function Reachability({ phone, homeConnection }: { phone: Phone; homeConnection: ConnectionState }) {
   const [silenced, setSilenced] = useState(false);
   useEffect(() => watchSound(setSilenced), []);
 
-  if (line.status === 'down') {
+  if (homeConnection.status === 'down') {
     return (
       <div className="unreachable">
         <p>
@@ -22,8 +22,8 @@ export function Reachability({ phone, line }: { phone: Phone; line: LineState })
         </p>
         {/* A call needs the room, and says itself whether it goes on. */}
         {phone.calls.isIdle && (
-          <FailureNotice failure={line.failure} onTrust={(change) => phone.acceptKey(change)}>
-            {line.failure.code === 'server_unreachable' && (
+          <FailureNotice failure={homeConnection.failure} onTrust={(change) => phone.acceptKey(change)}>
+            {homeConnection.failure.code === 'server_unreachable' && (
               <button type="button" className="button" onClick={() => phone.reconnect()}>
                 {text.retry}
               </button>
@@ -33,7 +33,7 @@ export function Reachability({ phone, line }: { phone: Phone; line: LineState })
       </div>
     );
   }
-  if (line.status === 'elsewhere') {
+  if (homeConnection.status === 'elsewhere') {
     return (
       <Notice warning title={uptime.elsewhere.title} detail={uptime.elsewhere.detail}>
         <button type="button" className="button" onClick={() => phone.takeOver()}>

@@ -1,22 +1,12 @@
 import { Clock, Link2, type LucideIcon, Settings2, Users } from 'lucide-react';
 import type { ComponentType } from 'react';
-import type { Account } from '../account/account.ts';
-import { LinksScreen } from '../links/links-screen.tsx';
-import type { PhoneState } from '../phone/phone.ts';
 import { text } from '../text/en.ts';
 import { links } from '../text/en-links.ts';
+import type { ScreenProps } from './common/screen-props.ts';
 import { Contacts } from './contacts/contacts.tsx';
 import { History, MissedBadge } from './contacts/history.tsx';
-import { Settings } from './settings.tsx';
-
-/** What a screen, or a section of the settings, is given. */
-export interface ScreenProps {
-  account: Account;
-  state: PhoneState;
-  /** A call has taken the screen. */
-  covered: boolean;
-  toPhone(): void;
-}
+import { LinksScreen } from './links/links-screen.tsx';
+import { Settings } from './settings/settings.tsx';
 
 export interface Screen {
   label: string;

@@ -1,7 +1,8 @@
 import { type LucideIcon, Phone as PhoneIcon } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { text } from '../text/en.ts';
-import { SCREENS, type Screen, type ScreenProps } from './screens.ts';
+import type { ScreenProps } from './common/screen-props.ts';
+import { SCREENS, type Screen } from './screens.ts';
 
 /**
  * Which screen is open; none means the phone. A call that begins covers the screen with the phone, which later

@@ -1,14 +1,14 @@
 import { CloudOff } from 'lucide-react';
 import { useSyncExternalStore } from 'react';
-import type { Book } from '../contacts/book.ts';
+import type { AccountData } from '../features/contacts/account-data.ts';
 import { text } from '../text/en.ts';
 
 const words = text.account.unsaved;
 
 /** Says, on every screen, that some of what it shows has not reached the home. */
-export function Unsaved({ book }: { book: Book }) {
-  const trouble = useSyncExternalStore(book.subscribe, () => book.trouble);
-  const count = useSyncExternalStore(book.subscribe, () => book.unsaved.length);
+export function Unsaved({ data }: { data: AccountData }) {
+  const trouble = useSyncExternalStore(data.subscribe, () => data.trouble);
+  const count = useSyncExternalStore(data.subscribe, () => data.unsaved.length);
   if (!trouble) return null;
   return (
     <div className="notice warning" aria-live="polite">

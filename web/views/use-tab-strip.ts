@@ -1,16 +1,16 @@
 import { useEffect } from 'react';
-import unreachableIcon from '../app/unreachable.svg?inline';
-import type { LineState } from '../phone/line.ts';
+import unreachableIcon from '../features/push/unreachable.svg?inline';
+import type { ConnectionState } from '../phone/home-connection.ts';
 import { text } from '../text/en.ts';
 import { uptime } from '../text/en-uptime.ts';
 
-const TITLES: Partial<Record<LineState['status'], string>> = {
+const TITLES: Partial<Record<ConnectionState['status'], string>> = {
   down: uptime.unreachable.tab,
   elsewhere: uptime.elsewhere.tab,
 };
 
 /** The page's title and icon. They name nobody: browsers keep them in their history. */
-export function useTabStrip({ status }: LineState, rings: boolean): void {
+export function useTabStrip({ status }: ConnectionState, rings: boolean): void {
   const title = rings ? text.status.incoming : TITLES[status];
   useEffect(() => {
     if (!title) return;

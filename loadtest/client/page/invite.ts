@@ -1,15 +1,15 @@
 /** Prepares INVITEs with the client's own code, and sends none. */
 import { Inviter } from 'sip.js';
-import { newVault } from '../../../shared/call-keys/vault.ts';
-import { formatChallenge } from '../../../shared/digest.ts';
-import type { Mode } from '../../../shared/modes.ts';
-import { Documents, pinDomain } from '../../../web/phone/documents.ts';
-import type { Home, Keyring } from '../../../web/phone/home.ts';
-import { Pseudonyms } from '../../../web/phone/pseudonyms.ts';
+import type { Mode } from '../../../shared/sealed-id/modes.ts';
+import { formatChallenge } from '../../../shared/sip/digest.ts';
+import { newVault } from '../../../shared/vault/vault.ts';
+import { Documents, pinDomain } from '../../../web/phone/home/documents.ts';
+import type { Home, Keyring } from '../../../web/phone/home/home.ts';
+import { Pseudonyms } from '../../../web/phone/home/pseudonyms.ts';
 import { Connection, uriOf } from '../../../web/phone/sip/connection.ts';
 import { sendAuthenticated } from '../../../web/phone/sip/digest.ts';
 import { randomToken } from '../../../web/phone/sip/random.ts';
-import type { Answers, InviteStage } from '../stage.ts';
+import type { Answers, InvitePage } from '../page-api.ts';
 
 const SCRIPT_STEPS = 5_000_000;
 const PBKDF2 = { name: 'PBKDF2', hash: 'SHA-256', salt: new Uint8Array(16), iterations: 100_000 };
@@ -67,7 +67,7 @@ async function preparerOf({ credentials, service, document, tickets, offer }: An
 
 let prepareOne: (mode: Mode) => Promise<number>;
 
-const stage: InviteStage = {
+const stage: InvitePage = {
   async load(answers) {
     prepareOne = await preparerOf(answers);
   },

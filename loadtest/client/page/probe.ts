@@ -1,5 +1,5 @@
 /** Runs in the real client's page before the client does. It imports no code, so it builds to a plain script. */
-import type { Mark, Probe } from '../stage.ts';
+import type { Mark, Probe } from '../page-api.ts';
 
 /** -60 dB of full scale. Until speech comes, the decoder gives zeros. */
 const AUDIBLE = 0.001;

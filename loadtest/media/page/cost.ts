@@ -1,11 +1,12 @@
 /** Times the parts of a call's media path, one at a time and as fast as they go. */
+
+import { type Bytes, randomBytes } from '../../../shared/base/bytes.ts';
 import { Chain, newShare } from '../../../shared/boat/chain.ts';
 import { Endpoint, K0_LENGTH, RATES, type Role } from '../../../shared/boat/index.ts';
 import { encodePayload, FIRST_COUNTER } from '../../../shared/boat/payload.ts';
 import { decodeHeader, deriveFrameKey, openFrame, sealFrame } from '../../../shared/boat/sframe.ts';
 import { SLOT_LENGTH } from '../../../shared/boat/slot.ts';
-import { type Bytes, randomBytes } from '../../../shared/bytes.ts';
-import { type CostStage, FRAME_MS, FRAMES_PER_SECOND, type Work } from '../cost-stage.ts';
+import { type CostPage, FRAME_MS, FRAMES_PER_SECOND, type Work } from '../cost-page-api.ts';
 import { decode, encode, speak } from './opus.ts';
 
 const AUDIO = randomBytes(RATES[0].bitrate / 8 / FRAMES_PER_SECOND);
@@ -41,7 +42,7 @@ async function shakeHands(chains: [Chain, Chain], times: number): Promise<void> 
 }
 
 /** Two endpoints on a simulated clock, with nothing between them. */
-async function talk(caller: Endpoint, callee: Endpoint, seconds: number): Promise<void> {
+async function inCall(caller: Endpoint, callee: Endpoint, seconds: number): Promise<void> {
   const send = async (now: number, from: Endpoint, to: Endpoint) => {
     const frame = await from.seal(now, AUDIO);
     if (!frame || !(await to.open(now, frame))) throw new Error('A frame was lost');
@@ -70,11 +71,11 @@ const TIMERS: Record<Work, (seconds: number) => Promise<number>> = {
   handshake: (seconds) => timed(Promise.all([chain(), chain()]), (chains) => shakeHands(chains, seconds)),
   async layer(seconds) {
     const ends = [endpoint('caller'), endpoint('callee')] as const;
-    const bothDirections = await timed(ends, ([caller, callee]) => talk(caller, callee, seconds));
+    const bothDirections = await timed(ends, ([caller, callee]) => inCall(caller, callee, seconds));
     return bothDirections / 2;
   },
 };
 
-const stage: CostStage = { time: async (work, seconds) => (await TIMERS[work](seconds)) / seconds };
+const stage: CostPage = { time: async (work, seconds) => (await TIMERS[work](seconds)) / seconds };
 
 Object.assign(globalThis, { stage });

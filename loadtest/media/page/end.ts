@@ -1,5 +1,5 @@
+import type { Bytes } from '../../../shared/base/bytes.ts';
 import type { Role } from '../../../shared/boat/index.ts';
-import type { Bytes } from '../../../shared/bytes.ts';
 import {
   FrameProtection,
   type FrameStatus,
@@ -7,7 +7,7 @@ import {
 } from '../../../web/phone/frames/protection.ts';
 import { Negotiation } from '../../../web/phone/media/negotiation.ts';
 import { inbound } from '../../../web/phone/media/sdp.ts';
-import type { Reception, Variant } from '../stage.ts';
+import type { Reception, Variant } from '../page-api.ts';
 
 /** One end of a call, made of the product's frame layer and session descriptions. */
 export class End {

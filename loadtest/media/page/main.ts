@@ -1,6 +1,6 @@
+import { randomBytes } from '../../../shared/base/bytes.ts';
 import { K0_LENGTH } from '../../../shared/boat/index.ts';
-import { randomBytes } from '../../../shared/bytes.ts';
-import type { CallPlan, Stage } from '../stage.ts';
+import type { CallPlan, Fixture } from '../page-api.ts';
 import { End } from './end.ts';
 
 const POLL_MS = 50;
@@ -27,7 +27,7 @@ async function call({ variant, ports }: CallPlan): Promise<End[]> {
   return [caller, callee];
 }
 
-const stage: Stage = {
+const stage: Fixture = {
   async connect(plans) {
     calls = await Promise.all(plans.map(call));
     const deadline = AbortSignal.timeout(CONNECT_MS);

@@ -1,6 +1,6 @@
 /** The browser's Opus, set as in a call, through WebCodecs: WebRTC does not say how long its own takes. */
 import { RATES } from '../../../shared/boat/index.ts';
-import { FRAME_MS } from '../cost-stage.ts';
+import { FRAME_MS } from '../cost-page-api.ts';
 
 const FORMAT = { sampleRate: 48_000, numberOfChannels: 1 };
 /** The type declarations lack `application` and `signal`. */

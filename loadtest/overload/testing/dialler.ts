@@ -4,12 +4,12 @@ import { pickFrom } from '../../generator/traffic.ts';
 
 export const SHED = '503 in place of a challenge, Retry-After 1';
 
-export async function openDialler(rig, town) {
-  const senders = await town.senders(town.home.devices.length);
+export async function openDialler(setup, site) {
+  const senders = await site.senders(site.home.devices.length);
   const targets = [];
   let turn = 0;
   const sender = () => senders[turn++ % senders.length];
-  const stock = async (count) => targets.push(...(await town.targets(Math.max(0, count - targets.length))));
+  const stock = async (count) => targets.push(...(await site.targets(Math.max(0, count - targets.length))));
 
   function call(phones) {
     const target = targets.pop();
@@ -27,7 +27,7 @@ export async function openDialler(rig, town) {
     async saturate(phones, count, queue) {
       await stock(count);
       const jobs = Array(count).fill(() => call(phones));
-      const { failures } = await drive(rig, jobs, { queue });
+      const { failures } = await drive(setup, jobs, { queue });
       if (failures.length > 0) throw new Error(`${failures.length} calls failed: ${failures[0]}`);
     },
 
@@ -43,7 +43,7 @@ export async function openDialler(rig, town) {
         );
         calls.push(outcome);
       });
-      const sent = await drive(rig, jobs, { rate });
+      const sent = await drive(setup, jobs, { rate });
       return { rate: jobs.length / sent.seconds, calls: Promise.all(calls) };
     },
   };

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import tls from 'node:tls';
-import { headerValue, parseMessage } from '../../../server/index.ts';
-import { ROUTES } from '../../../shared/api.ts';
-import { formatCredentials, parseChallenges } from '../../../shared/digest.ts';
+import { headerValue, parseMessage } from '../../../server/app/index.ts';
+import { ROUTES } from '../../../shared/api/home.ts';
+import { formatCredentials, parseChallenges } from '../../../shared/sip/digest.ts';
 import { openLink } from '../../generator/link.ts';
 import { sealSenders } from '../../generator/pseudonyms.ts';
 
@@ -36,7 +36,7 @@ function register({ domain }, name, credentials = '') {
 }
 
 /** Answers a real challenge wrongly, again and again, and comes back if it is thrown out. */
-async function guesser(rig, town, access, name) {
+async function guesser(setup, site, access, name) {
   let challenge;
   let link;
   const connect = async () => {
@@ -51,26 +51,26 @@ async function guesser(rig, town, access, name) {
     }).catch(() => null);
   };
   await connect();
-  rig.defer(() => link?.close());
-  link.send(register(town.home, name));
-  while (!challenge) await sleep(TICK_MS, undefined, { signal: rig.signal });
-  const fields = { ...challenge, username: name, uri: `sip:${town.home.domain}`, cnonce: randomUUID() };
+  setup.defer(() => link?.close());
+  link.send(register(site.home, name));
+  while (!challenge) await sleep(TICK_MS, undefined, { signal: setup.signal });
+  const fields = { ...challenge, username: name, uri: `sip:${site.home.domain}`, cnonce: randomUUID() };
   const response = randomBytes(challenge.algorithm === 'MD5' ? 16 : 32).toString('hex');
   return (count) => {
     if (link === null) void connect();
     const nc = (count + 1).toString(16).padStart(8, '0');
     link?.send(
-      register(town.home, name, `Authorization: ${formatCredentials({ ...fields, nc, response })}\r\n`),
+      register(site.home, name, `Authorization: ${formatCredentials({ ...fields, nc, response })}\r\n`),
     );
   };
 }
 
-async function guessers(rig, town, from, name) {
+async function guessers(setup, site, from, name) {
   const all = [];
   for (const address of from) {
     for (const transport of ['udp', 'tcp', 'tls', 'wss']) {
       for (let index = 0; index < CONNECTIONS; index++) {
-        all.push(await guesser(rig, town, town.access(transport, address), name));
+        all.push(await guesser(setup, site, site.access(transport, address), name));
       }
     }
   }
@@ -86,13 +86,13 @@ function connect({ home, access }, localAddress, transport, secure) {
 }
 
 /** Wrong sign-ins, one after another on a connection, without waiting for the answers. */
-function signInGuesser(rig, town, address) {
+function signInGuesser(setup, site, address) {
   const body = JSON.stringify({ user: 'user30', signInKey: randomBytes(32).toString('base64url') });
   const request = `POST ${ROUTES.signIn} HTTP/1.1\r\nHost: h\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
-  let socket = connect(town, address, 'wss', true);
-  rig.defer(() => socket.destroy());
+  let socket = connect(site, address, 'wss', true);
+  setup.defer(() => socket.destroy());
   return () => {
-    if (socket.destroyed) socket = connect(town, address, 'wss', true);
+    if (socket.destroyed) socket = connect(site, address, 'wss', true);
     if (socket.writable) socket.write(request);
   };
 }
@@ -111,14 +111,14 @@ const HALF_FRAME = Buffer.concat([Buffer.from([0x81, 0xfe, 0x40, 0, 0, 0, 0, 0])
 const HALF_HELLO = Buffer.from([22, 3, 1, 2, 0, 1, 0, 1, 252, 3, 3]);
 
 /** Each kind is the port's transport, whether to make a handshake, and what to send after each answer. */
-function squatting(rig, town, from, kinds, perSecond) {
+function squatting(setup, site, from, kinds, perSecond) {
   const open = new Set();
-  rig.defer(() => {
+  setup.defer(() => {
     for (const socket of open) socket.destroy();
   });
   const squat = async (count) => {
     const [transport, secure, first, second] = kinds[count % kinds.length];
-    const socket = connect(town, from[Math.floor(count / kinds.length) % from.length], transport, secure);
+    const socket = connect(site, from[Math.floor(count / kinds.length) % from.length], transport, secure);
     open.add(socket.on('close', () => open.delete(socket)));
     if (first) socket.write(first);
     if (second) socket.write(await once(socket, 'data').then(() => second));
@@ -130,24 +130,24 @@ function squatting(rig, town, from, kinds, perSecond) {
 
 /** Each prepares a flood, and gives the function that runs it and resolves to the number of attempts. */
 export const FLOODS = {
-  async 'bad RSA pseudonyms'(rig, town, from) {
-    const [{ name }] = await sealSenders(town.home, 'privasip1-rsa', 1, () => town.home.devices[0]);
+  async 'bad RSA pseudonyms'(setup, site, from) {
+    const [{ name }] = await sealSenders(site.home, 'privasip1-rsa', 1, () => site.home.devices[0]);
     // It has the right form and key, and only the private-key operation shows that it is wrong.
     const spoilt = `${name.slice(0, 100)}${name[100] === 'A' ? 'B' : 'A'}${name.slice(101)}`;
-    return inTurn(await guessers(rig, town, from, spoilt), 10_000);
+    return inTurn(await guessers(setup, site, from, spoilt), 10_000);
   },
 
-  async 'password guesses'(rig, town, from) {
+  async 'password guesses'(setup, site, from) {
     const signIns = from.flatMap((address) =>
-      Array.from({ length: 8 }, () => signInGuesser(rig, town, address)),
+      Array.from({ length: 8 }, () => signInGuesser(setup, site, address)),
     );
-    return inTurn([...(await guessers(rig, town, from, 'user30')), ...signIns], 10_000);
+    return inTurn([...(await guessers(setup, site, from, 'user30')), ...signIns], 10_000);
   },
 
-  'idle sockets': (rig, town, from) =>
+  'idle sockets': (setup, site, from) =>
     squatting(
-      rig,
-      town,
+      setup,
+      site,
       from,
       [
         ['tcp', false],
@@ -160,10 +160,10 @@ export const FLOODS = {
       600,
     ),
 
-  'half-sent messages': (rig, town, from) =>
+  'half-sent messages': (setup, site, from) =>
     squatting(
-      rig,
-      town,
+      setup,
+      site,
       from,
       [
         ['tcp', false, HALF_SIP],

@@ -1,5 +1,5 @@
 import type { CostResult } from '../../media/cost.ts';
-import type { Work } from '../../media/cost-stage.ts';
+import type { Work } from '../../media/cost-page-api.ts';
 import type { MediaResult } from '../../media/result.ts';
 import type { Summary } from '../../statistics.ts';
 import { CIPHER_MS, TOOLS, WORK_MS } from '../papers.ts';

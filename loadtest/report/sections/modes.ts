@@ -1,4 +1,4 @@
-import { DEFAULT_MODE, type Mode } from '../../../shared/modes.ts';
+import { DEFAULT_MODE, type Mode } from '../../../shared/sealed-id/modes.ts';
 
 /** From the least hidden to the most, as in the paper. */
 export const MODE_ORDER: Mode[] = [

@@ -1,4 +1,4 @@
-import { MODES } from '../../../shared/modes.ts';
+import { MODES } from '../../../shared/sealed-id/modes.ts';
 import { atMost } from '../../scenario.ts';
 import { estimate, summarize } from '../../statistics.ts';
 import { newReport } from '../report.ts';

@@ -1,7 +1,7 @@
 /** As much of STUN (RFC 8489) and TURN (RFC 8656) as a client needs, for IPv4 and IPv6. */
 import { createHmac } from 'node:crypto';
 import ipaddr from 'ipaddr.js';
-import type { Endpoint } from '../../native/relay.ts';
+import type { Endpoint } from '../addon/relay.ts';
 
 /** RFC 8656 section 17, as request types. */
 export const Method = { binding: 1, allocate: 3, refresh: 4, channelBind: 9 } as const;

@@ -3,7 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { EventEmitter, once } from 'node:events';
 import { isIPv6, type Socket } from 'node:net';
-import type { Endpoint } from '../../native/relay.ts';
+import type { Endpoint } from '../addon/relay.ts';
 import * as stun from './stun.ts';
 
 const { Attribute, Method } = stun;

@@ -1,9 +1,9 @@
 /** The whole edge on a fake clock, with a call in each state. `$name` in an input stands for a part of one. */
 import assert from 'node:assert/strict';
 import SrfMessage from 'drachtio-srf/lib/sip-parser/message.js';
-import { parseDraft } from '../../edge/control/draft.ts';
-import { header } from '../../edge/testing/messages.ts';
-import { NOTHING, Simulation, splitFrame } from '../../edge/testing/simulation.ts';
+import { parseDraft } from '../../sip/edge/control/draft.ts';
+import { header } from '../../sip/edge/testing/messages.ts';
+import { NOTHING, Simulation, splitFrame } from '../../sip/edge/testing/simulation.ts';
 import { lines, unlessTooLarge } from './sip.ts';
 
 const INPUTS_PER_EDGE = 25;

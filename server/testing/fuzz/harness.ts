@@ -1,4 +1,4 @@
-import { seededRandom } from '../../../shared/boat/path.ts';
+import { seededRandom } from '../../../loadtest/media/impaired-path.ts';
 import { mutator } from './mutate.ts';
 
 export interface Target {

@@ -8,25 +8,25 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Duplex } from 'node:stream';
 import { connect } from 'node:tls';
-import { userColumn } from '../../accounts/sheet.ts';
-import { pack, unpack } from '../../backup/container.ts';
-import { now } from '../../clock.ts';
-import { parseConfig } from '../../domain/config/load.ts';
-import { OperatorError } from '../../errors.ts';
-import { formatHop, readHop } from '../../federation/hop.ts';
-import { verifyOrigin } from '../../federation/origin.ts';
-import { sha256 } from '../../hashes.ts';
-import { Proxies } from '../../http/proxy.ts';
-import { Passes } from '../../links/passes.ts';
-import { readEndpoint } from '../../push/endpoint.ts';
+import { pack, unpack } from '../../app/backup/container.ts';
+import { now } from '../../base/clock.ts';
+import { parseConfig } from '../../base/config/load.ts';
+import { OperatorError } from '../../base/errors.ts';
+import { sha256 } from '../../base/hashes.ts';
+import { Nonces } from '../../calls/admission/nonces.ts';
+import { userColumn } from '../../home/accounts/sheet.ts';
+import { verifyOrigin } from '../../home/federation/origin.ts';
+import { GuestPasses } from '../../home/links/guest-passes.ts';
+import { readEndpoint } from '../../home/push/endpoint.ts';
+import { readHello } from '../../http/ports/client-hello.ts';
+import { Proxies } from '../../http/ports/proxy.ts';
 import * as stun from '../../relay/client/stun.ts';
 import { allocate, overConnection, TurnError } from '../../relay/client/turn-client.ts';
 import { formatToken, readToken } from '../../relay/token.ts';
-import { Nonces } from '../../sip/nonces.ts';
-import { readParty, uriOf } from '../../sip/party.ts';
-import { Cloak } from '../../state/redis/cloak.ts';
-import { createReplayMemory } from '../../state/replay.ts';
-import { readHello } from '../../tls/client-hello.ts';
+import { formatHop, readHop } from '../../sip/protocol/hop.ts';
+import { readParty, uriOf } from '../../sip/protocol/party.ts';
+import { RedisCipher } from '../../storage/redis/cipher.ts';
+import { createReplayMemory } from '../../storage/state/replay.ts';
 import { howeverSplit } from './splits.ts';
 
 const clientHello = await new Promise<Buffer>((write) => {
@@ -67,7 +67,7 @@ transports = ["tls"]
 `;
 
 const proxies = new Proxies(['127.0.0.1']);
-const [passes, cloak] = [new Passes('realm', 'secret'), new Cloak('secret')];
+const [passes, cipher] = [new GuestPasses('realm', 'secret'), new RedisCipher('secret')];
 const nonces = new Nonces(createReplayMemory());
 const domainKey = await crypto.subtle.generateKey('Ed25519', false, ['sign', 'verify']);
 const base64url = (bytes) => Buffer.from(bytes).toString('base64url');
@@ -184,8 +184,8 @@ export const server = {
   ),
   'order between nodes': Object.assign(
     unforgeable(
-      () => cloak.seal({ id: 1 }, 'order'),
-      (text) => cloak.open(text, 'order'),
+      () => cipher.seal({ id: 1 }, 'order'),
+      (text) => cipher.open(text, 'order'),
       (text) => Buffer.from(text, 'base64url'),
     ),
     { oneIn: 10 },

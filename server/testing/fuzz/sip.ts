@@ -1,14 +1,14 @@
 /** SIP and the control protocol, parser by parser. */
 import assert from 'node:assert/strict';
-import { parseDraft } from '../../edge/control/draft.ts';
-import { encodeFrame, FrameDecoder, FrameError } from '../../edge/control/frames.ts';
-import { stampVia } from '../../edge/sip/build.ts';
-import { SipSyntaxError } from '../../edge/sip/errors.ts';
-import { StreamFramer } from '../../edge/sip/framer.ts';
-import { param, parseAddress, parseUri, parseVia, splitList } from '../../edge/sip/grammar.ts';
-import { headerValues, messageText, serializeMessage } from '../../edge/sip/message.ts';
-import { parseMessage } from '../../edge/sip/parse.ts';
-import { filter, SOCKET_HEADER } from '../../sip/drachtio/filter.ts';
+import { filter, SOCKET_HEADER } from '../../sip/drachtio-server/filter.ts';
+import { parseDraft } from '../../sip/edge/control/draft.ts';
+import { encodeFrame, FrameDecoder, FrameError } from '../../sip/edge/control/frames.ts';
+import { stampVia } from '../../sip/edge/syntax/build.ts';
+import { SipSyntaxError } from '../../sip/edge/syntax/errors.ts';
+import { StreamFramer } from '../../sip/edge/syntax/framer.ts';
+import { param, parseAddress, parseUri, parseVia, splitList } from '../../sip/edge/syntax/grammar.ts';
+import { headerValues, messageText, serializeMessage } from '../../sip/edge/syntax/message.ts';
+import { parseMessage } from '../../sip/edge/syntax/parse.ts';
 import { howeverSplit } from './splits.ts';
 
 export const lines = (text: string) => text.replaceAll('\n', '\r\n');

@@ -1,6 +1,6 @@
 /** What some calls take of the relays: at each home an allocation, and with it a port at the exit. */
 import { connect } from 'node:net';
-import { ROUTES } from '../../../shared/api.ts';
+import { ROUTES } from '../../../shared/api/home.ts';
 import { allocate, overConnection, overUdp } from '../../relay/client/turn-client.ts';
 
 const host = '127.0.0.1';

@@ -1,7 +1,7 @@
 /** The ways in which a call goes, each with its share of a hundred. Every one checks what the phones are told. */
 import { expect } from 'vitest';
-import { isBye, isFinal, until } from '../patience.ts';
 import { sdp } from '../phone.ts';
+import { isBye, isFinal, until } from '../waiting.ts';
 
 async function offered({ dial, callee }) {
   return { call: await dial(), invite: await callee.receive('INVITE') };

@@ -1,6 +1,6 @@
 /** The ways to a callee. Each keeps a pool of pairs of people, so that every message at a phone belongs to one call. */
-import { DEFAULT_MODE } from '../../../shared/modes.ts';
-import { guest, lineOf, member } from '../../links/testing/people.ts';
+import { DEFAULT_MODE } from '../../../shared/sealed-id/modes.ts';
+import { guest, lineOf, member } from '../../home/links/testing/people.ts';
 import { connectPhone } from '../phone.ts';
 
 /** A scripted phone keeps every message, so it is replaced after this many calls. */

@@ -1,11 +1,11 @@
 /** Mixed calls on two whole domains. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, vi } from 'vitest';
-import { Closers } from '../../closers.ts';
+import { Closers } from '../../base/closers.ts';
 import { federate, startHome } from '../home.ts';
 import { allocatorAt } from './allocations.ts';
-import { prepareCensus } from './census.ts';
 import { ENDINGS } from './endings.ts';
+import { prepareLiveCounts } from './live-counts.ts';
 import { routesBetween } from './routes.ts';
 
 /** Calls that are being played. Those that only wait for a timer are bounded by the rate. */
@@ -28,11 +28,11 @@ export const expectNone = (count, timeout = 20_000) =>
     interval: timeout / 100,
   });
 
-/** Unless it is `patient`, nothing is played that only a timer would end. */
-export async function startSoak({ patient }) {
+/** Unless it is `subject`, nothing is played that only a timer would end. */
+export async function startSoak({ subject }) {
   const closers = new Closers();
   onTestFinished(() => closers.close());
-  const census = prepareCensus();
+  const liveCounts = prepareLiveCounts();
   const homes = [await startHome('minitrue.test'), await startHome('miniluv.test')];
   for (const home of homes) closers.defer(() => home.close());
   await federate(homes[0], homes[1]);
@@ -41,7 +41,7 @@ export async function startSoak({ patient }) {
   const allocate = await allocatorAt(homes, (close) => closers.defer(close));
   const endings = Object.entries(ENDINGS)
     .map(([name, ending]) => ({ name, slow: false, drops: false, not: [], ...ending }))
-    .filter(({ slow }) => patient || !slow);
+    .filter(({ slow }) => subject || !slow);
   const tally = {};
   const [playing, waiting] = [new Set(), new Set()];
   let placed = 0;
@@ -57,7 +57,7 @@ export async function startSoak({ patient }) {
   }
 
   function fateOf(n) {
-    if (patient && n % 100 === 0) return 'forgotten';
+    if (subject && n % 100 === 0) return 'forgotten';
     return n % 10 === 5 ? 'disconnected' : 'released';
   }
 
@@ -82,7 +82,7 @@ export async function startSoak({ patient }) {
 
   return {
     homes,
-    census,
+    liveCounts,
     tally,
 
     /** Resolves when `count` more calls have been played, and fails with the first that goes wrong. */
@@ -100,11 +100,11 @@ export async function startSoak({ patient }) {
 
     /** Waits for the abandoned calls, and finds that the application holds nothing while the phones are still there. */
     async finish() {
-      expect(await census.queues(lines)).toEqual({ queued: 0 });
+      expect(await liveCounts.queues(lines)).toEqual({ queued: 0 });
       await Promise.all(waiting);
       if (fault) throw fault;
-      await expectNone(() => census.calls(homes), 60_000);
-      await expectNone(census.application);
+      await expectNone(() => liveCounts.calls(homes), 60_000);
+      await expectNone(liveCounts.application);
       for (const route of routes) route.close();
       expect(homes.flatMap(({ logs }) => logs)).toEqual([]);
     },

@@ -1,8 +1,14 @@
 /** Two endpoints on a fake clock, with a record of every frame. */
-import { type Bytes, randomBytes, viewOf } from '../../bytes.ts';
+
+import {
+  type Impairments,
+  impairedPath,
+  type Path,
+  seededRandom,
+} from '../../../loadtest/media/impaired-path.ts';
+import { type Bytes, randomBytes, viewOf } from '../../base/bytes.ts';
 import type { Role } from '../chain.ts';
 import { Endpoint, TICK_MS } from '../endpoint.ts';
-import { type Impairments, impairedPath, type Path, seededRandom } from '../path.ts';
 import type { PlayoutPolicy } from '../playout.ts';
 import { decodeHeader, type Header } from '../sframe.ts';
 

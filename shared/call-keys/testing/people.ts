@@ -1,4 +1,4 @@
-import { base64url, fromBase64url, randomBytes } from '../../bytes.ts';
+import { base64url, fromBase64url, randomBytes } from '../../base/bytes.ts';
 import { createAccountKeys } from '../account-keys.ts';
 import { issueCertificate } from '../certificate.ts';
 import { openHello, sealHello } from '../hello.ts';

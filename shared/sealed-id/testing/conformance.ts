@@ -1,7 +1,7 @@
 import { hex } from '@scure/base';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { base64url, randomBytes } from '../../bytes.ts';
+import { base64url, randomBytes } from '../../base/bytes.ts';
 import { decodeEnvelope, type Envelope } from '../format.ts';
 import type { KeyPair, Opener } from '../open.ts';
 import { bindingOf } from '../seal.ts';

@@ -1,7 +1,7 @@
 /** The published examples of sealed IDs, and the means to make and read more with their keys. */
 import fc from 'fast-check';
-import { type Bytes, utf8 } from '../../bytes.ts';
-import { sha256 } from '../../hashes.ts';
+import { type Bytes, utf8 } from '../../base/bytes.ts';
+import { sha256 } from '../../base/hashes.ts';
 import {
   BINDING_LENGTH,
   type Claim,

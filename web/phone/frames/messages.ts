@@ -1,6 +1,7 @@
 /** What passes between the page and the frame worker. Keys only ever go in. */
+
+import type { Bytes } from '../../../shared/base/bytes.ts';
 import type { FrameStatus, PictureTrack, PlayoutPolicy, Role } from '../../../shared/boat/index.ts';
-import type { Bytes } from '../../../shared/bytes.ts';
 
 /** What one transform does. */
 export interface Job {

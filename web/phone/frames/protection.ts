@@ -1,3 +1,4 @@
+import type { Bytes } from '../../../shared/base/bytes.ts';
 import {
   type FrameStatus,
   K0_LENGTH,
@@ -5,7 +6,6 @@ import {
   RATES,
   type Role,
 } from '../../../shared/boat/index.ts';
-import type { Bytes } from '../../../shared/bytes.ts';
 import type { Command, Job, Report } from './messages.ts';
 import { watchSilence } from './silence.ts';
 

@@ -1,4 +1,4 @@
-import { SILENT_DB, watchLevel } from '../media/level.ts';
+import { SILENT_DB, watchLevel } from '../../base/audio-level.ts';
 
 const POLL_MS = 40;
 

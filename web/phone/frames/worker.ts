@@ -1,6 +1,7 @@
 /** Runs a call's BoAT endpoint on its encoded frames. A frame passes through the endpoint or not at all. */
+
+import type { Bytes } from '../../../shared/base/bytes.ts';
 import { Endpoint, TICK_MS } from '../../../shared/boat/index.ts';
-import type { Bytes } from '../../../shared/bytes.ts';
 import type { Command, Job, Report } from './messages.ts';
 
 /** The worker's global scope, which the DOM's types do not describe. */

@@ -1,10 +1,9 @@
 /** The keys that the account has pinned for people. */
-import { type Address, formatAddress } from '../../../shared/address.ts';
+import { type Address, formatAddress } from '../../../shared/base/address.ts';
 import { sameKeys } from '../../../shared/call-keys/account-keys.ts';
 import type { Holder } from '../../../shared/call-keys/certificate.ts';
-import type { Contact, VaultContents } from '../../../shared/call-keys/vault.ts';
-import { ContactKeyChanged } from '../../failure.ts';
-import type { Trust } from '../call-state.ts';
+import type { Contact, VaultContents } from '../../../shared/vault/vault.ts';
+import { ContactKeyChanged } from '../../base/failure.ts';
 
 export const contactOf = ({ contacts }: VaultContents, address: Address): Contact | undefined =>
   contacts[formatAddress(address)];
@@ -27,3 +26,9 @@ export function pinContact(vault: VaultContents, holder: Holder): void {
 export function repinContact(vault: VaultContents, { address, keys }: Holder, verified: boolean): void {
   vault.contacts[formatAddress(address)] = { ...contactOf(vault, address), keys, verified };
 }
+
+/**
+ * What stands behind a name: a key seen for the first time, the key of earlier calls, one whose words were
+ * compared, or no key at all.
+ */
+export type Trust = 'first' | 'pinned' | 'verified' | 'unproven';

@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
-import { randomBytes } from '../../../shared/bytes.ts';
-import { decodeMessage, MAX_MESSAGE_LENGTH } from '../../../shared/call-keys/channel.ts';
+import { randomBytes } from '../../../shared/base/bytes.ts';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
+import { decodeMessage } from '../../../shared/call-keys/channel.ts';
 import { Messenger } from './messenger.ts';
 
 class Channel extends EventTarget {
@@ -63,7 +64,7 @@ test('a side that never answers gets two messages, in the envelope that it passe
   expect(channel.sent.map((data) => JSON.parse(data))).toEqual(
     Array(2).fill({ v: 1, type: 'sealed', data: expect.any(String) }),
   );
-  expect(Math.max(...channel.sent.map(({ length }) => length))).toBeLessThan(MAX_MESSAGE_LENGTH);
+  expect(Math.max(...channel.sent.map(({ length }) => length))).toBeLessThan(CLIENT_LIMITS.messageLength);
 });
 
 test('a bye follows all that was sent, and is not returned', async () => {

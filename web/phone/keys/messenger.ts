@@ -1,14 +1,13 @@
+import type { Bytes } from '../../../shared/base/bytes.ts';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import type { Role } from '../../../shared/boat/index.ts';
-import type { Bytes } from '../../../shared/bytes.ts';
 import { encodeMessage } from '../../../shared/call-keys/channel.ts';
 import { type InCallMessage, type InCallType, readInCall } from '../../../shared/call-keys/in-call.ts';
 import { MessageChain } from '../../../shared/call-keys/message-chain.ts';
-import { pause } from '../waiting.ts';
+import { pause } from '../../base/waiting.ts';
 
-/** What may wait for a path that is down. */
-const MAX_UNSENT_BYTES = 262_144;
 /** How long a `bye` may keep the connection of an ended call open: time for one retransmission. */
-export const FAREWELL_MS = 2000;
+export const CLOSING_MS = 2000;
 
 /** A call's sealed messages, from K0 on. It sends only what the other side has said that it accepts. */
 export class Messenger {
@@ -23,14 +22,13 @@ export class Messenger {
     this.#channel = channel;
     this.#out = new MessageChain(k0, role);
     this.#in = new MessageChain(k0, role === 'caller' ? 'callee' : 'caller');
-    // A client without in-call messages passes this one over, and gets no other but the `bye`.
     this.#post({ type: 'accepts', types: [...accepts] });
   }
 
   /** False if the message will not be sent. */
   send(message: InCallMessage): boolean {
     const { readyState, bufferedAmount } = this.#channel;
-    const usable = !this.#over && readyState === 'open' && bufferedAmount < MAX_UNSENT_BYTES;
+    const usable = !this.#over && readyState === 'open' && bufferedAmount < CLIENT_LIMITS.unsentBytes;
     if (!usable || !this.#theirs.includes(message.type)) return false;
     this.#post(message);
     return true;
@@ -57,7 +55,7 @@ export class Messenger {
     if (this.#channel.readyState !== 'open') return;
     // The channel closes only after what was sent has arrived (RFC 8831 section 6.7).
     this.#channel.close();
-    await pause(FAREWELL_MS, closed.signal);
+    await pause(CLOSING_MS, closed.signal);
   }
 
   /** Every type gets a receipt, or a relay could tell a text from a hold by the packet that comes back. */

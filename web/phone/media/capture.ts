@@ -1,5 +1,5 @@
 /** Opens microphone, camera and screen. Each is released when `ended` aborts, even if it opens later. */
-import { Failure } from '../../failure.ts';
+import { Failure } from '../../base/failure.ts';
 import { devices } from './devices.ts';
 
 const SPEECH = { channelCount: 1, echoCancellation: true, noiseSuppression: true, autoGainControl: true };

@@ -1,5 +1,5 @@
 /** The page's microphones, speakers and cameras, and which of them calls use. Nothing of it is stored. */
-import { Observable } from '../observable.ts';
+import { Observable } from '../../base/observable.ts';
 
 export const DEVICE_KINDS = ['microphone', 'speaker', 'camera'] as const;
 export type DeviceKind = (typeof DEVICE_KINDS)[number];

@@ -1,8 +1,9 @@
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
+
 /** Telephone tones (RFC 4733). They pass by the end-to-end layer, so only a call without it has them. */
 export const KEYS = ['1', '2', '3', '4', '5', '6', '7', '8', '9', '*', '0', '#'] as const;
 export type Key = (typeof KEYS)[number];
 
-const MAX_WAITING = 30;
 /** RFC 7587 section 4.1. */
 const OPUS_CLOCK_RATE = 48_000;
 const TONE_MS = 100;
@@ -27,7 +28,7 @@ export class Keypad {
   /** False if the tone will not be sent. */
   press(key: Key): boolean {
     const { dtmf } = this.#sender;
-    if (!dtmf || !this.works || dtmf.toneBuffer.length >= MAX_WAITING) return false;
+    if (!dtmf || !this.works || dtmf.toneBuffer.length >= CLIENT_LIMITS.keypadTones) return false;
     // It replaces the tones that still wait.
     dtmf.insertDTMF(
       dtmf.toneBuffer + key,

@@ -1,11 +1,11 @@
 import { LOST_MS } from '../../../shared/boat/index.ts';
-import { Failure, failureOf } from '../../failure.ts';
+import { Failure, failureOf } from '../../base/failure.ts';
+import { abortable, pause } from '../../base/waiting.ts';
 import { PROTECTED_CONNECTION } from '../frames/protection.ts';
-import type { Layer } from '../keys/layer.ts';
+import type { EndToEndSession } from '../keys/end-to-end-session.ts';
 import { addressesIn, concealed, transportsOf, withAliases } from '../relay/candidates.ts';
 import type { Path } from '../relay/path.ts';
 import { release } from '../relay/release.ts';
-import { abortable, pause } from '../waiting.ts';
 import { Keypad } from './keypad.ts';
 import type { Microphone } from './microphone.ts';
 import { Negotiation } from './negotiation.ts';
@@ -36,7 +36,7 @@ export class Media {
   readonly #negotiation: Negotiation;
   /** Only a relayed call has it. */
   readonly #aliasKey: string | undefined;
-  readonly #layer: Layer | undefined;
+  readonly #session: EndToEndSession | undefined;
   readonly #ended: AbortSignal;
   readonly #events: MediaEvents;
   #description = '';
@@ -50,32 +50,32 @@ export class Media {
   constructor(
     microphone: Pick<Microphone, 'track' | 'feed'>,
     path: Path,
-    layer: Layer | undefined,
+    session: EndToEndSession | undefined,
     ended: AbortSignal,
     events: MediaEvents,
   ) {
     this.#ended = ended;
     this.#events = events;
-    this.#layer = layer;
+    this.#session = session;
     this.#aliasKey = path.aliasKey;
     const connection = new RTCPeerConnection({
       ...path.ice,
       // A desk phone offers no BUNDLE group.
-      bundlePolicy: layer ? 'max-bundle' : 'balanced',
-      ...(layer && PROTECTED_CONNECTION),
+      bundlePolicy: session ? 'max-bundle' : 'balanced',
+      ...(session && PROTECTED_CONNECTION),
     });
     this.#connection = connection;
     this.#negotiation = new Negotiation(connection);
     const sender = connection.addTrack(microphone.track);
     microphone.feed(sender);
-    this.keypad = layer ? undefined : new Keypad(sender);
+    this.keypad = session ? undefined : new Keypad(sender);
     // Only the layer needs a data channel, and a browser cannot read how a desk phone refuses one.
-    layer?.attach(
+    session?.attach(
       connection.getTransceivers()[0] as RTCRtpTransceiver,
       connection.createDataChannel('sotto', { negotiated: true, id: 0 }),
       (bitrate) => this.#negotiation.setBitrate(bitrate),
     );
-    this.video = layer && new Video(connection, this.#negotiation, layer, ended, events);
+    this.video = session && new Video(connection, this.#negotiation, session, ended, events);
     connection.ontrack = ({ track }) => track.kind === 'audio' && events.onTrack(track);
     connection.onicecandidate = ({ candidate }) => this.#refuseNewAddress(candidate?.candidate ?? '');
     connection.onconnectionstatechange = () => this.#watchPath();
@@ -86,7 +86,7 @@ export class Media {
     };
     ended.addEventListener('abort', () => {
       clearTimeout(this.#deadline);
-      const bye = layer?.sayBye();
+      const bye = session?.sayBye();
       // A path that never came up carries nothing while its allocation is waited for.
       const close = () => (this.#relayed && !this.#wasUp ? release(connection) : connection.close());
       if (bye) void bye.finally(close);
@@ -121,12 +121,12 @@ export class Media {
 
   /** Takes the other side's offer or answer. If it is an offer that restarts ICE, `path` is this side's new one. */
   async accept(sdp: string, path?: Path): Promise<void> {
-    await this.#layer?.inbound(sdp).catch((error) => {
+    await this.#session?.inbound(sdp).catch((error) => {
       this.#events.onFailure(failureOf(error));
       throw error;
     });
     try {
-      const usable = inbound(this.#aliasKey ? withAliases(sdp, this.#aliasKey) : sdp, !this.#layer);
+      const usable = inbound(this.#aliasKey ? withAliases(sdp, this.#aliasKey) : sdp, !this.#session);
       if (path) this.#shown = undefined;
       await abortable(this.#negotiation.accept(usable, path?.ice), this.#ended);
       this.#remoteTransports = transportsOf(sdp);
@@ -136,7 +136,7 @@ export class Media {
       throw cause;
     }
     // The layer admits no other section, and those of video are this side's own.
-    if (this.#layer) return;
+    if (this.#session) return;
     for (const transceiver of this.#connection.getTransceivers()) {
       if (!transceiver.sender.track) transceiver.stop();
     }
@@ -162,14 +162,14 @@ export class Media {
     await this.#gather();
     this.#ended.throwIfAborted();
     const sdp = this.#ownDescription();
-    this.#description = this.#layer ? await this.#layer.outbound(sdp) : sdp;
+    this.#description = this.#session ? await this.#session.outbound(sdp) : sdp;
   }
 
   #ownDescription(): string {
     const whole = this.#connection.localDescription?.sdp ?? '';
     if (!this.#relayed) this.#shown ??= addressesIn(whole);
     this.#version = this.#version === undefined ? versionOf(whole) : this.#version + 1;
-    const sdp = outbound(this.#layer ? withoutVideo(whole, this.#version) : whole, !this.#layer);
+    const sdp = outbound(this.#session ? withoutVideo(whole, this.#version) : whole, !this.#session);
     try {
       return this.#aliasKey ? concealed(sdp, this.#aliasKey) : sdp;
     } catch (error) {
@@ -216,7 +216,7 @@ export class Media {
       clearTimeout(this.#deadline);
       this.#deadline = undefined;
       this.#wasUp = true;
-      this.#layer?.pathIsUp();
+      this.#session?.pathIsUp();
       this.#events.onUp();
     } else if (connectionState === 'failed' && !this.#wasUp) {
       giveUp();

@@ -1,4 +1,4 @@
-import { type Failure, failureOf } from '../../failure.ts';
+import { type Failure, failureOf } from '../../base/failure.ts';
 import { capture } from './capture.ts';
 import { followChoice } from './devices.ts';
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { inbound, isAnswerable, MAX_CANDIDATES, MAX_LINES, MAX_SECTIONS, outbound } from './sdp.ts';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
+import { inbound, isAnswerable, outbound } from './sdp.ts';
 
 const v6 = (i: number) =>
   `a=candidate:400000000${i} 1 udp 212226200${i} 2001:db8:aaaa:bbbb:cccc:dddd:eeee:fff${i} 5000${i} typ host generation 0 network-id ${i} network-cost 10`;
@@ -49,7 +50,7 @@ test.each([outbound, inbound])(
 
 test('a host with many addresses offers a few of both families, in under 2 KB', () => {
   const sdp = outbound(offer);
-  expect(sdp.match(/^a=candidate:\d+ 1 udp .* typ host$/gm)).toHaveLength(MAX_CANDIDATES);
+  expect(sdp.match(/^a=candidate:\d+ 1 udp .* typ host$/gm)).toHaveLength(CLIENT_LIMITS.candidates);
   expect(sdp).toContain('192.0.2.7 50000 typ host');
   expect(sdp).not.toContain('tcp');
   expect(sdp.length).toBeLessThan(2000);
@@ -77,8 +78,8 @@ test.each([
 test.each([
   ['another codec, whose packets could follow the speech', offer.replace('opus', 'G722')],
   ['rejected audio', offer.replace('m=audio 50000', 'm=audio 00')],
-  ['too many lines', offer + '\r\na=x'.repeat(MAX_LINES)],
-  ['too many sections', offer + '\r\nm=video 9 UDP/TLS/RTP/SAVPF 96'.repeat(MAX_SECTIONS)],
+  ['too many lines', offer + '\r\na=x'.repeat(CLIENT_LIMITS.sdpLines)],
+  ['too many sections', offer + '\r\nm=video 9 UDP/TLS/RTP/SAVPF 96'.repeat(CLIENT_LIMITS.sdpSections)],
 ])('a later description with %s is refused too', (_, sdp) => {
   expect(() => inbound(sdp)).toThrow('incompatible');
 });

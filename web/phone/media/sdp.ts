@@ -1,17 +1,10 @@
 /** Cuts session descriptions down to what a call needs: Opus and a data channel. */
+
 import { type MediaDescription, parse, type SessionDescription, write } from 'sdp-transform';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import { RATES } from '../../../shared/boat/index.ts';
-import { Failure } from '../../failure.ts';
-
-export type Candidate = NonNullable<MediaDescription['candidates']>[number];
-
-/** With IPv6 addresses, this many keep a description under 2 KB. */
-export const MAX_CANDIDATES = 6;
-
-/** The browser makes a receiver for each of the other side's. Sotto sends two, and a video phone a few more. */
-export const MAX_SECTIONS = 16;
-/** The parser tries every attribute's pattern on each line, while the page waits. */
-export const MAX_LINES = 1000;
+import { Failure } from '../../base/failure.ts';
+import type { Candidate } from '../relay/candidates.ts';
 
 /** A constant bit rate, because the sizes of packets that follow speech give words away (RFC 6562). */
 const OPUS_PARAMETERS = `minptime=10;useinbandfec=1;usedtx=0;cbr=1;maxaveragebitrate=${RATES[0].bitrate}`;
@@ -34,10 +27,10 @@ const opusOf = (media: MediaDescription) =>
 export const isAnswerable = (sdp: string): boolean => parseUsable(sdp) !== undefined;
 
 function parseUsable(sdp: string): SessionDescription | undefined {
-  if (sdp.trim().split(/[\r\n]+/).length > MAX_LINES) return undefined;
+  if (sdp.trim().split(/[\r\n]+/).length > CLIENT_LIMITS.sdpLines) return undefined;
   const session = parse(sdp);
   const { media, fingerprint } = session;
-  if (media.length > MAX_SECTIONS) return undefined;
+  if (media.length > CLIENT_LIMITS.sdpSections) return undefined;
   const audio = media.find(({ type }) => type === 'audio');
   const isUsable = audio && Number(audio.port) > 0 && opusOf(audio) && (audio.fingerprint ?? fingerprint);
   return isUsable ? session : undefined;
@@ -104,6 +97,6 @@ function bestCandidates(candidates: Candidate[]): Candidate[] {
   const rank = (candidate: Candidate) => usable.filter((c) => isV6(c) === isV6(candidate)).indexOf(candidate);
   return usable
     .toSorted((a, b) => rank(a) - rank(b))
-    .slice(0, MAX_CANDIDATES)
+    .slice(0, CLIENT_LIMITS.candidates)
     .map(({ generation, 'network-id': id, 'network-cost': cost, ...standard }) => standard);
 }

@@ -2,7 +2,9 @@
  * The two video sections of a call. No description of them ever leaves: each side writes the other's from
  * this fixed text and the sources that came over the data channel.
  */
+
 import { parse, write } from 'sdp-transform';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 
 /** Also the sections' mids. */
 export const VIDEO_KINDS = ['camera', 'screen'] as const;
@@ -14,9 +16,6 @@ export interface Source {
   rtx?: number;
 }
 export type Sources = Record<VideoKind, Source>;
-
-/** For each section. Both together stay under half of what a relay allows by default. */
-const MAX_BITRATE = 1_500_000;
 
 /** VP8 alone, which every browser has (RFC 7742 section 5) and the frame layer knows. */
 const FORMAT = [
@@ -46,7 +45,7 @@ export function withVideo(sdp: string, sources: Sources | undefined): string {
   const sections = VIDEO_KINDS.flatMap((kind) => [
     'm=video 9 UDP/TLS/RTP/SAVPF 96 97',
     'c=IN IP4 0.0.0.0',
-    `b=TIAS:${MAX_BITRATE}`,
+    `b=TIAS:${CLIENT_LIMITS.videoBitsPerSecond}`,
     ...transport,
     `a=mid:${kind}`,
     `a=msid:${kind} ${kind}`,

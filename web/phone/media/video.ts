@@ -1,5 +1,5 @@
 import type { MessageOf } from '../../../shared/call-keys/in-call.ts';
-import { Failure, failureOf } from '../../failure.ts';
+import { Failure, failureOf } from '../../base/failure.ts';
 import { capture, captureScreen } from './capture.ts';
 import { devices, followChoice } from './devices.ts';
 import type { Negotiation } from './negotiation.ts';
@@ -14,7 +14,7 @@ export interface Picture {
 }
 
 /** What video needs of the end-to-end layer. A call without one has no video. */
-export interface VideoLayer {
+export interface VideoSession {
   protectVideo(transceiver: RTCRtpTransceiver, kind: VideoKind): void;
   send(message: Announcement): boolean;
 }
@@ -32,7 +32,7 @@ export interface VideoEvents {
 export class Video {
   readonly #connection: RTCPeerConnection;
   readonly #negotiation: Negotiation;
-  readonly #layer: VideoLayer;
+  readonly #session: VideoSession;
   readonly #ended: AbortSignal;
   readonly #events: VideoEvents;
   readonly #transceivers = new Map<VideoKind, RTCRtpTransceiver>();
@@ -46,13 +46,13 @@ export class Video {
   constructor(
     connection: RTCPeerConnection,
     negotiation: Negotiation,
-    layer: VideoLayer,
+    session: VideoSession,
     ended: AbortSignal,
     events: VideoEvents,
   ) {
     this.#connection = connection;
     this.#negotiation = negotiation;
-    this.#layer = layer;
+    this.#session = session;
     this.#ended = ended;
     this.#events = events;
     followChoice('camera', ended, () => this.#own.has('camera') && void this.start('camera'));
@@ -124,7 +124,7 @@ export class Video {
       const kind = VIDEO_KINDS.find((mid) => mid === transceiver.mid);
       if (!kind || transceiver.receiver.track.kind !== 'video') continue;
       if (this.#transceivers.get(kind) === transceiver) continue;
-      this.#layer.protectVideo(transceiver, kind);
+      this.#session.protectVideo(transceiver, kind);
       transceiver.direction = 'sendrecv';
       this.#transceivers.set(kind, transceiver);
     }
@@ -136,7 +136,7 @@ export class Video {
     const stateOf = (kind: VideoKind) => ({ ...sources[kind], on: this.#own.has(kind) });
     const announcement = { type: 'video', camera: stateOf('camera'), screen: stateOf('screen') } as const;
     const text = JSON.stringify(announcement);
-    if (text !== this.#announced && this.#layer.send(announcement)) this.#announced = text;
+    if (text !== this.#announced && this.#session.send(announcement)) this.#announced = text;
   }
 
   #trouble(cause: unknown): void {

@@ -1,14 +1,13 @@
 import type { Session } from 'sip.js';
-import type { Owner } from '../../../shared/dialog.ts';
-import { Failure } from '../../failure.ts';
-import type { Cause } from '../call-state.ts';
+import type { Owner } from '../../../shared/sip/dialog-owner.ts';
+import { Failure } from '../../base/failure.ts';
+import { abortable, pause } from '../../base/waiting.ts';
 import type { Media } from '../media/media.ts';
 import type { Path } from '../relay/path.ts';
 import type { Connection } from '../sip/connection.ts';
 import { bindMedia } from '../sip/description-handler.ts';
-import { abortable, pause } from '../waiting.ts';
-import { Tether } from './tether.ts';
-import { type Role, SAMPLE_MS, type Step, Vigil } from './vigil.ts';
+import { DialogReattacher } from './dialog-reattacher.ts';
+import { MediaWatchdog, type Role, SAMPLE_MS, type Step } from './media-watchdog.ts';
 
 /** RFC 3261 section 14.1. The home also says it for a party that is not back yet. */
 const REQUEST_PENDING = 491;
@@ -21,14 +20,13 @@ export interface Recovering {
   connection: Connection;
   owner: Owner;
   media: Pick<Media, 'describe' | 'accept' | 'pulse' | 'isRestart' | 'offerRestart' | 'withdrawOffer'>;
-  endToEnd: boolean;
   ended: AbortSignal;
-  role(): Role;
+  role: Role;
   /** A new path of the kind that the call has. It is no longer wanted once `needless` aborts. */
   findPath(needless: AbortSignal): Promise<Path>;
   onPath(path: Path): void;
   onSilent(silent: boolean): void;
-  onEnd(cause: Cause): void;
+  onEnd(cause: 'there' | Failure): void;
 }
 
 /** A path is good for the network on which this socket was opened. */
@@ -41,8 +39,8 @@ interface Prepared {
 /** Carries an established call over a change of network: its dialog to a new socket, its media to a new path. */
 export class Recovery {
   readonly #call: Recovering;
-  readonly #vigil: Vigil;
-  readonly #tether: Tether;
+  readonly #watchdog: MediaWatchdog;
+  readonly #dialog: DialogReattacher;
   #prepared: Promise<Prepared | undefined> | undefined;
   /** Aborts when the sound is back. */
   #silence = new AbortController();
@@ -51,11 +49,11 @@ export class Recovery {
   constructor(call: Recovering) {
     const { session, connection, owner, media, ended } = call;
     this.#call = call;
-    this.#vigil = new Vigil(call.endToEnd);
+    this.#watchdog = new MediaWatchdog(call.role !== 'alone');
     bindMedia(session, { describe: () => media.describe(), accept: (sdp) => this.#accept(sdp) });
-    this.#tether = new Tether(session, connection, owner, ended, {
-      onMoved: () => this.#vigil.moved(),
-      onGone: () => this.#vigil.orphaned(),
+    this.#dialog = new DialogReattacher(session, connection, owner, ended, {
+      onMoved: () => this.#watchdog.moved(),
+      onGone: () => this.#watchdog.orphaned(),
       onHangUp: () => call.onEnd('there'),
     });
     this.#watch().catch(() => {
@@ -67,8 +65,7 @@ export class Recovery {
     const { media, ended, role } = this.#call;
     for (; !ended.aborted; await pause(SAMPLE_MS, ended)) {
       const pulse = await abortable(media.pulse(), ended);
-      for (const step of this.#vigil.sample({ ...pulse, now: performance.now(), role: role() }))
-        this.#take(step);
+      for (const step of this.#watchdog.sample({ ...pulse, now: performance.now(), role })) this.#take(step);
     }
   }
 
@@ -93,7 +90,7 @@ export class Recovery {
   async #prepare(): Promise<Prepared | undefined> {
     try {
       const silence = this.#silence.signal;
-      const socket = await this.#tether.live();
+      const socket = await this.#dialog.live();
       const needless = AbortSignal.any([socket, silence]);
       return {
         path: await abortable(this.#call.findPath(needless), needless),
@@ -111,7 +108,7 @@ export class Recovery {
     const answered = prepared !== undefined && (await this.#offerOn(prepared).catch(() => false));
     if (!answered) await this.#call.media.withdrawOffer().catch(() => {});
     this.#offer = 'none';
-    this.#vigil.offered(performance.now(), answered);
+    this.#watchdog.offered(performance.now(), answered);
   }
 
   /** One offer is repeated until the other party is back, because each new one takes a port at the exit. */
@@ -120,7 +117,7 @@ export class Recovery {
     await this.#call.media.offerRestart(path);
     for (; !socket.aborted; await pause(RETRY_MS, socket)) {
       this.#offer = 'sent';
-      const status = await abortable(this.#tether.reinvite(), this.#call.ended);
+      const status = await abortable(this.#dialog.reinvite(), this.#call.ended);
       this.#offer = 'open';
       if (status === 200) this.#call.onPath(path);
       if (status !== REQUEST_PENDING) return status === 200;

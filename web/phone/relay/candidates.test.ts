@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { newAliasKey, toAlias } from '../../../shared/relay-alias.ts';
+import { newAliasKey, toAlias } from '../../../shared/relay/alias.ts';
 import { concealed, firstCandidate, transportsOf, withAliases } from './candidates.ts';
 
 const KEY = newAliasKey();

@@ -1,10 +1,10 @@
 /** The candidates of a relayed call, both ways. */
+import type { MediaDescription } from 'sdp-transform';
 import { parse, write } from 'sdp-transform';
 import * as z from 'zod/mini';
-import type { RelayRequest } from '../../../shared/api.ts';
-import { fromAlias, hasAlias, toAlias } from '../../../shared/relay-alias.ts';
-import { Failure } from '../../failure.ts';
-import type { Candidate } from '../media/sdp.ts';
+import type { RelayRequest } from '../../../shared/api/home.ts';
+import { fromAlias, hasAlias, toAlias } from '../../../shared/relay/alias.ts';
+import { Failure } from '../../base/failure.ts';
 
 /**
  * A browser's own values tell of the user: the priority gives the transport to the access relay and the kind of
@@ -74,3 +74,5 @@ export function transportsOf(sdp: string): string {
     media.map((one) => [one.mid, one.port === 0, one.iceUfrag ?? iceUfrag, one.icePwd ?? icePwd]),
   );
 }
+
+export type Candidate = NonNullable<MediaDescription['candidates']>[number];

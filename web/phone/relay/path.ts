@@ -1,10 +1,10 @@
 /** How a call's sound travels. It is direct only if the person says so. */
-import type { RelayPath, RelayRequest } from '../../../shared/api.ts';
-import { newAliasKey } from '../../../shared/relay-alias.ts';
-import { Failure } from '../../failure.ts';
-import type { Home } from '../home.ts';
-import { hedged } from '../sip/pool.ts';
-import { abortable } from '../waiting.ts';
+import type { RelayPath, RelayRequest } from '../../../shared/api/home.ts';
+import { newAliasKey } from '../../../shared/relay/alias.ts';
+import { Failure } from '../../base/failure.ts';
+import { abortable } from '../../base/waiting.ts';
+import type { Home } from '../home/home.ts';
+import { hedged } from '../sip/stale-connections.ts';
 import { firstCandidate } from './candidates.ts';
 import { soonestRelay } from './probe.ts';
 

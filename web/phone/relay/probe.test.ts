@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import type { AccessRelay } from '../../../shared/api.ts';
-import { pause } from '../waiting.ts';
+import type { AccessRelay } from '../../../shared/api/home.ts';
+import { pause } from '../../base/waiting.ts';
 import { soonestRelay } from './probe.ts';
 
 beforeEach(() => void vi.useFakeTimers());

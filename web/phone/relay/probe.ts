@@ -1,6 +1,6 @@
 /** Finds the access relay that answers soonest. */
-import type { AccessRelay } from '../../../shared/api.ts';
-import { pause } from '../waiting.ts';
+import type { AccessRelay } from '../../../shared/api/home.ts';
+import { pause } from '../../base/waiting.ts';
 import { release } from './release.ts';
 
 /** The head start of UDP over TCP, and of TCP over TLS: as between the attempts of RFC 8305 section 5. */

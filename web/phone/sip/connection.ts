@@ -1,13 +1,13 @@
 import { type Invitation, URI, UserAgent } from 'sip.js';
-import { ACCOUNT_EVENT, REVISION_HEADER } from '../../../shared/account-watch.ts';
-import type { Address } from '../../../shared/address.ts';
-import type { Home } from '../home.ts';
-import type { Visit } from '../roaming/visit.ts';
+import type { Address } from '../../../shared/base/address.ts';
+import { ACCOUNT_EVENT, REVISION_HEADER } from '../../../shared/sip/account-watch.ts';
+import type { Home } from '../home/home.ts';
+import type { Visit } from '../home/visit.ts';
 import { descriptionHandlerOf } from './description-handler.ts';
 import type { Realms } from './digest.ts';
 import { secureSipRandomness } from './random.ts';
+import { ReconnectingSocket } from './reconnecting-socket.ts';
 import { settleRequests, transportOver } from './transport.ts';
-import { Wire } from './wire.ts';
 
 /** What every Sotto client says of itself, so that none of it tells two users apart. */
 const ANONYMOUS = {
@@ -35,14 +35,14 @@ export class Connection {
   readonly agent: UserAgent;
   readonly #home: Home;
   readonly #events: ConnectionEvents;
-  readonly #wire: Wire;
+  readonly #socket: ReconnectingSocket;
   #reopened = new AbortController();
 
   constructor(home: Home, events: ConnectionEvents) {
     secureSipRandomness();
     this.#home = home;
     this.#events = events;
-    this.#wire = new Wire(home.socketUrl, {
+    this.#socket = new ReconnectingSocket(home.socketUrl, {
       onMessage: (message) => this.agent.transport.onMessage?.(message),
       visit: () => events.visit?.(),
       onOpen: () => {
@@ -60,7 +60,7 @@ export class Connection {
       sendInitialProvisionalResponse: false,
       sessionDescriptionHandlerFactory: descriptionHandlerOf,
       transportConstructor: transportOver(home.socketUrl, (message) => {
-        if (this.#wire.send(message)) events.onSent(/^Call-ID: (.*)$/m.exec(message)?.[1], message);
+        if (this.#socket.send(message)) events.onSent(/^Call-ID: (.*)$/m.exec(message)?.[1], message);
       }),
       delegate: {
         onInvite: (invitation) => events.onInvite(invitation, this),
@@ -85,7 +85,7 @@ export class Connection {
 
   /** Aborts, with a `Failure`, when the present socket closes. It has aborted if there is none. */
   get closed(): AbortSignal {
-    return this.#wire.closed;
+    return this.#socket.closed;
   }
 
   /** Aborts when the next socket opens, whoever asked for it. */
@@ -95,22 +95,22 @@ export class Connection {
 
   /** Opens a socket unless one is open. */
   open(patienceMs?: number): Promise<void> {
-    return this.#wire.open(patienceMs);
+    return this.#socket.open(patienceMs);
   }
 
   /** Resolves once the socket has shown that it is alive, has been replaced, or is closed. */
   check(): Promise<void> {
-    return this.#wire.check();
+    return this.#socket.check();
   }
 
   /** For a socket that leads the wrong way now. */
   drop(): void {
-    this.#wire.drop();
+    this.#socket.drop();
   }
 
   /** For good. */
   close(): void {
-    this.#wire.close();
+    this.#socket.close();
     void this.agent.stop();
   }
 }

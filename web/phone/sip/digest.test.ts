@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { type Challenge, formatChallenge, parseCredentials } from '../../../shared/digest.ts';
+import { type Challenge, formatChallenge, parseCredentials } from '../../../shared/sip/digest.ts';
 import { type Attempt, sendAuthenticated } from './digest.ts';
 
 const device = { username: 'winston', realm: 'minitrue.org', password: 'secret' };

@@ -1,7 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import type { DeviceCredentials } from '../../../shared/api.ts';
-import { utf8 } from '../../../shared/bytes.ts';
+import type { DeviceCredentials } from '../../../shared/api/home.ts';
+import { utf8 } from '../../../shared/base/bytes.ts';
 import {
   type Challenge,
   cnonceFor,
@@ -9,9 +9,9 @@ import {
   formatCredentials,
   parseChallenges,
   responder,
-} from '../../../shared/digest.ts';
-import { Failure } from '../../failure.ts';
-import type { Visit } from '../roaming/visit.ts';
+} from '../../../shared/sip/digest.ts';
+import { Failure } from '../../base/failure.ts';
+import type { Visit } from '../home/visit.ts';
 
 export interface DigestRequest {
   method: string;

@@ -1,5 +1,5 @@
 import { Core } from 'sip.js';
-import { base64url, randomBytes, viewOf } from '../../../shared/bytes.ts';
+import { base64url, randomBytes, viewOf } from '../../../shared/base/bytes.ts';
 
 /** RFC 3261 section 8.1.1.7. */
 const MAGIC_COOKIE = 'z9hG4bK';

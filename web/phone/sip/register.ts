@@ -1,6 +1,6 @@
 import { URI } from 'sip.js';
-import { ACCOUNT_EVENT } from '../../../shared/account-watch.ts';
-import type { Address } from '../../../shared/address.ts';
+import type { Address } from '../../../shared/base/address.ts';
+import { ACCOUNT_EVENT } from '../../../shared/sip/account-watch.ts';
 import type { Connection } from './connection.ts';
 import { sendRequest } from './request.ts';
 import { failureOfStatus } from './status.ts';

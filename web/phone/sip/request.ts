@@ -1,6 +1,6 @@
 import type { Core, URI } from 'sip.js';
-import type { Address } from '../../../shared/address.ts';
-import { abortable } from '../waiting.ts';
+import type { Address } from '../../../shared/base/address.ts';
+import { abortable } from '../../base/waiting.ts';
 import { type Connection, uriOf } from './connection.ts';
 import { type Attempt, sendAuthenticated } from './digest.ts';
 import { randomToken } from './random.ts';

@@ -1,8 +1,8 @@
-import { Failure } from '../../failure.ts';
-import { VisitedSocket } from '../roaming/socket.ts';
-import type { Visit } from '../roaming/visit.ts';
-import { abortable } from '../waiting.ts';
+import { Failure } from '../../base/failure.ts';
+import { abortable } from '../../base/waiting.ts';
+import type { Visit } from '../home/visit.ts';
 import { randomToken } from './random.ts';
+import { VisitedSocket } from './visited-socket.ts';
 
 /** RFC 7118 section 4.1. */
 const SUBPROTOCOL = 'sip';

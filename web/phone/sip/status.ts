@@ -1,17 +1,8 @@
-import { Failure, type FailureCode } from '../../failure.ts';
-import type { Cause, Outcome } from '../call-state.ts';
+import { Failure, type FailureCode } from '../../base/failure.ts';
 
 export const TEMPORARILY_UNAVAILABLE = 480;
 export const BUSY_HERE = 486;
 export const DECLINE = 603;
-
-const OUTCOMES: Record<number, Outcome> = {
-  408: 'no_answer',
-  486: 'busy',
-  487: 'cancelled',
-  600: 'busy',
-  603: 'declined',
-};
 
 const FAILURES: Record<number, FailureCode> = {
   401: 'refused',
@@ -32,9 +23,3 @@ const FAILURES: Record<number, FailureCode> = {
 };
 
 export const failureOfStatus = (status: number): Failure => new Failure(FAILURES[status] ?? 'unexpected');
-
-/** Reads an INVITE's final status. A redirection is not followed: it would lead to a name in the clear. */
-export const causeOf = (status: number): Outcome | Failure => OUTCOMES[status] ?? failureOfStatus(status);
-
-/** The answer to an INVITE that ends here. A 6xx stops the user's other devices too, so only the person gives it. */
-export const refusalOf = (cause: Cause): number => (cause === 'here' ? DECLINE : TEMPORARILY_UNAVAILABLE);

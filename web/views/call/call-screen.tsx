@@ -1,27 +1,18 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import type { KeyChanged } from '../../failure.ts';
-import type { Call } from '../../phone/call.ts';
-import type { Calls, CallsState } from '../../phone/calls.ts';
+import type { KeyChanged } from '../../base/failure.ts';
+import type { Call } from '../../phone/call/call.ts';
+import type { CallsState } from '../../phone/call/calls.ts';
+import { lastReceived } from '../../phone/call/in-call-state.ts';
 import { devices } from '../../phone/media/devices.ts';
-import { lastReceived } from '../../phone/talk-state.ts';
-import { inCall } from '../../text/en-call.ts';
-import { CallPanel } from '../call-panel.tsx';
-import { LastCall } from '../last-call.tsx';
+import { callText } from '../../text/en-call.ts';
+import { CallPanel } from './call-panel.tsx';
+import type { CallPhone } from './call-phone.ts';
 import { Controls, type Drawer } from './controls.tsx';
 import { DeviceNotices, DevicePicker } from './devices.tsx';
+import { LastCall } from './last-call.tsx';
 import { OtherCall } from './other-call.tsx';
 import { TextPanel } from './text-panel.tsx';
 import { TransferForm, TransferNotice } from './transfer.tsx';
-
-/** What the screen needs of a phone. One that only places calls, such as a guest's, has just `calls`. */
-export interface CallPhone {
-  calls: Calls;
-  answer?(): void;
-  acceptKey?(change: KeyChanged): Promise<void>;
-  acceptTransfer?(): void;
-  /** Whether the call that a transfer places would show this side's name. */
-  transferShowsName?(): boolean;
-}
 
 interface Props {
   state: CallsState;
@@ -53,7 +44,7 @@ export function CallScreen({ state, phone, home, children }: Props) {
 function FrontCall({ call, phone, home, children }: Omit<Props, 'state'> & { call: Call }) {
   const [drawer, setDrawer] = useState<Drawer>();
   const [seen, setSeen] = useState(0);
-  const latest = lastReceived(call.state.talk);
+  const latest = lastReceived(call.state.inCall);
   const unread = (latest?.number ?? 0) > seen;
   // A text opens its drawer, unless that would close one in use. It never takes the focus.
   if (latest && unread && (drawer ?? 'text') === 'text') {
@@ -95,14 +86,14 @@ function FrontCall({ call, phone, home, children }: Omit<Props, 'state'> & { cal
             ref={section}
             onKeyDown={({ key }) => key === 'Escape' && close()}
           >
-            <h2>{inCall[drawer].title}</h2>
+            <h2>{callText[drawer].title}</h2>
             {drawer === 'text' && <TextPanel call={call} />}
             {drawer === 'transfer' && <TransferForm call={call} home={home} onAsked={close} />}
             {drawer === 'devices' && <DevicePicker />}
           </section>
         )}
         <p className="unseen" aria-live="polite">
-          {latest && <span key={latest.number}>{`${inCall.text.from.there} ${latest.body}`}</span>}
+          {latest && <span key={latest.number}>{`${callText.text.from.there} ${latest.body}`}</span>}
         </p>
         {children}
       </div>

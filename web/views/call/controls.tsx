@@ -9,13 +9,13 @@ import {
   SlidersHorizontal,
   Video,
 } from 'lucide-react';
-import type { Call } from '../../phone/call.ts';
-import { isUp } from '../../phone/call-state.ts';
+import type { Call } from '../../phone/call/call.ts';
+import { isUp } from '../../phone/call/call-state.ts';
 import { canShareScreen } from '../../phone/media/capture.ts';
 import type { VideoKind } from '../../phone/media/video-sdp.ts';
 import { text } from '../../text/en.ts';
-import { inCall } from '../../text/en-call.ts';
-import { singleClick } from '../single-click.ts';
+import { callText } from '../../text/en-call.ts';
+import { singleClick } from '../common/single-click.ts';
 import { Control } from './control.tsx';
 
 export type Drawer = 'text' | 'transfer' | 'devices';
@@ -28,23 +28,23 @@ interface Props {
   onDrawer(drawer: Drawer | undefined): void;
 }
 
-/** Only what this call can do: a desk phone or an older client takes no video, text or transfer. */
+/** Only what this call can do: a desk phone takes no video, text or transfer. */
 export function Controls({ call, drawer, unread, onDrawer }: Props) {
-  const { muted, talk, path } = call.state;
+  const { muted, inCall, path } = call.state;
   const up = isUp(call.state);
-  const accepts = (type: string) => up && talk.accepts.includes(type);
+  const accepts = (type: string) => up && inCall.accepts.includes(type);
 
   function sends(kind: VideoKind) {
-    const on = talk.pictures.some((picture) => picture.side === 'here' && picture.kind === kind);
+    const on = inCall.pictures.some((picture) => picture.side === 'here' && picture.kind === kind);
     const video = call.media?.video;
     return {
       'aria-pressed': on,
-      disabled: talk.held,
+      disabled: inCall.held,
       onClick: () => (on ? video?.stop(kind) : video?.start(kind)),
     };
   }
   const opens = (name: Drawer) => ({
-    label: inCall[name].button,
+    label: callText[name].button,
     'aria-expanded': drawer === name,
     onClick: () => onDrawer(drawer === name ? undefined : name),
   });
@@ -57,21 +57,21 @@ export function Controls({ call, drawer, unread, onDrawer }: Props) {
         aria-pressed={muted}
         onClick={() => call.mute(!muted)}
       />
-      {accepts('video') && <Control icon={Video} label={inCall.video.camera} {...sends('camera')} />}
+      {accepts('video') && <Control icon={Video} label={callText.video.camera} {...sends('camera')} />}
       {accepts('video') && canShareScreen() && (
         <Control
           icon={ScreenShare}
-          label={inCall.video.screen}
-          aria-label={inCall.video.share}
+          label={callText.video.screen}
+          aria-label={callText.video.share}
           {...sends('screen')}
         />
       )}
       {up && (
         <Control
           icon={Pause}
-          label={inCall.hold.button}
-          aria-pressed={talk.held}
-          onClick={() => call.hold(!talk.held)}
+          label={callText.hold.button}
+          aria-pressed={inCall.held}
+          onClick={() => call.hold(!inCall.held)}
         />
       )}
       {accepts('text') && <Control icon={MessageSquare} data-unread={unread} {...opens('text')} />}

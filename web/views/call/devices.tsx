@@ -1,9 +1,9 @@
 import { useId, useSyncExternalStore } from 'react';
 import { DEVICE_KINDS, type DeviceKind, devices } from '../../phone/media/devices.ts';
-import { inCall } from '../../text/en-call.ts';
-import { Notice } from '../notice.tsx';
+import { callText } from '../../text/en-call.ts';
+import { Notice } from '../common/notice.tsx';
 
-const words = inCall.devices;
+const words = callText.devices;
 
 export const useDevices = () => useSyncExternalStore(devices.subscribe, () => devices.state);
 

@@ -1,11 +1,11 @@
 import { Mic, SignalHigh, SignalLow, SignalMedium } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { monotonicMs } from '../../clock.ts';
-import type { Call } from '../../phone/call.ts';
-import { watchLevel } from '../../phone/media/level.ts';
+import { watchLevel } from '../../base/audio-level.ts';
+import { monotonicMs } from '../../base/clock.ts';
+import type { Call } from '../../phone/call/call.ts';
 import { type Quality, qualityBetween, type Reading, readingOf } from '../../phone/media/quality.ts';
-import { inCall } from '../../text/en-call.ts';
-import { formatDuration } from '../duration.ts';
+import { callText } from '../../text/en-call.ts';
+import { formatDuration } from '../common/duration.ts';
 
 const LEVEL_MS = 125;
 /** The meter's range, in dB of full scale. */
@@ -37,7 +37,7 @@ export function LevelMeter({ track }: { track: MediaStreamTrack }) {
   return (
     <span className="gauge">
       <Mic size={14} />
-      <meter aria-label={inCall.devices.level} max={LEVELS} value={level} />
+      <meter aria-label={callText.devices.level} max={LEVELS} value={level} />
     </span>
   );
 }
@@ -61,11 +61,11 @@ export function QualityIndicator({ call }: { call: Call }) {
   if (!quality) return null;
   const { grade, lostPercent, roundTripMs } = quality;
   const Icon = ICONS[grade];
-  const detail = inCall.quality.detail(lostPercent, roundTripMs);
+  const detail = callText.quality.detail(lostPercent, roundTripMs);
   return (
     <span className="gauge" data-grade={grade} title={detail}>
       <Icon size={16} />
-      {inCall.quality.grades[grade]}
+      {callText.quality.grades[grade]}
       <span className="unseen">{`: ${detail}`}</span>
     </span>
   );

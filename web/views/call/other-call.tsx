@@ -1,16 +1,16 @@
 import { ArrowLeftRight } from 'lucide-react';
 import { useEffect } from 'react';
-import type { Call } from '../../phone/call.ts';
-import { isUp } from '../../phone/call-state.ts';
+import type { Call } from '../../phone/call/call.ts';
+import { isUp } from '../../phone/call/call-state.ts';
 import { playTone } from '../../phone/media/tones.ts';
 import { text } from '../../text/en.ts';
-import { inCall } from '../../text/en-call.ts';
-import { FailureNotice } from '../notice.tsx';
-import { singleClick } from '../single-click.ts';
-import type { CallPhone } from './call-screen.tsx';
+import { callText } from '../../text/en-call.ts';
+import { FailureNotice } from '../common/notice.tsx';
+import { singleClick } from '../common/single-click.ts';
+import type { CallPhone } from './call-phone.ts';
 import { PeerFacts, PeerName, Portrait } from './peer.tsx';
 
-const words = inCall.other;
+const words = callText.other;
 
 /** The call behind the one in front. It takes no focus: the person may be typing. */
 export function OtherCall({ call, phone }: { call: Call; phone: CallPhone }) {

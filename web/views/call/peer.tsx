@@ -1,8 +1,8 @@
-import type { CallState } from '../../phone/call-state.ts';
+import type { CallState } from '../../phone/call/call-state.ts';
 import { text } from '../../text/en.ts';
 import { links } from '../../text/en-links.ts';
-import { initialOf, useContactName } from '../contacts/contact-name.ts';
-import { Tilde } from '../page.tsx';
+import { initialOf, useContactName } from '../common/contact-name.ts';
+import { Tilde } from '../common/page.tsx';
 
 const words = text.call;
 

@@ -1,10 +1,10 @@
 import { ScrollText } from 'lucide-react';
-import type { CallRecords } from '../../phone/call-state.ts';
-import { inCall } from '../../text/en-call.ts';
+import type { CallRecords } from '../../phone/call/call-state.ts';
+import { callText } from '../../text/en-call.ts';
 import { message } from '../../text/message.ts';
-import { Caveat } from '../caveat.tsx';
+import { Caveat } from '../common/caveat.tsx';
 
-const words = inCall.records;
+const words = callText.records;
 
 /** A record says different things of the domain's own user, of another domain's, and of a guest. */
 type Kind = keyof typeof words.contents;

@@ -1,15 +1,15 @@
 import { EyeOff, Maximize } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import type { Picture } from '../../phone/media/video.ts';
-import { inCall } from '../../text/en-call.ts';
+import { callText } from '../../text/en-call.ts';
 
-const words = inCall.video;
+const words = callText.video;
 
 /** The first that there is fills the stage, and the others lie on it. */
 const ORDER = ['there screen', 'there camera', 'here camera', 'here screen'];
 const nameOf = ({ side, kind }: Picture) => `${side} ${kind}`;
 
-export function Stage({ pictures }: { pictures: Picture[] }) {
+export function Fixture({ pictures }: { pictures: Picture[] }) {
   const stage = useRef<HTMLDivElement>(null);
   const [hidden, setHidden] = useState(false);
   if (pictures.length === 0) return null;

@@ -3,13 +3,13 @@ import { useEffect, useRef, useState } from 'react';
 import { devices } from '../../phone/media/devices.ts';
 import type { Phone } from '../../phone/phone.ts';
 import type { TestState } from '../../phone/test-call.ts';
-import { inCall } from '../../text/en-call.ts';
-import { FailureNotice, Notice } from '../notice.tsx';
+import { callText } from '../../text/en-call.ts';
+import { FailureNotice, Notice } from '../common/notice.tsx';
 import { DeviceNotices, DevicePicker } from './devices.tsx';
 import { LevelMeter } from './meters.tsx';
 import { Speaker } from './speaker.tsx';
 
-const words = inCall.test;
+const words = callText.test;
 const PARTS = ['microphone', 'relay', 'speaker'] as const;
 
 /** The test ends when this leaves the screen. */

@@ -1,18 +1,18 @@
 import { SendHorizontal } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import { MAX_TEXT_LENGTH } from '../../../shared/call-keys/in-call.ts';
-import type { Call } from '../../phone/call.ts';
-import { inCall } from '../../text/en-call.ts';
-import { Notice } from '../notice.tsx';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
+import type { Call } from '../../phone/call/call.ts';
+import { callText } from '../../text/en-call.ts';
+import { Notice } from '../common/notice.tsx';
 
-const words = inCall.text;
+const words = callText.text;
 
 /** What was typed and not sent outlasts another drawer, and a swap. */
 const drafts = new WeakMap<Call, string>();
 
 /** Texts stay text: a link that could be clicked would show its owner this side's address. */
 export function TextPanel({ call }: { call: Call }) {
-  const { texts, unconfirmed } = call.state.talk;
+  const { texts, unconfirmed } = call.state.inCall;
   const [typed, setTyped] = useState(drafts.get(call) ?? '');
   useEffect(() => void drafts.set(call, typed), [call, typed]);
   const [unsent, setUnsent] = useState(false);
@@ -21,7 +21,7 @@ export function TextPanel({ call }: { call: Call }) {
   useEffect(() => void log.current?.scrollTo(0, log.current.scrollHeight), [texts]);
 
   function send() {
-    const body = typed.trim().slice(0, MAX_TEXT_LENGTH);
+    const body = typed.trim().slice(0, CLIENT_LIMITS.textLength);
     if (!body) return;
     const sent = call.write({ type: 'text', body });
     setUnsent(!sent);
@@ -59,7 +59,7 @@ export function TextPanel({ call }: { call: Call }) {
           spellCheck={false}
           enterKeyHint="send"
           dir="auto"
-          maxLength={MAX_TEXT_LENGTH}
+          maxLength={CLIENT_LIMITS.textLength}
           value={typed}
           onChange={({ target }) => setTyped(target.value)}
         />

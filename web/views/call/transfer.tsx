@@ -1,14 +1,14 @@
 import { useState } from 'react';
-import { formatAddress, readAddress } from '../../../shared/address.ts';
-import { Failure } from '../../failure.ts';
-import type { Call } from '../../phone/call.ts';
-import { isOpen } from '../../phone/talk-state.ts';
-import { inCall } from '../../text/en-call.ts';
-import { Field } from '../form.tsx';
-import { FailureNotice, Notice } from '../notice.tsx';
-import type { CallPhone } from './call-screen.tsx';
+import { formatAddress, readAddress } from '../../../shared/base/address.ts';
+import { Failure } from '../../base/failure.ts';
+import type { Call } from '../../phone/call/call.ts';
+import { isOpen } from '../../phone/call/in-call-state.ts';
+import { callText } from '../../text/en-call.ts';
+import { Field } from '../common/form.tsx';
+import { FailureNotice, Notice } from '../common/notice.tsx';
+import type { CallPhone } from './call-phone.ts';
 
-const words = inCall.transfer;
+const words = callText.transfer;
 
 export function TransferForm({ call, home, onAsked }: { call: Call; home: string; onAsked(): void }) {
   const [typed, setTyped] = useState('');
@@ -41,8 +41,8 @@ export function TransferForm({ call, home, onAsked }: { call: Call; home: string
         }}
       />
       {problem === 'mistyped' && <FailureNotice failure={new Failure('bad_address')} />}
-      {problem === 'unsent' && <Notice warning {...inCall.text.unsent} />}
-      <button type="submit" className="button" disabled={isOpen(call.state.talk.transfer)}>
+      {problem === 'unsent' && <Notice warning {...callText.text.unsent} />}
+      <button type="submit" className="button" disabled={isOpen(call.state.inCall.transfer)}>
         {words.ask}
       </button>
     </form>
@@ -51,7 +51,7 @@ export function TransferForm({ call, home, onAsked }: { call: Call; home: string
 
 /** The question for the side that is asked, and the progress for the side that asked. */
 export function TransferNotice({ call, phone }: { call: Call; phone: CallPhone }) {
-  const { transfer, dismissed } = call.state.talk;
+  const { transfer, dismissed } = call.state.inCall;
   if (!transfer || transfer === dismissed) return null;
   const target = formatAddress(transfer.target);
   if (transfer.by === 'here') {

@@ -1,13 +1,13 @@
-import type { CallState } from '../../phone/call-state.ts';
-import { inCall } from '../../text/en-call.ts';
-import { Notice } from '../notice.tsx';
+import type { CallState } from '../../phone/call/call-state.ts';
+import { callText } from '../../text/en-call.ts';
+import { Notice } from '../common/notice.tsx';
 
 /** For a call that has ended: the texts for which no receipt came, so that they can be sent another way. */
 export function UnconfirmedTexts({ call }: { call: CallState }) {
-  const { unconfirmed } = call.talk;
+  const { unconfirmed } = call.inCall;
   if (unconfirmed.length === 0) return null;
   return (
-    <Notice warning {...inCall.text.lost(unconfirmed.length)}>
+    <Notice warning {...callText.text.lost(unconfirmed.length)}>
       <div className="texts">
         {unconfirmed.map(({ number, body }) => (
           <p key={number} data-from="here">

@@ -1,12 +1,12 @@
 import { useState } from 'react';
-import { formatAddress, readAddress } from '../../../shared/address.ts';
+import { formatAddress, readAddress } from '../../../shared/base/address.ts';
 import type { Holder } from '../../../shared/call-keys/certificate.ts';
 import { isContactLink, readContactLink } from '../../../shared/call-keys/contact-link.ts';
-import type { Account } from '../../account/account.ts';
-import { names } from '../../contacts/sections.ts';
-import { Failure } from '../../failure.ts';
+import { Failure } from '../../base/failure.ts';
+import type { Account } from '../../features/account/account.ts';
+import { names } from '../../features/contacts/sections.ts';
 import { text } from '../../text/en.ts';
-import { Field, Form } from '../form.tsx';
+import { Field, Form } from '../common/form.tsx';
 import { VerifyContact } from './offer.tsx';
 import { NameField, nameFor } from './parts.tsx';
 
@@ -25,8 +25,8 @@ export function AddContact({ account, onDone }: { account: Account; onDone(): vo
     const typed = readAddress(field('whom'), account.domain);
     if (!typed) throw new Failure('bad_address');
     const address = formatAddress(typed);
-    const saved = names.of(await account.book.read())[address];
-    await account.book.edit({ type: 'name', address, name: nameFor(address, field('name'), saved) });
+    const saved = names.of(await account.data.read())[address];
+    await account.data.edit({ type: 'name', address, name: nameFor(address, field('name'), saved) });
     onDone();
   }
 

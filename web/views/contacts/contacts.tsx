@@ -1,15 +1,15 @@
 import { Plus, ShieldCheck, Trash2, Users, X } from 'lucide-react';
 import { useState } from 'react';
-import { names, peace } from '../../contacts/sections.ts';
+import { callScreening, names } from '../../features/contacts/sections.ts';
 import { trustIn } from '../../phone/keys/contacts.ts';
 import { text } from '../../text/en.ts';
-import { Field } from '../form.tsx';
-import { Item, useOpener } from '../opener.tsx';
-import type { ScreenProps } from '../screens.ts';
-import { useAttempt } from '../use-attempt.tsx';
-import { useBook } from '../use-book.ts';
+import { initialOf } from '../common/contact-name.ts';
+import { Item, useOpener } from '../common/disclosure.tsx';
+import { Field } from '../common/form.tsx';
+import type { ScreenProps } from '../common/screen-props.ts';
+import { useAccountData } from '../common/use-account-data.ts';
+import { useAttempt } from '../common/use-attempt.tsx';
 import { AddContact } from './add-contact.tsx';
-import { initialOf } from './contact-name.ts';
 import { OwnLink } from './own-link.tsx';
 import { BlockButton, CallButton, Empty, type ListProps, NameForm } from './parts.tsx';
 
@@ -18,7 +18,7 @@ const words = text.contacts;
 const AT_A_GLANCE = 8;
 
 export function Contacts(props: ScreenProps) {
-  const vault = useBook(props.account);
+  const vault = useAccountData(props.account);
   const adding = useOpener();
   return (
     <>
@@ -87,7 +87,9 @@ function Contact({ address, name, ...props }: ListProps & { address: string; nam
   const title = name ?? address;
   const detail = (
     <>
-      {peace.of(vault).blocked.includes(address) && <span className="chip seen">{words.blocked}</span>}
+      {callScreening.of(vault).blocked.includes(address) && (
+        <span className="chip seen">{words.blocked}</span>
+      )}
       {pin?.verified && (
         <ShieldCheck size={14} className="verified" role="img" aria-label={text.trust.verified} />
       )}
@@ -110,7 +112,7 @@ function Contact({ address, name, ...props }: ListProps & { address: string; nam
             <button
               type="button"
               className="button quiet"
-              onClick={() => attempt(account.book.edit({ type: 'forget', address }))}
+              onClick={() => attempt(account.data.edit({ type: 'forget', address }))}
             >
               <Trash2 size={16} />
               {pin ? words.forget : words.remove}

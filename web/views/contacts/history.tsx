@@ -10,17 +10,17 @@ import {
   Trash2,
 } from 'lucide-react';
 import { useEffect } from 'react';
-import type { VaultContents } from '../../../shared/call-keys/vault.ts';
-import { isMissed } from '../../contacts/history.ts';
-import { blockOf } from '../../contacts/peace.ts';
-import { type Entry, history, names } from '../../contacts/sections.ts';
+import type { VaultContents } from '../../../shared/vault/vault.ts';
+import { blockOf } from '../../features/contacts/call-screening.ts';
+import { isMissed } from '../../features/contacts/history.ts';
+import { type Entry, history, names } from '../../features/contacts/sections.ts';
 import { text } from '../../text/en.ts';
-import { formatDuration } from '../duration.ts';
-import { Notice } from '../notice.tsx';
-import { Item, useOpener } from '../opener.tsx';
-import type { ScreenProps } from '../screens.ts';
-import { useAttempt } from '../use-attempt.tsx';
-import { useBook } from '../use-book.ts';
+import { Item, useOpener } from '../common/disclosure.tsx';
+import { formatDuration } from '../common/duration.ts';
+import { Notice } from '../common/notice.tsx';
+import type { ScreenProps } from '../common/screen-props.ts';
+import { useAccountData } from '../common/use-account-data.ts';
+import { useAttempt } from '../common/use-attempt.tsx';
 import { BlockButton, CallButton, Empty, type ListProps, NameForm } from './parts.tsx';
 
 const words = text.history;
@@ -38,7 +38,7 @@ const unseenIn = (vault: VaultContents | undefined): string[] =>
   vault ? history.of(vault).entries.flatMap((entry) => (isMissed(entry) && !entry.seen ? entry.id : [])) : [];
 
 export function MissedBadge({ account }: ScreenProps) {
-  const { length } = unseenIn(useBook(account));
+  const { length } = unseenIn(useAccountData(account));
   if (length === 0) return null;
   return (
     <span className="badge" role="img" aria-label={words.unseen(length)}>
@@ -49,20 +49,20 @@ export function MissedBadge({ account }: ScreenProps) {
 
 export function History(props: ScreenProps) {
   const { account, covered } = props;
-  const vault = useBook(account);
+  const vault = useAccountData(account);
   const clearing = useOpener();
   const { attempt, notice } = useAttempt();
   useEffect(() => {
     const ids = covered ? [] : unseenIn(vault);
     // If the mark cannot be stored, the calls are new again after a reload.
-    if (ids.length > 0) void Promise.allSettled([account.book.hold({ type: 'seen', ids })]);
+    if (ids.length > 0) void Promise.allSettled([account.data.hold({ type: 'seen', ids })]);
   }, [account, vault, covered]);
   if (!vault) return null;
   const { keep, entries, clears = 0 } = history.of(vault);
 
   function clear() {
     clearing.close();
-    attempt(account.book.edit({ type: 'clearHistory', clears }));
+    attempt(account.data.edit({ type: 'clearHistory', clears }));
   }
 
   return (
@@ -138,7 +138,7 @@ function PastCall({ entry, ...props }: ListProps & { entry: Entry }) {
             <button
               type="button"
               className="button quiet"
-              onClick={() => attempt(account.book.edit({ type: 'erase', ids: [id] }))}
+              onClick={() => attempt(account.data.edit({ type: 'erase', ids: [id] }))}
             >
               <Trash2 size={16} />
               {words.erase}

@@ -1,17 +1,17 @@
 import { useEffect, useState } from 'react';
-import { formatAddress } from '../../../shared/address.ts';
+import { formatAddress } from '../../../shared/base/address.ts';
 import type { Holder } from '../../../shared/call-keys/certificate.ts';
 import { contactLink, readContactLink } from '../../../shared/call-keys/contact-link.ts';
-import type { Account } from '../../account/account.ts';
-import { collectContactLink, pendingContact } from '../../account/tab.ts';
-import { names } from '../../contacts/sections.ts';
-import { Failure } from '../../failure.ts';
+import { Failure } from '../../base/failure.ts';
+import type { Account } from '../../features/account/account.ts';
+import { collectContactLink, pendingContact } from '../../features/account/tab.ts';
+import { names } from '../../features/contacts/sections.ts';
 import { hasChanged } from '../../phone/keys/contacts.ts';
 import { text } from '../../text/en.ts';
-import { CopyButton } from '../copy-button.tsx';
-import { Form } from '../form.tsx';
-import { FailureNotice, Notice } from '../notice.tsx';
-import { useBook } from '../use-book.ts';
+import { CopyButton } from '../common/copy-button.tsx';
+import { Form } from '../common/form.tsx';
+import { FailureNotice, Notice } from '../common/notice.tsx';
+import { useAccountData } from '../common/use-account-data.ts';
 import { NameField, nameFor } from './parts.tsx';
 
 const words = text.contacts.offer;
@@ -49,14 +49,14 @@ interface Props {
 
 /** Anyone can make a link for any address, so opening one changes nothing until the person says so. */
 export function VerifyContact({ account, holder, name, onDone }: Props) {
-  const vault = useBook(account);
+  const vault = useAccountData(account);
   if (!vault) return null;
   const address = formatAddress(holder.address);
   const differs = hasChanged(vault.contacts[address], holder);
   const saved = names.of(vault)[address];
 
   async function save(field: (name: string) => string) {
-    await account.book.edit(
+    await account.data.edit(
       { type: 'verify', address, keys: holder.keys },
       { type: 'name', address, name: nameFor(address, field('name'), saved) },
     );

@@ -1,11 +1,11 @@
 import { QrCode as QrIcon } from 'lucide-react';
 import type { PublicKeys } from '../../../shared/call-keys/account-keys.ts';
 import { contactLink } from '../../../shared/call-keys/contact-link.ts';
-import type { Account } from '../../account/account.ts';
+import type { Account } from '../../features/account/account.ts';
 import { text } from '../../text/en.ts';
-import { CopyButton } from '../copy-button.tsx';
-import { useOpener } from '../opener.tsx';
-import { QrCode } from '../qr-code.tsx';
+import { CopyButton } from '../common/copy-button.tsx';
+import { useOpener } from '../common/disclosure.tsx';
+import { QrCode } from '../common/qr-code.tsx';
 
 const words = text.contacts.link;
 

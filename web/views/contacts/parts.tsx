@@ -1,14 +1,16 @@
 /** What the lists of contacts and of calls have in common. */
+
 import { Ban, type LucideIcon, Phone as PhoneIcon } from 'lucide-react';
-import { readAddress } from '../../../shared/address.ts';
-import type { VaultContents } from '../../../shared/call-keys/vault.ts';
-import type { Account } from '../../account/account.ts';
-import { MAX_NAME_LENGTH, peace } from '../../contacts/sections.ts';
+import { readAddress } from '../../../shared/base/address.ts';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
+import type { VaultContents } from '../../../shared/vault/vault.ts';
+import type { Account } from '../../features/account/account.ts';
+import { callScreening } from '../../features/contacts/sections.ts';
 import { text } from '../../text/en.ts';
 import type { Message } from '../../text/message.ts';
-import { Field, Form } from '../form.tsx';
-import type { ScreenProps } from '../screens.ts';
-import { useAttempt } from '../use-attempt.tsx';
+import { Field, Form } from '../common/form.tsx';
+import type { ScreenProps } from '../common/screen-props.ts';
+import { useAttempt } from '../common/use-attempt.tsx';
 
 const words = text.contacts;
 
@@ -25,7 +27,7 @@ export function NameField({ value, autoFocus }: { value?: string; autoFocus?: bo
     <Field
       label={words.name}
       name="name"
-      maxLength={MAX_NAME_LENGTH}
+      maxLength={CLIENT_LIMITS.nameLength}
       autoComplete="off"
       autoCapitalize="words"
       defaultValue={value}
@@ -37,7 +39,7 @@ export function NameField({ value, autoFocus }: { value?: string; autoFocus?: bo
 export function NameForm(props: { account: Account; address: string; name?: string; onSaved(): void }) {
   const { account, address, name, onSaved } = props;
   async function save(field: (name: string) => string) {
-    await account.book.edit({ type: 'name', address, name: nameFor(address, field('name')) });
+    await account.data.edit({ type: 'name', address, name: nameFor(address, field('name')) });
     onSaved();
   }
   return (
@@ -55,7 +57,7 @@ export function CallButton({
   name,
 }: ScreenProps & { address: string; name: string }) {
   const target = readAddress(address, account.domain);
-  const free = state.line.status === 'ready' && account.phone.calls.isIdle;
+  const free = state.homeConnection.status === 'ready' && account.phone.calls.isIdle;
   return (
     <button
       type="button"
@@ -76,13 +78,13 @@ export function BlockButton({
   label = words.block,
 }: ListProps & { whom: string; label?: string }) {
   const { attempt, notice } = useAttempt();
-  const on = !peace.of(vault).blocked.includes(whom);
+  const on = !callScreening.of(vault).blocked.includes(whom);
   return (
     <>
       <button
         type="button"
         className="button quiet"
-        onClick={() => attempt(account.book.edit({ type: 'block', whom, on }))}
+        onClick={() => attempt(account.data.edit({ type: 'block', whom, on }))}
       >
         <Ban size={16} />
         {on ? label : words.unblock}

@@ -1,17 +1,17 @@
 import { LogOut } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { recovery } from '../../../shared/call-keys/recovery.ts';
-import type { Account } from '../../account/account.ts';
-import { changePassword, deleteAccount, makeRecoveryCode } from '../../account/security.ts';
+import { recovery } from '../../../shared/vault/recovery.ts';
+import type { Account } from '../../features/account/account.ts';
+import { changePassword, deleteAccount, makeRecoveryCode } from '../../features/account/security.ts';
 import { text } from '../../text/en.ts';
 import type { Message } from '../../text/message.ts';
-import { Form } from '../form.tsx';
-import { NewPasswordFields, newPasswordOf } from '../new-password.tsx';
-import { Notice } from '../notice.tsx';
-import { useOpener } from '../opener.tsx';
-import type { ScreenProps } from '../screens.ts';
-import { useAttempt } from '../use-attempt.tsx';
-import { useBook } from '../use-book.ts';
+import { useOpener } from '../common/disclosure.tsx';
+import { Form } from '../common/form.tsx';
+import { NewPasswordFields, newPasswordOf } from '../common/new-password.tsx';
+import { Notice } from '../common/notice.tsx';
+import type { ScreenProps } from '../common/screen-props.ts';
+import { useAccountData } from '../common/use-account-data.ts';
+import { useAttempt } from '../common/use-attempt.tsx';
 import { CurrentPassword } from './current-password.tsx';
 import { Devices } from './devices.tsx';
 import { CodeToKeep, useRecoveryCode } from './recovery-code.tsx';
@@ -23,7 +23,7 @@ export function AccountSettings({ account }: ScreenProps) {
   const [leaving, setLeaving] = useState(false);
   const [refused, setRefused] = useState(false);
   const { attempt, notice } = useAttempt();
-  useBook(account);
+  useAccountData(account);
 
   async function signOut(anyway: boolean) {
     setLeaving(true);
@@ -43,7 +43,7 @@ export function AccountSettings({ account }: ScreenProps) {
           {text.settings.signOut}
         </button>
       </div>
-      {refused && account.book.unsaved.length > 0 && (
+      {refused && account.data.unsaved.length > 0 && (
         <Notice warning {...words.unsaved.leaving}>
           <button type="button" className="button" disabled={leaving} onClick={() => attempt(signOut(true))}>
             {words.unsaved.anyway}
@@ -53,7 +53,7 @@ export function AccountSettings({ account }: ScreenProps) {
       {notice}
       <Task {...words.devices}>{() => <Devices account={account} />}</Task>
       <RecoveryCode account={account} />
-      <Password account={account} inCall={!account.phone.calls.isIdle} />
+      <Password account={account} callText={!account.phone.calls.isIdle} />
       <Task {...words.deletion}>
         {() => (
           <Form
@@ -96,7 +96,7 @@ function Task({ title, detail, open, pinned, children }: TaskProps) {
 }
 
 /** The account is opened anew under the new password, which would end a call. */
-function Password({ account, inCall }: { account: Account; inCall: boolean }) {
+function Password({ account, callText }: { account: Account; callText: boolean }) {
   const [changed, setChanged] = useState(false);
   async function change(field: (name: string) => string) {
     await changePassword(account, field('current'), newPasswordOf(field));
@@ -106,8 +106,8 @@ function Password({ account, inCall }: { account: Account; inCall: boolean }) {
     <>
       <Task {...words.password}>
         {(close) =>
-          inCall ? (
-            <p className="muted">{words.password.inCall}</p>
+          callText ? (
+            <p className="muted">{words.password.callText}</p>
           ) : (
             <Form
               submit={words.password.submit}
@@ -126,7 +126,7 @@ function Password({ account, inCall }: { account: Account; inCall: boolean }) {
 }
 
 function RecoveryCode({ account }: { account: Account }) {
-  const vault = useBook(account);
+  const vault = useAccountData(account);
   const [code, setCode] = useRecoveryCode();
   const detail = vault && recovery.of(vault).publicKey ? words.recovery.some : words.recovery.none;
   return (

@@ -1,6 +1,6 @@
-import type { Account } from '../../account/account.ts';
+import type { Account } from '../../features/account/account.ts';
 import { text } from '../../text/en.ts';
-import { Field } from '../form.tsx';
+import { Field } from '../common/form.tsx';
 
 export function CurrentPassword({ account }: { account: Account }) {
   return (

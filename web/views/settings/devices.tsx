@@ -1,17 +1,18 @@
 import { Monitor, Phone as PhoneIcon, Trash2 } from 'lucide-react';
 import { useCallback, useEffect, useState } from 'react';
-import type { OwnDevice } from '../../../shared/account-api.ts';
-import type { Account } from '../../account/account.ts';
-import { listDevices, revokeDevice } from '../../account/devices.ts';
-import { deviceNames } from '../../contacts/sections.ts';
-import { Failure, failureOf } from '../../failure.ts';
+import type { OwnDevice } from '../../../shared/api/account.ts';
+import { Failure, failureOf } from '../../base/failure.ts';
+import type { Account } from '../../features/account/account.ts';
+import { listDevices } from '../../features/account/device-names.ts';
+import { revokeDevice } from '../../features/account/security.ts';
+import { deviceNames } from '../../features/contacts/sections.ts';
 import { text } from '../../text/en.ts';
+import { Item } from '../common/disclosure.tsx';
+import { Form } from '../common/form.tsx';
+import { FailureNotice } from '../common/notice.tsx';
+import { useAccountData } from '../common/use-account-data.ts';
+import { useAttempt } from '../common/use-attempt.tsx';
 import { NameField } from '../contacts/parts.tsx';
-import { Form } from '../form.tsx';
-import { FailureNotice } from '../notice.tsx';
-import { Item } from '../opener.tsx';
-import { useAttempt } from '../use-attempt.tsx';
-import { useBook } from '../use-book.ts';
 import { CurrentPassword } from './current-password.tsx';
 
 const words = text.account.devices;
@@ -19,7 +20,7 @@ const added = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
 
 /** Fetched only when asked for: a request on opening the settings would show the home that they were opened. */
 export function Devices({ account }: { account: Account }) {
-  const vault = useBook(account);
+  const vault = useAccountData(account);
   const [devices, setDevices] = useState<OwnDevice[] | Failure>([]);
   const load = useCallback(() => listDevices(account).catch(failureOf).then(setDevices), [account]);
   useEffect(() => void load(), [load]);
@@ -43,7 +44,7 @@ interface Props {
 
 function Device({ account, device: { id, kind, created, current }, name, onGone }: Props) {
   const rename = (typed: string) =>
-    account.book.edit({ type: 'device', id, name: typed.trim() || undefined });
+    account.data.edit({ type: 'device', id, name: typed.trim() || undefined });
   return (
     <Item
       portrait={kind === 'phone' ? <PhoneIcon size={18} /> : <Monitor size={18} />}

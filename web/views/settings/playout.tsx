@@ -1,6 +1,6 @@
 import { text } from '../../text/en.ts';
-import { Choice } from '../form.tsx';
-import type { ScreenProps } from '../screens.ts';
+import { Choice } from '../common/form.tsx';
+import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 
 export function PlayoutSettings({ account, state: { preferences } }: ScreenProps) {

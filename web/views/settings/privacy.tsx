@@ -1,9 +1,9 @@
-import { MODES } from '../../../shared/modes.ts';
-import { usableMode } from '../../phone/exposure.ts';
+import { MODES } from '../../../shared/sealed-id/modes.ts';
+import { usableMode } from '../../phone/home/usable-modes.ts';
 import { text } from '../../text/en.ts';
 import { interop } from '../../text/en-interop.ts';
-import { Choice } from '../form.tsx';
-import type { ScreenProps } from '../screens.ts';
+import { Choice } from '../common/form.tsx';
+import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 
 const words = text.settings;

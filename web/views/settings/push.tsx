@@ -1,10 +1,10 @@
 import { useEffect, useState } from 'react';
-import { supportsPush } from '../../app/push.ts';
-import { type Failure, failureOf } from '../../failure.ts';
+import { type Failure, failureOf } from '../../base/failure.ts';
+import { supportsPush } from '../../features/push/push.ts';
 import { uptime } from '../../text/en-uptime.ts';
-import { Choice } from '../form.tsx';
-import { FailureNotice } from '../notice.tsx';
-import type { ScreenProps } from '../screens.ts';
+import { Choice } from '../common/form.tsx';
+import { FailureNotice } from '../common/notice.tsx';
+import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 
 const words = uptime.push;

@@ -1,7 +1,7 @@
 /** A new recovery code has ended the earlier one, and is stored nowhere. So it stays until the person has written it down. */
 import { createContext, type ReactNode, useContext, useEffect, useState } from 'react';
 import { text } from '../../text/en.ts';
-import { CopyButton } from '../copy-button.tsx';
+import { CopyButton } from '../common/copy-button.tsx';
 
 const words = text.account.recovery;
 
@@ -10,7 +10,7 @@ const Code = createContext<[string | undefined, (code: string | undefined) => vo
 export const useRecoveryCode = () => useContext(Code);
 
 /** Holds the code in memory, above the screens. */
-export function RecoveryCodeKeeper({ children }: { children: ReactNode }) {
+export function RecoveryCodeProvider({ children }: { children: ReactNode }) {
   const state = useState<string>();
   const [code] = state;
   useEffect(() => {

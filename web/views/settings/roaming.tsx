@@ -1,15 +1,15 @@
 import { useState } from 'react';
-import { readAddress } from '../../../shared/address.ts';
-import { Failure } from '../../failure.ts';
+import { readAddress } from '../../../shared/base/address.ts';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
+import { Failure } from '../../base/failure.ts';
 import { interop } from '../../text/en-interop.ts';
-import { Field, Form } from '../form.tsx';
-import type { ScreenProps } from '../screens.ts';
+import { Field, Form } from '../common/form.tsx';
+import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 
 const words = interop.roaming;
-const MAX_SECRET_LENGTH = 128;
 
-export function RoamingSettings({ account, state: { preferences, line } }: ScreenProps) {
+export function RoamingSettings({ account, state: { preferences, homeConnection } }: ScreenProps) {
   const { visited } = preferences;
   // What had the focus goes when roaming starts or stops, so what replaces it takes the focus.
   const [changed, setChanged] = useState(false);
@@ -28,7 +28,7 @@ export function RoamingSettings({ account, state: { preferences, line } }: Scree
 
   // A call would follow the line to its new way, and might show the proxy a name.
   if (!account.phone.calls.isIdle)
-    return <SettingsSection title={words.title}>{words.inCall}</SettingsSection>;
+    return <SettingsSection title={words.title}>{words.callText}</SettingsSection>;
 
   return (
     <SettingsSection title={words.title} lead={words.lead}>
@@ -37,7 +37,7 @@ export function RoamingSettings({ account, state: { preferences, line } }: Scree
           <p>
             <strong>{words.through(visited.realm)}</strong> <small>{words.as(visited.username)}</small>
           </p>
-          {line.status === 'down' && <small>{words.down}</small>}
+          {homeConnection.status === 'down' && <small>{words.down}</small>}
           {/* biome-ignore lint/a11y/noAutofocus: only in place of the button that was just pressed */}
           <button type="button" className="button" autoFocus={changed} onClick={() => void roam(undefined)}>
             {words.stop}
@@ -59,7 +59,7 @@ export function RoamingSettings({ account, state: { preferences, line } }: Scree
             label={words.secret}
             hint={words.hint}
             autoComplete="new-password"
-            maxLength={MAX_SECRET_LENGTH}
+            maxLength={CLIENT_LIMITS.roamingSecretLength}
           />
         </Form>
       )}

@@ -1,13 +1,13 @@
-import { inCall } from '../../text/en-call.ts';
+import { callText } from '../../text/en-call.ts';
 import { TestCall } from '../call/test-call.tsx';
-import type { ScreenProps } from '../screens.ts';
+import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 
 /** A real call ends the test, which would play into it. */
 export function SoundSettings({ account: { phone } }: ScreenProps) {
   if (!phone.calls.isIdle) return null;
   return (
-    <SettingsSection title={inCall.test.title} lead={inCall.test.lead}>
+    <SettingsSection title={callText.test.title} lead={callText.test.lead}>
       <TestCall phone={phone} />
     </SettingsSection>
   );

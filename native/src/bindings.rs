@@ -1,0 +1,6 @@
+//! All that knows of Node.
+
+mod relay;
+mod sealed_id;
+#[cfg(feature = "testbed")]
+mod testbed;

@@ -1,0 +1,124 @@
+/** A domain with one of everything that can be owned, and everyone who might ask for it over HTTP. */
+import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { ROUTES } from '../../../../../shared/api/home.ts';
+import { signJson } from '../../../../../shared/base/signatures.ts';
+import { now } from '../../../../base/clock.ts';
+import { sha256 } from '../../../../base/hashes.ts';
+import { makeAdminToken } from '../../../../home/accounts/admin-token.ts';
+import { Passwords } from '../../../../home/accounts/passwords.ts';
+import { importSigningKey } from '../../../../home/keys/keys-file.ts';
+
+export const random = (bytes = 32) => randomBytes(bytes).toString('base64url');
+export const relayKey = () => generateKeyPairSync('x25519').publicKey.export({ format: 'jwk' }).x;
+const basic = ({ username, password }) => `Basic ${btoa(`${username}:${password}`)}`;
+
+/** `secrets` are what nobody else may ever be shown. */
+async function person({ domain }, user) {
+  const { inviteUrl } = await domain.accounts.add(user);
+  const [secret, blob, sealedKey, card, sealing] = Array.from({ length: 5 }, () => random());
+  const credentials = await domain.accounts.accept(inviteUrl.split('=')[1], secret);
+  const [device] = await domain.devices.of(user);
+  await domain.vaults.write(device, { revision: 0, blob, keys: { sealing, signing: random() } });
+  const recovery = { revision: 1, blob, recoveryKey: secret, sealedKey };
+  await new Passwords(domain.db, domain.config.domain).setRecovery(user, { signInKey: secret }, recovery);
+  const endpoint = `https://push.example.org/${random()}`;
+  await domain.push.put({ device: device.id, endpoint, publicKey: random(65), privateKey: random() });
+  const { alias } = await domain.links.add(user, { card });
+  const grant = random();
+  return {
+    ...{ user, device: device.id, alias, card, endpoint, secret, authorization: basic(credentials) },
+    seat: { user, sealing, grant, owner: user === 'owner' },
+    secrets: [blob, sealedKey, endpoint, alias, device.id, grant, device.sha256, sha256(secret)],
+  };
+}
+
+async function foundLine({ domain: { lines, links } }, { owner, member, invited, removed }) {
+  const line = { id: randomBytes(16).toString('hex'), card: random(), roster: random() };
+  const seats = (...people) => people.map(({ seat }) => seat);
+  await lines.write('owner', { ...line, revision: 0, members: seats(owner, member, invited, removed) });
+  for (const user of ['member', 'removed']) await lines.stand(user, line.id, 'on_duty');
+  await lines.write('owner', { ...line, revision: 1, members: seats(owner, member, invited) });
+  return { ...line, alias: (await links.add('owner', { line: line.id })).alias };
+}
+
+/**
+ * Each role has an Authorization header, the best `secret` that it knows, which it tries wherever a route takes
+ * one, and what it `owns`. All that is asked for is Winston's, or the line's.
+ */
+export async function rolesOf(home, away) {
+  const { accounts, devices, relays, passes, db } = home.domain;
+  const people = {};
+  for (const user of ['winston', 'other', 'owner', 'member', 'invited', 'removed', 'disabled'])
+    people[user] = await person(home, user);
+  const { winston } = people;
+  const line = await foundLine(home, people);
+  await accounts.disable('disabled');
+
+  const revoked = await accounts.signIn('winston', winston.secret);
+  await home.api(ROUTES.signOut, { as: revoked });
+  const thief = await accounts.signIn('winston', winston.secret);
+  const phone = await devices.addPhone('winston');
+  const [[visitor], [namesake]] = [
+    await devices.provision(['visitor']),
+    await away.domain.devices.provision(['winston']),
+  ];
+  const invitation = (await accounts.add('newcomer')).inviteUrl.split('=')[1];
+  const admin = await makeAdminToken(db);
+
+  const ports = { turn: 1, link: 2, media: { first: 3, last: 4 } };
+  const site = { address: '127.0.0.1', roles: ['access', 'exit'], ports };
+  const password = random();
+  await relays.join({ invitation: await relays.invite('paris', site), publicKey: relayKey(), password });
+  const joining = await relays.invite('london', site);
+  await relays.share(away.name, { exit: 'paris' });
+  const proofBy = async ({ domain }) =>
+    signJson('sotto-relay-offer', { to: home.name, at: now() }, await importSigningKey(domain.keys));
+
+  const as = (credentials, ...owns) => ({
+    authorization: basic(credentials),
+    secret: credentials.password,
+    owns,
+  });
+  const bearing = (secret, ...owns) => ({ authorization: `Bearer ${secret}`, secret, owns });
+  const browser = (user, ...more) => ({ ...people[user], owns: [user, ...more] });
+  const roles = {
+    nobody: { secret: random(), owns: [] },
+    guest: as(passes.issue(winston.alias)),
+    winston: browser('winston'),
+    thief: as(thief, 'winston'),
+    other: browser('other'),
+    owner: browser('owner', 'line'),
+    member: browser('member', 'line'),
+    invited: browser('invited', 'line'),
+    removed: browser('removed'),
+    revoked: as(revoked),
+    disabled: { ...people.disabled, owns: [] },
+    phone: as(phone, 'winston'),
+    visitor: as(visitor, 'visitor'),
+    namesake: as(namesake),
+    newcomer: bearing(invitation, 'newcomer'),
+    relay: bearing(password, 'paris'),
+    joining: bearing(joining, 'london'),
+    peer: { secret: random(), proof: await proofBy(away), owns: [] },
+    admin: bearing(admin, 'winston', 'imported'),
+  };
+  // A desk phone and the admin can change Winston's rows, but may not read what his browsers can.
+  const hidden = (name) => [
+    ...Object.values(people).flatMap(({ user, secrets }) =>
+      user === name || (name === 'thief' && user === 'winston') ? [] : secrets,
+    ),
+    ...(roles[name].owns.includes('line') ? [] : [line.id, line.roster]),
+    ...(['owner', 'member'].includes(name) ? [] : [line.alias]),
+    ...[admin, password, invitation, joining].flatMap((secret) => [secret, sha256(secret)]),
+  ];
+  const phoneId = (await devices.of('winston')).find(({ kind }) => kind === 'phone').id;
+  return {
+    roles,
+    hidden,
+    people,
+    winston: { ...winston, phone: phoneId },
+    line,
+    away: away.name,
+    forged: await proofBy(home),
+  };
+}

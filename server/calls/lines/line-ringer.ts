@@ -1,0 +1,129 @@
+import type { Dialog } from '../../sip/protocol/engine.ts';
+import { Refusal } from '../../sip/protocol/refusal.ts';
+import type { Queues, Waiter } from '../../storage/state/queues.ts';
+import type { Branch } from '../b2bua/branch.ts';
+import { hangUp } from '../b2bua/leg.ts';
+import type { Ringer } from '../b2bua/ringer.ts';
+import { BUSY_EVERYWHERE, BUSY_HERE, Hunt, type HuntAction } from './hunt.ts';
+
+const LOOK_MS = 1000;
+
+export interface LineCall {
+  line: string;
+  caller: Waiter;
+  queues: Queues;
+  onDuty(): Promise<string[]>;
+  branchesTo(member: string): Promise<Branch[]>;
+  ring(branches: Branch[], onRinging: () => void): Ringer;
+  onRinging(): void;
+  onWaiting(ahead: number): void;
+}
+
+interface Offer {
+  ringer?: Ringer;
+  withdrawn?: true;
+  dialog?: Dialog;
+}
+
+/** Holds a place in a line's queue, rings each member like a call of its own, and does what the `Hunt` decides. */
+export class LineRinger implements Ringer {
+  readonly outcome: Ringer['outcome'];
+  readonly #call: LineCall;
+  readonly #hunt = new Hunt(performance.now());
+  readonly #offers = new Map<string, Offer>();
+  /** By member, the device that is in a call. Only it is asked again, or their idle ones would keep ringing. */
+  readonly #busyAt = new Map<string, string | undefined>();
+  #resolve!: (outcome?: Dialog | Refusal) => void;
+  #reject!: (error: unknown) => void;
+  #timer: NodeJS.Timeout | undefined;
+  #over = false;
+  #answered = false;
+
+  constructor(call: LineCall) {
+    this.#call = call;
+    this.outcome = new Promise<Dialog | Refusal | undefined>((resolve, reject) => {
+      [this.#resolve, this.#reject] = [resolve, reject];
+    }).finally(() => this.#leave());
+    this.#run(this.#look());
+  }
+
+  cancel(): void {
+    this.#resolve();
+    this.#perform(this.#hunt.cancelled());
+  }
+
+  /** A store that fails takes down this call only. */
+  #run(step: Promise<void>): void {
+    step.catch((error) => {
+      this.#reject(error);
+      this.cancel();
+    });
+  }
+
+  async #look(): Promise<void> {
+    const { queues, line, caller, onDuty } = this.#call;
+    const lineStatus = { ahead: await queues.hold(line, caller), onDuty: await onDuty() };
+    if (this.#over) return this.#leave();
+    this.#timer = setTimeout(() => this.#run(this.#look()), LOOK_MS);
+    this.#perform(this.#hunt.look(lineStatus, performance.now()));
+  }
+
+  #leave(): void {
+    this.#over = true;
+    clearTimeout(this.#timer);
+    // Should this fail, the place still expires.
+    this.#call.queues.leave(this.#call.line, this.#call.caller).catch(() => {});
+  }
+
+  #perform(actions: HuntAction[]): void {
+    for (const action of actions) {
+      if (action.type === 'ring') this.#call.onRinging();
+      else if (action.type === 'wait') this.#call.onWaiting(action.ahead);
+      else if (action.type === 'refuse') this.#resolve(new Refusal(action.status));
+      else if (action.type === 'offer') this.#run(this.#offer(action.member));
+      else {
+        const offer = this.#offers.get(action.member) as Offer;
+        if (action.type === 'hangUp') hangUp(offer.dialog as Dialog);
+        else if (action.type === 'connect') {
+          this.#answered = true;
+          this.#resolve(offer.dialog);
+        } else {
+          offer.withdrawn = true;
+          offer.ringer?.cancel(this.#answered);
+        }
+      }
+    }
+  }
+
+  async #offer(member: string): Promise<void> {
+    const offer: Offer = {};
+    this.#offers.set(member, offer);
+    const branches = await this.#branchesTo(member);
+    if (!offer.withdrawn && branches.length > 0) {
+      offer.ringer = this.#call.ring(branches, () =>
+        this.#perform(this.#hunt.ringing(member, performance.now())),
+      );
+    }
+    const outcome = await offer.ringer?.outcome;
+    if (!outcome || outcome instanceof Refusal) {
+      return this.#perform(this.#hunt.failed(member, outcome?.status ?? 0, performance.now()));
+    }
+    offer.dialog = outcome;
+    this.#perform(this.#hunt.answered(member));
+  }
+
+  /** One busy device speaks for its member: their others stop ringing. */
+  async #branchesTo(member: string): Promise<Branch[]> {
+    const all = await this.#call.branchesTo(member);
+    const busy = all.filter(({ device }) => device === this.#busyAt.get(member));
+    this.#busyAt.delete(member);
+    return (busy.length > 0 ? busy : all).map((branch) => ({
+      ...branch,
+      failed: (status, rang) => {
+        if (status !== BUSY_HERE) return branch.failed(status, rang);
+        this.#busyAt.set(member, branch.device);
+        return BUSY_EVERYWHERE;
+      },
+    }));
+  }
+}

@@ -1,0 +1,210 @@
+import { sql } from 'kysely';
+import type { AccountSummary, Invitation } from '../../../shared/api/admin.ts';
+import type { DeviceCredentials } from '../../../shared/api/home.ts';
+import { formatAddress } from '../../../shared/base/address.ts';
+import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
+import { now } from '../../base/clock.ts';
+import { sha256 } from '../../base/hashes.ts';
+import type { Database, Tables } from '../../storage/sql/schema.ts';
+import { scrub } from '../../storage/sql/scrub.ts';
+import { leaveAllLines } from '../links/shared-lines.ts';
+import { type Device, enrol, ROWS_PER_INSERT } from './devices.ts';
+import { orderHangUps } from './hang-ups.ts';
+import { type Home, hashesOf, invitationOf, invite } from './invitations.ts';
+import { noSuchUser, requireUser, UserError } from './names.ts';
+
+export type { Invitation };
+
+/** Whether the user in `column` is not disabled. It looks at one account, where `in` would list them all first. */
+export const isEnabled = (column: `${keyof Tables}.user`) =>
+  sql<boolean>`exists (select 1 from accounts where accounts."user" = ${sql.ref(column)} and disabled = 0)`;
+
+/** Accounts, their one-time invitations, and signing in. The server sees only a key derived from a password. */
+export class Accounts {
+  readonly #db: Database;
+  readonly #home: Home;
+
+  constructor(db: Database, home: Home) {
+    this.#db = db;
+    this.#home = home;
+  }
+
+  async add(name: string): Promise<Invitation> {
+    return (await this.addAll([name]))[0] as Invitation;
+  }
+
+  /** All of them, or none. */
+  async addAll(names: string[]): Promise<Invitation[]> {
+    const users = names.map((name) => requireUser(name, this.#home.domain));
+    return this.#db.transaction().execute(async (db) => {
+      const invitations = [];
+      for (let first = 0; first < users.length; first += ROWS_PER_INSERT) {
+        const batch = users.slice(first, first + ROWS_PER_INSERT);
+        const added = await db
+          .insertInto('accounts')
+          .values(batch.map((user) => ({ user })))
+          .onConflict((conflict) => conflict.doNothing())
+          .returning('user')
+          .execute();
+        if (added.length < batch.length)
+          throw new UserError('user_exists', 'That user exists. "sotto user reset" makes a new invitation.');
+        invitations.push(...(await invite(db, this.#home, batch)));
+      }
+      return invitations;
+    });
+  }
+
+  /**
+   * Ends the password, the keys and vault, every signed-in browser with its calls, and any earlier invitation.
+   * Phones keep working, and a disabled account stays so. The last owner of a line is refused without `force`.
+   */
+  reset(name: string, { force = false } = {}): Promise<Invitation> {
+    return this.#change(name, { sign_in_hash: null }, async (db, user) => {
+      await orderHangUps(db, await devicesOf(db, user, ['browser']));
+      await db.deleteFrom('devices').where('user', '=', user).where('kind', '=', 'browser').execute();
+      await leaveAllLines(db, user, force);
+      await db.deleteFrom('vaults').where('user', '=', user).execute();
+      await db.deleteFrom('invitations').where('user', '=', user).execute();
+      return (await invite(db, this.#home, [user]))[0] as Invitation;
+    });
+  }
+
+  /** Ends the user's calls, and refuses their password, invitation and devices. Nothing is lost. Gives the address. */
+  disable(name: string): Promise<string> {
+    return this.#change(name, { disabled: 1 }, async (db, user) => {
+      await orderHangUps(db, await devicesOf(db, user));
+      return this.#address(user);
+    });
+  }
+
+  enable(name: string): Promise<string> {
+    return this.#change(name, { disabled: 0 }, async (db, user) => {
+      const devices = db.selectFrom('devices').select('id').where('user', '=', user);
+      await db.deleteFrom('hang_ups').where('device', 'in', devices).execute();
+      return this.#address(user);
+    });
+  }
+
+  /**
+   * Ends the user's calls, and erases the account and every row that refers to it. Gives the address. The last
+   * owner of a line is refused without `force`.
+   */
+  async remove(name: string, { force = false } = {}): Promise<string> {
+    const address = await this.#change(name, { disabled: 1 }, async (db, user) => {
+      await orderHangUps(db, await devicesOf(db, user));
+      await leaveAllLines(db, user, force);
+      await db.deleteFrom('accounts').where('user', '=', user).execute();
+      return this.#address(user);
+    });
+    await scrub(this.#db);
+    return address;
+  }
+
+  async list(): Promise<AccountSummary[]> {
+    const rows = await this.#db
+      .selectFrom('accounts')
+      .leftJoin('devices', 'devices.user', 'accounts.user')
+      .select(({ fn }) => ['accounts.user', 'sign_in_hash', 'disabled', fn.count('devices.id').as('devices')])
+      .groupBy('accounts.user')
+      .orderBy('accounts.user')
+      .execute();
+    return rows.map((row) => ({
+      address: this.#address(row.user),
+      state: row.disabled ? 'disabled' : row.sign_in_hash ? 'active' : 'invited',
+      devices: Number(row.devices),
+    }));
+  }
+
+  /** Shows a user's unused invitation again, and starts its lifetime anew. */
+  async renewInvitation(user: string): Promise<Invitation | undefined> {
+    const row = await this.#db
+      .updateTable('invitations')
+      .set({ expires: now() + ACCOUNT_LIMITS.invitationSeconds })
+      .where('user', '=', user)
+      .returning('seed')
+      .executeTakeFirst();
+    return row && invitationOf(this.#home, user, row.seed);
+  }
+
+  /** The address that an invitation is for. */
+  async invited(token: string): Promise<string | undefined> {
+    const row = await this.#db
+      .selectFrom('invitations')
+      .select('user')
+      .where('token_hash', 'in', hashesOf(token))
+      .where('expires', '>', now())
+      .where(isEnabled('invitations.user'))
+      .executeTakeFirst();
+    return row && this.#address(row.user);
+  }
+
+  accept(token: string, signInKey: string): Promise<DeviceCredentials | undefined> {
+    return this.#db.transaction().execute(async (db) => {
+      const row = await db
+        .deleteFrom('invitations')
+        .where('token_hash', 'in', hashesOf(token))
+        .where('expires', '>', now())
+        .where(isEnabled('invitations.user'))
+        .returning('user')
+        .executeTakeFirst();
+      if (!row) return undefined;
+      await db
+        .updateTable('accounts')
+        .set({ sign_in_hash: sha256(signInKey) })
+        .where('user', '=', row.user)
+        .execute();
+      return enrol(db, row.user, this.#home.domain, 'browser');
+    });
+  }
+
+  /** Only hashes are compared, so the comparison's time tells nothing of the key. */
+  signIn(user: string, signInKey: string): Promise<DeviceCredentials | undefined> {
+    return this.#db.transaction().execute(async (db) => {
+      // Written as an update for its lock: a reset cannot slip between this check and the new device.
+      const { numUpdatedRows } = await db
+        .updateTable('accounts')
+        .set({ sign_in_hash: sha256(signInKey) })
+        .where('user', '=', user)
+        .where('sign_in_hash', '=', sha256(signInKey))
+        .where('disabled', '=', 0)
+        .executeTakeFirstOrThrow();
+      return numUpdatedRows ? enrol(db, user, this.#home.domain, 'browser') : undefined;
+    });
+  }
+
+  /** The update comes first, for its lock: no sign-in adds a device while `work` runs. */
+  async #change<T>(
+    name: string,
+    values: { sign_in_hash: null } | { disabled: number },
+    work: (db: Database, user: string) => Promise<T>,
+  ): Promise<T> {
+    const user = requireUser(name, this.#home.domain);
+    return this.#db.transaction().execute(async (db) => {
+      const { numUpdatedRows } = await db
+        .updateTable('accounts')
+        .set(values)
+        .where('user', '=', user)
+        .executeTakeFirstOrThrow();
+      if (!numUpdatedRows) throw noSuchUser();
+      return work(db, user);
+    });
+  }
+
+  #address(user: string): string {
+    return formatAddress({ user, domain: this.#home.domain });
+  }
+}
+
+async function devicesOf(
+  db: Database,
+  user: string,
+  kinds: Device['kind'][] = ['browser', 'phone'],
+): Promise<string[]> {
+  const rows = await db
+    .selectFrom('devices')
+    .select('id')
+    .where('user', '=', user)
+    .where('kind', 'in', kinds)
+    .execute();
+  return rows.map(({ id }) => id);
+}

@@ -1,0 +1,115 @@
+import { randomBytes } from 'node:crypto';
+import type { ExpressionBuilder, Selectable } from 'kysely';
+import { LINK_LIMITS } from '../../../shared/base/limits.ts';
+import type { NewLink, StoredLink } from '../../../shared/links/api.ts';
+import { ALIAS_LENGTH } from '../../../shared/links/link.ts';
+import { now } from '../../base/clock.ts';
+import { HttpError } from '../../base/errors.ts';
+import { flag } from '../../storage/sql/link-tables.ts';
+import type { Database, Tables } from '../../storage/sql/schema.ts';
+import { linesOf, lockLine, lockUser } from './shared-lines.ts';
+
+/** A link that guests may use now. It rings its user, or else its line. */
+export interface OpenLink {
+  alias: string;
+  user: string | null;
+  line: string | null;
+  card: string;
+}
+
+type Where = ExpressionBuilder<Tables, 'links'>;
+
+const unexpired = (where: Where) => where.or([where('expires', 'is', null), where('expires', '>', now())]);
+
+export const expired = (db: Database, date = now()) => db.deleteFrom('links').where('expires', '<=', date);
+
+const storedOf = ({ alias, line, expires, paused }: Selectable<Tables['links']>): StoredLink => ({
+  alias,
+  line,
+  expires: expires === null ? null : Number(expires),
+  paused: paused === 1,
+});
+
+/** Aliases, and whom each rings. The home draws them, so that nobody can claim one that was revoked. */
+export class Links {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /**
+   * Gives nothing for an alias that is unknown, revoked, expired or paused. One query covers them all, so they look
+   * alike. Disabling a user closes no link: their own looks like one that nobody answers, and a line rings the others.
+   */
+  async open(alias: string): Promise<OpenLink | undefined> {
+    return this.#db
+      .selectFrom('links')
+      .leftJoin('lines', 'lines.id', 'links.line')
+      .select(({ fn }) => [
+        'alias',
+        'user',
+        'line',
+        fn.coalesce('links.card', 'lines.card').$notNull().as('card'),
+      ])
+      .where((where) => where.and({ alias, paused: 0 }))
+      .where(unexpired)
+      .executeTakeFirst();
+  }
+
+  async of(user: string): Promise<StoredLink[]> {
+    const links = this.#db.selectFrom('links').selectAll();
+    return (await links.where(this.#heldBy(user, 'member')).where(unexpired).execute()).map(storedOf);
+  }
+
+  add(user: string, link: NewLink): Promise<StoredLink> {
+    return this.#db.transaction().execute(async (db) => {
+      const holder = 'line' in link ? { line: link.line } : { user };
+      await ('line' in link ? lockLine(db, link.line, user) : lockUser(db, user));
+      const others = await db
+        .selectFrom('links')
+        .select('alias')
+        .where((where) => where.and(holder))
+        .execute();
+      // An expired link goes only to make room, since it may look expired because the clock is ahead.
+      if (others.length >= LINK_LIMITS.links) {
+        const { numDeletedRows } = await expired(db)
+          .where((where) => where.and(holder))
+          .executeTakeFirstOrThrow();
+        if (!numDeletedRows) throw new HttpError('limit_reached');
+      }
+      const row = {
+        ...holder,
+        alias: randomBytes(ALIAS_LENGTH).toString('hex'),
+        card: 'card' in link ? link.card : null,
+        expires: link.seconds ? now() + link.seconds : null,
+        paused: flag(false),
+      };
+      return storedOf(await db.insertInto('links').values(row).returningAll().executeTakeFirstOrThrow());
+    });
+  }
+
+  async pause(user: string, alias: string, paused: boolean): Promise<void> {
+    const { numUpdatedRows } = await this.#db
+      .updateTable('links')
+      .set({ paused: flag(paused) })
+      .where('alias', '=', alias)
+      .where(this.#heldBy(user, 'member'))
+      .executeTakeFirstOrThrow();
+    if (!numUpdatedRows) throw new HttpError('link_unknown');
+  }
+
+  async revoke(user: string, alias: string): Promise<void> {
+    const { numDeletedRows } = await this.#db
+      .deleteFrom('links')
+      .where('alias', '=', alias)
+      .where(this.#heldBy(user, 'owner'))
+      .executeTakeFirstOrThrow();
+    if (!numDeletedRows) throw new HttpError('link_unknown');
+  }
+
+  #heldBy(user: string, role: 'member' | 'owner') {
+    return (where: Where) =>
+      where.or([where('user', '=', user), where('line', 'in', linesOf(this.#db, user, role))]);
+  }
+}

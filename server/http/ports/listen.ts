@@ -1,0 +1,92 @@
+import { once } from 'node:events';
+import http, { IncomingMessage, type RequestListener } from 'node:http';
+import https from 'node:https';
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { ROUTES } from '../../../shared/api/home.ts';
+import { HTTP_LIMITS } from '../../../shared/base/limits.ts';
+import type { RenewingCertificate } from '../../base/certificates/renewing-certificate.ts';
+import type { PendingConnections } from '../../sip/edge/index.ts';
+import { type ChooseHandler, sharePort } from './shared-port.ts';
+
+/**
+ * Node hands over the socket of every request whose `upgrade` is set. An offer that is not taken up, such as HTTP/2
+ * from curl or Java, must get an ordinary answer instead (RFC 9110 section 7.8).
+ */
+class Request extends IncomingMessage {
+  private offersUpgrade = false;
+
+  set upgrade(offered: boolean) {
+    this.offersUpgrade = offered;
+  }
+
+  get upgrade(): boolean {
+    if (this.method === 'CONNECT') return true;
+    if (!this.offersUpgrade || !/\bwebsocket\b/i.test(this.headers.upgrade ?? '')) return false;
+    return URL.parse(this.url ?? '', 'http://host')?.pathname === ROUTES.sip;
+  }
+}
+
+const OPTIONS = {
+  IncomingMessage: Request,
+  requestTimeout: HTTP_LIMITS.requestMs,
+  headersTimeout: HTTP_LIMITS.requestMs,
+  connectionsCheckingInterval: 5000,
+};
+
+export interface Handlers {
+  request: RequestListener;
+  upgrade?: ((request: IncomingMessage, socket: Duplex, head: Buffer) => void) | undefined;
+  /** Where connections wait, if the world can reach the port. */
+  pending?: PendingConnections | undefined;
+}
+
+type Close = () => Promise<void>;
+
+/** One port for both the pages and SIP over WebSocket. Gives the function that closes it. */
+export const listen = (host: string, port: number, handlers: Handlers): Promise<Close> =>
+  open(http.createServer(OPTIONS, handlers.request), host, port, handlers);
+
+/** The same over TLS. Without a certificate, only the handshakes that are diverted succeed. */
+export function listenSecurely(
+  host: string,
+  port: number,
+  handlers: Handlers,
+  certificates: RenewingCertificate | undefined,
+  divert: ChooseHandler | undefined,
+): Promise<Close> {
+  const server = https.createServer(
+    { ...OPTIONS, handshakeTimeout: HTTP_LIMITS.requestMs },
+    handlers.request,
+  );
+  certificates?.serve((certificate) => server.setSecureContext(certificate));
+  if (divert) sharePort(server, divert, HTTP_LIMITS.requestMs);
+  return open(server, host, port, handlers);
+}
+
+async function open(server: http.Server, host: string, port: number, handlers: Handlers): Promise<Close> {
+  server.maxConnections = HTTP_LIMITS.connections;
+  server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+    // Whoever takes a WebSocket counts it anew, under the client's own address.
+    handlers.pending?.leave(request.socket);
+    // `ws` takes only this spelling, and no list of offers.
+    request.headers.upgrade = 'websocket';
+    if (handlers.upgrade) handlers.upgrade(request, socket, head);
+    else socket.destroy();
+  });
+
+  // The server forgets sockets that are upgraded or still in their handshake, but waits for them to close.
+  const sockets = new Set<Socket>();
+  function forget(this: Socket) {
+    sockets.delete(this);
+  }
+  server.on('connection', (socket: Socket) => sockets.add(socket.on('close', forget)));
+  handlers.pending?.guardServer(server);
+
+  await once(server.listen(port, host), 'listening');
+  return async () => {
+    const closed = once(server.close(), 'close');
+    for (const socket of sockets) socket.destroy();
+    await closed;
+  };
+}

@@ -1,0 +1,21 @@
+import type { Service } from '../../../shared/api/home.ts';
+import type { DomainDocument } from '../../../shared/federation/domain-document.ts';
+import type { Certifier } from '../../home/accounts/certifier.ts';
+import type { TicketIssuer } from '../../home/accounts/tickets.ts';
+import type { Domain } from '../../home/domain.ts';
+import type { Directory } from '../../home/federation/directory.ts';
+import type { RelayCoordinator } from '../../relay/coordinator.ts';
+import type { Quotas } from '../../storage/state/quotas.ts';
+
+/** What the routes of the API work on. */
+export interface ApiParts {
+  domain: Domain;
+  opener: Service['opener'];
+  ownDocument(): Promise<DomainDocument>;
+  certify: Certifier;
+  signingKey: CryptoKey;
+  directory: Directory;
+  tickets: TicketIssuer;
+  quotas: Quotas;
+  coordinator: RelayCoordinator;
+}

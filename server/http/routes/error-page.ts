@@ -1,0 +1,63 @@
+/** What a person gets in place of an error in JSON, when they open a link that leads nowhere. */
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { ADMIN_PAGE } from '../../../shared/api/admin.ts';
+import { percentDecoded } from '../../../shared/base/percent-decoding.ts';
+import { GUEST_PAGE } from '../../../shared/links/api.ts';
+
+const FOR_PROGRAMS = /^\/(?:api|\.well-known)\//;
+
+/** A page's path, and then either a fragment or nothing but punctuation. */
+const DAMAGED_LINK = /^\/(guest|admin)?\/?(?:#([\w=./-]*).*|(?:%[\da-f]{2}|[^a-z\d])*)$/is;
+const PAGES: Record<string, string> = { '': '/', guest: GUEST_PAGE, admin: ADMIN_PAGE };
+
+const HEADERS = {
+  // The address may hold a link's secret.
+  'cache-control': 'no-store',
+  'referrer-policy': 'no-referrer',
+  'content-security-policy':
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'",
+  'x-content-type-options': 'nosniff',
+};
+
+/** It repeats nothing of the request. Like the guest's page, it leaves a dull title and no icon in the history. */
+const page = (title: string, advice: string) => `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Welcome</title>
+<link rel="icon" href="data:,">
+<style>
+  :root { color-scheme: light dark }
+  main { max-width: 26rem; margin: 20vh auto 0; padding: 0 1rem; font: 1rem / 1.5 system-ui, sans-serif }
+  h1 { font: 2rem / 1.15 Charter, Cambria, ui-serif, serif }
+</style>
+<main><h1>${title}</h1><p>${advice}</p></main>
+`;
+
+const NOT_FOUND = page(
+  'This link does not work',
+  'Mail and chat programs sometimes damage links. Copy the whole link from the message, and paste it into the address bar. If that does not help, ask whoever sent it for a new one.',
+);
+const NOT_NOW = page('This page cannot open just now', 'Please wait a minute, then reload it.');
+
+export const isForPerson = ({ method, url }: FastifyRequest): boolean =>
+  (method === 'GET' || method === 'HEAD') && !FOR_PROGRAMS.test(url);
+
+/** Redirects a damaged link to the page that it meant, or else says what to do. */
+export function sendErrorPage(reply: FastifyReply): FastifyReply {
+  reply.headers(HEADERS);
+  const meant = repaired(reply.request.url);
+  if (meant) return reply.redirect(meant, 303);
+  const isTemporary = reply.statusCode === 429 || reply.statusCode >= 500;
+  return reply.type('text/html; charset=utf-8').send(isTemporary ? NOT_NOW : NOT_FOUND);
+}
+
+/** It is always one of this server's own pages, so nobody can use it to send people elsewhere. */
+function repaired(url: string): string | undefined {
+  const [path = ''] = url.split('?');
+  const match = DAMAGED_LINK.exec(percentDecoded(path));
+  if (!match) return undefined;
+  const [, name = '', fragment] = match;
+  const meant = PAGES[name.toLowerCase()] + (fragment ? `#${fragment}` : '');
+  return meant === path ? undefined : meant;
+}

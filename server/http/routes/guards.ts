@@ -1,0 +1,70 @@
+/**
+ * Who is asking: the checks that routes make before they act. Of all secrets, only a person's password can be guessed,
+ * so only wrong passwords are counted. Tokens, links, recovery codes and devices' passwords have at least 128 random
+ * bits, and a count of the wrong ones would do nothing but let one person lock out the others at their address.
+ */
+import type { FastifyRequest } from 'fastify';
+import { HttpError } from '../../base/errors.ts';
+import type { Device } from '../../home/accounts/devices.ts';
+import { Passwords } from '../../home/accounts/passwords.ts';
+import type { Domain } from '../../home/domain.ts';
+import { type Asker, bySource, type Quota, type Quotas } from '../../storage/state/quotas.ts';
+
+export type Guards = ReturnType<typeof createGuards>;
+
+/** RFC 6750 section 2.1; empty if there is none. */
+export const bearerOf = ({ headers }: FastifyRequest): string =>
+  /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
+
+export function createGuards({ devices, db, config }: Domain, quotas: Quotas) {
+  const passwords = new Passwords(db, config.domain);
+  /** So that a request is checked and counted once, however often it is asked about. */
+  const senders = new WeakMap<FastifyRequest, Device>();
+
+  /** Basic authentication (RFC 7617) with a device's credentials. The request counts against that device. */
+  async function deviceOf(request: FastifyRequest): Promise<Device> {
+    const known = senders.get(request);
+    if (known) return known;
+    const encoded = /^Basic +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    const [user = '', password = ''] = Buffer.from(encoded, 'base64').toString().split(':');
+    const device = await devices.withPassword(user, password);
+    if (!device) throw new HttpError('unauthorized');
+    if (!(await quotas.take('requests', request.ip, device.id))) throw new HttpError('too_many_requests');
+    senders.set(request, device);
+    return device;
+  }
+
+  const askerOf = async (request: FastifyRequest): Promise<Asker> => ({
+    address: request.ip,
+    device: (await deviceOf(request)).id,
+  });
+
+  /** A phone's credentials come from the operator, not from the password, so they give no say over keys. */
+  async function browserOf(request: FastifyRequest): Promise<Device> {
+    const device = await deviceOf(request);
+    if (device.kind !== 'browser') throw new HttpError('unauthorized');
+    return device;
+  }
+
+  /**
+   * A password is counted only once it has proved wrong, so a store that fails charges nobody. Past a quota, right
+   * and wrong get the same answer, so guesses that are sent all at once learn no more than others.
+   */
+  async function requirePassword(request: FastifyRequest, user: string, signInKey: string): Promise<void> {
+    const device = senders.get(request);
+    const counts: [Quota, key?: string][] = device
+      ? [['passwords', device.id]]
+      : [['passwords', bySource(request.ip, user)], ['guesses']];
+    async function requireRoom(question: 'allows' | 'take') {
+      for (const [quota, key] of counts) {
+        if (!(await quotas[question](quota, request.ip, key))) throw new HttpError('too_many_requests');
+      }
+    }
+    await requireRoom('allows');
+    const right = await passwords.matches(user, signInKey);
+    await requireRoom(right ? 'allows' : 'take');
+    if (!right) throw new HttpError('sign_in_failed');
+  }
+
+  return { deviceOf, askerOf, browserOf, requirePassword };
+}

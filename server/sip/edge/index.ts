@@ -1,0 +1,20 @@
+export type { Hop } from './base/flow.ts';
+export { type Edge, type EdgeOptions, startEdge } from './edge.ts';
+export { OverloadGuard } from './load/overload-guard.ts';
+export type { PendingConnections } from './load/pending-connections.ts';
+export { looseResponse, type OwnStatus, responseHeaders } from './syntax/build.ts';
+export { SipSyntaxError } from './syntax/errors.ts';
+export { StreamFramer } from './syntax/framer.ts';
+export { param, parseAddress, parseUri, parseVia } from './syntax/grammar.ts';
+export {
+  type Header,
+  headerValue,
+  headerValues,
+  isResponse,
+  type SipMessage,
+  serializeMessage,
+} from './syntax/message.ts';
+export { type ParsedMessage, type ParsedRequest, type ParsedResponse, parseMessage } from './syntax/parse.ts';
+export { allowsClientAuth } from './transport/client-certificates.ts';
+export type { Dial, Place } from './transport/environment.ts';
+export { acceptUpgrade, refuseUpgrade, SUBPROTOCOL } from './transport/websocket.ts';

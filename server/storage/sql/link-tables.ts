@@ -1,0 +1,24 @@
+import type { Standing } from '../../../shared/links/api.ts';
+
+/** SQLite has no boolean. */
+type Flag = 0 | 1;
+
+export const flag = (value: boolean): Flag => (value ? 1 : 0);
+
+/** The standings of those who have accepted their invitation and not left. */
+export const JOINED: Standing[] = ['on_duty', 'off_duty'];
+
+/** Cards, rosters and grants are encrypted under keys that only browsers have. */
+export interface LinkTables {
+  /** A link has a user and a card, or else a line. */
+  links: {
+    alias: string;
+    user: string | null;
+    card: string | null;
+    line: string | null;
+    expires: number | null;
+    paused: Flag;
+  };
+  lines: { id: string; revision: number; card: string; roster: string };
+  line_members: { line: string; user: string; owner: Flag; standing: Standing; grant: string };
+}

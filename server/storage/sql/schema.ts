@@ -1,0 +1,60 @@
+import type { Generated, Kysely } from 'kysely';
+import type { LinkTables } from './link-tables.ts';
+import type { OperatorTables } from './migrations/005-operators.ts';
+import type { ClusterTables } from './migrations/006-cluster.ts';
+import type { PostdatedTables } from './migrations/007-postdated.ts';
+
+export interface Tables extends ClusterTables, LinkTables, OperatorTables, PostdatedTables {
+  accounts: {
+    user: string;
+    /** SHA-256 of the key that the browser derives from the password. Null until an invitation is accepted. */
+    sign_in_hash: string | null;
+    /** 1 or 0. */
+    disabled: Generated<number>;
+  };
+  invitations: { user: string; token_hash: string; seed: string; expires: number };
+  devices: {
+    id: string;
+    user: string;
+    /** A browser signed in; a phone was added by the operator. */
+    kind: 'browser' | 'phone';
+    /** Digest's H(A1), for each algorithm. */
+    sha256: string;
+    md5: string;
+    /** Unix milliseconds. */
+    created: number;
+  };
+  /** The public keys are raw, in base64url. The blob is encrypted under a key that only browsers have. */
+  vaults: {
+    user: string;
+    sealing_key: string;
+    signing_key: string;
+    revision: number;
+    blob: string;
+    /** SHA-256 of the key that the browser derives from the recovery code, and the vault's key sealed to that code. */
+    recovery_hash: string | null;
+    sealed_key: string | null;
+  };
+  relays: {
+    name: string;
+    /** JSON: a `Site`. */
+    site: string;
+    /** Until it joins, a relay has an invitation; then a key and, unless it is the embedded one, a password. */
+    invitation_hash: string | null;
+    expires: number | null;
+    public_key: string | null;
+    password_hash: string | null;
+    /** From its last report: a JSON list of relay ids, and the time. */
+    reaches: string;
+    seen: number | null;
+  };
+  /** Names of relays, with `a` before `b`. */
+  relay_links: { a: string; b: string; cost: number };
+  /** JSON: this domain's `Terms`, and the other's `Offer`. */
+  relay_shares: { domain: string; ours: string; theirs: string | null };
+  /** RFC 8030's endpoint, and the VAPID pair that its browser made for it. */
+  push_subscriptions: { device: string; endpoint: string; public_key: string; private_key: string };
+  peers: { domain: string; url: string; via: string | null; ca: string | null };
+}
+
+export type Database = Kysely<Tables>;

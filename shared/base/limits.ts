@@ -1,0 +1,401 @@
+/**
+ * Every limit of size, count and rate in the TypeScript code. `docs/limits.md` is generated from this file: each doc
+ * comment is a row there, and the end of each name gives the unit. A `//` comment is for developers only.
+ */
+
+const KiB = 1024;
+const MiB = 1024 * KiB;
+const SECOND = 1000;
+
+/** Rates. Each is a count per minute. Past it, HTTP answers 429 and SIP answers 503. */
+export const RATE_LIMITS = {
+  // They are never counted by name alone, or anyone could lock a user out.
+  /** Wrong passwords for one name from one source, or from one signed-in device. */
+  passwords: 10,
+  /** Wrong passwords from one source, for all names together. */
+  guesses: 300,
+  /** Sign-ins of one user. */
+  signIns: 10,
+  /** API requests of one device. */
+  requests: 1200,
+  /** Registrations of one device. */
+  registrations: 60,
+  /** Calls and key lookups of one device. A browser's call takes one of each. */
+  calls: 60,
+  /** Requests of one device for TURN credentials. */
+  grants: 30,
+  /** Passes and TURN credentials for one link from one source. A guest's call takes one of each. */
+  guests: 60,
+  /** Pushes to one device for the calls of one source. Further calls send no push. */
+  pushes: 10,
+  /** Pushes to one device for all callers together. */
+  allPushes: 30,
+  /** Lookups of domains that are not peers, for one device or source. */
+  lookups: 60,
+  /** Requests signed by one other domain. */
+  signed: 1200,
+  /** Calls from ordinary SIP domains, from one source. All of UDP counts as one source. */
+  unsigned: 20,
+  /** Calls from ordinary SIP domains, from all sources together. */
+  allUnsigned: 120,
+} as const;
+
+/** Failed SIP authentications. Each is a count per minute on one node. Past it, SIP answers 503. */
+export const FAILED_DIGEST_LIMITS = {
+  /** Failures of one source. */
+  source: 30,
+  /** Further failures of each connection, once its source has used up its own. */
+  flow: 3,
+  // Another port costs a sender nothing.
+  /** Further failures of all the UDP ports of one source together. */
+  datagrams: 300,
+} as const;
+
+/** Calls and registrations. */
+export const CALL_LIMITS = {
+  /** Calls at once on one node. */
+  calls: 20_000,
+  // This is half of a node's calls, so that the other half is left for calls that are answered.
+  /** Calls that wait for an answer. One device or source may have half. */
+  ringing: 10_000,
+  /** Calls that ring one user's devices. Beyond it, the oldest call of the busiest caller stops ringing. */
+  ringingPerUser: 64,
+  // A relay keeps an allocation for this long.
+  /** The length of a call. Then both sides get a BYE. */
+  callMs: 12 * 3600 * 1000,
+  /** The wait in a shared line's queue. */
+  queueWaitMs: 30 * 60_000,
+  /** Callers in a shared line's queue. One source may have half. The next is told that the line is busy. */
+  queue: 10,
+  /** Registrations of one device. A further one replaces the oldest. */
+  registrationsPerDevice: 8,
+  /** The longest registration that is granted. */
+  registrationSeconds: 3600,
+  /** Used nonces, targets and tickets that a single machine remembers. When full, it answers 503 until some expire. */
+  spentValues: 2_000_000,
+  /** The life of a Digest nonce. */
+  nonceSeconds: 120,
+  /** The life of a guest's pass, which is good for one call. */
+  guestPassSeconds: 60,
+  // This leaves room for an RSA pseudonym.
+  /** The user part of a SIP URI, sealed or not. */
+  userPartLength: 400,
+  /** Visitors at the roaming proxy. */
+  visitors: 5000,
+  /** Visitors from one source. */
+  visitorsPerSource: 250,
+  /** The time in which a new visitor must authenticate. */
+  visitorAuthenticationMs: 30_000,
+  /** One client's messages that wait at the roaming proxy, or on their way to drachtio-server. */
+  proxiedMessages: 64,
+} as const;
+
+/** The SIP edge. These count on each node. A connection that passes a limit is closed, unless the row says otherwise. */
+export const EDGE_LIMITS = {
+  /** A SIP request. A larger one gets 513. */
+  requestBytes: 8 * KiB,
+  // It repeats a request's headers, and adds its own.
+  /** A SIP response. A larger one is dropped. */
+  messageBytes: 16 * KiB,
+  /** The headers of a message on TCP or TLS, or a whole WebSocket message. */
+  bufferedBytes: 64 * KiB,
+  // Each costs time, and only whole messages count towards a rate.
+  /** Fragments of one WebSocket message. */
+  fragments: 128,
+  /** Headers in one message. More get 400. */
+  headers: 128,
+  // drachtio-srf looks for a multipart boundary in time quadratic in this length.
+  /** A `Content-Type`. A longer one gets 415. */
+  contentTypeLength: 256,
+  /** Connections that peers have opened. */
+  connections: 50_000,
+  // This leaves room for 10,000 clients behind one NAT, reverse proxy or load generator.
+  /** Connections from one source. */
+  connectionsPerAddress: 12_500,
+  /** Connections on all ports that have not registered or called yet. One source may have half. The oldest gives way. */
+  strangers: 2048,
+  // A browser needs this many to load the page.
+  /** Such connections that one source may always have. */
+  strangersAlwaysAllowed: 8,
+  /** New connections from one source. */
+  connectionsPerSecond: 10,
+  /** Further new connections, for all sources together. */
+  extraConnectionsPerSecond: 100,
+  // This lets a crowd behind one NAT come back after a restart, when each browser opens three connections.
+  /** Such further connections in one burst. */
+  extraConnectionsAtOnce: 1000,
+  /** HTTP requests from one source. More get 429. */
+  httpRequestsPerSecond: 500,
+  /** SIP messages from one source that has not registered or called. Beyond it, reading pauses. */
+  strangerMessagesPerSecond: 500,
+  /** SIP messages from one source that has. */
+  knownMessagesPerSecond: 5000,
+  /** How far one source may run ahead of its rates. */
+  burstMs: 4 * SECOND,
+  // This must be shorter than `halfSentMessageMs`.
+  /** The longest pause in reading a connection. */
+  pauseMs: 5 * SECOND,
+  /** Messages that a connection may still deliver during such a pause. */
+  messagesInPause: 32,
+  /** New requests of one kind that an overloaded server takes on in each turn of its event loop. */
+  requestsPerTurn: 32,
+  /** Further new requests before the server answers 503. One source may have half. */
+  backlog: 512,
+  // This is more than the 1,000 calls that the load test queues.
+  /** The same for all exempt addresses together. */
+  exemptBacklog: 1250,
+  // It is short because a proxy that is told to wait holds back BYEs too (RFC 3261 section 21.5.4).
+  /** The wait that such a 503 asks for. */
+  retryAfterSeconds: 1,
+  /** Requests that were let in, and may come again with the answer to their challenge. */
+  passes: 4096,
+  // A forged source could aim these at a third party.
+  /** Answers to malformed and excess datagrams. */
+  statelessRepliesPerSecond: 2000,
+  // A call leaves up to three for 32 s, so this allows 5,000 calls a second.
+  /** Open transactions in each direction. One source may have half. More get 503. */
+  transactions: 500_000,
+  /** The requests behind those transactions, in all. */
+  transactionBytes: 768 * MiB,
+  /** Open dialogs. More get 503. */
+  dialogs: 200_000,
+  /** The length of a dialog. */
+  dialogMs: 24 * 3600 * SECOND,
+  /** 2xx answers to one INVITE. More are ignored. */
+  forksPerInvite: 8,
+  // A later answer is useless, because the sender's timer F has fired (RFC 4320 section 4.2).
+  /** The wait for the application to answer a request. Then it gets 504. */
+  unansweredRequestMs: 30 * SECOND,
+  // This is longer than `ringingMs`, so that the outgoing leg of a call gives up first.
+  /** The same for an INVITE, since its last response. Then it gets 408. */
+  unansweredInviteMs: 190 * SECOND,
+  /** The wait for an answer to an INVITE that the edge sent (timer C of RFC 3261). */
+  ringingMs: 185 * SECOND,
+  /** How long a dialog lasts after its WebSocket has closed. */
+  reconnectMs: 45 * SECOND,
+  /** Connections that the edge has opened. Beyond it, the call fails. */
+  dialledConnections: 2048,
+  /** Connections that it is about to open. */
+  pendingDials: 4096,
+  /** Registrations on one connection. The oldest is forgotten. */
+  registrationsPerConnection: 1024,
+  /** TLS sessions that are kept for resumption. The oldest is forgotten. */
+  tlsSessions: 1024,
+  /** Unsent data on one TCP or TLS connection, or on the UDP socket. */
+  writeBacklogBytes: 4 * MiB,
+  /** Unsent data on one WebSocket. */
+  webSocketBacklogBytes: 512 * KiB,
+  /** Unread datagrams, if the kernel allows that much. */
+  udpReceiveBufferBytes: 4 * MiB,
+  /** The time to open a connection. */
+  connectMs: 10 * SECOND,
+  /** Silence before the first message on TCP or TLS. */
+  firstMessageMs: 30 * SECOND,
+  /** The time to finish a message once it has begun. */
+  halfSentMessageMs: 10 * SECOND,
+  // This is shorter than `acceptedIdleMs`, so that between two edges the one that dialled closes the connection.
+  /** Idle time of a connection that the edge opened, unless a call needs it. */
+  dialledIdleMs: 600 * SECOND,
+  /** Idle time of a connection that a peer opened, unless a call or registration needs it. */
+  acceptedIdleMs: 900 * SECOND,
+  /** The time in which a WebSocket must answer a ping. */
+  webSocketPingMs: 25 * SECOND,
+  /** Control connections from applications. */
+  controlConnections: 16,
+  /** One frame on a control connection. */
+  controlFrameBytes: MiB,
+  /** The time in which a control connection must authenticate. */
+  authenticateMs: 10 * SECOND,
+  /** Data that the application has not read. Beyond it, new requests get 503. */
+  controlCongestionBytes: 4 * MiB,
+  /** The same, before its connection is closed. */
+  controlBacklogBytes: 64 * MiB,
+} as const;
+
+/** HTTP. A body that is too large gets 413. */
+export const HTTP_LIMITS = {
+  /** Connections on one port. */
+  connections: 50_000,
+  /** The time for a TLS handshake, and again for a whole request. */
+  requestMs: 15_000,
+  /** A request's body, unless it holds a vault, a shared line or a CSV file. */
+  bodyBytes: 4096,
+  /** A body that holds a shared line. */
+  lineBytes: 96 * 1024,
+  /** The URL of a push endpoint. */
+  pushEndpointLength: 2048,
+} as const;
+
+/** Large HTTP bodies that arrive at the same time. More get 429. */
+export const UPLOAD_LIMITS = {
+  /** From one user. */
+  user: 16,
+  // Only the last step of a recovery comes without credentials.
+  /** From one source, without credentials. */
+  source: 4,
+  /** From all sources together, without credentials. */
+  strangers: 64,
+} as const;
+
+/** Other servers. */
+export const PEER_LIMITS = {
+  /** A domain's document, or a relay's assignment. A server that sends more counts as unreachable. */
+  answerBytes: 32_768,
+  /** The wait for such an answer, or for a push service. */
+  answerMs: 5000,
+  // This is shorter than the sender's own transaction (RFC 3261 section 17.1.2.2, timer F).
+  /** The wait for another domain's reply to a key lookup. */
+  lookupMs: 15_000,
+  /** How far the clocks of two domains may differ. Beyond it, calls between them fail. */
+  clockSkewSeconds: 300,
+  /** Documents of other domains that are kept. The least used is forgotten. */
+  documents: 2000,
+  /** Next hops to Sotto domains that are kept. */
+  hops: 2000,
+  /** Next hops to ordinary SIP domains that are kept. */
+  ordinaryHops: 20_000,
+  /** Servers of one ordinary SIP domain that are tried. */
+  ordinaryServers: 4,
+  /** An answer from a certificate authority. */
+  acmeAnswerBytes: 256 * 1024,
+  /** The wait for it. */
+  acmeAnswerMs: 30_000,
+} as const;
+
+/** Storage. A request that waits too long for a store gets 503. */
+export const STORE_LIMITS = {
+  /** A write's wait for another program's lock on SQLite. */
+  sqliteLockMs: 5000,
+  /** The wait for PostgreSQL. */
+  postgresMs: 3000,
+  /** Connections of one node to PostgreSQL. */
+  postgresConnections: 10,
+  /** The wait for Redis. */
+  redisMs: 3000,
+  /** Silence of another node. After it, that node's devices are not rung. */
+  nodeSilenceMs: 5000,
+  /** Call records that wait for the database. Further ones are lost, and the log counts them. */
+  waitingRecords: 10_000,
+  /** Log lines that wait for their reader. Further ones are lost, and the log counts them. */
+  waitingLogBytes: 1024 * 1024,
+} as const;
+
+/** Accounts, keys and records. */
+export const ACCOUNT_LIMITS = {
+  /** A user ID. */
+  userLength: 48,
+  // The two kinds are counted apart, so that phones can never keep a person from signing in.
+  /** Browsers of one user, and as many desk phones. A further browser signs the oldest out, and a further phone is refused. */
+  devicesOfKind: 8,
+  /** The life of an invitation. */
+  invitationSeconds: 7 * 86_400,
+  /** A vault. That is room for about 1,500 contacts. */
+  vaultBytes: 262_144,
+  /** The life of a ticket for the `privasip1-aes` mode. */
+  ticketSeconds: 3600,
+  /** Generations of keys in use at once. Beyond it, `sotto keys rotate` is refused. */
+  keyGenerations: 32,
+  /** Call records that one command lists. */
+  listedRecords: 100_000,
+  /** The reason in an audit entry. */
+  reasonLength: 500,
+} as const;
+
+/** Call links and shared lines. */
+export const LINK_LIMITS = {
+  /** Links of one user, or of one line. */
+  links: 50,
+  /** Lines that one user has joined. */
+  lines: 20,
+  /** Members of one line. */
+  members: 50,
+  /** A link's label or greeting, or a line's name. */
+  textLength: 60,
+  /** The longest expiry that a link can be given. */
+  lifetimeSeconds: 366 * 86_400,
+} as const;
+
+/** A domain's relay network. A command that would pass a limit is refused. */
+export const RELAY_LIMITS = {
+  // With its shares, a network must stay within the addon's 64 relays and 128 links.
+  /** Relays. */
+  relays: 32,
+  /** Access relays. */
+  access: 8,
+  /** Links between relays. */
+  links: 96,
+  /** The cost of one link. */
+  cost: 10_000,
+  /** Exits shared with other domains. */
+  shares: 8,
+  /** Relays that lead to one shared exit. */
+  through: 4,
+  /** The life of a token with which a relay joins. */
+  tokenSeconds: 3600,
+  /** The time in which a TURN credential must be used. */
+  credentialSeconds: 120,
+  // A browser allocates once for each of its network interfaces.
+  /** Allocations that one credential may make. */
+  allocationsPerCredential: 4,
+  /** Allocations on one relay. When it is full, whoever holds the most gives way. */
+  allocations: 4096,
+} as const;
+
+/** The client. */
+export const CLIENT_LIMITS = {
+  /** The name of a contact or a device. */
+  nameLength: 60,
+  /** The secret for a visited proxy. */
+  roamingSecretLength: 128,
+  // The section always takes this much, so that a vault's size says nothing of the calls.
+  /** The call history. When it is full, the oldest missed call of whoever rang most is dropped. */
+  historyBytes: 16_384,
+  /** The part of it for calls that were placed or answered. That is about 100 calls. */
+  takenCallsBytes: 12_288,
+  /** Calls that wait on a device to be saved. Further missed calls are not listed. */
+  unsavedCalls: 30,
+  /** One text in a call. */
+  textLength: 1000,
+  /** Texts on the screen. The oldest is dropped. */
+  texts: 500,
+  /** Transfers that the other side may ask for in one call. */
+  transfers: 10,
+  /** One message on the data channel. A longer one ends the call. */
+  messageLength: 16_384,
+  /** Such messages that have not been read yet. More end the call. */
+  unreadMessages: 1024,
+  /** Such messages that wait for the network. Beyond it, nothing more is sent. */
+  unsentBytes: 262_144,
+  /** The time for the key exchange. Then the call ends. */
+  keyExchangeMs: 15_000,
+  /** Keypad tones that wait to be sent. */
+  keypadTones: 30,
+  // With IPv6 addresses, this many keep a description under 2 KB.
+  /** ICE candidates of a direct call. The rest are left out. */
+  candidates: 6,
+  /** Media sections in the other side's SDP. With more, the call fails. */
+  sdpSections: 16,
+  /** Lines in it. */
+  sdpLines: 1000,
+  // Both together stay under half of what a relay allows.
+  /** Bits of video, from the camera and from the screen each. */
+  videoBitsPerSecond: 1_500_000,
+} as const;
+
+/** Files. One that is too large is refused, and nothing is changed. */
+export const FILE_LIMITS = {
+  /** `sotto.toml`, and each file of keys or certificates. */
+  textBytes: 1024 * 1024,
+  /** A CSV file of users. */
+  importBytes: 4 * 1024 * 1024,
+  /** Rows in it. */
+  importRows: 20_000,
+  /** The last row on which its header may stand. */
+  importHeaderRow: 100,
+  /** The files in a backup, beside the database. The database has no limit. */
+  backupFilesBytes: 64 * 1024 * 1024,
+  /** A load test's report. */
+  reportBytes: 10_000_000,
+  /** A load test's file of credentials, or its CA. */
+  targetFileBytes: 1_000_000,
+} as const;

@@ -1,0 +1,8 @@
+import { createRoot } from 'react-dom/client';
+import '../../views/styles/base.css';
+import '../../views/styles/layout.css';
+import '../../views/styles/forms.css';
+import '../../views/styles/admin.css';
+import { AdminPage } from './admin-page.tsx';
+
+createRoot(document.getElementById('root') as HTMLElement).render(<AdminPage />);

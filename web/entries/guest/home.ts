@@ -1,0 +1,54 @@
+/** What a guest has in place of an account. All of it is in memory, and goes with the page. */
+import { type DeviceCredentials, ROUTES } from '../../../shared/api/home.ts';
+import { DOCUMENT_PATH } from '../../../shared/federation/domain-document.ts';
+import { GUEST_ROUTES } from '../../../shared/links/api.ts';
+import { type Card, openCard } from '../../../shared/links/card.ts';
+import type { Link } from '../../../shared/links/link.ts';
+import { newVault } from '../../../shared/vault/vault.ts';
+import { Failure } from '../../base/failure.ts';
+import { getService, request } from '../../base/request.ts';
+import { pinDomain } from '../../phone/home/documents.ts';
+import type { Home, Keyring } from '../../phone/home/home.ts';
+
+const ask = <T>(route: string, { alias }: Link) => request<T>('POST', route, { json: { alias } });
+
+/** A card that the link's key did not sign is, to the guest, a link that does not work. */
+export async function fetchCard(link: Link): Promise<Card> {
+  const { card } = await ask<{ card: string }>(GUEST_ROUTES.card, link);
+  return openCard(card, link.pin).catch((cause) => {
+    throw new Failure('link_unknown', { cause });
+  });
+}
+
+export const fetchPass = (link: Link) => ask<DeviceCredentials>(GUEST_ROUTES.pass, link);
+
+const notForGuests = () => Promise.reject(new Failure('refused'));
+
+export const homeOf = (link: Link): Home => ({
+  // Each INVITE has a pass of its own.
+  credentials: { username: 'guest', password: '', realm: link.domain },
+  socketUrl: location.origin.replace(/^http/, 'ws') + ROUTES.sip,
+  // An operator who narrows the modes does so for devices. A guest always seals the alias.
+  service: async () => ({ ...(await getService()), modes: ['privasip2-ecies'] }),
+  document: () => request('GET', DOCUMENT_PATH),
+  relays: ({ aliasKey }) => request('POST', GUEST_ROUTES.relays, { json: { alias: link.alias, aliasKey } }),
+  tickets: notForGuests,
+  certificate: notForGuests,
+});
+
+export function keyringInMemory(): Keyring {
+  const vault = newVault();
+  const read = () => vault;
+  return {
+    read,
+    sync: read,
+    async pin({ issuer }) {
+      if (issuer) pinDomain(await vault, issuer);
+      return vault;
+    },
+    async update(change) {
+      change(await vault);
+      return vault;
+    },
+  };
+}

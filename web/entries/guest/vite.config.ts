@@ -1,0 +1,46 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import react from '@vitejs/plugin-react';
+import { defineConfig, type Plugin } from 'vite';
+
+const PAGE = 'assets/page.js';
+const WORKER = 'assets/worker.js';
+
+const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
+/** A guest's browser may cache nothing, so every visit fetches all of this, often on a phone. */
+const compressed: Plugin = {
+  name: 'compressed',
+  writeBundle({ dir = '' }, bundle) {
+    for (const file of Object.keys(bundle).map((name) => join(dir, name))) {
+      writeFileSync(`${file}.gz`, gzipSync(readFileSync(file), { level: 9 }));
+    }
+  },
+};
+
+/** `public/load.js` runs the page and its worker from blobs, so each is one file, with a name that it knows. */
+const throughLoader: Plugin = {
+  name: 'through-loader',
+  transformIndexHtml: { order: 'post', handler: (html) => html.replace(PAGE, 'load.js') },
+};
+
+/** A build of its own: a chunk shared with the phone would be cached, and would carry code for accounts. */
+export default defineConfig({
+  root: here('.'),
+  base: '/guest/',
+  plugins: [react(), throughLoader, compressed],
+  worker: { rolldownOptions: { output: { entryFileNames: WORKER } } },
+  experimental: {
+    renderBuiltUrl: (file) => (file === WORKER ? { runtime: 'globalThis.workerUrl' } : undefined),
+  },
+  build: {
+    outDir: here('../../../dist/web/guest'),
+    emptyOutDir: true,
+    modulePreload: { polyfill: false },
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 800,
+    rolldownOptions: { output: { entryFileNames: PAGE, codeSplitting: false } },
+  },
+});

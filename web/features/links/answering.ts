@@ -1,0 +1,38 @@
+/** Which link a guest's call came by, and the keys that may open it. */
+
+import type { DeviceCredentials } from '../../../shared/api/home.ts';
+import type { AccountKeys } from '../../../shared/call-keys/account-keys.ts';
+import { CallKeyError } from '../../../shared/call-keys/errors.ts';
+import { keysOf, openLine } from '../../../shared/links/line.ts';
+import type { LinkNotice } from '../../../shared/links/notice.ts';
+import type { VaultContents } from '../../../shared/vault/vault.ts';
+import type { PeerLink } from '../../phone/call/call-state.ts';
+import type { FindLink } from '../../phone/call/screening.ts';
+import type { LinkApi } from './api.ts';
+import { joinedLines, ownLinks } from './sections.ts';
+import { sharedHoldings } from './shared-holdings.ts';
+
+/** Throws for a link that is not in the vault, or in the roster of a line that the person has joined. */
+export async function findLink(
+  { alias, line: id }: LinkNotice,
+  user: string,
+  vault: VaultContents,
+  api: Pick<LinkApi, 'holdings'>,
+): Promise<{ link: PeerLink; keys: AccountKeys[] }> {
+  if (id === null) {
+    const own = ownLinks.of(vault).find((link) => link.alias === alias);
+    if (own) return { link: { alias, label: own.label }, keys: [own.keys] };
+  } else if (Object.hasOwn(joinedLines.of(vault), id)) {
+    const stored = (await api.holdings()).lines.find((line) => line.id === id);
+    const line = stored && (await openLine(stored, { user, keys: vault.keys }));
+    const listed = line?.roster.links.find((link) => link.alias === alias);
+    if (line && listed)
+      return { link: { alias, label: listed.label, line: line.roster.name }, keys: keysOf(line) };
+  }
+  throw new CallKeyError('bad_hello');
+}
+
+export function linkFinder({ username }: DeviceCredentials, api: LinkApi): FindLink {
+  const holdings = sharedHoldings(api.holdings);
+  return (notice, vault) => findLink(notice, username, vault, { holdings });
+}

@@ -1,0 +1,190 @@
+import type { Address } from '../../../shared/base/address.ts';
+import { LINK_LIMITS } from '../../../shared/base/limits.ts';
+import { createAccountKeys } from '../../../shared/call-keys/account-keys.ts';
+import { sealCard } from '../../../shared/links/card.ts';
+import { foundLine, type OwnedLine, sealLine } from '../../../shared/links/line.ts';
+import { type Roster, withMember, withNewKey, withoutMember } from '../../../shared/links/roster.ts';
+import { Failure } from '../../base/failure.ts';
+import type { Keyring } from '../../phone/home/home.ts';
+import { contactOf, hasChanged } from '../../phone/keys/contacts.ts';
+import type { LinkApi } from './api.ts';
+import { candidatesFor, type LineView, type LinkView, type Overview, overviewOf } from './overview.ts';
+import { joinedLines, ownLinks } from './sections.ts';
+
+/**
+ * An account's call links and shared lines. Views read `overview` and call the methods. Changes take turns,
+ * each begins from what the home has now, and each ends by reading it again.
+ */
+export class LinkManager {
+  readonly self: Address;
+  readonly #api: LinkApi;
+  readonly #keyring: Keyring;
+  readonly #listeners = new Set<() => void>();
+  #overview: Overview | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(self: Address, api: LinkApi, keyring: Keyring) {
+    this.self = self;
+    this.#api = api;
+    this.#keyring = keyring;
+  }
+
+  /** Missing until the first `refresh`. */
+  get overview(): Overview | undefined {
+    return this.#overview;
+  }
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  };
+
+  refresh(): Promise<void> {
+    return this.#change(async () => {});
+  }
+
+  /** Gives the alias. The link has keys of its own, so nothing in it leads to the account or to another link. */
+  addLink(label: string, greeting: string, seconds?: number): Promise<string> {
+    return this.#change(async () => {
+      const keys = await createAccountKeys();
+      const { alias } = await this.#api.add({ card: await sealCard(keys, greeting), seconds });
+      const keep = this.#keyring.update((vault) => void ownLinks.of(vault).unshift({ alias, label, keys }));
+      return this.#keeping(alias, keep);
+    });
+  }
+
+  addLineLink(id: string, label: string, seconds?: number): Promise<string> {
+    return this.#change(async () => {
+      const { alias } = await this.#api.add({ line: id, seconds });
+      const keep = this.#edit(id, (roster) => ({ ...roster, links: [{ alias, label }, ...roster.links] }));
+      return this.#keeping(alias, keep);
+    });
+  }
+
+  pause(alias: string, paused: boolean): Promise<unknown> {
+    return this.#change(() => this.#api.pause(alias, paused));
+  }
+
+  /** `id` is its line's, if it has one. Without its entry a link rings nobody, unless the home shows an old roster. */
+  revoke({ alias, stored }: LinkView, id?: string): Promise<void> {
+    const others = <T extends { alias: string }>(links: T[]) => links.filter((link) => link.alias !== alias);
+    return this.#change(async () => {
+      if (stored) await this.#api.revoke(alias);
+      await (id
+        ? this.#edit(id, (roster) => ({ ...roster, links: others(roster.links) }))
+        : this.#keyring.update((vault) => ownLinks.set(vault, others(ownLinks.of(vault)))));
+    });
+  }
+
+  addLine(name: string, greeting: string): Promise<void> {
+    return this.#change(async () => {
+      const { keys } = await this.#keyring.read();
+      await this.#save(await foundLine({ user: this.self.user, keys }, { name, greeting }), 0);
+    });
+  }
+
+  invite(id: string, user: string, owner: boolean): Promise<void> {
+    return this.#change(() =>
+      this.#edit(id, async (roster, { line }) => {
+        const known = candidatesFor(line, this.self, await this.#keyring.read()).find(
+          (one) => one.user === user,
+        );
+        if (!known) throw new Failure('line_conflict');
+        return withMember(roster, { user, keys: known.keys, owner });
+      }),
+    );
+  }
+
+  remove(id: string, user: string): Promise<void> {
+    return this.#change(() => this.#edit(id, (roster) => withoutMember(roster, user)));
+  }
+
+  /**
+   * The way on from a stale roster: only the members that an owner has `kept` get the new key. One whose pinned
+   * keys have changed since must be invited again, because the roster's may be a thief's.
+   */
+  review({ line, stored }: LineView, kept: string[]): Promise<void> {
+    return this.#change(async () => {
+      const vault = await this.#keyring.read();
+      const edition = joinedLines.of(vault)[line.id] ?? 0;
+      const members = line.roster.members.filter(({ user, keys }) => {
+        if (user === this.self.user) return true;
+        const address = { ...this.self, user };
+        return kept.includes(user) && !hasChanged(contactOf(vault, address), { address, keys });
+      });
+      const roster = await withNewKey({ ...line.roster, members, edition });
+      await this.#save({ ...(line as OwnedLine), roster }, stored.revision);
+    });
+  }
+
+  /** The first time, this accepts the invitation. */
+  setDuty({ line, joined }: LineView, on: boolean): Promise<void> {
+    return this.#change(async () => {
+      if (!joined) await this.#note(line.id, line.roster.edition);
+      await this.#api.stand(line.id, on ? 'on_duty' : 'off_duty');
+    });
+  }
+
+  /** With `forAll`, an owner deletes the line and its links. */
+  leave(id: string, forAll = false): Promise<void> {
+    return this.#change(async () => {
+      await (forAll ? this.#api.close(id) : this.#api.stand(id, 'left'));
+      await this.#keyring.update((vault) => void delete joinedLines.of(vault)[id]);
+    });
+  }
+
+  #change<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#turn.then(work).finally(() => this.#load());
+    this.#turn = Promise.allSettled([done]);
+    return done;
+  }
+
+  async #load(): Promise<Overview> {
+    // The vault first: read later, it could name an edition that another device wrote meanwhile.
+    const vault = await this.#keyring.sync();
+    const overview = await overviewOf(this.self, vault, await this.#api.holdings());
+    for (const { line, joined } of overview.lines) {
+      const isNews = line.roster.edition > (joinedLines.of(vault)[line.id] ?? 0);
+      if (joined && line.signing && isNews) await this.#note(line.id, line.roster.edition);
+    }
+    this.#overview = overview;
+    for (const listener of this.#listeners) listener();
+    return overview;
+  }
+
+  async #edit(
+    id: string,
+    change: (roster: Roster, view: LineView) => Roster | Promise<Roster>,
+  ): Promise<void> {
+    const view = (await this.#load()).lines.find(({ line }) => line.id === id);
+    if (!view?.line.signing) throw new Failure('link_unknown');
+    if (view.stale) throw new Failure('line_stale');
+    const roster = await change(view.line.roster, view);
+    if (roster.members.length > LINK_LIMITS.members || roster.links.length > LINK_LIMITS.links) {
+      throw new Failure('limit_reached');
+    }
+    await this.#save({ ...(view.line as OwnedLine), roster }, view.stored.revision);
+  }
+
+  async #save(line: OwnedLine, revision: number): Promise<void> {
+    const edition = line.roster.edition + 1;
+    await this.#api.write(await sealLine({ ...line, roster: { ...line.roster, edition } }, revision));
+    await this.#note(line.id, edition);
+  }
+
+  #note(id: string, edition: number): Promise<unknown> {
+    return this.#keyring.update((vault) => {
+      const lines = joinedLines.of(vault);
+      lines[id] = Math.max(edition, lines[id] ?? 0);
+    });
+  }
+
+  /** An alias that nothing lists could not be revoked, and would count against the limit. */
+  async #keeping(alias: string, kept: Promise<unknown>): Promise<string> {
+    await kept.catch(async (error) => {
+      await Promise.allSettled([this.#api.revoke(alias)]);
+      throw error;
+    });
+    return alias;
+  }
+}

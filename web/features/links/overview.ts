@@ -1,0 +1,84 @@
+/** Holds what the home says of a person's links and lines against their vault, which it cannot change. */
+import { type Address, formatAddress } from '../../../shared/base/address.ts';
+import { sameKeys } from '../../../shared/call-keys/account-keys.ts';
+import type { Holdings, StoredLine, StoredLink } from '../../../shared/links/api.ts';
+import { type Line, openLine } from '../../../shared/links/line.ts';
+import type { Link } from '../../../shared/links/link.ts';
+import type { Member } from '../../../shared/links/roster.ts';
+import type { VaultContents } from '../../../shared/vault/vault.ts';
+import type { Trust } from '../../phone/keys/contacts.ts';
+import { contactOf, trustIn } from '../../phone/keys/contacts.ts';
+import { joinedLines, ownLinks } from './sections.ts';
+
+export interface LinkView extends Link {
+  label: string;
+  /** Missing once the home no longer honours it. */
+  stored?: StoredLink;
+}
+
+export interface LineView {
+  line: Line;
+  stored: StoredLine;
+  /** Both the vault and the home say so. Until then it is an invitation. */
+  joined: boolean;
+  /** For an owner: the roster is older than one that they have seen, and may name people who were removed. */
+  stale: boolean;
+  founder: Trust;
+  links: LinkView[];
+}
+
+export interface Overview {
+  links: LinkView[];
+  lines: LineView[];
+  /** The ids of joined lines that do not open. An invitation that does not is passed over. */
+  unreadable: string[];
+}
+
+export async function overviewOf(self: Address, vault: VaultContents, holdings: Holdings): Promise<Overview> {
+  const viewOf = ({ alias, label }: Pick<LinkView, 'alias' | 'label'>, pin: string): LinkView => {
+    const stored = holdings.links.find((link) => link.alias === alias);
+    return { domain: self.domain, alias, pin, label, stored };
+  };
+  const links = ownLinks.of(vault).map((link) => viewOf(link, link.keys.public.signing));
+  const overview: Overview = { links, lines: [], unreadable: [] };
+  for (const stored of holdings.lines) {
+    const line = await openLine(stored, { user: self.user, keys: vault.keys }).catch(() => undefined);
+    if (!line) {
+      if (stored.standing !== 'invited') overview.unreadable.push(stored.id);
+      continue;
+    }
+    const seen = joinedLines.of(vault)[line.id];
+    overview.lines.push({
+      line,
+      stored,
+      joined: seen !== undefined && stored.standing !== 'invited',
+      stale: line.signing !== undefined && line.roster.edition < (seen ?? 0),
+      founder: trustInFounder(self, vault, line),
+      links: line.roster.links.map((link) => viewOf(link, line.pin)),
+    });
+  }
+  return overview;
+}
+
+function trustInFounder(self: Address, vault: VaultContents, { roster: { founder } }: Line): Trust {
+  const own = { keys: vault.keys.public, verified: true };
+  const known = founder.user === self.user ? own : contactOf(vault, { ...self, user: founder.user });
+  return known && !sameKeys(known.keys, founder.keys) ? 'unproven' : trustIn(known);
+}
+
+/**
+ * Whom an owner can invite. A key that the home supplied could be the home's own, so only verified ones
+ * count. A member who has verified new keys since can be invited again.
+ */
+export function candidatesFor(
+  { roster }: Line,
+  self: Address,
+  vault: VaultContents,
+): Pick<Member, 'user' | 'keys'>[] {
+  return Object.entries(vault.contacts).flatMap(([address, { keys, verified }]) => {
+    const [user = ''] = address.split('@');
+    const atHome = address === formatAddress({ ...self, user }) && user !== self.user;
+    const listed = roster.members.some((member) => member.user === user && sameKeys(member.keys, keys));
+    return verified && atHome && !listed ? { user, keys } : [];
+  });
+}

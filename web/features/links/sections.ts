@@ -1,0 +1,13 @@
+/** What an account's vault keeps of its links and lines. */
+import * as z from 'zod/mini';
+import { accountKeys } from '../../../shared/call-keys/account-keys.ts';
+import { section } from '../../../shared/vault/section.ts';
+
+export const ownLinks = section(
+  'links',
+  z.array(z.object({ alias: z.string(), label: z.string(), keys: accountKeys })),
+  [],
+);
+
+/** By id, each line that the person has joined, with the highest edition of its roster that they have seen. */
+export const joinedLines = section('lines', z.record(z.string(), z.int()), {});

@@ -1,0 +1,33 @@
+import { tagOf } from '../../base/device-tag.ts';
+import { WAKE_PARAMETER } from '../../base/worker-names.ts';
+import type { Phone } from '../../phone/phone.ts';
+import { AccountStore } from '../vault/store.ts';
+import { installApp } from './install.ts';
+import type { Push } from './push.ts';
+
+/** What an open account does for the installed app. It waits for the line, so that it delays no first ring. */
+export function maintainApp(phone: Phone, push: Push): void {
+  // Both are tried again: the one after the next call, the other when the account is next opened.
+  const dismiss = () => void push.dismiss().catch(() => {});
+  const unsubscribe = phone.subscribe(() => {
+    if (phone.state.homeConnection.status !== 'ready') return;
+    unsubscribe();
+    installApp();
+    dismiss();
+    push.renew().catch(() => {});
+  });
+  phone.calls.onEnded(dismiss);
+}
+
+/** Which of the `stored` accounts a notification opened this tab for. Its tag leaves the address bar. */
+export async function wokenAccount(stored: string[]): Promise<string | undefined> {
+  const tag = new URLSearchParams(location.hash.slice(1)).get(WAKE_PARAMETER);
+  if (!tag) return undefined;
+  history.replaceState(null, '', location.pathname);
+  for (const address of stored) {
+    const store = await AccountStore.open(address);
+    const enrolment = await store.enrolment().finally(() => store.close());
+    if (enrolment && tagOf(enrolment.credentials) === tag) return address;
+  }
+  return undefined;
+}

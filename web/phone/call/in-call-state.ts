@@ -1,0 +1,113 @@
+/** What happens within a call once it is up: hold, text, video and transfer. A pure reducer. */
+
+import type { Address } from '../../../shared/base/address.ts';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
+import type { InCallMessage, MessageOf } from '../../../shared/call-keys/in-call.ts';
+import type { Failure } from '../../base/failure.ts';
+import type { Picture } from '../media/video.ts';
+
+type Side = 'here' | 'there';
+
+export interface Text {
+  /** Counts the call's texts from 1. */
+  number: number;
+  from: Side;
+  body: string;
+}
+
+export interface Transfer {
+  /** The side that asked for it. The other one dials. */
+  by: Side;
+  target: Address;
+  status: 'asked' | MessageOf<'transfer-result'>['result'];
+}
+
+export interface InCallState {
+  /** The types of message that the other side takes. A desk phone takes none. */
+  accepts: readonly string[];
+  held: boolean;
+  heldThere: boolean;
+  texts: Text[];
+  /** This side's texts that wait for their receipts, the oldest first. */
+  unconfirmed: Text[];
+  pictures: Picture[];
+  transfer?: Transfer;
+  /** The one whose notice was closed. A result replaces `transfer`, and so is shown. */
+  dismissed?: Transfer;
+  /** How often the other side has asked for one. */
+  transfersAsked: number;
+  /** Something that went wrong without ending the call. */
+  trouble?: Failure;
+}
+
+export type InCallEvent =
+  | { type: 'message'; from: Side; message: InCallMessage }
+  | { type: 'held'; held: boolean }
+  | { type: 'pictures'; pictures: Picture[] }
+  | { type: 'dismissed'; transfer: Transfer }
+  | { type: 'trouble'; trouble: Failure | undefined };
+
+export const NOTHING_IN_CALL: InCallState = {
+  accepts: [],
+  held: false,
+  heldThere: false,
+  texts: [],
+  unconfirmed: [],
+  pictures: [],
+  transfersAsked: 0,
+};
+
+export const isOpen = (transfer: Transfer | undefined): transfer is Transfer =>
+  transfer?.status === 'asked' || transfer?.status === 'agreed';
+
+export const lastReceived = ({ texts }: InCallState): Text | undefined =>
+  texts.findLast(({ from }) => from === 'there');
+
+export function reduceInCall(inCall: InCallState, event: InCallEvent): InCallState {
+  switch (event.type) {
+    case 'message':
+      return { ...inCall, ...effectOf(inCall, event.from, event.message) };
+    case 'held':
+      return { ...inCall, held: event.held };
+    case 'pictures':
+      return { ...inCall, pictures: event.pictures };
+    case 'dismissed':
+      return { ...inCall, dismissed: event.transfer };
+    case 'trouble':
+      return { ...inCall, trouble: event.trouble };
+  }
+}
+
+function effectOf(inCall: InCallState, from: Side, message: InCallMessage): Partial<InCallState> | undefined {
+  const { texts, unconfirmed, transfer, transfersAsked } = inCall;
+  switch (message.type) {
+    case 'accepts':
+      return { accepts: message.types };
+    case 'hold':
+      return from === 'there' ? { heldThere: message.held } : undefined;
+    case 'text': {
+      const text = { number: (texts.at(-1)?.number ?? 0) + 1, from, body: message.body };
+      const waits = from === 'here' && inCall.accepts.includes('receipt');
+      return {
+        texts: [...texts, text].slice(-CLIENT_LIMITS.texts),
+        unconfirmed: waits ? [...unconfirmed, text] : unconfirmed,
+      };
+    }
+    case 'receipt':
+      // The channel is reliable and ordered, so receipts come in the order of the texts.
+      return message.of === 'text' ? { unconfirmed: unconfirmed.slice(1) } : undefined;
+    case 'transfer': {
+      const asked = transfersAsked + Number(from === 'there');
+      // The address in a question never changes under the finger that is about to agree to it.
+      if (isOpen(transfer) || (from === 'there' && asked > CLIENT_LIMITS.transfers)) return undefined;
+      return { transfer: { by: from, target: message.target, status: 'asked' }, transfersAsked: asked };
+    }
+    case 'transfer-result':
+      // Only the side that was asked has a say.
+      return isOpen(transfer) && transfer.by !== from
+        ? { transfer: { ...transfer, status: message.result } }
+        : undefined;
+    default:
+      return undefined;
+  }
+}

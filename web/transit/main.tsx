@@ -1,7 +1,0 @@
-import { createRoot } from 'react-dom/client';
-import '../styles/base.css';
-import '../styles/layout.css';
-import './transit.css';
-import { TransitPage } from './transit-page.tsx';
-
-createRoot(document.getElementById('root') as HTMLElement).render(<TransitPage />);

@@ -1,0 +1,25 @@
+import { checkNewPassword, MIN_PASSWORD_LENGTH } from '../../features/account/password.ts';
+import { text } from '../../text/en.ts';
+import { Field } from './form.tsx';
+
+export function NewPasswordFields({ label, autoFocus }: { label: string; autoFocus?: boolean }) {
+  const secret = { type: 'password', autoComplete: 'new-password' };
+  return (
+    <>
+      <Field
+        label={label}
+        hint={text.invitation.hint(MIN_PASSWORD_LENGTH)}
+        name="password"
+        autoFocus={autoFocus}
+        {...secret}
+      />
+      <Field label={text.invitation.repeat} name="repeated" {...secret} />
+    </>
+  );
+}
+
+/** What was typed into those fields, if it will do. */
+export function newPasswordOf(field: (name: string) => string): string {
+  checkNewPassword(field('password'), field('repeated'));
+  return field('password');
+}

@@ -1,0 +1,98 @@
+/** The small parts that the cards of the Links screen share. */
+import { Plus } from 'lucide-react';
+import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from 'react';
+import { links } from '../../text/en-links.ts';
+import type { Message } from '../../text/message.ts';
+import { useOpener } from '../common/disclosure.tsx';
+import { Notice, SaveButton } from '../common/notice.tsx';
+
+/** Takes the focus into what has just opened. */
+const enter = (panel: HTMLElement | null) =>
+  panel?.querySelector<HTMLElement>('input, select, button')?.focus();
+
+/** A button, and below it the form for adding something. */
+export function Adder({ label, children }: { label: string; children(close: () => void): ReactNode }) {
+  const { isOpen, close, button } = useOpener();
+  return (
+    <>
+      <button type="button" className="button adder" {...button}>
+        <Plus size={18} />
+        {label}
+      </button>
+      {isOpen && (
+        <div className="inset stack tight" ref={enter}>
+          {children(close)}
+          <button type="button" className="button quiet" onClick={close}>
+            {links.cancel}
+          </button>
+        </div>
+      )}
+    </>
+  );
+}
+
+interface ConfirmProps {
+  label: string;
+  question: Message;
+  yes: string;
+  act(): Promise<void>;
+}
+
+/** For what cannot be undone. "Cancel" comes first, and so takes the focus. */
+export function Confirm({ label, question, yes, act }: ConfirmProps) {
+  const { isOpen, close, button } = useOpener();
+  return (
+    <>
+      <button type="button" className="button quiet" {...button}>
+        {label}
+      </button>
+      {isOpen && (
+        <div className="question" ref={enter}>
+          <Notice warning {...question}>
+            <div className="buttons">
+              <button type="button" className="button" onClick={close}>
+                {links.cancel}
+              </button>
+              <SaveButton label={yes} save={act} />
+            </div>
+          </Notice>
+        </div>
+      )}
+    </>
+  );
+}
+
+export function Select({ label, ...select }: { label: string } & ComponentProps<'select'>) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <select id={id} {...select} />
+    </div>
+  );
+}
+
+/** It takes the focus if the button that was pressed goes away, so a keyboard keeps its place. */
+export function Card({ title, children }: { title: string; children: ReactNode }) {
+  const id = useId();
+  const [card, pressed] = [useRef<HTMLElement>(null), useRef<Element>(null)];
+  useEffect(() => {
+    if (!pressed.current || pressed.current.isConnected) return;
+    pressed.current = null;
+    if (document.activeElement === document.body) card.current?.focus({ preventScroll: true });
+  });
+  return (
+    <section
+      className="card links stack tight"
+      aria-labelledby={id}
+      tabIndex={-1}
+      ref={card}
+      onClickCapture={() => {
+        pressed.current = document.activeElement;
+      }}
+    >
+      <h2 id={id}>{title}</h2>
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,83 @@
+import { useEffect, useState, useSyncExternalStore } from 'react';
+import { type Failure, failureOf } from '../../base/failure.ts';
+import type { LinkManager } from '../../features/links/link-manager.ts';
+import { links } from '../../text/en-links.ts';
+import { Field, Form } from '../common/form.tsx';
+import { FailureNotice, Notice, SaveButton } from '../common/notice.tsx';
+import type { ScreenProps } from '../common/screen-props.ts';
+import { useAccountData } from '../common/use-account-data.ts';
+import { Adder, Card } from './controls.tsx';
+import { LineCard } from './line-card.tsx';
+import { GreetingField, LinkList, NAME } from './link-list.tsx';
+
+/** The home tells nobody of another member's change, so the open screen asks. */
+const REFRESH_MS = 30_000;
+
+export function LinksScreen({ account }: ScreenProps) {
+  const data = account.links;
+  const overview = useSyncExternalStore(data.subscribe, () => data.overview);
+  const vault = useAccountData(account);
+  const failure = useRefresh(data);
+  const words = links.lines;
+  return (
+    <>
+      <div className="title">
+        <h1>{links.title}</h1>
+      </div>
+      {failure && <FailureNotice failure={failure} />}
+      {!overview && !failure && <p className="muted centred">{links.loading}</p>}
+      {overview && vault && (
+        <>
+          {overview.lines.map((view) => (
+            <LineCard key={view.line.id} data={data} view={view} vault={vault} />
+          ))}
+          {overview.unreadable.map((id) => (
+            <Notice key={id} warning {...words.unreadable}>
+              <SaveButton label={links.line.leave} save={() => data.leave(id)} />
+            </Notice>
+          ))}
+          <Card title={links.own.title}>
+            <small>{links.own.lead}</small>
+            <LinkList data={data} list={overview.links} owns />
+          </Card>
+          <Card title={words.title}>
+            <small>{words.lead}</small>
+            <Adder label={words.add}>
+              {(close) => (
+                <Form
+                  submit={words.submit}
+                  working={links.working}
+                  action={(field) => data.addLine(field('name').trim(), field('greeting').trim()).then(close)}
+                >
+                  <Field name="name" label={words.name} hint={words.nameHint} {...NAME} />
+                  <GreetingField />
+                </Form>
+              )}
+            </Adder>
+          </Card>
+        </>
+      )}
+    </>
+  );
+}
+
+function useRefresh(data: LinkManager): Failure | undefined {
+  const [failure, setFailure] = useState<Failure>();
+  useEffect(() => {
+    function refresh() {
+      if (document.hidden) return;
+      data.refresh().then(
+        () => setFailure(undefined),
+        (error) => setFailure(failureOf(error)),
+      );
+    }
+    refresh();
+    const timer = setInterval(refresh, REFRESH_MS);
+    document.addEventListener('visibilitychange', refresh);
+    return () => {
+      clearInterval(timer);
+      document.removeEventListener('visibilitychange', refresh);
+    };
+  }, [data]);
+  return failure;
+}

@@ -1,0 +1,39 @@
+import type { ComponentType } from 'react';
+import { text } from '../../text/en.ts';
+import type { ScreenProps } from '../common/screen-props.ts';
+import { AccountSettings } from './account.tsx';
+import { CallScreeningSettings, HistorySettings } from './call-screening.tsx';
+import { PlayoutSettings } from './playout.tsx';
+import { ModeSettings, PrivacySettings } from './privacy.tsx';
+import { PushSettings } from './push.tsx';
+import { RoamingSettings } from './roaming.tsx';
+import { SoundSettings } from './sound.tsx';
+
+/** In the order shown. Each draws a `SettingsSection`. */
+const SECTIONS: Record<string, ComponentType<ScreenProps>> = {
+  CallScreeningSettings,
+  HistorySettings,
+  PrivacySettings,
+  SoundSettings,
+  PushSettings,
+  AccountSettings,
+  ModeSettings,
+  PlayoutSettings,
+  RoamingSettings,
+};
+
+export function Settings(props: ScreenProps) {
+  return (
+    <>
+      <div className="title">
+        <h1>{text.settings.title}</h1>
+        <button type="button" className="button" onClick={props.toPhone}>
+          {text.settings.back}
+        </button>
+      </div>
+      {Object.entries(SECTIONS).map(([name, Section]) => (
+        <Section key={name} {...props} />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,79 @@
+import { ArrowRight } from 'lucide-react';
+import { type MouseEvent, useState } from 'react';
+import type { Departure } from '../../features/account/account.ts';
+import { signIn } from '../../features/account/enrol.ts';
+import { text } from '../../text/en.ts';
+import { Field, Form } from '../common/form.tsx';
+import { Notice } from '../common/notice.tsx';
+import { Page } from '../common/page.tsx';
+import { ContactOffer } from '../contacts/offer.tsx';
+import { ForgotPassword } from './forgot-password.tsx';
+
+interface Props {
+  /** The accounts that this browser holds. */
+  stored: string[];
+  departure?: Departure;
+  /** How many edits wait for the person to sign in again. */
+  unsaved: number;
+  onEnter(address: string): void;
+}
+
+const words = text.signIn;
+
+export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
+  const returning = stored.length > 0;
+  const [forgot, setForgot] = useState(false);
+  function forget(event: MouseEvent) {
+    event.preventDefault();
+    setForgot(true);
+  }
+
+  if (forgot) return <ForgotPassword onEnter={onEnter} onBack={() => setForgot(false)} />;
+  return (
+    <Page>
+      <ContactOffer />
+      {departure && (
+        <Notice
+          {...text.departures[departure]}
+          warning={departure !== 'signed_out' && departure !== 'deleted'}
+        />
+      )}
+      {unsaved > 0 && <Notice warning {...text.account.unsaved.unsent(unsaved)} />}
+      {returning && (
+        <section className="card stack">
+          <h1>{words.stored}</h1>
+          <div className="stack tight">
+            {stored.map((address) => (
+              <button key={address} type="button" className="button account" onClick={() => onEnter(address)}>
+                {address}
+                <ArrowRight size={18} />
+              </button>
+            ))}
+          </div>
+        </section>
+      )}
+      <section className="card stack">
+        {returning ? <h2>{words.another}</h2> : <h1>{words.title}</h1>}
+        <Form
+          submit={words.submit}
+          working={words.working}
+          action={async (field) => onEnter(await signIn(field('user'), field('password')))}
+        >
+          <Field label={words.user} name="user" autoComplete="username" required autoFocus={!returning} />
+          <Field
+            label={text.password}
+            name="password"
+            type="password"
+            autoComplete="current-password"
+            required
+          />
+        </Form>
+        {/* biome-ignore lint/a11y/useValidAnchor: scripts that look for "Password" among buttons and fields must find only the field */}
+        <a href="#forgot" className="centred" onClick={forget}>
+          {text.account.forgot.link}
+        </a>
+        <small>{words.noAccount}</small>
+      </section>
+    </Page>
+  );
+}
