@@ -129,7 +129,7 @@ test("the account's other devices have its keys and pins", async ({ page }) => {
   await laptop.hangUp(julia);
 });
 
-test('a call without the layer is a choice, and is marked while it rings', async () => {
+test('a call without end-to-end encryption is a choice, and is marked while it rings', async () => {
   await checkbox(winston, 'Desk phone').check();
   await winston.dial(julia.address);
   await expectText(julia, 'Not end-to-end encrypted');

@@ -99,7 +99,7 @@ for (const [what, rewrite, warning] of [
   });
 }
 
-test('an offer without the layer rings with a warning, and answering it gives no call', async () => {
+test('an offer without end-to-end encryption rings with a warning, and answering it gives no call', async () => {
   legs.callee.rewrite = stripLayer;
   await winston.dial('julia');
   await expectText(julia, 'Not end-to-end encrypted');
@@ -136,7 +136,7 @@ test('a re-INVITE is taken with the sealed fingerprint, and ends the call with a
   await expectAlert(julia, 'tampered with');
 });
 
-test("a call in a pinned contact's name, without the layer, cannot be answered", async () => {
+test("a call in a pinned contact's name, without end-to-end encryption, cannot be answered", async () => {
   legs.callee.rewrite = (message) => stripLayer(message).replace(/^From: <sip:[^@]*/m, 'From: <sip:winston');
   await winston.dial('julia');
   await expectAlert(julia, 'lacks the key that you know');

@@ -31,8 +31,8 @@ test("after a failure that must not be repeated, the image's command waits to be
 });
 
 test('the server imports no package that an install leaves out', () => {
-  const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-  const files = new Set([join(ROOT, 'dist/server/app/cli/main.js'), join(ROOT, 'dist/server/app/index.js')]);
+  const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  const files = new Set([join(ROOT, 'dist/server/cli/main.js'), join(ROOT, 'dist/server/app/index.js')]);
   const packages = new Set<string>();
   for (const file of files) {
     for (const [, name = ''] of readFileSync(file, 'utf8').matchAll(
@@ -44,5 +44,6 @@ test('the server imports no package that an install leaves out', () => {
     }
   }
   expect(packages).toContain('drachtio-srf');
-  expect([...packages].filter((name) => !(name in dependencies))).toEqual([]);
+  // The load test says how to add the peer dependencies, before it imports one.
+  expect([...packages].filter((name) => !(name in dependencies || name in peerDependencies))).toEqual([]);
 });

@@ -14,7 +14,9 @@ const DEMO_EXIT = '127.0.0.13';
 test(
   "Firefox calls through the demo's chain, and its offer shows only the exit",
   inNamespace(async (workspace) => {
-    const [{ users }, firefox] = await Promise.all([startDemo(workspace), launchFirefox(workspace)]);
+    // Firefox comes first: if it is missing, the test is skipped at once, and a demo that was still starting would stay.
+    const firefox = await launchFirefox(workspace);
+    const { users } = await startDemo(workspace);
     const page = await firefox.newPage();
     await page.evaluateOnNewDocument(speak, { samples: VOICES.caller.samples, sampleRate: SAMPLE_RATE });
     const [smith, { person: obrien, frames }] = await Promise.all([

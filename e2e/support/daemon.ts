@@ -4,11 +4,17 @@ import { fileURLToPath } from 'node:url';
 
 /** `npm run check:install` names an installed copy. */
 export const MAIN =
-  process.env.INSTALLED_SOTTO ?? fileURLToPath(new URL('../../dist/server/app/cli/main.js', import.meta.url));
+  process.env.INSTALLED_SOTTO ?? fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
 
 const START_DEADLINE = 60_000;
 const STOP_DEADLINE = 15_000;
 const POLL_INTERVAL = 100;
+
+/** Playwright may end a worker before its workspaces have closed. Their processes must not stay behind. */
+const running = new Set<ChildProcess>();
+process.once('exit', () => {
+  for (const child of running) child.kill('SIGINT');
+});
 
 /** A long-running child process, and all that it has printed. */
 export class Daemon {
@@ -38,8 +44,10 @@ export class Daemon {
     this.#child = child;
     // After SIGTERM, Sotto would wait for the calls that a test has left open.
     this.#stopSignal = args.includes(MAIN) ? 'SIGINT' : 'SIGTERM';
+    running.add(child);
     this.#closed = new Promise((resolve) =>
       child.once('close', () => {
+        running.delete(child);
         this.#running = false;
         resolve();
       }),

@@ -1,8 +1,10 @@
 /** The media scenario: playout under jitter and stalls, and the cost of the frame layer, in real Chromium. */
-import { type Impairments, PLAYOUT_POLICIES, RATES } from '../../shared/boat/index.ts';
+
+import { PLAYOUT_POLICIES, RATES } from '../../shared/boat/index.ts';
 import { type Goal, judge, type ScenarioOptions } from '../scenario.ts';
 import { differences, estimate, interleave, ratio, summarize } from '../statistics.ts';
 import { FRAMES_PER_SECOND } from './cost-page-api.ts';
+import type { Impairments } from './impaired-path.ts';
 import { LoopbackCalls, type Recording, type Stream } from './loopback-calls.ts';
 import type { Variant } from './page-api.ts';
 import type { MediaResult, PathName, PlayoutRow } from './result.ts';

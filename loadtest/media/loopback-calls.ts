@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, JSHandle } from 'playwright-core';
-import type { Impairments } from '../../shared/boat/index.ts';
 import { builtPage, launchChromium, openFixture } from '../chromium.ts';
 import { withSetup } from '../generator/setup.ts';
 import { sum } from '../statistics.ts';
+import type { Impairments } from './impaired-path.ts';
 import type { Fixture, Reception, Variant } from './page-api.ts';
 import { Link } from './proxy.ts';
 

@@ -1,7 +1,7 @@
 import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
-import { type Impairments, impairedPath, type Path } from '../../shared/boat/index.ts';
 import { LOOPBACK } from '../generator/host.ts';
+import { type Impairments, impairedPath, type Path } from './impaired-path.ts';
 
 const now = () => performance.timeOrigin + performance.now();
 

@@ -1,6 +1,6 @@
-import type { Impairments } from '../../shared/boat/index.ts';
 import type { Goal } from '../scenario.ts';
 import type { Estimate } from '../statistics.ts';
+import type { Impairments } from './impaired-path.ts';
 import type { Variant } from './page-api.ts';
 
 export type PathName = 'jitter' | 'stalls';
@@ -14,7 +14,7 @@ export interface PlayoutRow {
   p90DelayMs: Estimate;
   /** The share of played samples that the decoder had to make up. */
   concealedPercent: Estimate;
-  /** The share of arrived frames that the layer dropped. */
+  /** The share of arrived frames that the frame layer dropped. */
   droppedPercent: Estimate;
 }
 
@@ -28,7 +28,7 @@ export interface MediaResult {
    * `bare`, and `handOver` is what a worker that does nothing adds to `bare`.
    */
   cpuPercent: { bare: Estimate; protected: Estimate; layer: Estimate; handOver: Estimate };
-  /** UDP payloads at the best rate, as the proxy saw them, and what the layer adds before padding. */
+  /** UDP payloads at the best rate, as the proxy saw them, and what the frame layer adds before padding. */
   bytes: { barePacket: number; protectedPacket: number; padding: number; overhead: number };
   goals: Goal[];
 }

@@ -1,4 +1,4 @@
-/** Honest calls beside each flood, against a server with its public limits. `docs/robustness.md` has the method. */
+/** Honest calls beside each flood, against a server with its public limits. `docs/performance.md` has the method. */
 import { once } from 'node:events';
 import { get } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -1,4 +1,4 @@
-/** Three times the peak rate, against a server with its public limits. `docs/robustness.md` has the method. */
+/** Three times the peak rate, against a server with its public limits. `docs/performance.md` has the method. */
 import { execFileSync, spawn } from 'node:child_process';
 import { constants, setPriority } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,7 +11,7 @@ import { addresses, EXEMPT, openPublicDomain, print } from './testing/public-dom
 
 const [ROUNDS, OVERLOAD_SECONDS, AFTER_SECONDS] = [3, 8, 6];
 const [PHONES, RUNNING] = [60, 100];
-/** Fewer than the backlog of the spared, which empties in a short pause. So none of these calls is shed. */
+/** Fewer than the backlog of exempt addresses, which empties in a short pause. So none of these calls is shed. */
 const PEAK_CALLS = 1200;
 /** Calls in flight. More datagrams would overflow the kernel's buffer, and the generator sends nothing twice. */
 const QUEUES = { wss: [100, 200, 400], udp: [25, 50, 100] };

@@ -1,4 +1,4 @@
-//! Decrypts sealed IDs, version 1 (`docs/wire-formats.md`). The claim inside is checked by
+//! Decrypts sealed IDs, version 1 (`docs/protocol.md`). The claim inside is checked by
 //! `shared/sealed-id/format.ts`, so that those rules exist once.
 //!
 //! Every failure is `Unspecified`: telling them apart is what a padding oracle feeds on

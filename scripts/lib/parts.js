@@ -14,7 +14,7 @@ const COMMON_INPUTS = ['shared', 'package.json', 'package-lock.json', 'tsconfig.
 
 const IS_PACKAGING = process.env.npm_lifecycle_event === 'prepare';
 
-export const CLI = 'server/app/cli/main.js';
+export const CLI = 'server/cli/main.js';
 
 /** `compile` fills the `outputs` below an empty stand-in for `dist/`, and tells whether it succeeded. */
 const PARTS = {

@@ -1,4 +1,4 @@
-/** The relay side of `sotto serve`: its office, its shares, and a relay of its own. */
+/** The relay side of `sotto serve`: the plan of its relays, the exits that it shares, and its own relay. */
 import { randomBytes } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';

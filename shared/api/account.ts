@@ -1,4 +1,4 @@
-/** The routes with which a person looks after their account. `docs/wire-formats.md` describes them. */
+/** The routes with which a person looks after their account. `docs/protocol.md` describes them. */
 
 export const ACCOUNT_ROUTES = {
   /** As a browser. GET: `OwnDevice[]`. DELETE `/<id>`, with `{signInKey}` for a phone: 204. */

@@ -1,4 +1,4 @@
-/** What a client and its home agree on. `docs/wire-formats.md` describes each route and header. */
+/** What a client and its home agree on. `docs/protocol.md` describes each route and header. */
 import type { PublicKeys } from '../call-keys/account-keys.ts';
 import type { Mode } from '../sealed-id/modes.ts';
 

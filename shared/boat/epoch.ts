@@ -14,7 +14,7 @@ const STEPS = 2 ** 8;
 /** Another version shares no key with this one. */
 const VERSION = utf8('sotto boat 1');
 
-/** Every secret of the layer comes from another by this function. */
+/** Every secret of BoAT comes from another by this function. */
 export const derive = (secret: Bytes, label: string): Bytes => hkdf(secret, VERSION, utf8(label), 32);
 
 /** The keys between two handshakes: one for each track and each step, along a hash chain. */

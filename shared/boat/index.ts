@@ -1,6 +1,5 @@
-/** BoAT: one handshake a second renews the keys of a call and sets its playout window. See docs/boat.md. */
+/** BoAT: one handshake a second renews the keys of a call and sets its playout window. See docs/encryption.md. */
 
-export { type Impairments, impairedPath, type Path } from '../../loadtest/media/impaired-path.ts';
 export type { Role } from './chain.ts';
 export { Endpoint, type EndpointOptions, type FrameStatus, K0_LENGTH, LOST_MS, TICK_MS } from './endpoint.ts';
 export { RATES } from './ladder.ts';

@@ -11,7 +11,7 @@ const SLOT_AT = 2;
 const LENGTH_AT = SLOT_AT + SLOT_LENGTH;
 const AUDIO_AT = LENGTH_AT + 1;
 
-/** What the layer adds to a frame, before padding. */
+/** What frame encryption adds to a frame, before padding. */
 export const OVERHEAD = HEADER_LENGTH + AUDIO_AT + TAG_LENGTH;
 
 export interface Payload {

@@ -1,4 +1,4 @@
-/** The layer's place in a session description, and what it demands of one. */
+/** Where the end-to-end session's messages stand in the SDP, and what else the SDP must hold. */
 import { hex } from '@scure/base';
 import { type Bytes, equalBytes } from '../base/bytes.ts';
 import { CallKeyError } from './errors.ts';

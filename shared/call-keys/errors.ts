@@ -1,4 +1,4 @@
-/** Input that the layer refuses. The code names the step, never the reason: failed decryptions all look alike. */
+/** Input that the end-to-end session refuses. The code names the step and never the reason, so that all failed decryptions look alike. */
 export class CallKeyError extends Error {
   readonly code:
     | 'bad_certificate'

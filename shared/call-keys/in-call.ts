@@ -1,4 +1,4 @@
-/** What the two sides of a call tell each other once it has a key. See docs/in-call.md. */
+/** What the two sides of a call tell each other once it has a key. See docs/encryption.md. */
 
 import * as z from 'zod/mini';
 import { isDomain, isUser } from '../base/address.ts';

@@ -1,4 +1,4 @@
-/** What owners, members and guests agree on with a home. `docs/links.md` describes each route and header. */
+/** What owners, members and guests agree on with a home. `docs/protocol.md` describes each route and header. */
 import * as z from 'zod/mini';
 
 /** Aliases and line ids travel in bodies, because proxies log paths. */

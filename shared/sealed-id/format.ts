@@ -1,4 +1,4 @@
-/** The bytes of a sealed ID, version 1. `docs/wire-formats.md` is the specification. */
+/** The bytes of a sealed ID, version 1. `docs/protocol.md` is the specification. */
 
 import { isUser } from '../base/address.ts';
 import {

@@ -8,4 +8,4 @@ export const tagOfScope = (scope: string): string | undefined => /\/wake\/(\w+)\
 export const WAKE_PARAMETER = 'wake';
 
 /** The Web Lock of the tab that takes the account's calls. */
-export const activeTabLock = (tag: string): string => `sotto seat ${tag}`;
+export const activeTabLock = (tag: string): string => `sotto active tab ${tag}`;

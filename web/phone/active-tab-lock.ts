@@ -5,14 +5,14 @@ import { activeTabLock } from '../base/worker-names.ts';
 
 const callLock = (device: DeviceCredentials) => `sotto call ${tagOf(device)}`;
 
-/** Until `ended` aborts, a tab that opens leaves the seat where it is. */
+/** Until `ended` aborts, this tab stays the active one even if another opens. */
 export function stayActiveTab(account: DeviceCredentials, ended: AbortSignal): void {
   void navigator.locks.request(callLock(account), { mode: 'shared' }, () => aborted(ended));
 }
 
 /**
- * Of an account's tabs in one browser, only the one that has the seat registers. It is a Web Lock, so it
- * passes on when its tab closes or crashes, and can be taken from one that is frozen.
+ * Of an account's tabs in one browser, only the active tab registers. That tab holds a Web Lock. So another
+ * becomes active when it closes or crashes, and can take the lock from it when it is frozen.
  */
 export class ActiveTabLock {
   readonly #account: DeviceCredentials;
@@ -20,15 +20,15 @@ export class ActiveTabLock {
   #wanted = new AbortController();
   #isFirst = true;
 
-  /** The seat is given up when `closed` aborts. */
+  /** The lock is released when `closed` aborts. */
   constructor(account: DeviceCredentials, closed: AbortSignal) {
     this.#account = account;
     this.#closed = closed;
   }
 
   /**
-   * A tab that has just opened in front takes the seat, unless another is in a call. Otherwise it waits for its turn, or
-   * for `takeOver`. The signal aborts when the seat is lost again.
+   * A tab that has just opened in front takes the lock, unless another tab is in a call. Otherwise it waits for
+   * its turn, or for `takeOver`. The signal aborts when the lock is lost again.
    */
   async take(onWait: () => void): Promise<AbortSignal> {
     const atOnce = this.#isFirst && !document.hidden && !(await this.#isInCall());
@@ -56,7 +56,7 @@ export class ActiveTabLock {
         resolve(AbortSignal.any([lost.signal, this.#closed]));
         return aborted(this.#closed);
       };
-      // It also rejects, later, when another tab takes the seat.
+      // It also rejects, later, when another tab takes the lock.
       navigator.locks
         .request(activeTabLock(tagOf(this.#account)), options, hold)
         .catch(reject)

@@ -24,7 +24,7 @@ export interface ConnectionOwner extends ConnectionEvents {
   onState(state: ConnectionState): void;
 }
 
-/** Keeps the connection to the home open and registered while this tab has the seat, until it is closed. */
+/** Keeps the connection to the home open and registered while this is the active tab, until it is closed. */
 export class HomeConnection {
   readonly #home: Home;
   readonly #owner: ConnectionOwner;

@@ -84,7 +84,7 @@ export class Phone extends Observable<PhoneState> {
     void this.#homeConnection.run();
   }
 
-  /** `endToEnd` is false only if the person chose to call a phone that lacks the layer. */
+  /** `endToEnd` is false only if the person chose to call a phone without end-to-end encryption. */
   dial(target: Address, endToEnd: boolean): void {
     const { connection } = this.#homeConnection;
     if (!connection || !this.calls.isIdle) return;

@@ -72,7 +72,7 @@ async function openBrowser(home, tls) {
 }
 
 test(`${BROWSERS} browsers behind one address are back within ${DEADLINE_SECONDS} s of a restart`, async () => {
-  // Loopback is spared until the domain is public, so the office opens without delay.
+  // Loopback is exempt until the domain is public, so the office opens without delay.
   const home = await startHome('minitrue.test');
   onTestFinished(home.close);
   const tls = { secureContext: createSecureContext({ ca: home.ca }), localAddress: OFFICE };

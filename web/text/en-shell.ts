@@ -1,4 +1,4 @@
-/** The tabs share a screen with the dialler: see "Accessible names" in `docs/client.md`. */
+/** The tabs share a screen with the dialler: see "Scripting the page" in `docs/protocol.md`. */
 export const shell = {
   tabs: 'Screens',
   phone: 'Phone',

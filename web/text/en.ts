@@ -86,7 +86,7 @@ const status: Record<
   interrupted: 'Reconnecting…',
 };
 
-/** Scripts find controls by a part of their name: see "Accessible names" in `docs/client.md`. */
+/** Scripts find controls by a part of their name: see "Scripting the page" in `docs/protocol.md`. */
 export const text = {
   product: 'Sotto',
   tagline: 'Calls that keep quiet about who is calling.',

@@ -62,7 +62,7 @@ withServers('when a store fails', () => {
       const api = a.api('/api/v1/tickets', { as: caller.credentials });
       expect(await outcomeOf(caller, callee)).toBe(503);
       expect(callee.rings()).toBe(rings);
-      // Loopback is spared from the limits, so this route needs only PostgreSQL here.
+      // Loopback is exempt from the limits, so this route needs only PostgreSQL here.
       expect((await api).status).toBe(store === 'postgres' ? 503 : 200);
       await expectHealth(a, `not ready: ${store}`);
 

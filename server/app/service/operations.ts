@@ -1,4 +1,4 @@
-/** What the operator sees and controls of a running node: its health, metrics and chores, and a patient stop. */
+/** What the operator sees and controls of a running node: its health, metrics and periodic tasks, and a stop that waits for calls. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Health } from '../../../shared/api/admin.ts';
 import type { Defer } from '../../base/closers.ts';

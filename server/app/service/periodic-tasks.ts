@@ -28,7 +28,7 @@ export interface TaskParts {
   log: Log;
 }
 
-/** Has done each chore once when it resolves. */
+/** Resolves when each task has run once. */
 export async function startPeriodicTasks(parts: TaskParts, defer: Defer) {
   const { domain, keyring, recorder, application, watch, log } = parts;
   const { db, config } = domain;

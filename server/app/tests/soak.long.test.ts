@@ -17,7 +17,7 @@ const MAX_GROWTH_MB = { level: 3, end: 15 };
 
 const mean = (values) => values.reduce((total, value) => total + value) / values.length;
 
-/** The fewest in a few seconds, which leaves out those of a chore that happens to be running. */
+/** The fewest in a few seconds, which leaves out those of a periodic task that happens to be running. */
 async function nodeTimers() {
   const counts = [];
   while (counts.length < 20) {

@@ -7,15 +7,31 @@ export const cluster = z
     postgres: z
       .string()
       .regex(/^postgres(?:ql)?:\/\//)
-      .describe('a URL such as "postgres://sotto:password@10.0.0.5/sotto"'),
+      .describe('a URL such as "postgres://sotto:password@10.0.0.5/sotto"')
+      .meta({ title: 'A `postgres://` URL. Add `?sslmode=verify-full` for TLS.' }),
     redis: z
       .string()
       .regex(/^(?:rediss?:\/\/|\/)/)
-      .describe('a URL such as "redis://:password@10.0.0.6", or the path of a Unix socket'),
-    address,
-    node: z.string().regex(RELAY_NAME).describe('1 to 32 of a-z, 0-9 and "-"').default(EMBEDDED),
+      .describe('a URL such as "redis://:password@10.0.0.6", or the path of a Unix socket')
+      .meta({ title: 'A `redis://` URL, a `rediss://` URL for TLS, or the path of a Unix socket.' }),
+    address: address.meta({
+      title: 'The IP address at which the other nodes reach this node’s `ports.sips`.',
+    }),
+    node: z
+      .string()
+      .regex(RELAY_NAME)
+      .describe('1 to 32 of a-z, 0-9 and "-"')
+      .default(EMBEDDED)
+      .meta({
+        title:
+          'The name of the relay inside this node. It has up to 32 lower-case letters, digits and hyphens.',
+      }),
   })
-  .optional();
+  .optional()
+  .meta({
+    title:
+      'With this section, the server is one node of [a cluster](cluster.md). Only `address` and `node` differ between nodes.',
+  });
 
 export type ClusterSettings = NonNullable<z.infer<typeof cluster>>;
 

@@ -10,35 +10,94 @@ const MAX_OTHER_NAMES = 16;
 export const hosting = {
   public: z
     .strictObject({
-      host,
-      bind: address,
-      port: port.optional(),
-      sip_name: domainName.optional(),
-      turn_name: domainName.optional(),
+      host: host.meta({ title: 'The name or IP address at which others reach the server.' }),
+      bind: address.meta({
+        title: 'The address to listen on. `::` means all addresses, and `0.0.0.0` all those of IPv4.',
+      }),
+      port: port
+        .optional()
+        .meta({
+          title:
+            'The port of HTTPS as others see it. Without it, that is `ports.https`, or 443 behind a proxy.',
+        }),
+      sip_name: domainName
+        .optional()
+        .meta({
+          title:
+            'A second name, under which SIP over TLS is also served on the port of HTTPS. It does not work behind a proxy.',
+        }),
+      turn_name: domainName.optional().meta({ title: 'The same, for TURN over TLS.' }),
     })
-    .optional(),
+    .optional()
+    .meta({
+      title:
+        'Without this section, nothing listens beyond loopback. [Hosting](hosting.md) shows the usual set-ups.',
+    }),
 
-  proxy: z.strictObject({ trusted: z.array(network).min(1).max(MAX_PROXIES) }).optional(),
+  proxy: z
+    .strictObject({
+      trusted: z
+        .array(network)
+        .min(1)
+        .max(MAX_PROXIES)
+        .meta({
+          title:
+            'The addresses or blocks of your proxies. Sotto takes the last address in their `X-Forwarded-For` as the client’s.',
+        }),
+    })
+    .optional()
+    .meta({ title: 'For a server behind a reverse proxy.' }),
 
   tls: z
     .strictObject({
-      certificate: file.optional(),
-      key: file.optional(),
-      key_type: z.enum(['rsa', 'ecdsa']).optional(),
-      client_ca: file.optional(),
+      certificate: file
+        .optional()
+        .meta({ title: 'A PEM file with your certificate. It is read again when it changes.' }),
+      key: file.optional().meta({ title: 'A PEM file with that certificate’s key.' }),
+      key_type: z
+        .enum(['rsa', 'ecdsa'])
+        .optional()
+        .meta({
+          title:
+            'The key for a certificate from ACME or the local CA. It is `rsa` (2048 bits) unless you choose `ecdsa` (P-256), whose handshake is cheaper.',
+        }),
+      client_ca: file
+        .optional()
+        .meta({
+          title:
+            'A PEM file of CAs. Whoever connects for SIP over TLS must then show a certificate from one of them, as well as a password or signature. Browsers are never asked.',
+        }),
     })
     .refine((tls) => !tls.certificate === !tls.key, 'expected both certificate and key, or neither')
     .refine((tls) => !(tls.key && tls.key_type), 'expected no key_type beside a key of your own')
-    .prefault({}),
+    .prefault({})
+    .meta({ title: 'Without a certificate here, and without `[acme]`, the server’s local CA issues one.' }),
 
   acme: z
     .strictObject({
-      directory: z.url({ protocol: /^https$/ }).describe("the https:// URL of a CA's ACME directory"),
-      email: z.email().describe('an email address').optional(),
-      ca: file.optional(),
-      names: z.array(domainName).max(MAX_OTHER_NAMES).default([]),
+      directory: z
+        .url({ protocol: /^https$/ })
+        .describe("the https:// URL of a CA's ACME directory")
+        .meta({
+          title:
+            'The `https://` URL of the CA’s directory. If you change it, the server gets a new account and certificate.',
+        }),
+      email: z
+        .email()
+        .describe('an email address')
+        .optional()
+        .meta({ title: 'Where the CA may send notices.' }),
+      ca: file.optional().meta({ title: 'A PEM file with the CA that certifies a private directory.' }),
+      names: z
+        .array(domainName)
+        .max(MAX_OTHER_NAMES)
+        .default([])
+        .meta({ title: 'More names for the certificate, beside those under `[public]`.' }),
     })
-    .optional(),
+    .optional()
+    .meta({
+      title: 'With this section, the server orders and renews its certificate, and agrees to the CA’s terms.',
+    }),
 };
 
 type Sections = z.infer<z.ZodObject<typeof hosting>> & { ports: Ports };

@@ -3,15 +3,45 @@ import { z } from 'zod';
 import { address, port } from './values.ts';
 
 export const operations = {
-  keys: z.strictObject({ rotate_days: z.int().min(0).max(3650).default(7) }).prefault({}),
+  keys: z
+    .strictObject({
+      rotate_days: z
+        .int()
+        .min(0)
+        .max(3650)
+        .default(7)
+        .meta({
+          title:
+            'How often the sealing and ticket keys are replaced. With 0, only `sotto keys rotate` replaces them.',
+        }),
+    })
+    .prefault({})
+    .meta({ title: 'See [Key rotation](operating.md#key-rotation). Give every node the same value.' }),
   records: z
     .strictObject({
-      enabled: z.boolean().default(false),
-      retention_days: z.int().min(1).max(3650).default(30),
+      enabled: z.boolean().default(false).meta({ title: 'Whether calls leave records.' }),
+      retention_days: z.int().min(1).max(3650).default(30).meta({ title: 'How long a record is kept.' }),
     })
-    .prefault({}),
-  metrics: z.strictObject({ port: port.optional(), bind: address.default('127.0.0.1') }).prefault({}),
-  log: z.strictObject({ level: z.enum(['info', 'warn', 'error']).optional() }).prefault({}),
+    .prefault({})
+    .meta({ title: 'See [Call records](operating.md#call-records). Give every node the same values.' }),
+  metrics: z
+    .strictObject({
+      port: port
+        .optional()
+        .meta({ title: 'The port that Prometheus scrapes. Without it, there are no metrics.' }),
+      bind: address.default('127.0.0.1').meta({ title: 'The address of that port.' }),
+    })
+    .prefault({})
+    .meta({ title: 'See [Metrics](operating.md#metrics).' }),
+  log: z
+    .strictObject({
+      level: z
+        .enum(['info', 'warn', 'error'])
+        .optional()
+        .meta({ title: '`info`, `warn` or `error`. Without it, the level is `info`.' }),
+    })
+    .prefault({})
+    .meta({ title: 'See [Logs](operating.md#logs).' }),
 };
 
 export const OPERATIONS_TEXT = `# How often the keys that open pseudonyms are replaced. With 0, only "sotto keys rotate" does it.

@@ -9,17 +9,29 @@ const media = z
 
 const usual = portsFrom();
 
-export const ports = z.strictObject({
-  http: port,
-  https: port,
-  sip: port,
-  sips: port,
-  control: port,
-  turn: port.default(usual.turn),
-  turns: port.default(usual.turns),
-  link: port.default(usual.link),
-  media: media.default(usual.media),
-});
+export const ports = z
+  .strictObject({
+    http: port.meta({ title: 'The client and WS, always on loopback only. 8080, or N.' }),
+    https: port.meta({ title: 'The client and WSS. 8443, or N+1.' }),
+    sip: port.meta({ title: 'SIP over UDP and TCP. 5060, or N+2.' }),
+    sips: port.meta({ title: 'SIP over TLS, for phones and other domains. 5061, or N+3.' }),
+    control: port.meta({
+      title: 'The application’s connection to the SIP engine, always on loopback only. 9022, or N+9.',
+    }),
+    turn: port.default(usual.turn).meta({ title: 'TURN over UDP and TCP, from browsers. 3478, or N+4.' }),
+    turns: port.default(usual.turns).meta({ title: 'TURN over TLS. 5349, or N+5.' }),
+    link: port.default(usual.link).meta({ title: 'UDP from other relays. 3479, or N+6.' }),
+    media: media
+      .default(usual.media)
+      .meta({
+        title:
+          'Up to 4,096 UDP ports, for media from other exits and desk phones. With a base, N+30 to N+99.',
+      }),
+  })
+  .meta({
+    title:
+      '`sotto init` writes every port. With `--port-base N`, it counts them from N, as the second number in each row shows.',
+  });
 
 export type Ports = ReturnType<typeof portsFrom>;
 

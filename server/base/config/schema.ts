@@ -1,6 +1,6 @@
 /**
- * Every key of the configuration. A key that is added here gets its environment variable and the message for a
- * mistake from this schema; its comment goes into `text.ts`, and its row into `docs/configuration.md`.
+ * Every key of the configuration. This schema gives each key its environment variable, and the message for a
+ * mistake. Its `title` is its row in `docs/configuration.md`. The comments of `sotto.toml` are in `text.ts`.
  */
 import { z } from 'zod';
 import { MODES } from '../../../shared/sealed-id/modes.ts';
@@ -12,12 +12,29 @@ import { ports } from './ports.ts';
 import { address, domainName, network, ROLES } from './values.ts';
 
 const sections = z.strictObject({
-  version: z.literal(1).describe('1, without quotes; a later version needs a later release'),
-  domain: domainName,
+  version: z
+    .literal(1)
+    .describe('1, without quotes; a later version needs a later release')
+    .meta({ title: 'The version of this file’s format, which is 1.' }),
+  domain: domainName.meta({
+    title:
+      'The part of every address after the @. It cannot change, because passwords and devices depend on it.',
+  }),
 
   ...hosting,
 
-  limits: z.strictObject({ exempt: z.array(address).default([]) }).prefault({}),
+  limits: z
+    .strictObject({
+      exempt: z
+        .array(address)
+        .default([])
+        .meta({
+          title:
+            'IP addresses that no rate applies to, not even that of password guesses. List a load generator only while it runs.',
+        }),
+    })
+    .prefault({})
+    .meta({ title: 'Exceptions to [the limits](limits.md).' }),
 
   ports,
 
@@ -26,13 +43,31 @@ const sections = z.strictObject({
 
   relay: z
     .strictObject({
-      embedded: z.boolean().default(true),
-      roles: z.array(z.enum(ROLES)).default([...ROLES]),
-      address: address.optional(),
-      longest_path: z.int().min(2).max(7).default(4),
-      permitted_peers: z.array(network).max(128).default([]),
+      embedded: z.boolean().default(true).meta({ title: 'Whether the server runs a relay.' }),
+      roles: z
+        .array(z.enum(ROLES))
+        .default([...ROLES])
+        .meta({ title: 'What the relay does. With `[]` it is a middle relay.' }),
+      address: address
+        .optional()
+        .meta({
+          title:
+            'The IP address at which others reach the relay. Without it, the address of `public.host` is used.',
+        }),
+      longest_path: z
+        .int()
+        .min(2)
+        .max(7)
+        .default(4)
+        .meta({ title: 'The most relays on a path from access to exit, anywhere in your network.' }),
+      permitted_peers: z
+        .array(network)
+        .max(128)
+        .default([])
+        .meta({ title: 'Private addresses or blocks to which your exits may send.' }),
     })
-    .prefault({}),
+    .prefault({})
+    .meta({ title: 'The relay inside the server. [Relays](relays.md) explains the roles.' }),
 
   push: z
     .strictObject({
@@ -44,17 +79,34 @@ const sections = z.strictObject({
             .describe('an origin without a path, such as "https://push.example.org:8443"'),
         )
         .max(16)
-        .default([]),
+        .default([])
+        .meta({
+          title:
+            'Push services that are not on port 443 of a public host. Any user can make the server post to them.',
+        }),
     })
-    .prefault({}),
+    .prefault({})
+    .meta({ title: 'Web Push, which rings a closed tab.' }),
 
   calls: z
     .strictObject({
-      modes: z.array(z.enum(MODES)).min(1).default(MODES),
-      ring_seconds: z.int().min(1).max(170).default(60),
-      drain_seconds: z.int().min(0).max(43_200).default(300),
+      modes: z
+        .array(z.enum(MODES))
+        .min(1)
+        .default(MODES)
+        .meta({ title: 'The privacy modes that your users’ devices may use.' }),
+      ring_seconds: z.int().min(1).max(170).default(60).meta({ title: 'How long a call rings.' }),
+      drain_seconds: z
+        .int()
+        .min(0)
+        .max(43_200)
+        .default(300)
+        .meta({
+          title: 'How long calls may go on once the server is [told to stop](operating.md#stopping).',
+        }),
     })
-    .prefault({}),
+    .prefault({})
+    .meta({ title: 'How calls are made and ended.' }),
 
   ...operations,
 });

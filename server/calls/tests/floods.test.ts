@@ -1,4 +1,4 @@
-/** Whole domains with small limits. 127.0.0.2 misbehaves, and 127.0.0.1 is as little spared as it. */
+/** Whole domains with small limits. 127.0.0.2 misbehaves, and neither it nor 127.0.0.1 is exempt. */
 import { once } from 'node:events';
 import { connect as connectTcp } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';

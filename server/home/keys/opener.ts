@@ -1,4 +1,4 @@
-/** Opens sealed IDs in the Rust addon. `src/bindings.rs` is the other side of it. */
+/** Opens sealed IDs in the Rust addon. `native/src/bindings/sealed_id.rs` is the other side of it. */
 import { fromBase64url } from '../../../shared/base/bytes.ts';
 import { contextOf } from '../../../shared/sealed-id/format.ts';
 import { createWebCryptoOpener, type KeyPair, type Opener } from '../../../shared/sealed-id/open.ts';

@@ -1,4 +1,4 @@
-/** A domain's relay network, and the messages about it. `docs/wire-formats.md` describes them. */
+/** A domain's relay network, and the messages about it. `docs/protocol.md` describes them. */
 
 import { createPublicKey, diffieHellman, generateKeyPairSync } from 'node:crypto';
 import { z } from 'zod';

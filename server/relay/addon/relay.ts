@@ -1,6 +1,6 @@
 /**
  * The relay, which runs in the Rust addon on a thread of its own: no packet passes through JavaScript.
- * `src/bindings/relay.rs` is the other side, and `docs/relay-protocol.md` describes the protocol.
+ * `native/src/bindings/relay.rs` is the other side, and `docs/relay-protocol.md` describes the protocol.
  */
 import { generateKeyPairSync } from 'node:crypto';
 import type { Socket } from 'node:net';

@@ -14,7 +14,7 @@ export type Asker = string | { address: string; device: string };
 /** The key of a count that one source has for one thing, such as a name or a link. */
 export const bySource = (address: string, thing: string): string => `${networkOf(address)} ${thing}`;
 
-/** A count is that of `key`, or else of the asker. Nothing is counted for an address that is spared. */
+/** A count is that of `key`, or else of the asker. Nothing is counted for an exempt address. */
 export interface Quotas {
   readonly isExempt: IsExempt;
   /** Counts one. False when it is one too many. */

@@ -86,7 +86,7 @@ export class Navigation {
       const { edits } = this.#unsent;
       this.#unsent = undefined;
       await account.data.hold(...edits);
-      // The book tries again, and says so.
+      // After a failure, `account.data` tries again, and the screen says so.
       void Promise.allSettled([account.data.sendWaiting()]);
     }
     return account;

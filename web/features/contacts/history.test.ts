@@ -94,7 +94,7 @@ test.each([
   );
 });
 
-test('peace silences those whom it names, and nobody else', () => {
+test('call screening silences those whom it names, and nobody else', () => {
   const julia = { user: 'julia', domain: 'miniluv.org', verified: true };
   const peers = [
     julia,

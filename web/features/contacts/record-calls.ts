@@ -23,7 +23,7 @@ async function entryFor(call: Call, { clockLag }: Phone): Promise<Entry> {
   return { ...entry, at: entry.at + clockLag };
 }
 
-/** Joins a phone to its account's book: the book says which calls are heard, and hears how each went. */
+/** Connects a phone to its account's data, which decides what calls ring, and keeps the history. */
 export function recordCalls(phone: Phone, data: AccountData): void {
   phone.incomingFilter.silenceOf = ({ peer }) => data.contents && silenceOf(data.contents, peer);
 

@@ -1,4 +1,4 @@
-/** What this folder keeps in the vault. `docs/accounts.md` describes the format. */
+/** What this folder keeps in the vault. `docs/encryption.md` describes the format. */
 import * as z from 'zod/mini';
 import { MODES } from '../../../shared/sealed-id/modes.ts';
 import { section } from '../../../shared/vault/section.ts';

@@ -53,7 +53,7 @@ self.onnotificationclick = (event) => {
   if (tag) event.waitUntil(showPhone(tag));
 };
 
-/** A tab that has the account's seat was only frozen, and rings once it is in front. */
+/** If the account has an active tab, that tab was only frozen. It rings once it is in front. */
 async function showPhone(tag: string): Promise<void> {
   const tabLock = (await navigator.locks.query()).held?.find(({ name }) => name === activeTabLock(tag));
   const tabs = await self.clients.matchAll({ type: 'window', includeUncontrolled: true });

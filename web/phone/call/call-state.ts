@@ -53,7 +53,7 @@ export interface CallState {
   muted: boolean;
   /** The domain whose proxy this side's signalling goes through. */
   visited?: string | undefined;
-  /** False for a call with a phone that lacks the layer. */
+  /** False for a call with a phone without end-to-end encryption. */
   endToEnd: boolean;
   /** Whether this side's hello names it. */
   shown?: boolean;

@@ -135,7 +135,7 @@ export class Media {
       if (!this.#wasUp) this.#events.onFailure(new Failure('incompatible', { cause }));
       throw cause;
     }
-    // The layer admits no other section, and those of video are this side's own.
+    // The end-to-end session admits no other section, and those of video are this side's own.
     if (this.#session) return;
     for (const transceiver of this.#connection.getTransceivers()) {
       if (!transceiver.sender.track) transceiver.stop();

@@ -75,7 +75,7 @@ export class MediaWatchdog {
   }
 
   sample({ now, packets, cutOff, role }: Sample): Step[] {
-    // Without the layer, nothing but a BYE could end the call.
+    // Without the end-to-end session, nothing but a BYE could end the call.
     if (this.#orphaned && !this.#steady) return ['give_up'];
     const heard = packets !== this.#packets && !cutOff;
     this.#packets = packets;

@@ -32,7 +32,7 @@ export function Dialler({
 }: Props) {
   const { phone } = account;
   const [mistyped, setMistyped] = useState(false);
-  // Not remembered: each call without the layer is a choice of its own.
+  // This is not remembered, so that the person must choose each call without end-to-end encryption.
   const [deskPhone, setDeskPhone] = useState(false);
   const [ordinary, setOrdinary] = useState(false);
   const lesser = deskPhone ? ordinaryMode(preferences.mode, service) : undefined;

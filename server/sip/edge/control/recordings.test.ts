@@ -43,7 +43,7 @@ function readFrame(payload) {
   };
 }
 
-/** A message without the differences that `docs/edge.md` lists. */
+/** A message without the differences that the edge makes on purpose. */
 function essence({ uri, status, method, headers, body }) {
   const addsContact = status < 200 || (status && method === 'UPDATE');
   const compared = headers.filter(([name]) => !(addsContact && name === 'Contact'));

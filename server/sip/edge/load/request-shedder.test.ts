@@ -3,13 +3,13 @@ import { EDGE_LIMITS } from '../../../../shared/base/limits.ts';
 import { TRANSACTION_TIMEOUT } from '../base/timing.ts';
 import { RequestShedder } from './request-shedder.ts';
 
-const SPARED = '127.0.0.1';
+const EXEMPT = '127.0.0.1';
 
 function start() {
   const clock = { now: 0 };
   const shedder = new RequestShedder(
     () => clock.now,
-    (address) => address === SPARED,
+    (address) => address === EXEMPT,
   );
   let calls = 0;
   const ask = (address, { method = 'INVITE', callId = `call${calls++}`, ...more } = {}) =>
@@ -99,9 +99,9 @@ test('strangers, datagrams and calls cannot crowd out known connections or regis
   }
 });
 
-test("the spared have room for the load test's deepest queue, and no more", () => {
+test("exempt addresses have room for the load test's deepest queue, and no more", () => {
   const { burst } = start();
-  expect(burst(5000, SPARED)).toBe(EDGE_LIMITS.exemptBacklog);
+  expect(burst(5000, EXEMPT)).toBe(EDGE_LIMITS.exemptBacklog);
   expect(EDGE_LIMITS.exemptBacklog).toBeGreaterThan(1000);
 });
 

@@ -81,12 +81,13 @@ export class RequestShedder {
   }
 
   /**
-   * Known connections are kept from strangers, connections from datagrams with their forged sources, and
-   * registrations from calls. The spared count as one source, with room for a load test's deepest queue.
+   * Each kind of request has its own queue, so that a flood of one kind cannot delay the others. The kinds are:
+   * known or unknown sender, connection or datagram (whose source can be forged), and registration or call.
+   * All exempt addresses count as one source, with room for a load test's deepest queue.
    */
   #join(method: string, { address, reliable, known }: Sender): boolean {
     const isExempt = this.#isExempt(address);
-    const name = `${isExempt ? 'spared' : known} ${reliable} ${method === 'REGISTER'}`;
+    const name = `${isExempt ? 'exempt' : known} ${reliable} ${method === 'REGISTER'}`;
     let lane = this.#lanes.get(name);
     if (!lane) {
       lane = {

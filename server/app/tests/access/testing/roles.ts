@@ -27,17 +27,17 @@ async function person({ domain }, user) {
   const grant = random();
   return {
     ...{ user, device: device.id, alias, card, endpoint, secret, authorization: basic(credentials) },
-    seat: { user, sealing, grant, owner: user === 'owner' },
+    membership: { user, sealing, grant, owner: user === 'owner' },
     secrets: [blob, sealedKey, endpoint, alias, device.id, grant, device.sha256, sha256(secret)],
   };
 }
 
 async function foundLine({ domain: { lines, links } }, { owner, member, invited, removed }) {
   const line = { id: randomBytes(16).toString('hex'), card: random(), roster: random() };
-  const seats = (...people) => people.map(({ seat }) => seat);
-  await lines.write('owner', { ...line, revision: 0, members: seats(owner, member, invited, removed) });
+  const membersOf = (...people) => people.map(({ membership }) => membership);
+  await lines.write('owner', { ...line, revision: 0, members: membersOf(owner, member, invited, removed) });
   for (const user of ['member', 'removed']) await lines.stand(user, line.id, 'on_duty');
-  await lines.write('owner', { ...line, revision: 1, members: seats(owner, member, invited) });
+  await lines.write('owner', { ...line, revision: 1, members: membersOf(owner, member, invited) });
   return { ...line, alias: (await links.add('owner', { line: line.id })).alias };
 }
 

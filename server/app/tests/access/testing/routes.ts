@@ -25,8 +25,8 @@ export function rowsFor({ winston, line, people, away, forged }, visitPath) {
   const reads = (body = undefined, path = undefined) => ({ body, path });
   const writes = (body = undefined, path = undefined) => ({ body, path, writes: true });
   const takeover = (role) => {
-    const seats = [{ ...(role.seat ?? winston.seat), owner: true }];
-    return { id: line.id, revision: 2, card: 'next', roster: 'next', members: seats };
+    const members = [{ ...(role.membership ?? winston.membership), owner: true }];
+    return { id: line.id, revision: 2, card: 'next', roster: 'next', members };
   };
   const subscription = {
     endpoint: winston.endpoint,

@@ -1,7 +1,7 @@
 /** Kinds of argument that several commands take. */
 import { isIP } from 'node:net';
 import { InvalidArgumentError, Option } from 'commander';
-import { OperatorError } from '../../base/errors.ts';
+import { OperatorError } from '../base/errors.ts';
 
 export const numberUpTo =
   (most: number, remedy = `Give a number from 1 to ${most}.`) =>

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { readCertified } from '../../base/certificates/certificates.ts';
-import { RenewingCertificate } from '../../base/certificates/renewing-certificate.ts';
-import { fromFiles } from '../../base/certificates/sources.ts';
-import { OperatorError } from '../../base/errors.ts';
-import { createProcessLog } from '../../base/log.ts';
-import { portsText } from '../../home/relay-plan/listing.ts';
+import { readCertified } from '../base/certificates/certificates.ts';
+import { RenewingCertificate } from '../base/certificates/renewing-certificate.ts';
+import { fromFiles } from '../base/certificates/sources.ts';
+import { OperatorError } from '../base/errors.ts';
+import { createProcessLog } from '../base/log.ts';
+import { portsText } from '../home/relay-plan/listing.ts';
 import { type CertificateOptions, certificateFiles, ip } from './arguments.ts';
 import { type CommonOptions, print, runUntilStopped, subcommand } from './command.ts';
 
@@ -33,7 +33,7 @@ async function run(options: RunOptions): Promise<void> {
       fromFiles('.', files.cert, files.key),
       log,
     );
-  const { startStandalone } = await import('../../relay/standalone.ts');
+  const { startStandalone } = await import('../relay/standalone.ts');
   const relay = await startStandalone({ ...options, certificates, log });
   const removed = relay.removed.then(() => {
     throw new OperatorError('The home has removed this relay. To join again, run "sotto relay add" there.');

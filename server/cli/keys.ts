@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { isoTime } from '../../base/clock.ts';
+import { isoTime } from '../base/clock.ts';
 import { type CommonOptions, print, subcommand, table, withDomain } from './command.ts';
 
 export function addKeyCommands(program: Command): void {
@@ -8,7 +8,7 @@ export function addKeyCommands(program: Command): void {
   subcommand(keys, 'rotate', 'replace the sealing and ticket keys; no call fails').action(
     (options: CommonOptions) =>
       withDomain(options, async (domain) => {
-        const { Generations, OVERLAP_SECONDS } = await import('../../home/keys/generations.ts');
+        const { Generations, OVERLAP_SECONDS } = await import('../home/keys/generations.ts');
         const generations = new Generations(domain);
         await generations.rotate();
         await generations.eraseRetired();
@@ -22,7 +22,7 @@ export function addKeyCommands(program: Command): void {
   subcommand(keys, 'list', 'list the generations of keys that are not erased').action(
     (options: CommonOptions) =>
       withDomain(options, async (domain) => {
-        const { Generations, stateOf } = await import('../../home/keys/generations.ts');
+        const { Generations, stateOf } = await import('../home/keys/generations.ts');
         const all = (await new Generations(domain).all()).map((row) => ({
           generation: row.number,
           created: isoTime(row.created),

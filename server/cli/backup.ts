@@ -6,7 +6,7 @@ export function addBackupCommands(program: Command): void {
   subcommand(program, 'backup <file>', "save all of a domain's data; the server may be running").action(
     (file: string, options: CommonOptions) =>
       withDomain(options, async (domain) => {
-        const { backUp } = await import('../backup/backup.ts');
+        const { backUp } = await import('../app/backup/backup.ts');
         const saved = await stoppable('No backup was made.', (signal) => backUp(domain, file, signal));
         print(options, saved, `Saved ${saved.domain} in ${file}. It holds every key, so keep it secret.`);
       }),
@@ -14,7 +14,7 @@ export function addBackupCommands(program: Command): void {
 
   subcommand(program, 'restore <file>', 'make a data folder from a backup; it needs no init').action(
     async (file: string, options: CommonOptions) => {
-      const { restore } = await import('../backup/restore.ts');
+      const { restore } = await import('../app/backup/restore.ts');
       const restored = await stoppable('Nothing was restored.', (signal) =>
         restore(file, options.data, signal),
       );

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { LastingError, OperatorError } from '../../base/errors.ts';
-import { createProcessLog } from '../../base/log.ts';
-import { readHop } from '../../sip/protocol/hop.ts';
+import { LastingError, OperatorError } from '../base/errors.ts';
+import { createProcessLog } from '../base/log.ts';
+import { readHop } from '../sip/protocol/hop.ts';
 import { portBaseOption } from './arguments.ts';
 import { type CommonOptions, print, runUntilStopped, subcommand, withDomain } from './command.ts';
 import { nextSignal } from './signals.ts';
@@ -57,7 +57,7 @@ export function addServeCommands(program: Command): void {
         if (filter && !options.drachtio)
           throw new OperatorError('--drachtio-filter needs --drachtio. Give both.');
         const drachtio = options.drachtio && { ...options.drachtio, filter, secret: engineSecret() };
-        const { startService } = await import('../service/service.ts');
+        const { startService } = await import('../app/service/service.ts');
         const service = await startService(domain, { log: createProcessLog(), drachtio });
         const ready = { domain: domain.config.domain, url: service.url };
         await runUntilStopped(service, () =>
@@ -69,7 +69,7 @@ export function addServeCommands(program: Command): void {
   subcommand(program, 'demo', 'run two domains with an untrusted proxy and a chain of relays between them')
     .addOption(portBaseOption().default(DEMO_PORT_BASE))
     .action(async (options: CommonOptions & { portBase: number }) => {
-      const { startDemo } = await import('../demo/index.ts');
+      const { startDemo } = await import('../app/demo/index.ts');
       const demo = await startDemo({
         data: options.data,
         portBase: options.portBase,

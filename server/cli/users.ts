@@ -1,10 +1,10 @@
 import { type FileHandle, open, rm } from 'node:fs/promises';
 import type { Command } from 'commander';
-import type { Invitation } from '../../../shared/api/admin.ts';
-import { FILE_LIMITS } from '../../../shared/base/limits.ts';
-import { OperatorError } from '../../base/errors.ts';
-import { readUpTo } from '../../base/files.ts';
-import { explainLastOwner } from '../../home/accounts/names.ts';
+import type { Invitation } from '../../shared/api/admin.ts';
+import { FILE_LIMITS } from '../../shared/base/limits.ts';
+import { OperatorError } from '../base/errors.ts';
+import { readUpTo } from '../base/files.ts';
+import { explainLastOwner } from '../home/accounts/names.ts';
 import { type CommonOptions, print, subcommand, table, withDomain, write } from './command.ts';
 import { showOnce } from './output.ts';
 
@@ -43,7 +43,7 @@ async function withNewFile(
 
 const add = (name: string, options: CommonOptions) =>
   withDomain(options, async (domain) => {
-    const { withdrawUsers } = await import('../../home/accounts/import.ts');
+    const { withdrawUsers } = await import('../home/accounts/import.ts');
     await showOnce({
       make: () => domain.accounts.add(name),
       show: (invitation) => write(options, invitation, invitationText(invitation)),
@@ -76,7 +76,7 @@ const remove = (name: string, options: ForceOptions) =>
 
 const importFile = (path: string, options: CommonOptions & { out?: string }) =>
   withDomain(options, async (domain) => {
-    const { importUsers, invitationsCsv, withdrawUsers } = await import('../../home/accounts/import.ts');
+    const { importUsers, invitationsCsv, withdrawUsers } = await import('../home/accounts/import.ts');
     const bytes = await readUpTo(path, FILE_LIMITS.importBytes);
     await withNewFile(options.out, (file) =>
       showOnce({

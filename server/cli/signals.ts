@@ -1,5 +1,5 @@
 /** What commands do when they are asked to stop. */
-import { OperatorError } from '../../base/errors.ts';
+import { OperatorError } from '../base/errors.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { ADMIN_PAGE } from '../../../shared/api/admin.ts';
-import { originOf } from '../../base/config/config.ts';
+import { ADMIN_PAGE } from '../../shared/api/admin.ts';
+import { originOf } from '../base/config/config.ts';
 import {
   adminTokenHash,
   makeAdminToken,
   removeAdminToken,
   setAdminTokenHash,
-} from '../../home/accounts/admin-token.ts';
+} from '../home/accounts/admin-token.ts';
 import { type CommonOptions, print, subcommand, withDomain, write } from './command.ts';
 import { showOnce } from './output.ts';
 

@@ -1,8 +1,8 @@
 import { userInfo } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
-import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
-import { type AuditNote, listAudit } from '../../home/records/audit.ts';
+import { ACCOUNT_LIMITS } from '../../shared/base/limits.ts';
+import { type AuditNote, listAudit } from '../home/records/audit.ts';
 import { numberUpTo } from './arguments.ts';
 import { type CommonOptions, print, subcommand, table, withDomain } from './command.ts';
 
@@ -37,7 +37,7 @@ export function addRecordCommands(program: Command): void {
     .option('--before <time>', 'only calls that began before this', time)
     .action((options: CommonOptions & { limit: number; before?: number }) =>
       withDomain(options, async (domain) => {
-        const { listRecords } = await import('../../home/records/records.ts');
+        const { listRecords } = await import('../home/records/records.ts');
         const all = await listRecords(domain, options.limit, options.before);
         const none = domain.config.records.enabled ? 'There are no call records.' : 'Call records are off.';
         print(options, all, table(all) || none);
@@ -48,7 +48,7 @@ export function addRecordCommands(program: Command): void {
     .requiredOption(...REASON)
     .action((options: ReasonOptions) =>
       withDomain(options, async (domain) => {
-        const { eraseAllRecords } = await import('../../home/records/records.ts');
+        const { eraseAllRecords } = await import('../home/records/records.ts');
         const erased = await eraseAllRecords(domain, auditNoteOf(options));
         print(options, { erased }, `Call records erased: ${erased}.`);
       }),
@@ -62,7 +62,7 @@ export function addRecordCommands(program: Command): void {
     .requiredOption(...REASON)
     .action((record: string, options: ReasonOptions) =>
       withDomain(options, async (domain) => {
-        const { reveal } = await import('../../home/records/records.ts');
+        const { reveal } = await import('../home/records/records.ts');
         const revealed = await reveal(domain, record, auditNoteOf(options));
         const lines = [
           `Call ${revealed.record.id}, begun at ${revealed.record.started}`,

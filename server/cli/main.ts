@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { CONFIG_FILE } from '../../base/config/config.ts';
-import { LastingError } from '../../base/errors.ts';
+import { CONFIG_FILE } from '../base/config/config.ts';
+import { LastingError } from '../base/errors.ts';
 import { addAdminCommands } from './admin.ts';
 import { addBackupCommands } from './backup.ts';
 import { addClusterCommands } from './cluster.ts';

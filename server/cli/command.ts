@@ -1,6 +1,6 @@
 /** What all commands have in common. */
 import type { Command, CommandOptions } from 'commander';
-import type { Domain } from '../../home/domain.ts';
+import type { Domain } from '../home/domain.ts';
 import { unwritten, writeLine } from './output.ts';
 import { nextSignal } from './signals.ts';
 
@@ -51,7 +51,7 @@ export async function withDomain(
   work: (domain: Domain) => Promise<void>,
 ): Promise<void> {
   // Imported here, so that a relay, which has no database, restarts quickly.
-  const { openDomain } = await import('../../home/domain.ts');
+  const { openDomain } = await import('../home/domain.ts');
   const domain = await openDomain(data, portBase);
   try {
     await work(domain);

@@ -2,10 +2,10 @@ import { X509Certificate } from 'node:crypto';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { renderUnicodeCompact } from 'uqr';
-import { mayCertify } from '../../base/certificates/authority.ts';
-import { AUTHORITY_FILE } from '../../base/certificates/certificates.ts';
-import { OperatorError } from '../../base/errors.ts';
-import { readText } from '../../base/files.ts';
+import { mayCertify } from '../base/certificates/authority.ts';
+import { AUTHORITY_FILE } from '../base/certificates/certificates.ts';
+import { OperatorError } from '../base/errors.ts';
+import { readText } from '../base/files.ts';
 
 /** Bridges and tunnels, which a phone on the same Wi-Fi cannot reach. */
 const VIRTUAL = /^(?:docker|br-|virbr|vmnet|bridge|u?tun|wg|tailscale)/;

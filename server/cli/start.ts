@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { usesLocalAuthority } from '../../base/config/config.ts';
-import { OperatorError } from '../../base/errors.ts';
-import { createProcessLog } from '../../base/log.ts';
-import type { Invitation } from '../../home/accounts/accounts.ts';
-import type { Domain } from '../../home/domain.ts';
+import { usesLocalAuthority } from '../base/config/config.ts';
+import { OperatorError } from '../base/errors.ts';
+import { createProcessLog } from '../base/log.ts';
+import type { Invitation } from '../home/accounts/accounts.ts';
+import type { Domain } from '../home/domain.ts';
 import { portBaseOption } from './arguments.ts';
 import { type CommonOptions, print, runUntilStopped, subcommand, withDomain } from './command.ts';
 import { lanAddress, qrCode, trustSteps } from './lan.ts';
@@ -26,7 +26,7 @@ export function addStartCommand(program: Command): void {
     .addOption(portBaseOption())
     .action(async (options: StartOptions) => {
       const lan = options.lan === undefined ? undefined : lanAddress(options.lan);
-      const { hasDomain, initDomain } = await import('../../home/domain.ts');
+      const { hasDomain, initDomain } = await import('../home/domain.ts');
       if (!hasDomain(options.data))
         await initDomain(options.data, { domain: 'localhost', portBase: options.portBase });
       await withDomain(options, async (domain) => {
@@ -36,7 +36,7 @@ export function addStartCommand(program: Command): void {
           );
         }
         const users = await unusedInvitations(domain);
-        const { startService } = await import('../service/service.ts');
+        const { startService } = await import('../app/service/service.ts');
         const service = await startService(domain, { log: createProcessLog(), lan });
         const lanUrl = lan && `https://${lan}:${domain.config.ports.https}`;
         await runUntilStopped(service, async () =>

@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
-import type { Output, Scenario } from '../../../loadtest/index.ts';
-import { OperatorError } from '../../base/errors.ts';
+import type { Output, Scenario } from '../../loadtest/index.ts';
+import { OperatorError } from '../base/errors.ts';
 import { type CommonOptions, print, subcommand } from './command.ts';
 
 const SCENARIOS: Record<Scenario, string> = {
@@ -16,12 +16,12 @@ const SCENARIOS: Record<Scenario, string> = {
   all: 'every scenario in turn',
 };
 
-const PACKAGE = fileURLToPath(new URL('../../../../', import.meta.url));
+const PACKAGE = fileURLToPath(new URL('../../../', import.meta.url));
 
 /** The load test needs a browser driver, a plotting library and a DOM. An operator's install leaves them out. */
 async function loadTest() {
   try {
-    return await import('../../../loadtest/index.ts');
+    return await import('../../loadtest/index.ts');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw error;
     const { peerDependencies } = JSON.parse(await readFile(join(PACKAGE, 'package.json'), 'utf8'));

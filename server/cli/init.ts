@@ -2,12 +2,12 @@ import { isIP } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { readDomain } from '../../../shared/base/address.ts';
-import { type Config, certifiedNames, LOOPBACK, usesLocalAuthority } from '../../base/config/config.ts';
-import { type Hosting, LETS_ENCRYPT } from '../../base/config/hosting-text.ts';
-import { openPortsText } from '../../base/config/open-ports.ts';
-import { network } from '../../base/config/values.ts';
-import { OperatorError } from '../../base/errors.ts';
+import { readDomain } from '../../shared/base/address.ts';
+import { type Config, certifiedNames, LOOPBACK, usesLocalAuthority } from '../base/config/config.ts';
+import { type Hosting, LETS_ENCRYPT } from '../base/config/hosting-text.ts';
+import { openPortsText } from '../base/config/open-ports.ts';
+import { network } from '../base/config/values.ts';
+import { OperatorError } from '../base/errors.ts';
 import { type CertificateOptions, certificateFiles, ip, numberUpTo, portBaseOption } from './arguments.ts';
 import { type CommonOptions, print, subcommand, withDomain } from './command.ts';
 
@@ -59,7 +59,7 @@ export function addInitCommand(program: Command): void {
   for (const option of PUBLIC_OPTIONS) command.addOption(option);
   command.action(async (options: InitOptions) => {
     const hosting = hostingOf(options);
-    const { initDomain } = await import('../../home/domain.ts');
+    const { initDomain } = await import('../home/domain.ts');
     await initDomain(options.data, { ...options, hosting });
     await withDomain({ data: options.data }, async ({ config }) =>
       print(options, { domain: config.domain, ports: config.ports }, nextSteps(options.data, config)),

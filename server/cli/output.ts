@@ -1,7 +1,7 @@
 /** Standard output, which may be a full disk or a pipe that nobody reads. `console.log` would hide both. */
 import { once } from 'node:events';
 import { fstatSync, fsyncSync, writeFileSync } from 'node:fs';
-import { OperatorError } from '../../base/errors.ts';
+import { OperatorError } from '../base/errors.ts';
 import { stoppable } from './signals.ts';
 
 const STDOUT = 1;

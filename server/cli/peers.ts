@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { readText } from '../../base/files.ts';
-import type { PeerOptions } from '../../home/federation/peers.ts';
+import { readText } from '../base/files.ts';
+import type { PeerOptions } from '../home/federation/peers.ts';
 import { type CommonOptions, print, subcommand, withDomain } from './command.ts';
 
 export function addPeerCommands(program: Command): void {

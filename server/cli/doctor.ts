@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { readAuthorities } from '../../base/certificates/certificates.ts';
-import { OperatorError } from '../../base/errors.ts';
-import type { Diagnosis } from '../doctor/index.ts';
+import type { Diagnosis } from '../app/doctor/index.ts';
+import { readAuthorities } from '../base/certificates/certificates.ts';
+import { OperatorError } from '../base/errors.ts';
 import { type CommonOptions, print, subcommand, withDomain } from './command.ts';
 
 function webUrl(text: string): string {
@@ -27,7 +27,7 @@ export function addDoctorCommand(program: Command): void {
     .option('--clock <url>', 'a web server whose clock is right', webUrl)
     .action((options: CommonOptions & { ca?: string; clock?: string }) =>
       withDomain(options, async (domain) => {
-        const { diagnose } = await import('../doctor/index.ts');
+        const { diagnose } = await import('../app/doctor/index.ts');
         const ca = await readAuthorities('.', options.ca, '--ca');
         const diagnosis = await diagnose(domain, { ca, clock: options.clock });
         print(options, diagnosis, textOf(diagnosis));

@@ -1,0 +1,22 @@
+/** The layers of the server and the client, from the top down. Both the import rules and their picture come from here. */
+export const LAYERS = {
+  server: {
+    cli: 'the commands of the operator',
+    app: 'puts a domain together, and has the demo, backups and the doctor',
+    http: 'routes, static files, ports and ACME',
+    calls: 'the drachtio-srf application, which admits, routes and connects calls',
+    relay: 'runs a relay, and connects it to its home',
+    home: 'what a domain knows: accounts, keys, links, peers and the plan of its relays',
+    sip: 'the SIP engine, and the connection to it',
+    storage: 'SQL tables, and short-lived state in memory or Redis',
+    base: 'clock, errors, log, settings and certificates',
+  },
+  web: {
+    entries: 'the four pages: app, guest, admin and transit',
+    views: 'React components and styles',
+    features: 'account, vault, contacts, links and push',
+    text: 'all the words on screen',
+    phone: 'SIP, calls, keys, media and recovery',
+    base: 'observable values, and small helpers',
+  },
+};
