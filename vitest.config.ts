@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { configDefaults, defineConfig } from 'vitest/config';
 
 /** `npm run test:long` sets LONG_TESTS, and then only the long tests run. */
@@ -31,7 +32,7 @@ export default defineConfig({
   test: {
     globalSetup: 'server/testing/global-setup.ts',
     // Most tests wait on sockets, so there are more workers than cores.
-    maxWorkers: '150%',
+    maxWorkers: 2 * availableParallelism(),
     projects: isLong
       ? [project('long', [`${SOURCES}/**/*.long.test.ts`], [], true)]
       : [

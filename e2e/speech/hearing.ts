@@ -20,14 +20,23 @@ export interface Scores {
   own: number;
 }
 
+/** Making a scorer takes longer than using it, so each voice has one. */
+const scorers = new Map<Voice, ReturnType<typeof similarityTo>>();
+
+function scorerOf(voice: Voice) {
+  const scorer = scorers.get(voice) ?? similarityTo(voice.samples);
+  scorers.set(voice, scorer);
+  return scorer;
+}
+
 /** Listens until one take is the other's speech and not the listener's own. A busy machine spoils some takes. */
 export async function expectToHear(
   page: Listener,
   voices: { other: Voice; own: Voice },
   atLeast = SAME_SPEECH,
 ): Promise<Scores> {
-  const likeOther = similarityTo(voices.other.samples);
-  const likeOwn = similarityTo(voices.own.samples);
+  const likeOther = scorerOf(voices.other);
+  const likeOwn = scorerOf(voices.own);
   const scores = { other: 0, own: 0 };
   await expect(async () => {
     const heard: number[] = JSON.parse(await page.evaluate(recordPlayback, TAKE));

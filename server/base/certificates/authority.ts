@@ -1,5 +1,5 @@
 /** A domain's own certificate authority, for a local network and for peers that are handed its certificate. */
-import { generateKeyPair, randomBytes } from 'node:crypto';
+import { generateKeyPair, randomBytes, sign } from 'node:crypto';
 import { isIP } from 'node:net';
 import { promisify } from 'node:util';
 import ipaddr from 'ipaddr.js';
@@ -95,13 +95,15 @@ async function certify(
   certificate.setSubject(subject);
   certificate.setIssuer(issuer ? pki.certificateFromPem(issuer.cert).subject.attributes : subject);
   certificate.setExtensions(extensions);
-  certificate.sign(signer, md.sha256.create());
+  // This only lays the certificate out. The signature follows below, from OpenSSL.
+  certificate.sign({ ...signer, sign: () => '' }, md.sha256.create());
 
   // node-forge writes only RSA keys, so it was given the signer's. The subject's now takes that place.
   const signed = certificate.tbsCertificate;
   const spki = pair.publicKey.export({ type: 'spki', format: 'der' });
   (signed.value as forge.asn1.Asn1[])[SUBJECT_KEY_FIELD] = asn1.fromDer(spki.toString('binary'));
-  certificate.signature = signer.sign(md.sha256.create().update(asn1.toDer(signed).getBytes()));
+  const der = Buffer.from(asn1.toDer(signed).getBytes(), 'binary');
+  certificate.signature = sign('sha256', der, issuer?.key ?? key).toString('binary');
   return { cert: pki.certificateToPem(certificate), key };
 }
 

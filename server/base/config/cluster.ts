@@ -17,15 +17,10 @@ export const cluster = z
     address: address.meta({
       title: 'The IP address at which the other nodes reach this node’s `ports.sips`.',
     }),
-    node: z
-      .string()
-      .regex(RELAY_NAME)
-      .describe('1 to 32 of a-z, 0-9 and "-"')
-      .default(EMBEDDED)
-      .meta({
-        title:
-          'The name of the relay inside this node. It has up to 32 lower-case letters, digits and hyphens.',
-      }),
+    node: z.string().regex(RELAY_NAME).describe('1 to 32 of a-z, 0-9 and "-"').default(EMBEDDED).meta({
+      title:
+        'The name of the relay inside this node. It has up to 32 lower-case letters, digits and hyphens.',
+    }),
   })
   .optional()
   .meta({

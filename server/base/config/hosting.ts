@@ -14,18 +14,14 @@ export const hosting = {
       bind: address.meta({
         title: 'The address to listen on. `::` means all addresses, and `0.0.0.0` all those of IPv4.',
       }),
-      port: port
-        .optional()
-        .meta({
-          title:
-            'The port of HTTPS as others see it. Without it, that is `ports.https`, or 443 behind a proxy.',
-        }),
-      sip_name: domainName
-        .optional()
-        .meta({
-          title:
-            'A second name, under which SIP over TLS is also served on the port of HTTPS. It does not work behind a proxy.',
-        }),
+      port: port.optional().meta({
+        title:
+          'The port of HTTPS as others see it. Without it, that is `ports.https`, or 443 behind a proxy.',
+      }),
+      sip_name: domainName.optional().meta({
+        title:
+          'A second name, under which SIP over TLS is also served on the port of HTTPS. It does not work behind a proxy.',
+      }),
       turn_name: domainName.optional().meta({ title: 'The same, for TURN over TLS.' }),
     })
     .optional()
@@ -36,14 +32,10 @@ export const hosting = {
 
   proxy: z
     .strictObject({
-      trusted: z
-        .array(network)
-        .min(1)
-        .max(MAX_PROXIES)
-        .meta({
-          title:
-            'The addresses or blocks of your proxies. Sotto takes the last address in their `X-Forwarded-For` as the client’s.',
-        }),
+      trusted: z.array(network).min(1).max(MAX_PROXIES).meta({
+        title:
+          'The addresses or blocks of your proxies. Sotto takes the last address in their `X-Forwarded-For` as the client’s.',
+      }),
     })
     .optional()
     .meta({ title: 'For a server behind a reverse proxy.' }),
@@ -54,19 +46,14 @@ export const hosting = {
         .optional()
         .meta({ title: 'A PEM file with your certificate. It is read again when it changes.' }),
       key: file.optional().meta({ title: 'A PEM file with that certificate’s key.' }),
-      key_type: z
-        .enum(['rsa', 'ecdsa'])
-        .optional()
-        .meta({
-          title:
-            'The key for a certificate from ACME or the local CA. It is `rsa` (2048 bits) unless you choose `ecdsa` (P-256), whose handshake is cheaper.',
-        }),
-      client_ca: file
-        .optional()
-        .meta({
-          title:
-            'A PEM file of CAs. Whoever connects for SIP over TLS must then show a certificate from one of them, as well as a password or signature. Browsers are never asked.',
-        }),
+      key_type: z.enum(['rsa', 'ecdsa']).optional().meta({
+        title:
+          'The key for a certificate from ACME or the local CA. It is `rsa` (2048 bits) unless you choose `ecdsa` (P-256), whose handshake is cheaper.',
+      }),
+      client_ca: file.optional().meta({
+        title:
+          'A PEM file of CAs. Whoever connects for SIP over TLS must then show a certificate from one of them, as well as a password or signature. Browsers are never asked.',
+      }),
     })
     .refine((tls) => !tls.certificate === !tls.key, 'expected both certificate and key, or neither')
     .refine((tls) => !(tls.key && tls.key_type), 'expected no key_type beside a key of your own')

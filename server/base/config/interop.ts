@@ -21,12 +21,10 @@ export const interop = {
       call: domains
         .default([])
         .meta({ title: 'The domains that may be called. `"*"` means any domain with a public address.' }),
-      accept: domains
-        .default(['*'])
-        .meta({
-          title:
-            'The domains whose unsigned calls ring. Such a call is shown as unverified, because anyone can claim a domain.',
-        }),
+      accept: domains.default(['*']).meta({
+        title:
+          'The domains whose unsigned calls ring. Such a call is shown as unverified, because anyone can claim a domain.',
+      }),
       transports: z
         .array(z.enum(['tls', 'tcp', 'udp']))
         .min(1)
@@ -43,14 +41,10 @@ export const interop = {
         .meta({
           title: 'DNS servers to use instead of the system’s, such as `"192.0.2.53"` or `"[::1]:5353"`.',
         }),
-      permitted_addresses: z
-        .array(network)
-        .max(MAX_DOMAINS)
-        .default([])
-        .meta({
-          title:
-            'Private addresses or blocks where the domains named in `call` may have servers. This does not apply to `"*"`.',
-        }),
+      permitted_addresses: z.array(network).max(MAX_DOMAINS).default([]).meta({
+        title:
+          'Private addresses or blocks where the domains named in `call` may have servers. This does not apply to `"*"`.',
+      }),
       ca: file.optional().meta({ title: 'A PEM file of more CAs to trust for the domains named in `call`.' }),
     })
     .prefault({})

@@ -5,15 +5,10 @@ import { address, port } from './values.ts';
 export const operations = {
   keys: z
     .strictObject({
-      rotate_days: z
-        .int()
-        .min(0)
-        .max(3650)
-        .default(7)
-        .meta({
-          title:
-            'How often the sealing and ticket keys are replaced. With 0, only `sotto keys rotate` replaces them.',
-        }),
+      rotate_days: z.int().min(0).max(3650).default(7).meta({
+        title:
+          'How often the sealing and ticket keys are replaced. With 0, only `sotto keys rotate` replaces them.',
+      }),
     })
     .prefault({})
     .meta({ title: 'See [Key rotation](operating.md#key-rotation). Give every node the same value.' }),

@@ -21,12 +21,9 @@ export const ports = z
     turn: port.default(usual.turn).meta({ title: 'TURN over UDP and TCP, from browsers. 3478, or N+4.' }),
     turns: port.default(usual.turns).meta({ title: 'TURN over TLS. 5349, or N+5.' }),
     link: port.default(usual.link).meta({ title: 'UDP from other relays. 3479, or N+6.' }),
-    media: media
-      .default(usual.media)
-      .meta({
-        title:
-          'Up to 4,096 UDP ports, for media from other exits and desk phones. With a base, N+30 to N+99.',
-      }),
+    media: media.default(usual.media).meta({
+      title: 'Up to 4,096 UDP ports, for media from other exits and desk phones. With a base, N+30 to N+99.',
+    }),
   })
   .meta({
     title:

@@ -25,13 +25,10 @@ const sections = z.strictObject({
 
   limits: z
     .strictObject({
-      exempt: z
-        .array(address)
-        .default([])
-        .meta({
-          title:
-            'IP addresses that no rate applies to, not even that of password guesses. List a load generator only while it runs.',
-        }),
+      exempt: z.array(address).default([]).meta({
+        title:
+          'IP addresses that no rate applies to, not even that of password guesses. List a load generator only while it runs.',
+      }),
     })
     .prefault({})
     .meta({ title: 'Exceptions to [the limits](limits.md).' }),
@@ -48,12 +45,10 @@ const sections = z.strictObject({
         .array(z.enum(ROLES))
         .default([...ROLES])
         .meta({ title: 'What the relay does. With `[]` it is a middle relay.' }),
-      address: address
-        .optional()
-        .meta({
-          title:
-            'The IP address at which others reach the relay. Without it, the address of `public.host` is used.',
-        }),
+      address: address.optional().meta({
+        title:
+          'The IP address at which others reach the relay. Without it, the address of `public.host` is used.',
+      }),
       longest_path: z
         .int()
         .min(2)
@@ -96,14 +91,9 @@ const sections = z.strictObject({
         .default(MODES)
         .meta({ title: 'The privacy modes that your users’ devices may use.' }),
       ring_seconds: z.int().min(1).max(170).default(60).meta({ title: 'How long a call rings.' }),
-      drain_seconds: z
-        .int()
-        .min(0)
-        .max(43_200)
-        .default(300)
-        .meta({
-          title: 'How long calls may go on once the server is [told to stop](operating.md#stopping).',
-        }),
+      drain_seconds: z.int().min(0).max(43_200).default(300).meta({
+        title: 'How long calls may go on once the server is [told to stop](operating.md#stopping).',
+      }),
     })
     .prefault({})
     .meta({ title: 'How calls are made and ended.' }),
