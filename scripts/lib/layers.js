@@ -2,7 +2,7 @@
 export const LAYERS = {
   server: {
     cli: 'the commands of the operator',
-    app: 'puts a domain together, and has the demo, backups and the doctor',
+    app: 'puts a domain together, and runs the demo, backups and checks',
     http: 'routes, static files, ports and ACME',
     calls: 'the drachtio-srf application, which admits, routes and connects calls',
     relay: 'runs a relay, and connects it to its home',
@@ -12,7 +12,7 @@ export const LAYERS = {
     base: 'clock, errors, log, settings and certificates',
   },
   web: {
-    entries: 'the four pages: app, guest, admin and transit',
+    entries: 'the four pages: app, guest, admin, and transit for the demo',
     views: 'React components and styles',
     features: 'account, vault, contacts, links and push',
     text: 'all the words on screen',

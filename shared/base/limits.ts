@@ -7,7 +7,7 @@ const KiB = 1024;
 const MiB = 1024 * KiB;
 const SECOND = 1000;
 
-/** Rates. Each is a count per minute. Past it, HTTP answers 429 and SIP answers 503. */
+/** Rates. Each is a count per minute. Past it, HTTP answers 429 and SIP answers 503, unless the row says otherwise. */
 export const RATE_LIMITS = {
   // They are never counted by name alone, or anyone could lock a user out.
   /** Wrong passwords for one name from one source, or from one signed-in device. */
@@ -28,7 +28,7 @@ export const RATE_LIMITS = {
   guests: 60,
   /** Pushes to one device for the calls of one source. Further calls send no push. */
   pushes: 10,
-  /** Pushes to one device for all callers together. */
+  /** Pushes to one device for all callers together. Further calls send no push. */
   allPushes: 30,
   /** Lookups of domains that are not peers, for one device or source. */
   lookups: 60,
@@ -115,20 +115,20 @@ export const EDGE_LIMITS = {
   /** Connections on all ports that have not registered or called yet. One source may have half. The oldest gives way. */
   strangers: 2048,
   // A browser needs this many to load the page.
-  /** Such connections that one source may always have. */
+  /** Connections that one source may always have before they register or call. */
   strangersAlwaysAllowed: 8,
   /** New connections from one source. */
   connectionsPerSecond: 10,
   /** Further new connections, for all sources together. */
   extraConnectionsPerSecond: 100,
   // This lets a crowd behind one NAT come back after a restart, when each browser opens three connections.
-  /** Such further connections in one burst. */
+  /** Further new connections in one burst, for all sources together. */
   extraConnectionsAtOnce: 1000,
   /** HTTP requests from one source. More get 429. */
   httpRequestsPerSecond: 500,
   /** SIP messages from one source that has not registered or called. Beyond it, reading pauses. */
   strangerMessagesPerSecond: 500,
-  /** SIP messages from one source that has. */
+  /** SIP messages from one source that has registered or called. */
   knownMessagesPerSecond: 5000,
   /** How far one source may run ahead of its rates. */
   burstMs: 4 * SECOND,
@@ -142,12 +142,12 @@ export const EDGE_LIMITS = {
   /** Further new requests before the server answers 503. One source may have half. */
   backlog: 512,
   // This is more than the 1,000 calls that the load test queues.
-  /** The same for all exempt addresses together. */
+  /** Further new requests from all exempt addresses together, before the server answers 503. */
   exemptBacklog: 1250,
   // It is short because a proxy that is told to wait holds back BYEs too (RFC 3261 section 21.5.4).
   /** The wait that such a 503 asks for. */
   retryAfterSeconds: 1,
-  /** Requests that were let in, and may come again with the answer to their challenge. */
+  /** Challenged requests that the server remembers, so that overload does not refuse their retry. */
   passes: 4096,
   // A forged source could aim these at a third party.
   /** Answers to malformed and excess datagrams. */
@@ -167,7 +167,7 @@ export const EDGE_LIMITS = {
   /** The wait for the application to answer a request. Then it gets 504. */
   unansweredRequestMs: 30 * SECOND,
   // This is longer than `ringingMs`, so that the outgoing leg of a call gives up first.
-  /** The same for an INVITE, since its last response. Then it gets 408. */
+  /** The wait for the application to answer an INVITE, since its last response. Then it gets 408. */
   unansweredInviteMs: 190 * SECOND,
   /** The wait for an answer to an INVITE that the edge sent (timer C of RFC 3261). */
   ringingMs: 185 * SECOND,
@@ -208,7 +208,7 @@ export const EDGE_LIMITS = {
   authenticateMs: 10 * SECOND,
   /** Data that the application has not read. Beyond it, new requests get 503. */
   controlCongestionBytes: 4 * MiB,
-  /** The same, before its connection is closed. */
+  /** Data that the application has not read, before its connection is closed. */
   controlBacklogBytes: 64 * MiB,
 } as const;
 
@@ -258,7 +258,7 @@ export const PEER_LIMITS = {
   ordinaryServers: 4,
   /** An answer from a certificate authority. */
   acmeAnswerBytes: 256 * 1024,
-  /** The wait for it. */
+  /** The wait for an answer from an ACME server. */
   acmeAnswerMs: 30_000,
 } as const;
 
@@ -375,7 +375,7 @@ export const CLIENT_LIMITS = {
   candidates: 6,
   /** Media sections in the other side's SDP. With more, the call fails. */
   sdpSections: 16,
-  /** Lines in it. */
+  /** Lines in the other side's SDP. */
   sdpLines: 1000,
   // Both together stay under half of what a relay allows.
   /** Bits of video, from the camera and from the screen each. */

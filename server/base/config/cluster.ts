@@ -25,7 +25,7 @@ export const cluster = z
   .optional()
   .meta({
     title:
-      'With this section, the server is one node of [a cluster](cluster.md). Only `address` and `node` differ between nodes.',
+      'With this section, the server is one node of [a cluster](cluster.md). Within this section, only `address` and `node` differ between nodes.',
   });
 
 export type ClusterSettings = NonNullable<z.infer<typeof cluster>>;

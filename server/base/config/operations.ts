@@ -7,7 +7,7 @@ export const operations = {
     .strictObject({
       rotate_days: z.int().min(0).max(3650).default(7).meta({
         title:
-          'How often the sealing and ticket keys are replaced. With 0, only `sotto keys rotate` replaces them.',
+          'How many days pass before the keys that open pseudonyms are replaced. With 0, only `sotto keys rotate` replaces them.',
       }),
     })
     .prefault({})

@@ -11,8 +11,11 @@ const usual = portsFrom();
 
 export const ports = z
   .strictObject({
-    http: port.meta({ title: 'The client and WS, always on loopback only. 8080, or N.' }),
-    https: port.meta({ title: 'The client and WSS. 8443, or N+1.' }),
+    http: port.meta({ title: 'The web page and its WebSocket, always on loopback only. 8080, or N.' }),
+    https: port.meta({
+      title:
+        'The web page and its WebSocket, over TLS. 8443, or N+1. A public server with no proxy gets 443.',
+    }),
     sip: port.meta({ title: 'SIP over UDP and TCP. 5060, or N+2.' }),
     sips: port.meta({ title: 'SIP over TLS, for phones and other domains. 5061, or N+3.' }),
     control: port.meta({
