@@ -34,6 +34,11 @@ export default {
       { path: '^server/', pathNot: '^server/cli/loadtest.ts' },
       { path: '^(web|loadtest|e2e)/' },
     ),
+    forbid(
+      'a-guest-sees-only-words-in-all-languages',
+      { path: '^web/entries/guest/main' },
+      { path: '^web/text/account-text', reachable: true },
+    ),
     forbid('the-phone-has-no-react', { path: '^web/phone/' }, { path: '^node_modules/react' }),
     forbid(
       'the-edge-knows-nothing-of-sotto',

@@ -6,6 +6,9 @@ const isLong = Boolean(process.env.LONG_TESTS);
 /** A whole file by its name, or one test by its tag. */
 const LONG = /\.long\.spec\.ts|@long/;
 
+// Playwright sets FORCE_COLOR for its workers. With both, Node would warn in the output of every command.
+delete process.env.NO_COLOR;
+
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '**/*.spec.ts',

@@ -190,8 +190,8 @@ test('an insecure page says what to open instead', async ({ page }) => {
   await page.unrouteAll({ behavior: 'wait' });
 });
 
-test('a browser without WebRTC is told which to use', async ({ page }) => {
+test('a browser without WebRTC is told why it cannot call', async ({ page }) => {
   await page.addInitScript(() => Reflect.deleteProperty(window, 'RTCPeerConnection'));
   await page.goto(home.url);
-  await expect(page.getByRole('alert')).toContainText('Open this link in a current');
+  await expect(page.getByRole('alert')).toContainText('Calls are turned off in this browser');
 });

@@ -58,7 +58,7 @@ test('a call is anonymous, rings on past a second caller, mutes, and shows what 
     expect(await liveMicrophones(winston)).toEqual([!muted]);
   }
 
-  await winston.page.getByText('SIP messages as they left').click();
+  await winston.page.getByText('Details', { exact: true }).click();
   const invite = frames.findLast((frame) => frame.startsWith('INVITE')) ?? '';
   await expect(winston.page.locator('pre')).toContainText(/^INVITE sip:~.*algorithm=SHA-256/s);
   expect(invite.length).toBeLessThan(4000);

@@ -57,7 +57,7 @@ test('every screen fits a phone and a desktop, passes axe, and its controls have
     await page.screenshot({ path: README_PICTURE });
   }
   await winston.press('Mute');
-  await page.getByText('SIP messages as they left').click();
+  await page.getByText('Details', { exact: true }).click();
   await inspect(page, 'messages', ['Mute', 'Hang up']);
   await winston.hangUp(julia);
   await inspect(page, 'ended', ['Call', 'Address']);

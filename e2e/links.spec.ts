@@ -122,19 +122,25 @@ test('a guest calls with one button, and the owner sees which link rang', async 
     /^default-src 'none'; script-src 'self' blob:;(?!.*unsafe)/,
   );
   await expect(heading(guest)).toHaveText('Talk to The Times');
-  await expect(guest.page.getByRole('button')).toHaveText(['Call']);
+  await expect(guest.page.getByRole('button')).toHaveText(['Quick exit', 'Call', 'Write instead']);
   await expect(
     guest.page.getByText('this page in its history, and your answer about the microphone'),
   ).toBeVisible();
   await checkScreen(guest.page, 'guest');
-  await guest.page.keyboard.press('Tab');
+  for (const _ of ['the language', 'Quick exit', 'Call']) await guest.page.keyboard.press('Tab');
   await guest.page.keyboard.press('Enter');
 
   await expect(heading(julia)).toHaveText('Bakery <b>poster</b> A guest, by your link');
   await guest.expectStatus('Ringing');
   await connect(guest, julia);
   await guest.page.getByText('If they ask for your four words').press('Enter');
-  await expect(guest.page.locator('.words')).toHaveText(await julia.page.locator('.words').innerText());
+  await expect(julia.page.getByText('hang up', { exact: false }).filter({ visible: true })).toHaveText([
+    'Hang up',
+  ]);
+  await julia.page.getByText('If the guest asks').press('Enter');
+  for (const form of ['.words', '.numbers'])
+    await expect(guest.page.locator(form)).toHaveText(await julia.page.locator(form).innerText());
+  await expect(guest.page.locator('.numbers')).toHaveText(/^\d{4}( \d{4}){3}$/);
   for (const person of [guest, julia]) await expect(person.button('Transfer')).toHaveCount(0);
   await checkScreen(guest.page, 'guest-call');
   await checkScreen(julia.page, 'link-call');

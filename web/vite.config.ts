@@ -2,12 +2,15 @@ import { fileURLToPath } from 'node:url';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 
+import { ACCOUNT_LANGUAGES } from '../shared/text/languages.ts';
+import { staticText } from './static-text.vite.config.ts';
+
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export default defineConfig({
   root: here('entries'),
   publicDir: here('public'),
-  plugins: [react()],
+  plugins: [react(), staticText(ACCOUNT_LANGUAGES)],
   worker: {
     rolldownOptions: {
       // A service worker's address must outlast upgrades, and bounds its scope.

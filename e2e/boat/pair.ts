@@ -67,7 +67,7 @@ export async function meet(workspace: Workspace, browser: BrowserName) {
 }
 
 /** A figure of the call's privacy panel; NaN while it shows none. */
-export function figure({ page }: Party, label: string): Promise<number> {
+export function figure({ page }: Pick<Party, 'page'>, label: string): Promise<number> {
   const read = (wanted: string) =>
     [...document.querySelectorAll('dt')].find((term) => term.textContent === wanted)?.nextElementSibling
       ?.textContent;

@@ -238,6 +238,48 @@ test('the quality indicator shows loss', async () => {
   await workerOf(julia).evaluate(sabotage, {});
 });
 
+test('mute shows on the other side, a double click counts once, and Reload asks first', async () => {
+  await inCall();
+  await winston.button('Mute').dblclick();
+  await expectText(julia, 'Their microphone is off');
+  await expect(winston.button('Mute')).toHaveAttribute('aria-pressed', 'true');
+  await key(winston, 'Mute');
+  await expect(julia.page.getByText('Their microphone is off')).toBeHidden();
+
+  const asked = winston.page.waitForEvent('dialog');
+  await winston.page.evaluate(() => void setTimeout(() => location.reload()));
+  await (await asked).dismiss();
+  await winston.expectStatus('Connected');
+});
+
+test('a notice of a refused camera or screen comes, and goes when it no longer holds', async () => {
+  await inCall();
+  await winston.page.evaluate(() => {
+    navigator.mediaDevices.getDisplayMedia = () =>
+      Promise.reject(new DOMException('Permission denied by system', 'NotAllowedError'));
+  });
+  await key(winston, 'Share screen');
+  await expectText(winston, 'The screen could not be shared');
+  await winston.page.evaluate(() => Object.assign(window, { deviceError: 'NotAllowedError' }) && null);
+  await key(winston, 'Camera');
+  await expectText(winston, 'The camera is blocked');
+  await key(winston, 'Camera');
+  await expect(winston.button('Camera')).toHaveAttribute('aria-pressed', 'true');
+  await expect(winston.page.getByText('The camera is blocked')).toBeHidden();
+  await key(winston, 'Camera');
+});
+
+test('words that match for a hidden caller are said to hold for this call only', async () => {
+  await inCall();
+  await key(julia, 'They match');
+  await expectText(julia, 'That holds for this call only');
+  await winston.hangUp(julia);
+  await winston.dial('winston');
+  await expectText(winston, 'That is your own address');
+  await key(winston, 'Dismiss');
+  await key(julia, 'Dismiss');
+});
+
 test('a second call waits, is answered with the first on hold, and the two are swapped', async () => {
   await inCall();
   await checkbox(syme, 'Show my name').check();
@@ -253,7 +295,12 @@ test('a second call waits, is answered with the first on hold, and the two are s
   await expect(nameOn(julia)).toContainText('syme');
   expect(await heard(julia)).toEqual([false, true]);
 
-  await key(julia, 'Swap');
+  await key(winston, 'Text');
+  await winston.page.getByLabel('Message').fill('Are you there?');
+  await key(winston, 'Send');
+  await expect(julia.page.locator('.other-call')).toContainText('New text');
+
+  await julia.button('Swap').dblclick();
   await expectText(syme, 'They put you on hold');
   await expect(nameOn(julia)).toContainText('Hidden caller');
   expect(await heard(julia)).toEqual([true, false]);
@@ -279,6 +326,16 @@ test('a transfer asks first, has new keys, and keeps a hidden caller hidden and 
   await key(winston, 'Stay here');
   await expectText(julia, 'They did not go to syme');
   expect(callTraffic()).toEqual([]);
+
+  await ask();
+  await key(julia, 'Withdraw');
+  await expect(winston.button('Transfer me')).toBeHidden();
+
+  await ask();
+  await key(winston, 'Transfer me');
+  await key(syme, 'Decline');
+  await expectText(julia, 'are still with you');
+  await expect(julia.page.getByText('They put you on hold')).toBeHidden();
 
   await ask();
   await key(winston, 'Mute');

@@ -35,7 +35,15 @@ export async function deliverPush(context: BrowserContext, origin: string): Prom
 /** An init script. Chromium subscribes only at its maker's service, so this gives `endpoint` in that one's place. */
 export function subscribeAt(endpoint: string): void {
   if (!('PushManager' in window)) return;
-  const subscription = { endpoint, unsubscribe: async () => true } as PushSubscription;
+  const keys = {
+    p256dh: 'BLOAb5wE_rkt8u18zJWbcJSjom68_2O8d0rg9lxruhcG9TakKR8RRHu-28kdG3BLojRauUBK7UJFs_zm509qHJM',
+    auth: 'A'.repeat(22),
+  };
+  const subscription = {
+    endpoint,
+    toJSON: () => ({ endpoint, keys }),
+    unsubscribe: async () => true,
+  } as unknown as PushSubscription;
   PushManager.prototype.subscribe = PushManager.prototype.getSubscription = async () => subscription;
 }
 

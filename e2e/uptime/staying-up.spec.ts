@@ -140,6 +140,16 @@ test('two who call each other at once get one call, and neither is named', async
   await caller.hangUp(callee);
 });
 
+test('someone who is dialled during an outage rings once they are back', async () => {
+  julia.network.down();
+  await winston.person.dial(julia.person.address);
+  await winston.person.expectStatus('Ringing');
+  julia.network.up();
+  await julia.person.page.evaluate(() => dispatchEvent(new Event('online')));
+  await julia.person.expectStatus('Incoming call');
+  await winston.person.hangUp(julia.person);
+});
+
 test('a registration survives a reload, a lost reply, sleep and a restart, and its loss shows', async () => {
   const { person, network, home } = julia;
   const { page } = person;
@@ -215,7 +225,7 @@ test('of two tabs one rings, and a page that cannot ring aloud asks for a click'
   julia.person = second;
 });
 
-test('it can be installed, and a push without content rings a closed tab', async () => {
+test('it can be installed, and a push rings a closed tab', async () => {
   const { context, network } = julia;
   const { page, address } = julia.person;
   const session = await context.newCDPSession(page);
@@ -241,7 +251,7 @@ test('it can be installed, and a push without content rings a closed tab', async
   await winston.person.dial(address);
   await winston.person.expectStatus('Ringing');
   await expect.poll(() => pushService.pushes.length).toBe(1);
-  expect(pushService.pushes[0]?.body).toHaveLength(0);
+  expect(pushService.pushes[0]?.headers['content-encoding']).toBe('aes128gcm');
   await deliverPush(context, network.origin);
   const shown = 'registration.getNotifications().then((all) => all.map(({ title }) => title))';
   await expect.poll(() => worker.evaluate(shown)).toEqual(['Incoming call']);

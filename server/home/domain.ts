@@ -30,6 +30,7 @@ import { createKeysFile, KEYS_FILE, readKeys } from './keys/keys-file.ts';
 import { GuestPasses } from './links/guest-passes.ts';
 import { Links } from './links/links.ts';
 import { SharedLines } from './links/shared-lines.ts';
+import { ShortAddresses } from './links/short-addresses.ts';
 import { Subscriptions } from './push/subscriptions.ts';
 import { RelayRegistry } from './relay-plan/registry.ts';
 
@@ -38,6 +39,7 @@ export interface Domain extends DataFolder {
   devices: Devices;
   vaults: Vaults;
   links: Links;
+  shortAddresses: ShortAddresses;
   lines: SharedLines;
   passes: GuestPasses;
   push: Subscriptions;
@@ -98,6 +100,7 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
     devices: new Devices(db, config.domain),
     vaults: new Vaults(db),
     links: new Links(db),
+    shortAddresses: new ShortAddresses(db, new Links(db), config.links.publisher),
     lines: new SharedLines(db),
     passes: new GuestPasses(config.domain, keys.masterSecret),
     push: new Subscriptions(db),

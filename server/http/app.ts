@@ -1,6 +1,8 @@
 import fastifyStatic from '@fastify/static';
 import Fastify, { type FastifyInstance } from 'fastify';
+import { SIGN_IN_PAGE } from '../../shared/api/pages.ts';
 import { HTTP_LIMITS } from '../../shared/base/limits.ts';
+import { BARE } from '../../shared/links/api.ts';
 import { builtPath } from '../base/built-files.ts';
 import { AUTHORITY_FILE } from '../base/certificates/certificates.ts';
 import { HttpError } from '../base/errors.ts';
@@ -10,7 +12,7 @@ import { type AdminParts, serveAdmin } from './routes/admin.ts';
 import { serveApi } from './routes/api.ts';
 import type { ApiParts } from './routes/api-parts.ts';
 import { sendError } from './routes/errors.ts';
-import { serveGuestPage } from './routes/guest-page.ts';
+import { sendGuestPage, serveGuestPage } from './routes/guest-page.ts';
 
 const WEB_ROOT = builtPath('web');
 
@@ -78,6 +80,12 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   app.register(async (api) => serveApi(api, parts));
   app.register(async (admin) => serveAdmin(admin, parts));
   app.register(async (page) => serveGuestPage(page, WEB_ROOT));
+  app.get(SIGN_IN_PAGE, (_, reply) => reply.sendFile('index.html'));
+  app.get('/', async (_, reply) =>
+    (await parts.domain.shortAddresses.find(BARE))
+      ? sendGuestPage(reply, WEB_ROOT)
+      : reply.sendFile('index.html'),
+  );
   app.register(fastifyStatic, {
     root: WEB_ROOT,
     allowedPath: (path) => !/^\/+(?:transit|guest)/.test(path),

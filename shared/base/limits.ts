@@ -218,9 +218,9 @@ export const HTTP_LIMITS = {
   connections: 50_000,
   /** The time for a TLS handshake, and again for a whole request. */
   requestMs: 15_000,
-  /** A request's body, unless it holds a vault, a shared line or a CSV file. */
+  /** A request's body, unless it holds a vault, a shared line, a logo or a CSV file. */
   bodyBytes: 4096,
-  /** A body that holds a shared line. */
+  /** A body that holds a shared line, or a link's logo and text. */
   lineBytes: 96 * 1024,
   /** The URL of a push endpoint. */
   pushEndpointLength: 2048,
@@ -311,6 +311,16 @@ export const LINK_LIMITS = {
   members: 50,
   /** A link's label or greeting, or a line's name. */
   textLength: 60,
+  /** The owner's own text on a guest's page. */
+  pageTextLength: 600,
+  /** A picture that is chosen as a logo. */
+  logoFileBytes: 5_000_000,
+  /** A logo once it has been made smaller, as a `data:` URL. */
+  logoLength: 32_000,
+  /** Short names that one user has ever used. */
+  shortNames: 5,
+  /** A short name. It has at least two. */
+  shortNameLength: 32,
   /** The longest expiry that a link can be given. */
   lifetimeSeconds: 366 * 86_400,
 } as const;
@@ -368,6 +378,8 @@ export const CLIENT_LIMITS = {
   unsentBytes: 262_144,
   /** The time for the key exchange. Then the call ends. */
   keyExchangeMs: 15_000,
+  /** How long a call waits while a device has taken one side's microphone away. */
+  pauseMs: 600_000,
   /** Keypad tones that wait to be sent. */
   keypadTones: 30,
   // With IPv6 addresses, this many keep a description under 2 KB.

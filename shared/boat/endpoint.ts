@@ -1,4 +1,5 @@
 import type { Bytes } from '../base/bytes.ts';
+import { CLIENT_LIMITS } from '../base/limits.ts';
 import { Chain, type Role } from './chain.ts';
 import { Pictures, type PictureTrack } from './picture.ts';
 import type { PlayoutPolicy } from './playout.ts';
@@ -53,6 +54,8 @@ export class Endpoint {
   private lost = false;
   private dropped = 0;
   private turn = 0;
+  /** Until then, the lack of handshakes does not lose the call. */
+  private waitsUntil = 0;
 
   /** Keeps nothing from which `k0` follows. Erasing it is the caller's job. */
   constructor(now: number, { k0, role, policy, random }: EndpointOptions) {
@@ -123,6 +126,16 @@ export class Endpoint {
     return this.run(now, async () => {});
   }
 
+  /**
+   * A device has taken one side's microphone away, or has given it back. That side sends no frames meanwhile, and so
+   * no handshakes. Keys are erased on time all the same.
+   */
+  pause(now: number, paused: boolean): Promise<void> {
+    return this.run(now, async () => {
+      this.waitsUntil = this.time + (paused ? CLIENT_LIMITS.pauseMs : LOST_MS);
+    });
+  }
+
   /** Tells `classic` whether the other side's audio is silent. */
   hear(silent: boolean): void {
     this.receiver.playout.hear(silent);
@@ -162,7 +175,9 @@ export class Endpoint {
 
   private advance(now: number): void {
     this.time = Math.max(this.time, Math.round(now - this.zero));
-    if (this.time - this.sender.confirmedAt >= LOST_MS) this.lose();
+    const silentMs = this.time - this.sender.confirmedAt;
+    if (silentMs >= LOST_MS && (this.time >= this.waitsUntil || silentMs >= CLIENT_LIMITS.pauseMs + LOST_MS))
+      this.lose();
     if (this.lost) return;
     this.sender.age(this.time);
     this.receiver.age(this.time);

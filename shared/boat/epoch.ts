@@ -10,6 +10,8 @@ export const TRACKS = { audio: 1, video: 2, screen: 3 } as const;
 export type Track = keyof typeof TRACKS;
 const EPOCHS = 2 ** 16;
 const STEPS = 2 ** 8;
+/** Longer than a paused call waits. It bounds the work that the other side can cause with an early origin. */
+const MAX_STEPS = 2 ** 11;
 
 /** Another version shares no key with this one. */
 const VERSION = utf8('sotto boat 1');
@@ -39,9 +41,10 @@ export class Epoch {
     return this.origin + step * STEP_MS;
   }
 
-  /** The step that a key ID names, if it names this epoch and track. */
+  /** The step that a key ID names, if it names this epoch and track. It has the step's low byte, so the nearest counts. */
   stepOf(kid: bigint, track: Track): number | undefined {
-    const step = Number(kid % BigInt(STEPS));
+    const low = Number(kid % BigInt(STEPS));
+    const step = low + STEPS * Math.max(0, Math.round((this.firstStep - low) / STEPS));
     return kid === this.keyId(track, step) ? step : undefined;
   }
 
@@ -68,7 +71,7 @@ export class Epoch {
   }
 
   private link(step: number) {
-    if (step >= STEPS) return undefined;
+    if (step >= MAX_STEPS) return undefined;
     for (let last = this.steps.at(-1); last && this.firstStep + this.steps.length <= step; ) {
       last = { secret: derive(last.secret, 'step'), keys: {} };
       this.steps.push(last);
@@ -77,6 +80,6 @@ export class Epoch {
   }
 
   private keyId(track: Track, step: number): bigint {
-    return BigInt((TRACKS[track] * EPOCHS + (this.number % EPOCHS)) * STEPS + step);
+    return BigInt((TRACKS[track] * EPOCHS + (this.number % EPOCHS)) * STEPS + (step % STEPS));
   }
 }

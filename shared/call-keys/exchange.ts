@@ -17,12 +17,12 @@ import type { Agreement } from './answer.ts';
 import type { ChannelMessage } from './channel.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
 import { commitTo } from './hello.ts';
-import { wordsOf } from './words.ts';
+import { type Words, wordsOf } from './words.ts';
 
 export interface Step {
   send?: ChannelMessage;
   /** K0 is the receiver's to erase. */
-  done?: { k0: Bytes; words: string[] };
+  done?: { k0: Bytes } & Words;
 }
 
 /** Takes the one message that is due, and gives the state after it, if there is one. */
@@ -84,7 +84,7 @@ const awaitCiphertext =
     check(equalBytes(fromBase64url(message.confirmation), callee));
     return {
       send: { type: 'opening', opening: base64url(opening), confirmation: base64url(caller) },
-      done: { k0, words: await wordsOf(k0, opening) },
+      done: { k0, ...(await wordsOf(k0, opening)) },
     };
   };
 
@@ -95,7 +95,7 @@ const awaitOpening =
     const opening = fromBase64url(message.opening);
     check(equalBytes(await commitTo(opening), commitment));
     check(equalBytes(fromBase64url(message.confirmation), caller));
-    return { done: { k0, words: await wordsOf(k0, opening) } };
+    return { done: { k0, ...(await wordsOf(k0, opening)) } };
   };
 
 /** K0 and each side's proof that it has it. The secrets that went in are erased. */

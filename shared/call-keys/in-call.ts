@@ -27,9 +27,11 @@ const MESSAGES = [
   }),
   z.object({ type: z.literal('receipt'), of: z.string().check(z.maxLength(32)) }),
   z.object({ type: z.literal('hold'), held: z.boolean() }),
+  z.object({ type: z.literal('microphone'), state: z.enum(['on', 'muted', 'taken', 'none']) }),
   z.object({ type: z.literal('video'), camera: source, screen: source }),
   z.object({ type: z.literal('transfer'), target: address }),
   z.object({ type: z.literal('transfer-result'), result: z.enum(['agreed', 'refused', 'failed', 'done']) }),
+  z.object({ type: z.literal('transfer-withdrawn') }),
 ] as const;
 
 const envelope = z.looseObject({ type: z.string() });

@@ -4,8 +4,18 @@ import { hkdf } from '../base/hashes.ts';
 
 const WORDS = 4;
 
-/** 44 bits: 11 for each word from the 2,048 of BIP 39. */
-export async function wordsOf(k0: Bytes, opening: Bytes): Promise<string[]> {
+/** The same 44 bits twice: as words, and as each word's place in the list, for people who read no English. */
+export interface Words {
+  words: string[];
+  numbers: string[];
+}
+
+/** Each word is one of the 2,048 of BIP 39. */
+export async function wordsOf(k0: Bytes, opening: Bytes): Promise<Words> {
   const bits = viewOf(await hkdf(k0, opening, 'sotto words v1', 2 * WORDS));
-  return Array.from({ length: WORDS }, (_, i) => wordlist[bits.getUint16(2 * i) % wordlist.length] as string);
+  const places = Array.from({ length: WORDS }, (_, i) => bits.getUint16(2 * i) % wordlist.length);
+  return {
+    words: places.map((place) => wordlist[place] as string),
+    numbers: places.map((place) => String(place + 1).padStart(4, '0')),
+  };
 }

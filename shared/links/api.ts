@@ -1,5 +1,7 @@
 /** What owners, members and guests agree on with a home. `docs/protocol.md` describes each route and header. */
+
 import * as z from 'zod/mini';
+import { LINK_LIMITS } from '../base/limits.ts';
 
 /** Aliases and line ids travel in bodies, because proxies log paths. */
 export const LINK_ROUTES = {
@@ -9,6 +11,12 @@ export const LINK_ROUTES = {
   pause: '/api/v1/links/pause',
   /** POST `{alias}`, as its maker or an owner of its line. */
   revoke: '/api/v1/links/revoke',
+  /** As its maker or an owner of its line. POST `{alias}`: `{page}`. PUT `{alias, page}`. */
+  page: '/api/v1/links/page',
+  /** As its maker or an owner of its line. POST `{alias, name, pin}`. */
+  publish: '/api/v1/links/publish',
+  /** The same people. POST `{alias}`. */
+  withdraw: '/api/v1/links/withdraw',
   /** PUT `LineUpdate`, as an owner. */
   lines: '/api/v1/lines',
   /** POST `{id, standing}`, as a member. */
@@ -17,9 +25,11 @@ export const LINK_ROUTES = {
   close: '/api/v1/lines/close',
 } as const;
 
-/** Each takes POST `{alias}` from anyone. */
+/** Each takes POST from anyone, with `{alias}` unless it says otherwise. */
 export const GUEST_ROUTES = {
-  /** `{card}`. */
+  /** It takes `{name}`, of a short address, and gives its `Link`. */
+  short: '/api/v1/guest/short',
+  /** `{card, page?}`. */
   card: '/api/v1/guest/card',
   /** `DeviceCredentials`, for one INVITE to that alias. */
   pass: '/api/v1/guest/pass',
@@ -39,6 +49,10 @@ export const QUEUE_HEADER = 'Sotto-Queue';
 /** An alias or a line's id: 16 bytes in hexadecimal, which is a valid user ID and so can be sealed. */
 export const handle = z.string().check(z.regex(/^[\da-f]{32}$/));
 
+/** The name in a short address. The bare domain's is empty. */
+export const SHORT_NAME = `[a-z\\d][a-z\\d\\-]{0,${LINK_LIMITS.shortNameLength - 2}}[a-z\\d]`;
+export const BARE = '';
+
 /** Without `seconds` it lasts until it is revoked. */
 export type NewLink = ({ card: string } | { line: string }) & { seconds?: number };
 
@@ -48,6 +62,8 @@ export interface StoredLink {
   /** Unix seconds, by the home's clock. */
   expires: number | null;
   paused: boolean;
+  /** The name under which it is published. */
+  short?: string;
 }
 
 /** An owner can only invite. The rest is the member's own choice. */
@@ -81,4 +97,4 @@ export interface LineUpdate {
 }
 
 /** The longest that these can be, in characters of base64url. */
-export const SEALED_LENGTHS = { card: 1404, roster: 65_575, grant: 194 } as const;
+export const SEALED_LENGTHS = { card: 1404, page: 65_575, roster: 65_575, grant: 194 } as const;

@@ -11,7 +11,7 @@ export const ALIAS_LENGTH = 16;
 export interface Link {
   domain: string;
   alias: string;
-  /** The Ed25519 key that signs the link's card. The home is never told it. */
+  /** The Ed25519 key that signs the link's card. The home is told it only for a short address. */
   pin: string;
 }
 

@@ -1,10 +1,14 @@
 import type { Holder } from '../../shared/call-keys/certificate.ts';
 import { CallKeyError } from '../../shared/call-keys/errors.ts';
 
-/** Everything that can go wrong in a way that the person is told about. `text/en-failures.ts` has the words. */
+/** Everything that can go wrong in a way that the person is told about. The catalogues have the words, under `failures`. */
 export type FailureCode =
   | 'insecure_page'
-  | 'unsupported_browser'
+  | 'browser_old'
+  | 'ios_old'
+  | 'lockdown_mode'
+  | 'webrtc_off'
+  | 'webassembly_off'
   | 'storage_unavailable'
   | 'server_unreachable'
   | 'overloaded'
@@ -32,6 +36,7 @@ export type FailureCode =
   | 'screen_failed'
   | 'video_failed'
   | 'bad_address'
+  | 'own_address'
   | 'domain_unreachable'
   | 'clocks_differ'
   | 'document_invalid'
@@ -49,6 +54,10 @@ export type FailureCode =
   | 'last_owner'
   | 'line_stale'
   | 'limit_reached'
+  | 'short_name_taken'
+  | 'short_names_used'
+  | 'not_publisher'
+  | 'logo_unreadable'
   | 'mode_not_allowed'
   | 'mode_not_offered'
   | 'refused'

@@ -34,6 +34,7 @@ export async function testCall(
   try {
     const microphone: Microphone = await Microphone.open(open, {
       onChange: () => report({ input: microphone.track }),
+      onTaken() {},
       onUnplugged: () => microphone.mute(true),
       onTrouble: onFailure,
       onFailure,

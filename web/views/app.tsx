@@ -3,6 +3,7 @@ import type { Account } from '../features/account/account.ts';
 import { Navigation, type Screen } from '../features/account/navigation.ts';
 import { names } from '../features/contacts/sections.ts';
 import { ContactNames } from './common/contact-name.ts';
+import { useLanguage } from './common/language-picker.tsx';
 import { Obstacle } from './common/obstacle.tsx';
 import { useAccountData } from './common/use-account-data.ts';
 import { PhoneScreen } from './phone-screen.tsx';
@@ -11,10 +12,13 @@ import { Invitation } from './sign-in/invitation.tsx';
 import { SignIn } from './sign-in/sign-in.tsx';
 
 export function showApp(root: Root): void {
-  const navigation: Navigation = new Navigation((screen) => root.render(viewOf(screen, navigation)));
+  const navigation: Navigation = new Navigation((screen) =>
+    root.render(<App screen={screen} navigation={navigation} />),
+  );
 }
 
-function viewOf(screen: Screen, { enter, dropInvitation }: Navigation) {
+function App({ screen, navigation: { enter, dropInvitation } }: { screen: Screen; navigation: Navigation }) {
+  useLanguage();
   switch (screen.name) {
     case 'obstacle':
       return <Obstacle failure={screen.failure} />;

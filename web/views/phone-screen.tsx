@@ -3,13 +3,14 @@ import type { Account } from '../features/account/account.ts';
 import { callScreening } from '../features/contacts/sections.ts';
 import { playTone, type Tone } from '../phone/media/tones.ts';
 import type { PhoneState } from '../phone/phone.ts';
-import { text } from '../text/en.ts';
+import { accountText } from '../text/account-text.ts';
+import { text } from '../text/text.ts';
 import { CallBar } from './call/call-bar.tsx';
 import { CallScreen } from './call/call-screen.tsx';
 import { Dialler } from './call/dialler.tsx';
 import { ExposurePanel } from './call/exposure-panel.tsx';
 import { Speaker } from './call/speaker.tsx';
-import { Page } from './common/page.tsx';
+import { AccountPage } from './common/account-page.tsx';
 import { useAccountData } from './common/use-account-data.ts';
 import { ContactOffer } from './contacts/offer.tsx';
 import { PauseLink } from './links/pause-link.tsx';
@@ -21,7 +22,7 @@ import { Tabs, useTabs } from './tabs.tsx';
 import { Unsaved } from './unsaved.tsx';
 import { useTabStrip } from './use-tab-strip.ts';
 
-type Status = keyof typeof text.status;
+type Status = keyof typeof text.status | keyof typeof accountText.status;
 
 const TONES: Partial<Record<Status, Tone>> = { ringing: 'ringback', incoming: 'ring' };
 
@@ -44,11 +45,12 @@ export function PhoneScreen({ account }: { account: Account }) {
   const { screen, onPhone } = tabs;
   const props = { account, state, covered: onPhone, toPhone: () => tabs.open(undefined) };
 
+  // Scripts look for "Ready" and "Connected" inside the status, so no other status in English may contain either.
   const tools = (
     <>
       <Tabs {...props} current={onPhone ? undefined : screen} onOpen={tabs.open} />
       <span role="status" className="status" data-status={status}>
-        {text.status[status]}
+        {{ ...text.status, ...accountText.status }[status]}
       </span>
     </>
   );
@@ -64,16 +66,16 @@ export function PhoneScreen({ account }: { account: Account }) {
   );
 
   return (
-    <Page
+    <AccountPage
       tools={tools}
       banners={banners}
-      footer={onPhone && !call ? text.dial.keepOpen : ''}
+      footer={onPhone && !call ? accountText.dial.keepOpen : ''}
       wide={onPhone && call !== undefined}
     >
       {/* Hidden rather than removed, so that a call's elements play on and a form keeps what was typed. */}
       {call && (
         <div className="screen" hidden={!onPhone}>
-          <CallScreen state={state} phone={phone} home={account.domain}>
+          <CallScreen phone={phone} home={account.domain}>
             <ExposurePanel call={call} home={account.domain} onCompared={() => phone.markCompared()} />
           </CallScreen>
         </div>
@@ -93,7 +95,7 @@ export function PhoneScreen({ account }: { account: Account }) {
         </div>
       )}
       <Speaker stream={state.remote} />
-    </Page>
+    </AccountPage>
   );
 }
 

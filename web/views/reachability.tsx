@@ -3,9 +3,10 @@ import { useEffect, useState } from 'react';
 import type { ConnectionState } from '../phone/home-connection.ts';
 import { watchSound } from '../phone/media/tones.ts';
 import type { Phone } from '../phone/phone.ts';
-import { text } from '../text/en.ts';
-import { uptime } from '../text/en-uptime.ts';
-import { FailureNotice, Notice } from './common/notice.tsx';
+import { accountText } from '../text/account-text.ts';
+import { text } from '../text/text.ts';
+import { FailureNotice } from './common/failure-notice.tsx';
+import { Notice } from './common/notice.tsx';
 import './styles/reachability.css';
 
 /** Says, on every screen, why a call would not ring here. */
@@ -18,7 +19,7 @@ export function Reachability({ phone, homeConnection }: { phone: Phone; homeConn
       <div className="unreachable">
         <p>
           <PhoneOff size={20} />
-          {uptime.unreachable.title}
+          {accountText.worker.unreachable.title}
         </p>
         {/* A call needs the room, and says itself whether it goes on. */}
         {phone.calls.isIdle && (
@@ -35,9 +36,9 @@ export function Reachability({ phone, homeConnection }: { phone: Phone; homeConn
   }
   if (homeConnection.status === 'elsewhere') {
     return (
-      <Notice warning title={uptime.elsewhere.title} detail={uptime.elsewhere.detail}>
+      <Notice warning title={accountText.uptime.elsewhere.title} detail={accountText.uptime.elsewhere.detail}>
         <button type="button" className="button" onClick={() => phone.takeOver()}>
-          {uptime.elsewhere.take}
+          {accountText.uptime.elsewhere.take}
         </button>
       </Notice>
     );
@@ -48,13 +49,13 @@ export function Reachability({ phone, homeConnection }: { phone: Phone; homeConn
       <p>
         <strong>
           <VolumeX size={18} />
-          {uptime.sound.title}
+          {accountText.uptime.sound.title}
         </strong>{' '}
-        {uptime.sound.detail}
+        {accountText.uptime.sound.detail}
       </p>
       {/* Any click does it. This one has no other effect. */}
       <button type="button" className="button">
-        {uptime.sound.allow}
+        {accountText.uptime.sound.allow}
       </button>
     </div>
   );

@@ -1,7 +1,5 @@
 import { Clock, Link2, type LucideIcon, Settings2, Users } from 'lucide-react';
 import type { ComponentType } from 'react';
-import { text } from '../text/en.ts';
-import { links } from '../text/en-links.ts';
 import type { ScreenProps } from './common/screen-props.ts';
 import { Contacts } from './contacts/contacts.tsx';
 import { History, MissedBadge } from './contacts/history.tsx';
@@ -9,7 +7,8 @@ import { LinksScreen } from './links/links-screen.tsx';
 import { Settings } from './settings/settings.tsx';
 
 export interface Screen {
-  label: string;
+  /** The section of the catalogue whose `title` is on the tab. */
+  name: 'history' | 'contacts' | 'links' | 'settings';
   icon: LucideIcon;
   View: ComponentType<ScreenProps>;
   /** Drawn on the tab. */
@@ -18,8 +17,8 @@ export interface Screen {
 
 /** The tabs after "Phone", in order. A narrow screen has room for four. */
 export const SCREENS: Screen[] = [
-  { label: text.history.title, icon: Clock, View: History, Badge: MissedBadge },
-  { label: text.contacts.title, icon: Users, View: Contacts },
-  { label: links.title, icon: Link2, View: LinksScreen },
-  { label: text.settings.title, icon: Settings2, View: Settings },
+  { name: 'history', icon: Clock, View: History, Badge: MissedBadge },
+  { name: 'contacts', icon: Users, View: Contacts },
+  { name: 'links', icon: Link2, View: LinksScreen },
+  { name: 'settings', icon: Settings2, View: Settings },
 ];

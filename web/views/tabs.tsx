@@ -1,6 +1,6 @@
 import { type LucideIcon, Phone as PhoneIcon } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { text } from '../text/en.ts';
+import { accountText } from '../text/account-text.ts';
 import type { ScreenProps } from './common/screen-props.ts';
 import { SCREENS, type Screen } from './screens.ts';
 
@@ -31,10 +31,21 @@ interface Props extends ScreenProps {
 
 export function Tabs({ current, onOpen, ...props }: Props) {
   return (
-    <nav className="tabs" aria-label={text.shell.tabs}>
-      <Tab label={text.shell.phone} icon={PhoneIcon} current={!current} onClick={() => onOpen(undefined)} />
+    <nav className="tabs" aria-label={accountText.shell.tabs}>
+      <Tab
+        label={accountText.shell.phone}
+        icon={PhoneIcon}
+        current={!current}
+        onClick={() => onOpen(undefined)}
+      />
       {SCREENS.map((screen) => (
-        <Tab key={screen.label} {...screen} current={screen === current} onClick={() => onOpen(screen)}>
+        <Tab
+          key={screen.name}
+          label={accountText[screen.name].title}
+          icon={screen.icon}
+          current={screen === current}
+          onClick={() => onOpen(screen)}
+        >
           {screen.Badge && <screen.Badge {...props} />}
         </Tab>
       ))}

@@ -1,9 +1,8 @@
 import { CloudOff } from 'lucide-react';
 import { useSyncExternalStore } from 'react';
 import type { AccountData } from '../features/contacts/account-data.ts';
-import { text } from '../text/en.ts';
-
-const words = text.account.unsaved;
+import { accountText } from '../text/account-text.ts';
+import { fill } from '../text/text.ts';
 
 /** Says, on every screen, that some of what it shows has not reached the home. */
 export function Unsaved({ data }: { data: AccountData }) {
@@ -15,9 +14,11 @@ export function Unsaved({ data }: { data: AccountData }) {
       <p>
         <strong>
           <CloudOff size={18} />
-          {words.title(count)}
+          {fill(accountText.account.unsaved.title, { count })}
         </strong>{' '}
-        {trouble.code === 'vault_full' ? words.full : words.waiting}
+        {trouble.code === 'vault_full'
+          ? accountText.account.unsaved.full
+          : accountText.account.unsaved.waiting}
       </p>
     </div>
   );

@@ -1,22 +1,20 @@
 import { useEffect } from 'react';
 import unreachableIcon from '../features/push/unreachable.svg?inline';
 import type { ConnectionState } from '../phone/home-connection.ts';
-import { text } from '../text/en.ts';
-import { uptime } from '../text/en-uptime.ts';
-
-const TITLES: Partial<Record<ConnectionState['status'], string>> = {
-  down: uptime.unreachable.tab,
-  elsewhere: uptime.elsewhere.tab,
-};
+import { accountText } from '../text/account-text.ts';
 
 /** The page's title and icon. They name nobody: browsers keep them in their history. */
 export function useTabStrip({ status }: ConnectionState, rings: boolean): void {
-  const title = rings ? text.status.incoming : TITLES[status];
+  const titles: Partial<Record<typeof status, string>> = {
+    down: accountText.worker.unreachable.tab,
+    elsewhere: accountText.uptime.elsewhere.tab,
+  };
+  const title = rings ? accountText.status.incoming : titles[status];
   useEffect(() => {
     if (!title) return;
     document.title = title;
     return () => {
-      document.title = text.product;
+      document.title = 'Sotto';
     };
   }, [title]);
   useEffect(() => {

@@ -3,6 +3,7 @@
  * mistake. Its `title` is its row in `docs/configuration.md`. The comments of `sotto.toml` are in `text.ts`.
  */
 import { z } from 'zod';
+import { isUser } from '../../../shared/base/address.ts';
 import { MODES } from '../../../shared/sealed-id/modes.ts';
 import { checkCluster, cluster } from './cluster.ts';
 import { checkHosting, hosting } from './hosting.ts';
@@ -10,6 +11,8 @@ import { interop } from './interop.ts';
 import { operations } from './operations.ts';
 import { ports } from './ports.ts';
 import { address, domainName, network, ROLES } from './values.ts';
+
+const A_USER = 'a user name in lower case, without the domain';
 
 const sections = z.strictObject({
   version: z
@@ -97,6 +100,16 @@ const sections = z.strictObject({
     })
     .prefault({})
     .meta({ title: 'How calls are made and ended.' }),
+
+  links: z
+    .strictObject({
+      publisher: z.string().refine(isUser, `expected ${A_USER}`).describe(A_USER).optional().meta({
+        title:
+          'The one user who may publish a link at the bare domain. They may also take a short name over from another user.',
+      }),
+    })
+    .prefault({})
+    .meta({ title: 'See [Short addresses](lines.md#short-addresses).' }),
 
   ...operations,
 });

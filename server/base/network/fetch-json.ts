@@ -49,7 +49,7 @@ export async function fetchJson(
 interface Question {
   method: string;
   headers: OutgoingHttpHeaders;
-  body?: string | undefined;
+  body?: string | Buffer | undefined;
   signal?: AbortSignal | undefined;
 }
 

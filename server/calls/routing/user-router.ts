@@ -13,8 +13,8 @@ import { CHOSEN, GONE } from '../../sip/protocol/statuses.ts';
 import type { Registration, Registrations } from '../../storage/state/registrations.ts';
 import type { Admitted } from '../admission/admission.ts';
 import type { Branch } from '../b2bua/branch.ts';
+import { type RegisteredBranch, withAbsentBrowsers } from './absent-browsers.ts';
 import { dialogHeaders } from './dialog-headers.ts';
-import { type RegisteredBranch, withPush } from './push-branches.ts';
 
 /** An admitted INVITE for this domain. A guest's has the link that it came by. */
 export interface Invite {
@@ -37,14 +37,21 @@ export class UserRouter {
     this.#parts = parts;
   }
 
-  /** Gives a branch for each of the user's registrations, and one for each browser that a push can wake. */
+  /** Gives a branch for each of the user's registrations, and one for each browser that may yet register. */
   async branchesTo(user: string, invite: Invite): Promise<Branch[]> {
     const all = await this.#parts.devices.of(user);
     const browsers = all.filter(({ kind }) => kind === 'browser');
     // A guest rings no desk phone. It has no key for the link, and its answer would show the guest its address.
     const registered = () => this.#registered(user, invite.link ? browsers : all, invite);
     if (browsers.length === 0) return registered();
-    return withPush(this.#parts.push, { user, source: invite.request.source_address, registered });
+    // A line does not keep its guest waiting for a member who may be away for hours.
+    const awaited = invite.link?.line ? [] : browsers.map(({ id }) => id);
+    return withAbsentBrowsers(this.#parts.push, {
+      user,
+      source: invite.request.source_address,
+      awaited,
+      registered,
+    });
   }
 
   async #registered(user: string, devices: Device[], invite: Invite): Promise<RegisteredBranch[]> {

@@ -169,7 +169,7 @@ test('revoked, expired, paused and unknown links look alike, and a pass from bef
   later(5);
 
   const answers = new Set();
-  for (const route of Object.values(GUEST_ROUTES)) {
+  for (const route of [GUEST_ROUTES.card, GUEST_ROUTES.pass, GUEST_ROUTES.relays]) {
     for (const one of [revoked, expired, paused, 'f'.repeat(32)]) {
       const response = await home.api(route, { body: { alias: one } });
       answers.add(`${response.status} ${[...response.headers.keys()]} ${await response.text()}`);

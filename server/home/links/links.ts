@@ -23,7 +23,12 @@ const unexpired = (where: Where) => where.or([where('expires', 'is', null), wher
 
 export const expired = (db: Database, date = now()) => db.deleteFrom('links').where('expires', '<=', date);
 
-const storedOf = ({ alias, line, expires, paused }: Selectable<Tables['links']>): StoredLink => ({
+const storedOf = ({
+  alias,
+  line,
+  expires,
+  paused,
+}: Pick<Selectable<Tables['links']>, 'alias' | 'line' | 'expires' | 'paused'>): StoredLink => ({
   alias,
   line,
   expires: expires === null ? null : Number(expires),
@@ -58,8 +63,20 @@ export class Links {
   }
 
   async of(user: string): Promise<StoredLink[]> {
-    const links = this.#db.selectFrom('links').selectAll();
-    return (await links.where(this.#heldBy(user, 'member')).where(unexpired).execute()).map(storedOf);
+    const links = await this.#db
+      .selectFrom('links')
+      .select(['alias', 'line', 'expires', 'paused'])
+      .select((from) =>
+        from
+          .selectFrom('short_addresses')
+          .select('name')
+          .whereRef('short_addresses.alias', '=', 'links.alias')
+          .as('short'),
+      )
+      .where(this.#heldBy(user, 'member'))
+      .where(unexpired)
+      .execute();
+    return links.map(({ short, ...link }) => ({ ...storedOf(link), ...(short !== null && { short }) }));
   }
 
   add(user: string, link: NewLink): Promise<StoredLink> {
@@ -106,6 +123,27 @@ export class Links {
       .where(this.#heldBy(user, 'owner'))
       .executeTakeFirstOrThrow();
     if (!numDeletedRows) throw new HttpError('link_unknown');
+  }
+
+  /** Throws unless the user made the link, or owns its line. */
+  async checkOwner(user: string, alias: string): Promise<void> {
+    const link = this.#db.selectFrom('links').select('alias').where('alias', '=', alias);
+    if (!(await link.where(this.#heldBy(user, 'owner')).executeTakeFirst()))
+      throw new HttpError('link_unknown');
+  }
+
+  async pageOf(alias: string): Promise<string | undefined> {
+    const link = await this.#db
+      .selectFrom('links')
+      .select('page')
+      .where('alias', '=', alias)
+      .executeTakeFirst();
+    return link?.page ?? undefined;
+  }
+
+  async setPage(user: string, alias: string, page: string): Promise<void> {
+    await this.checkOwner(user, alias);
+    await this.#db.updateTable('links').set({ page }).where('alias', '=', alias).execute();
   }
 
   #heldBy(user: string, role: 'member' | 'owner') {

@@ -7,12 +7,17 @@ import { readEndpoint } from './endpoint.ts';
 /** RFC 8030 section 5.4: a push that has not been delivered gives way to the next. The same for everyone. */
 const TOPIC = 'ring';
 
-/** Sends a push without content (RFC 8030 section 5), and gives the push service's status. */
-export async function sendPush({ endpoint, ...pair }: PushRegistration, config: Config): Promise<number> {
+/** The same in every push. Microsoft's service accepts an empty push, but does not deliver it. */
+const CONTENT = 'ring';
+
+/** Sends a push (RFC 8030 section 5), and gives the push service's status. */
+export async function sendPush(
+  { endpoint, keys, ...pair }: PushRegistration,
+  config: Config,
+): Promise<number> {
   const allowed = readEndpoint(endpoint, config.push.permitted_origins);
   if (!allowed) throw new FetchError('no_permitted_address');
-  // Only content needs the subscription's keys.
-  const { headers } = generateRequestDetails({ endpoint } as PushSubscription, undefined, {
+  const { headers, body } = generateRequestDetails({ endpoint, keys } as PushSubscription, keys && CONTENT, {
     vapidDetails: {
       subject: `https://${config.domain}`,
       publicKey: pair.publicKey,
@@ -23,5 +28,10 @@ export async function sendPush({ endpoint, ...pair }: PushRegistration, config: 
     topic: TOPIC,
   });
   const configured = allowed.configured ? { ca: null } : undefined;
-  return ask(allowed.url, configured, { method: 'POST', headers }, async ({ statusCode }) => statusCode ?? 0);
+  return ask(
+    allowed.url,
+    configured,
+    { method: 'POST', headers, body: body ?? undefined },
+    async ({ statusCode }) => statusCode ?? 0,
+  );
 }

@@ -13,17 +13,35 @@ export class Subscriptions {
 
   constructor(db: Database) {
     this.#db = db;
-    this.of = compileLookup(db, (user) =>
+    const rowsOf = compileLookup(db, (user) =>
       db
         .selectFrom('push_subscriptions')
         .innerJoin('devices', 'devices.id', 'push_subscriptions.device')
-        .select(['device', 'endpoint', 'public_key as publicKey', 'private_key as privateKey'])
+        .select([
+          'device',
+          'endpoint',
+          'p256dh',
+          'auth',
+          'public_key as publicKey',
+          'private_key as privateKey',
+        ])
         .where('devices.user', '=', user),
     );
+    this.of = async (user) =>
+      (await rowsOf(user)).map(({ p256dh, auth, ...row }) => ({
+        ...row,
+        ...(p256dh && auth && { keys: { p256dh, auth } }),
+      }));
   }
 
-  async put({ device, endpoint, publicKey, privateKey }: Subscription): Promise<void> {
-    const row = { endpoint, public_key: publicKey, private_key: privateKey };
+  async put({ device, endpoint, keys, publicKey, privateKey }: Subscription): Promise<void> {
+    const row = {
+      endpoint,
+      p256dh: keys?.p256dh ?? null,
+      auth: keys?.auth ?? null,
+      public_key: publicKey,
+      private_key: privateKey,
+    };
     await this.#db
       .insertInto('push_subscriptions')
       .values({ device, ...row })

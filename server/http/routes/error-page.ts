@@ -4,6 +4,14 @@ import { ADMIN_PAGE } from '../../../shared/api/admin.ts';
 import { percentDecoded } from '../../../shared/base/percent-decoding.ts';
 import { GUEST_PAGE } from '../../../shared/links/api.ts';
 
+import { GUEST_CATALOGUES } from '../../../shared/text/guest-catalogues.ts';
+import {
+  chooseLanguage,
+  directionOf,
+  GUEST_LANGUAGES,
+  type Language,
+} from '../../../shared/text/languages.ts';
+
 const FOR_PROGRAMS = /^\/(?:api|\.well-known)\//;
 
 /** A page's path, and then either a fragment or nothing but punctuation. */
@@ -20,25 +28,19 @@ const HEADERS = {
 };
 
 /** It repeats nothing of the request. Like the guest's page, it leaves a dull title and no icon in the history. */
-const page = (title: string, advice: string) => `<!doctype html>
-<html lang="en">
+const page = (language: Language, { title, detail }: { title: string; detail: string }) => `<!doctype html>
+<html lang="${language}" dir="${directionOf(language)}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Welcome</title>
+<title>${GUEST_CATALOGUES[language].page.title}</title>
 <link rel="icon" href="data:,">
 <style>
   :root { color-scheme: light dark }
   main { max-width: 26rem; margin: 20vh auto 0; padding: 0 1rem; font: 1rem / 1.5 system-ui, sans-serif }
   h1 { font: 2rem / 1.15 Charter, Cambria, ui-serif, serif }
 </style>
-<main><h1>${title}</h1><p>${advice}</p></main>
+<main><h1>${title}</h1><p>${detail}</p></main>
 `;
-
-const NOT_FOUND = page(
-  'This link does not work',
-  'Mail and chat programs sometimes damage links. Copy the whole link from the message, and paste it into the address bar. If that does not help, ask whoever sent it for a new one.',
-);
-const NOT_NOW = page('This page cannot open just now', 'Please wait a minute, then reload it.');
 
 export const isForPerson = ({ method, url }: FastifyRequest): boolean =>
   (method === 'GET' || method === 'HEAD') && !FOR_PROGRAMS.test(url);
@@ -49,7 +51,13 @@ export function sendErrorPage(reply: FastifyReply): FastifyReply {
   const meant = repaired(reply.request.url);
   if (meant) return reply.redirect(meant, 303);
   const isTemporary = reply.statusCode === 429 || reply.statusCode >= 500;
-  return reply.type('text/html; charset=utf-8').send(isTemporary ? NOT_NOW : NOT_FOUND);
+  // Browsers list their languages in the order of preference (RFC 9110 section 12.5.4).
+  const language = chooseLanguage(
+    reply.request.headers['accept-language']?.split(',') ?? [],
+    GUEST_LANGUAGES,
+  );
+  const { notNow, notFound } = GUEST_CATALOGUES[language].page;
+  return reply.type('text/html; charset=utf-8').send(page(language, isTemporary ? notNow : notFound));
 }
 
 /** It is always one of this server's own pages, so nobody can use it to send people elsewhere. */

@@ -9,7 +9,9 @@ import {
   handle,
   LINK_ROUTES,
   SEALED_LENGTHS,
+  SHORT_NAME,
 } from '../../../shared/links/api.ts';
+import type { Link } from '../../../shared/links/link.ts';
 import { HttpError } from '../../base/errors.ts';
 import type { OpenLink } from '../../home/links/links.ts';
 import { bySource } from '../../storage/state/quotas.ts';
@@ -31,7 +33,12 @@ const member = z.object({
   grant: opaque(SEALED_LENGTHS.grant),
 });
 
+const name = z.string().regex(new RegExp(`^(?:${SHORT_NAME})?$`));
+
 const bodies = {
+  page: z.object({ alias: handle, page: opaque(SEALED_LENGTHS.page) }),
+  publish: z.object({ alias: handle, name, pin: rawKey }),
+  short: z.object({ name }),
   link: z.object({ alias: handle }),
   newLink: z.union([z.strictObject({ card, seconds }), z.strictObject({ line: handle, seconds })]),
   pause: z.object({ alias: handle, paused: z.boolean() }),
@@ -52,7 +59,7 @@ export function serveLinks(
   { domain, quotas, coordinator }: ApiParts,
   { browserOf }: Guards,
 ): void {
-  const { links, lines, passes, config } = domain;
+  const { links, lines, shortAddresses, passes, config } = domain;
 
   function change<T>(body: z.ZodType<T>, act: (user: string, body: T) => Promise<unknown>) {
     return async (request: FastifyRequest) => {
@@ -76,6 +83,26 @@ export function serveLinks(
   app.post(
     LINK_ROUTES.revoke,
     change(bodies.link, (user, { alias }) => links.revoke(user, alias)),
+  );
+  app.post(
+    LINK_ROUTES.page,
+    change(bodies.link, async (user, { alias }) => {
+      await links.checkOwner(user, alias);
+      return { page: await links.pageOf(alias) };
+    }),
+  );
+  app.put(
+    LINK_ROUTES.page,
+    { bodyLimit: HTTP_LIMITS.lineBytes },
+    change(bodies.page, (user, { alias, page }) => links.setPage(user, alias, page)),
+  );
+  app.post(
+    LINK_ROUTES.publish,
+    change(bodies.publish, (user, { name, ...link }) => shortAddresses.publish(user, name, link)),
+  );
+  app.post(
+    LINK_ROUTES.withdraw,
+    change(bodies.link, (user, { alias }) => shortAddresses.withdraw(user, alias)),
   );
   app.put(
     LINK_ROUTES.lines,
@@ -105,7 +132,15 @@ export function serveLinks(
     return alias;
   }
 
-  app.post(GUEST_ROUTES.card, async (request) => ({ card: (await linkOf(request)).card }));
+  app.post(GUEST_ROUTES.short, async (request): Promise<Link> => {
+    const published = await shortAddresses.find(bodies.short.parse(request.body).name);
+    if (!published || !(await links.open(published.alias))) throw new HttpError('link_unknown');
+    return { domain: config.domain, ...published };
+  });
+  app.post(GUEST_ROUTES.card, async (request) => {
+    const { alias, card } = await linkOf(request);
+    return { card, page: await links.pageOf(alias) };
+  });
   app.post(GUEST_ROUTES.pass, async (request) => passes.issue(await earning(request)));
   app.post(GUEST_ROUTES.relays, async (request) => {
     const holder = `link ${await earning(request)}`;

@@ -9,6 +9,8 @@ import type { Guards } from './guards.ts';
 
 const registration = z.object({
   endpoint: z.string().max(HTTP_LIMITS.pushEndpointLength),
+  // RFC 8291 section 2: 65 bytes, and 16.
+  keys: z.object({ p256dh: z.base64url().length(87), auth: z.base64url().length(22) }).optional(),
   // RFC 8292 section 3.2: 65 bytes, and the scalar's 32.
   publicKey: z.base64url().length(87),
   privateKey: z.base64url().length(43),
@@ -17,7 +19,7 @@ const registration = z.object({
 export function servePush(app: FastifyInstance, { config, push }: Domain, { browserOf }: Guards): void {
   app.get(PUSH_ROUTE, async (request): Promise<PushStatus> => {
     const { id, user } = await browserOf(request);
-    return { endpoint: (await push.of(user)).find(({ device }) => device === id)?.endpoint };
+    return { endpoint: (await push.of(user)).find(({ device, keys }) => device === id && keys)?.endpoint };
   });
 
   app.put(PUSH_ROUTE, async (request, reply) => {

@@ -8,7 +8,7 @@ export const flag = (value: boolean): Flag => (value ? 1 : 0);
 /** The standings of those who have accepted their invitation and not left. */
 export const JOINED: Standing[] = ['on_duty', 'off_duty'];
 
-/** Cards, rosters and grants are encrypted under keys that only browsers have. */
+/** Cards, pages, rosters and grants are encrypted under keys that only browsers have. */
 export interface LinkTables {
   /** A link has a user and a card, or else a line. */
   links: {
@@ -18,7 +18,11 @@ export interface LinkTables {
     line: string | null;
     expires: number | null;
     paused: Flag;
+    /** The owner's logo and text. */
+    page: string | null;
   };
+  /** A name outlives its link and its user, so that no stranger can take over a printed address. */
+  short_addresses: { name: string; user: string | null; alias: string | null; pin: string | null };
   lines: { id: string; revision: number; card: string; roster: string };
   line_members: { line: string; user: string; owner: Flag; standing: Standing; grant: string };
 }

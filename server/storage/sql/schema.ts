@@ -53,7 +53,14 @@ export interface Tables extends ClusterTables, LinkTables, OperatorTables, Postd
   /** JSON: this domain's `Terms`, and the other's `Offer`. */
   relay_shares: { domain: string; ours: string; theirs: string | null };
   /** RFC 8030's endpoint, and the VAPID pair that its browser made for it. */
-  push_subscriptions: { device: string; endpoint: string; public_key: string; private_key: string };
+  push_subscriptions: {
+    device: string;
+    endpoint: string;
+    p256dh: string | null;
+    auth: string | null;
+    public_key: string;
+    private_key: string;
+  };
   peers: { domain: string; url: string; via: string | null; ca: string | null };
 }
 

@@ -38,6 +38,8 @@ export class Side {
   /** What this side's frames go through. */
   path: Path;
   clock: (time: number) => number;
+  /** Without a microphone, a browser makes no frames. */
+  hasMicrophone = true;
 
   constructor(path: Path, clock: (time: number) => number) {
     this.path = path;
@@ -99,6 +101,7 @@ export class Simulation {
   }
 
   async #speak(side: Side, other: Side, length: number): Promise<void> {
+    if (!side.hasMicrophone) return;
     const audio = new Uint8Array(length).fill(0x55);
     viewOf(audio).setUint32(0, side.sent.length);
     const frame = await side.endpoint.seal(side.clock(this.time), audio);

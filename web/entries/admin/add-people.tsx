@@ -1,11 +1,11 @@
 import { useState } from 'react';
 import type { Imported, Invitation } from '../../../shared/api/admin.ts';
-import { admin } from '../../text/en-admin.ts';
 import { Field } from '../../views/common/form.tsx';
 import { Notice } from '../../views/common/notice.tsx';
 import type { AdminApi } from './api.ts';
 import { useAttempt } from './attempt.tsx';
 import { InvitationDialog } from './dialogs.tsx';
+import { admin } from './text.ts';
 
 interface Props {
   api: AdminApi;

@@ -1,13 +1,13 @@
 import { Lock } from 'lucide-react';
 import { useCallback, useState } from 'react';
 import type { AccountSummary, Health } from '../../../shared/api/admin.ts';
-import { admin } from '../../text/en-admin.ts';
 import { Field } from '../../views/common/form.tsx';
 import { Page } from '../../views/common/page.tsx';
 import { AddPeople } from './add-people.tsx';
 import { type AdminApi, type AdminError, adminApi } from './api.ts';
 import { useAttempt } from './attempt.tsx';
 import { HealthPanel, useHealth } from './health.tsx';
+import { admin } from './text.ts';
 import { UserList } from './user-list.tsx';
 
 interface Session {
@@ -33,7 +33,7 @@ function Unlock({ cause, onOpen }: { cause: AdminError | undefined; onOpen(sessi
     onOpen({ api, health: await api.health(), users: await api.users() });
   }
   return (
-    <Page footer={admin.promise}>
+    <Page footer={<p className="tagline">{admin.promise}</p>}>
       <form
         className="card stack"
         onSubmit={(event) => {
@@ -85,7 +85,7 @@ function Dashboard({ session, onLock }: { session: Session; onLock(cause?: Admin
     </>
   );
   return (
-    <Page tools={tools} footer={admin.promise} wide>
+    <Page tools={tools} footer={<p className="tagline">{admin.promise}</p>} wide>
       <h1 className="across">{reading.health.domain}</h1>
       <HealthPanel {...reading} />
       <AddPeople api={api} onChange={reload} />

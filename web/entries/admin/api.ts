@@ -7,7 +7,7 @@ import {
   type UserAction,
 } from '../../../shared/api/admin.ts';
 import { FILE_LIMITS } from '../../../shared/base/limits.ts';
-import { admin } from '../../text/en-admin.ts';
+import { admin } from './text.ts';
 
 /** An import of the largest file takes a while. */
 const TIMEOUT_MS = 60_000;

@@ -1,7 +1,7 @@
 import { useState } from 'react';
-import { admin } from '../../text/en-admin.ts';
 import { Notice } from '../../views/common/notice.tsx';
 import { AdminError } from './api.ts';
+import { admin } from './text.ts';
 
 export function ErrorNotice({ error }: { error: AdminError }) {
   return (

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import type { Invitation } from '../../../shared/api/admin.ts';
-import { admin } from '../../text/en-admin.ts';
 import { Field } from '../../views/common/form.tsx';
+import { admin } from './text.ts';
 
 interface Props {
   title: string;

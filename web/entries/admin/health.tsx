@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'react';
 import type { Health } from '../../../shared/api/admin.ts';
-import { admin } from '../../text/en-admin.ts';
 import type { AdminApi, AdminError } from './api.ts';
 import { ErrorNotice } from './attempt.tsx';
+import { admin } from './text.ts';
 
 const INTERVAL_MS = 3000;
 

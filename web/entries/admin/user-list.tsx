@@ -1,11 +1,11 @@
 import { useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import type { AccountSummary, Invitation, UserAction } from '../../../shared/api/admin.ts';
-import { admin } from '../../text/en-admin.ts';
 import { Choice, Field } from '../../views/common/form.tsx';
 import type { AdminApi } from './api.ts';
 import { useAttempt } from './attempt.tsx';
 import { Dialog, InvitationDialog } from './dialogs.tsx';
+import { admin } from './text.ts';
 
 /** A longer list is searched, not scrolled. */
 const SHOWN = 50;

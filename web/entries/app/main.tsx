@@ -1,4 +1,6 @@
 import { createRoot } from 'react-dom/client';
+import { loadCurves } from '../../phone/curves/load.ts';
+import { loadAccountText, preferredLanguage } from '../../text/account-text.ts';
 import '../../views/styles/base.css';
 import '../../views/styles/layout.css';
 import '../../views/styles/forms.css';
@@ -20,11 +22,17 @@ const root = createRoot(document.getElementById('root') as HTMLElement, {
 });
 
 async function start(): Promise<void> {
-  const obstacle = await findObstacle();
+  const obstacle = findObstacle();
   if (obstacle) return root.render(<Obstacle failure={obstacle} />);
   // Loaded only now, so that a browser that cannot run the phone can still say so.
-  const { showApp } = await import('../../views/app.tsx');
+  const [{ showApp }] = await Promise.all([import('../../views/app.tsx'), loadCurves()]);
   showApp(root);
 }
 
-start().catch((cause) => root.render(<Obstacle failure={new Failure('server_unreachable', { cause })} />));
+loadAccountText(preferredLanguage()).then(
+  () =>
+    start().catch((cause) =>
+      root.render(<Obstacle failure={new Failure('server_unreachable', { cause })} />),
+    ),
+  () => document.getElementById('not-loaded')?.removeAttribute('hidden'),
+);

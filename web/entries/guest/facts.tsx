@@ -1,21 +1,22 @@
-import { EyeOff, Globe, History, Lock } from 'lucide-react';
+import { DoorOpen, EyeOff, Globe, History, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { guest } from '../../text/en-guest.ts';
+import { fill, text } from '../../text/text.ts';
 import { Caveat } from '../../views/common/caveat.tsx';
+import type { Visit } from './visit.ts';
 
-const { facts } = guest;
-
-export function Facts({ domain, children }: { domain: string; children?: ReactNode }) {
+export function Facts({ visit: { link, isShort }, children }: { visit: Visit; children?: ReactNode }) {
+  const { facts } = text.guest;
   return (
     <section className="exposure stack">
       <h2>{facts.title}</h2>
-      <Caveat icon={Lock} {...facts.speech} />
+      <Caveat icon={Lock} {...(isShort ? facts.shortAddress : facts.speech)} />
       <Caveat icon={EyeOff} {...facts.name} />
-      <Caveat icon={Globe} {...facts.server(domain)} />
+      <Caveat icon={Globe} {...fill(facts.server, { domain: link.domain })} />
       {children}
+      <Caveat icon={DoorOpen} {...facts.exit} />
       <Traces />
     </section>
   );
 }
 
-export const Traces = () => <Caveat icon={History} {...facts.traces} />;
+export const Traces = () => <Caveat icon={History} {...text.guest.facts.traces} />;

@@ -5,6 +5,7 @@ import { Calls, type CallsState } from '../../phone/call/calls.ts';
 import { Documents } from '../../phone/home/documents.ts';
 import { DEFAULT_PREFERENCES } from '../../phone/home/preferences.ts';
 import { Pseudonyms } from '../../phone/home/pseudonyms.ts';
+import { allowSound } from '../../phone/media/audio-context.ts';
 import { Connection } from '../../phone/sip/connection.ts';
 import { GuestCall } from './guest-call.ts';
 import { homeOf, keyringInMemory } from './home.ts';
@@ -36,9 +37,10 @@ export class GuestPhone extends Observable<GuestState> {
     this.#recordDays = recordDays;
   }
 
-  /** Never rejects. */
-  async dial(): Promise<void> {
+  /** Call it from a click. It never rejects. */
+  async dial(textOnly: boolean): Promise<void> {
     if (this.state.opening || !this.calls.isIdle) return;
+    allowSound();
     this.calls.dismiss();
     this.update({ opening: true, failure: undefined });
     const [home, keyring] = [homeOf(this.#link), keyringInMemory()];
@@ -61,6 +63,7 @@ export class GuestPhone extends Observable<GuestState> {
       pseudonyms: new Pseudonyms(home, documents),
       preferences: DEFAULT_PREFERENCES,
       recordDays: this.#recordDays,
+      textOnly,
       onChange: this.calls.changed,
     });
     call.ended.addEventListener('abort', () => setTimeout(() => connection.close(), CLOSING_MS));

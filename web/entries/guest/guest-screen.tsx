@@ -1,130 +1,107 @@
-import { Phone as PhoneIcon } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState, useSyncExternalStore } from 'react';
-import type { Link } from '../../../shared/links/link.ts';
+import { useEffect, useState, useSyncExternalStore } from 'react';
 import { playTone } from '../../phone/media/tones.ts';
-import { text } from '../../text/en.ts';
-import { guest } from '../../text/en-guest.ts';
-import type { Message } from '../../text/message.ts';
-import { CallScreen } from '../../views/call/call-screen.tsx';
-import { RecordsCaveat } from '../../views/call/records.tsx';
+import { fill, text } from '../../text/text.ts';
+import { CallView } from '../../views/call/call-view.tsx';
+import { WordsIfAsked } from '../../views/call/four-words.tsx';
+import { QuestionNotice } from '../../views/call/question.tsx';
+import { RecordsCaveat, recordsMessage } from '../../views/call/records.tsx';
 import { Speaker } from '../../views/call/speaker.tsx';
 import { UnconfirmedTexts } from '../../views/call/unconfirmed.tsx';
+import { useLiveCalls } from '../../views/call/use-live-calls.ts';
 import { Notice } from '../../views/common/notice.tsx';
-import { Page } from '../../views/common/page.tsx';
-import { singleClick } from '../../views/common/single-click.ts';
+import { Tilde } from '../../views/common/page.tsx';
 import { endingOf } from './endings.ts';
 import { Facts } from './facts.tsx';
+import { GuestPage } from './guest-page.tsx';
 import { GuestPhone } from './guest-phone.ts';
+import { LEAVING } from './quick-exit.ts';
+import { Start } from './start.tsx';
+import type { Visit } from './visit.ts';
 
-interface Props {
-  link: Link;
-  greeting: string;
-  recordDays: number | undefined;
-}
-
-export function GuestScreen({ link, greeting, recordDays }: Props) {
-  const [phone] = useState(() => new GuestPhone(link, greeting || guest.unnamed, recordDays));
+export function GuestScreen({ visit }: { visit: Visit }) {
+  const { link, greeting, recordDays } = visit;
+  const [phone] = useState(() => new GuestPhone(link, greeting, recordDays));
   const state = useSyncExternalStore(phone.subscribe, () => phone.state);
   const { call, failure, opening } = state;
+  const [live] = phone.calls.live;
   const phase = call?.phase === 'ended' ? undefined : call?.phase;
   const ahead = phase === 'ringing' ? state.ahead : undefined;
   const waits = ahead !== undefined;
 
-  useEffect(
-    () => (phase === 'ringing' ? playTone(waits ? 'waiting' : 'ringback') : undefined),
-    [phase, waits],
-  );
+  useLiveCalls(phone.calls);
+  // Someone who writes may be within earshot of the person whom they fear.
+  const tone = phase === 'ringing' && !call?.textOnly && (waits ? 'waiting' : 'ringback');
+  useEffect(() => (tone ? playTone(tone) : undefined), [tone]);
   useEffect(() => {
     const leave = () => phone.leave();
-    addEventListener('pagehide', leave);
+    const gone = new AbortController();
+    for (const type of ['pagehide', LEAVING]) addEventListener(type, leave, { signal: gone.signal });
     return () => {
-      removeEventListener('pagehide', leave);
+      gone.abort();
       leave();
     };
   }, [phone]);
 
-  const records = <RecordsCaveat kind="guest" domain={link.domain} days={call?.recordDays ?? recordDays} />;
+  const records = (
+    <RecordsCaveat contents={text.records.guest} domain={link.domain} days={call?.recordDays ?? recordDays} />
+  );
   const status = (
     <span role="status" className="status" data-status={phase}>
-      {waits ? guest.waiting.status : phase && text.status[phase]}
+      {waits ? text.guest.waiting.status : phase && text.status[phase]}
     </span>
   );
+  const question = call?.question;
   return (
-    <Page
-      tools={status}
-      banners={waits && <Notice {...guest.waiting.notice(ahead)} />}
-      footer=""
+    <GuestPage
+      status={status}
+      banners={waits && <Notice {...fill(text.guest.waiting.notice, { ahead })} />}
       wide={phase !== undefined}
     >
-      {phase ? (
-        <CallScreen state={state} phone={phone} home={link.domain}>
-          {call?.words && <Words words={call.words} />}
-          <Facts domain={link.domain}>{records}</Facts>
-        </CallScreen>
+      {live && call ? (
+        <div className="call-screen">
+          <CallView
+            call={live}
+            portrait={
+              <div className="portrait" aria-hidden="true">
+                <Tilde />
+              </div>
+            }
+            name={
+              <>
+                <bdi>{greeting || text.guest.unnamed}</bdi> <small>{link.domain}</small>
+              </>
+            }
+            notices={
+              question?.about === 'records' && (
+                <QuestionNotice
+                  call={live}
+                  {...recordsMessage(question.records, text.records.guest)}
+                  agree={text.records.agree}
+                />
+              )
+            }
+          >
+            {call.words && (
+              <WordsIfAsked call={call} title={text.guest.words.title} detail={text.guest.words.lead} />
+            )}
+            <Facts visit={visit}>{records}</Facts>
+          </CallView>
+        </div>
       ) : (
         <>
           <Start
-            greeting={greeting}
+            visit={visit}
             ending={(call || failure) && endingOf(call ?? { failure })}
             opening={opening}
-            onCall={() => phone.dial()}
+            onDial={(textOnly) => phone.dial(textOnly)}
           >
             {records}
           </Start>
           {call && <UnconfirmedTexts call={call} />}
-          <Facts domain={link.domain} />
+          <Facts visit={visit} />
         </>
       )}
       <Speaker stream={state.remote} />
-    </Page>
-  );
-}
-
-interface StartProps {
-  greeting: string;
-  /** Of the last call. */
-  ending: Message | undefined;
-  opening: boolean | undefined;
-  onCall(): void;
-  /** What must be read before the button. */
-  children: ReactNode;
-}
-
-function Start({ greeting, ending, opening, onCall, children }: StartProps) {
-  // Not the button: a second press of the key that hung up must not call again.
-  const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => {
-    if (ending) heading.current?.focus();
-  }, [ending]);
-  return (
-    <section className="card start stack centred">
-      <div className="stack tight">
-        <h1 ref={heading} tabIndex={-1} aria-describedby="lead">
-          {ending?.title ?? guest.title(greeting)}
-        </h1>
-        <p id="lead" className="muted">
-          {ending?.detail ?? guest.lead}
-        </p>
-      </div>
-      {children}
-      <button type="button" className="button primary" aria-disabled={opening} onClick={singleClick(onCall)}>
-        <PhoneIcon size={24} />
-        {ending ? guest.again : guest.call}
-      </button>
-      {!ending && <small>{guest.microphone}</small>}
-    </section>
-  );
-}
-
-/** The link has vouched for the key already, but whoever answers may ask all the same. */
-function Words({ words }: { words: string[] }) {
-  return (
-    <details className="messages asked-words">
-      <summary>{guest.words.title}</summary>
-      <p className="words" lang="en" translate="no">
-        {words.join(' ')}
-      </p>
-      <small>{guest.words.lead}</small>
-    </details>
+    </GuestPage>
   );
 }

@@ -13,11 +13,12 @@ import type { Home, Keyring } from '../../phone/home/home.ts';
 const ask = <T>(route: string, { alias }: Link) => request<T>('POST', route, { json: { alias } });
 
 /** A card that the link's key did not sign is, to the guest, a link that does not work. */
-export async function fetchCard(link: Link): Promise<Card> {
-  const { card } = await ask<{ card: string }>(GUEST_ROUTES.card, link);
-  return openCard(card, link.pin).catch((cause) => {
+export async function fetchCard(link: Link): Promise<Card & { page: string | undefined }> {
+  const { card, page } = await ask<{ card: string; page?: string }>(GUEST_ROUTES.card, link);
+  const opened = await openCard(card, link.pin).catch((cause) => {
     throw new Failure('link_unknown', { cause });
   });
+  return { ...opened, page };
 }
 
 export const fetchPass = (link: Link) => ask<DeviceCredentials>(GUEST_ROUTES.pass, link);

@@ -1,4 +1,12 @@
+import type { ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { SIGN_IN_PAGE } from '../../../shared/api/pages.ts';
+import { chooseLanguage, GUEST_LANGUAGES } from '../../../shared/text/languages.ts';
+import { failureOf } from '../../base/failure.ts';
+import { findObstacle } from '../../phone/browser-support.ts';
+import { loadCurves } from '../../phone/curves/load.ts';
+import { loadText, type Message, text } from '../../text/text.ts';
+import { useLanguage } from '../../views/common/language-picker.tsx';
 import '../../views/styles/base.css';
 import '../../views/styles/layout.css';
 import '../../views/styles/forms.css';
@@ -6,28 +14,32 @@ import '../../views/styles/shell.css';
 import '../../views/styles/call.css';
 import '../../views/styles/keys.css';
 import '../../views/styles/guest.css';
-import { readLink } from '../../../shared/links/link.ts';
-import { failureOf } from '../../base/failure.ts';
-import { getService } from '../../base/request.ts';
-import { findObstacle } from '../../phone/browser-support.ts';
-import { text } from '../../text/en.ts';
-import { guest } from '../../text/en-guest.ts';
-import type { Message } from '../../text/message.ts';
-import { Page } from '../../views/common/page.tsx';
 import { Traces } from './facts.tsx';
+import { GuestPage } from './guest-page.tsx';
 import { GuestScreen } from './guest-screen.tsx';
-import { fetchCard } from './home.ts';
+import { exitOnEscape } from './quick-exit.ts';
+import { openVisit } from './visit.ts';
+
+/** It is drawn again for each language. */
+type Screen = () => ReactNode;
 
 const root = createRoot(document.getElementById('root') as HTMLElement, {
   onUncaughtError(error) {
     reportError(error);
-    root.render(<Stop {...guest.endings.failed} retry />);
+    show(() => <Stop {...text.guest.endings.failed} retry />);
   },
 });
 
+function InLanguage({ screen }: { screen: Screen }) {
+  useLanguage();
+  return screen();
+}
+
+const show = (screen: Screen) => root.render(<InLanguage screen={screen} />);
+
 function Stop({ title, detail, retry }: Message & { retry?: boolean }) {
   return (
-    <Page footer="">
+    <GuestPage>
       <section className="card start stack centred">
         <div className="stack tight" role="alert">
           <h1>{title}</h1>
@@ -42,30 +54,43 @@ function Stop({ title, detail, retry }: Message & { retry?: boolean }) {
       <div className="exposure">
         <Traces />
       </div>
-    </Page>
+    </GuestPage>
   );
 }
 
-async function screenOf(fragment: string) {
-  const obstacle = await findObstacle({ account: false });
-  if (obstacle) return <Stop {...text.failures[obstacle.code]} />;
-  const link = readLink(fragment);
-  if (!link) return <Stop {...guest.obstacles.damaged} />;
+/** As `public/load.js` does, and for its reason. */
+const asBlob = async (script: string) => URL.createObjectURL(await (await fetch(script)).blob());
+
+async function findScreen(): Promise<Screen> {
+  const obstacle = findObstacle({ account: false });
+  if (obstacle) return () => <Stop {...text.failures[obstacle.code as keyof typeof text.failures]} />;
   try {
-    const [{ greeting }, { recordDays }] = await Promise.all([fetchCard(link), getService()]);
-    return <GuestScreen link={link} greeting={greeting} recordDays={recordDays} />;
+    await loadCurves(asBlob);
+    const visit = await openVisit(location);
+    return () => (visit ? <GuestScreen visit={visit} /> : <Stop {...text.guest.obstacles.damaged} />);
   } catch (error) {
     const { code } = failureOf(error);
-    if (code === 'too_many_requests') return <Stop {...guest.endings.tooOften} retry />;
-    return <Stop {...guest.obstacles[code === 'link_unknown' ? 'unknown' : 'offline']} retry />;
+    if (code === 'too_many_requests') return () => <Stop {...text.guest.endings.tooOften} retry />;
+    return () => <Stop {...text.guest.obstacles[code === 'link_unknown' ? 'unknown' : 'offline']} retry />;
   }
+}
+
+async function start(): Promise<void> {
+  exitOnEscape();
+  const screen = findScreen();
+  await loadText(chooseLanguage(navigator.languages, GUEST_LANGUAGES));
+  show(() => (
+    <GuestPage>
+      <p className="muted centred">{text.guest.loading}</p>
+    </GuestPage>
+  ));
+  show(await screen);
 }
 
 // Another link in the same tab changes only the fragment.
 addEventListener('hashchange', () => location.reload());
-root.render(
-  <Page footer="">
-    <p className="muted centred">{guest.loading}</p>
-  </Page>,
-);
-void screenOf(location.hash).then((screen) => root.render(screen));
+
+// An invitation or a contact link leads to `/` too, where a link may be published.
+if (location.pathname === '/' && /^#\w+(=|%3d)/i.test(location.hash))
+  location.replace(SIGN_IN_PAGE + location.hash);
+else start().catch(() => document.getElementById('not-loaded')?.removeAttribute('hidden'));

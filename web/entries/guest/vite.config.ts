@@ -5,6 +5,9 @@ import { gzipSync } from 'node:zlib';
 import react from '@vitejs/plugin-react';
 import { defineConfig, type Plugin } from 'vite';
 
+import { GUEST_LANGUAGES } from '../../../shared/text/languages.ts';
+import { staticText } from '../../static-text.vite.config.ts';
+
 const PAGE = 'assets/page.js';
 const WORKER = 'assets/worker.js';
 
@@ -30,8 +33,8 @@ const throughLoader: Plugin = {
 export default defineConfig({
   root: here('.'),
   base: '/guest/',
-  plugins: [react(), throughLoader, compressed],
-  worker: { rolldownOptions: { output: { entryFileNames: WORKER } } },
+  plugins: [react(), staticText(GUEST_LANGUAGES), throughLoader, compressed],
+  worker: { rolldownOptions: { output: { entryFileNames: 'assets/[name].js' } } },
   experimental: {
     renderBuiltUrl: (file) => (file === WORKER ? { runtime: 'globalThis.workerUrl' } : undefined),
   },

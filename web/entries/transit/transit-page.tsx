@@ -1,5 +1,4 @@
 import { useId } from 'react';
-import { text } from '../../text/en.ts';
 import { Tilde } from '../../views/common/page.tsx';
 import { CallCard } from './call-card.tsx';
 import { type Call, callsIn } from './calls.ts';
@@ -15,7 +14,7 @@ export function TransitPage() {
       <header>
         <span className="logo">
           <Tilde />
-          {text.product}
+          Sotto
         </span>
         <span role="status" className="status" data-status={connection}>
           {words.status[connection]}

@@ -2,7 +2,6 @@
 import { ACCOUNT_ROUTES, type OwnDevice } from '../../../shared/api/account.ts';
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import { request } from '../../base/request.ts';
-import { text } from '../../text/en.ts';
 import type { AccountData } from '../contacts/account-data.ts';
 import type { Edit } from '../contacts/edits.ts';
 import { deviceNames } from '../contacts/sections.ts';
@@ -43,7 +42,8 @@ export async function introduceDevice(account: {
   const own = devices.find(({ current }) => current);
   if (!own || named.includes(own.id)) return;
   const gone = named.filter((id) => !devices.some((device) => device.id === id));
-  const name = text.account.devices.defaultName(firstOf(BROWSERS), firstOf(SYSTEMS));
+  // It is stored, and read in any language, so it has no words but these names.
+  const name = [firstOf(BROWSERS), firstOf(SYSTEMS)].filter(Boolean).join(' · ');
   await account.data.edit(
     { type: 'device', id: own.id, name },
     ...gone.map((id): Edit => ({ type: 'device', id })),

@@ -3,6 +3,7 @@ import { LINK_LIMITS } from '../../../shared/base/limits.ts';
 import { createAccountKeys } from '../../../shared/call-keys/account-keys.ts';
 import { sealCard } from '../../../shared/links/card.ts';
 import { foundLine, type OwnedLine, sealLine } from '../../../shared/links/line.ts';
+import { type OwnersPage, openPage, sealPage } from '../../../shared/links/page.ts';
 import { type Roster, withMember, withNewKey, withoutMember } from '../../../shared/links/roster.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Keyring } from '../../phone/home/home.ts';
@@ -63,6 +64,24 @@ export class LinkManager {
 
   pause(alias: string, paused: boolean): Promise<unknown> {
     return this.#change(() => this.#api.pause(alias, paused));
+  }
+
+  async pageOf(link: LinkView): Promise<OwnersPage> {
+    const { page } = await this.#api.page(link.alias);
+    return page ? openPage(page, link) : { text: '' };
+  }
+
+  async setPage({ alias, keys }: LinkView, page: OwnersPage): Promise<void> {
+    await this.#api.setPage(alias, await sealPage(keys, alias, page));
+  }
+
+  /** This tells the home the link's pin. */
+  publish({ alias, pin }: LinkView, name: string): Promise<void> {
+    return this.#change(async () => void (await this.#api.publish(alias, name, pin)));
+  }
+
+  withdraw({ alias }: LinkView): Promise<void> {
+    return this.#change(async () => void (await this.#api.withdraw(alias)));
   }
 
   /** `id` is its line's, if it has one. Without its entry a link rings nobody, unless the home shows an old roster. */

@@ -1,8 +1,8 @@
 /** Holds what the home says of a person's links and lines against their vault, which it cannot change. */
 import { type Address, formatAddress } from '../../../shared/base/address.ts';
-import { sameKeys } from '../../../shared/call-keys/account-keys.ts';
+import { type AccountKeys, sameKeys } from '../../../shared/call-keys/account-keys.ts';
 import type { Holdings, StoredLine, StoredLink } from '../../../shared/links/api.ts';
-import { type Line, openLine } from '../../../shared/links/line.ts';
+import { keysOf, type Line, openLine } from '../../../shared/links/line.ts';
 import type { Link } from '../../../shared/links/link.ts';
 import type { Member } from '../../../shared/links/roster.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
@@ -12,6 +12,8 @@ import { joinedLines, ownLinks } from './sections.ts';
 
 export interface LinkView extends Link {
   label: string;
+  /** Only an owner's have the private signing key. */
+  keys: AccountKeys;
   /** Missing once the home no longer honours it. */
   stored?: StoredLink;
 }
@@ -35,11 +37,11 @@ export interface Overview {
 }
 
 export async function overviewOf(self: Address, vault: VaultContents, holdings: Holdings): Promise<Overview> {
-  const viewOf = ({ alias, label }: Pick<LinkView, 'alias' | 'label'>, pin: string): LinkView => {
+  const viewOf = ({ alias, label }: Pick<LinkView, 'alias' | 'label'>, keys: AccountKeys): LinkView => {
     const stored = holdings.links.find((link) => link.alias === alias);
-    return { domain: self.domain, alias, pin, label, stored };
+    return { domain: self.domain, alias, pin: keys.public.signing, keys, label, stored };
   };
-  const links = ownLinks.of(vault).map((link) => viewOf(link, link.keys.public.signing));
+  const links = ownLinks.of(vault).map((link) => viewOf(link, link.keys));
   const overview: Overview = { links, lines: [], unreadable: [] };
   for (const stored of holdings.lines) {
     const line = await openLine(stored, { user: self.user, keys: vault.keys }).catch(() => undefined);
@@ -54,7 +56,7 @@ export async function overviewOf(self: Address, vault: VaultContents, holdings: 
       joined: seen !== undefined && stored.standing !== 'invited',
       stale: line.signing !== undefined && line.roster.edition < (seen ?? 0),
       founder: trustInFounder(self, vault, line),
-      links: line.roster.links.map((link) => viewOf(link, line.pin)),
+      links: line.roster.links.map((link) => viewOf(link, keysOf(line)[0] as AccountKeys)),
     });
   }
   return overview;

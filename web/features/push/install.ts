@@ -13,6 +13,8 @@ export async function registerWorker(scope: string): Promise<ServiceWorkerRegist
 
 /** Only for a browser that holds an account: a guest's keeps nothing. */
 export function installApp(): void {
+  // Otherwise the browser may erase the account when space is short. Safari does so after a week without a visit.
+  void navigator.storage.persist?.().catch(() => {});
   registerWorker('/').catch(() => {
     // The phone works without it.
   });

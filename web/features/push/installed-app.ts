@@ -5,10 +5,17 @@ import { AccountStore } from '../vault/store.ts';
 import { installApp } from './install.ts';
 import type { Push } from './push.ts';
 
+/** Safari refuses to close a notification in its first 30 s. */
+const SAFARI_KEEPS_MS = 31_000;
+
 /** What an open account does for the installed app. It waits for the line, so that it delays no first ring. */
 export function maintainApp(phone: Phone, push: Push): void {
   // Both are tried again: the one after the next call, the other when the account is next opened.
-  const dismiss = () => void push.dismiss().catch(() => {});
+  const close = () => void push.dismiss().catch(() => {});
+  const dismiss = () => {
+    close();
+    setTimeout(() => phone.calls.isIdle && close(), SAFARI_KEEPS_MS);
+  };
   const unsubscribe = phone.subscribe(() => {
     if (phone.state.homeConnection.status !== 'ready') return;
     unsubscribe();

@@ -78,8 +78,9 @@ export class Push {
     const pair = await crypto.subtle.generateKey({ name: 'ECDSA', namedCurve: 'P-256' }, true, ['sign']);
     const applicationServerKey = new Uint8Array(await crypto.subtle.exportKey('raw', pair.publicKey));
     const { d: privateKey = '' } = await crypto.subtle.exportKey('jwk', pair.privateKey);
-    const { endpoint } = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey });
-    const json: PushRegistration = { endpoint, publicKey: base64url(applicationServerKey), privateKey };
+    const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey });
+    const { endpoint = '', keys } = subscription.toJSON() as Partial<PushRegistration>;
+    const json: PushRegistration = { endpoint, keys, publicKey: base64url(applicationServerKey), privateKey };
     await request('PUT', PUSH_ROUTE, { device: this.#device, json, malformed: 'push_not_allowed' });
   }
 }

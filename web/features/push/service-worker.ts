@@ -3,8 +3,9 @@
  * pushes. It stores nothing, so no old client outlives an upgrade.
  */
 
+import { SIGN_IN_PAGE } from '../../../shared/api/pages.ts';
 import { activeTabLock, tagOfScope, WAKE_PARAMETER } from '../../base/worker-names.ts';
-import { workerText as words } from '../../text/en-worker.ts';
+import { workerText as words } from '../../text/worker-text.ts';
 import { unreachablePage } from './unreachable-page.ts';
 
 interface WorkerEvent {
@@ -35,18 +36,21 @@ self.oninstall = (event) => {
 
 self.onfetch = (event) => {
   const { request } = event;
-  if (request.mode !== 'navigate' || new URL(request.url).pathname !== '/') return;
-  const page = fetch(request).then((response) => (response.status < 500 ? response : unreachablePage()));
+  if (request.mode !== 'navigate' || !['/', SIGN_IN_PAGE].includes(new URL(request.url).pathname)) return;
+  // A link may be published at `/`. A browser that has an account still gets the phone there.
+  const page = fetch(SIGN_IN_PAGE).then((response) => (response.status < 500 ? response : unreachablePage()));
   event.respondWith(page.catch(unreachablePage));
 };
 
-/** A push has no content. Should one come with any, it is not read. */
-self.onpush = (event) => {
+/** Every push has the same content, which is not read. */
+self.onpush = (event) => event.waitUntil(ring());
+
+async function ring(): Promise<void> {
+  // In Safari, a notification does not replace an earlier one with the same tag.
+  for (const earlier of await self.registration.getNotifications()) earlier.close();
   const options = { body: words.ring.detail, icon: '/icon-192.png', tag: 'ring', renotify: true };
-  event.waitUntil(
-    self.registration.showNotification(words.ring.title, { ...options, requireInteraction: true }),
-  );
-};
+  await self.registration.showNotification(words.ring.title, { ...options, requireInteraction: true });
+}
 
 self.onnotificationclick = (event) => {
   event.notification.close();

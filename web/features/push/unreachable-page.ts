@@ -1,4 +1,5 @@
-import { workerText as words } from '../../text/en-worker.ts';
+import { directionOf } from '../../../shared/text/languages.ts';
+import { language, workerText as words } from '../../text/worker-text.ts';
 import icon from './unreachable.svg?inline';
 
 const RETRY_SECONDS = 3;
@@ -10,7 +11,7 @@ const STYLE = `
 
 /** In place of the browser's own error page, which would leave a reloaded phone dead until someone looked. */
 export function unreachablePage(): Response {
-  const html = `<!doctype html><html lang="${words.language}"><meta charset="utf-8">
+  const html = `<!doctype html><html lang="${language}" dir="${directionOf(language)}"><meta charset="utf-8">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>${words.unreachable.tab}</title><link rel="icon" href="${icon}"><style>${STYLE}</style>
     <main><img src="${icon}" alt="" width="48"><h1>${words.unreachable.title}</h1><p>${words.unreachable.detail}</main>`;

@@ -31,7 +31,7 @@ export class CallKeys {
     this.#session = new EndToEndSession(hello, playout, call.ended, {
       accepts: IN_CALL_TYPES.filter((type) => type !== 'transfer' || call.state.transferable),
       onMessage: (message) => call.dispatch({ type: 'message', from: 'there', message }),
-      onKeyed: (words) => call.dispatch({ type: 'keyed', words }),
+      onKeyed: (words, numbers) => call.dispatch({ type: 'keyed', words, numbers }),
       onFrames: (frames) => call.dispatch({ type: 'frames', frames }),
       onFailure: (failure) => call.dispatch({ type: 'keys_failed', failure }),
     });
@@ -41,6 +41,10 @@ export class CallKeys {
   /** Gives false if the other side does not accept this type of message, or cannot be reached. */
   send(message: InCallMessage): boolean {
     return this.#session?.send(message) ?? false;
+  }
+
+  pause(paused: boolean): void {
+    this.#session?.pause(paused);
   }
 
   /**

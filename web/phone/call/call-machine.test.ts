@@ -106,3 +106,40 @@ test('a transfer is ignored where it is not allowed, and refused while another i
   ]);
   expect(reduce(asked, transfer).inCall.transfer.status).toBe('asked');
 });
+
+const accepts = told({ type: 'accepts', types: ['microphone'] });
+const talking = [answered, up(5), { type: 'frames', frames: { state: 'flowing' } }].reduce(reduce, {
+  ...run('outgoing'),
+  endToEnd: true,
+});
+const microphone = (state) => ({ type: 'send', message: { type: 'microphone', state } });
+
+test('every call says how its microphone is, first and on each change', () => {
+  expect(actionsOf(talking, accepts)).toEqual([microphone('on')]);
+  expect(actionsOf({ ...talking, textOnly: true }, accepts)).toEqual([microphone('none')]);
+  expect(actionsOf(talking, { type: 'muted', muted: true })).toContainEqual(microphone('muted'));
+  expect(actionsOf(talking, { type: 'microphone_taken', taken: true })).toEqual([
+    microphone('taken'),
+    { type: 'pause', paused: true },
+  ]);
+});
+
+test('a paused call stays connected without frames, but not without a path', () => {
+  const stale = { type: 'frames', frames: { state: 'reconnecting' } };
+  expect(reduce(talking, stale).phase).toBe('interrupted');
+  const paused = [told({ type: 'microphone', state: 'taken' }), stale].reduce(reduce, talking);
+  expect(paused.phase).toBe('connected');
+  expect(reduce(paused, down).phase).toBe('interrupted');
+});
+
+test('a transfer can be withdrawn by the side that asked, until the other has agreed', () => {
+  const from = (side, message) => ({ type: 'message', from: side, message });
+  const [withdrawn, agreed] = [{ type: 'transfer-withdrawn' }, { type: 'transfer-result', result: 'agreed' }];
+  const after = (...events) =>
+    [from('here', { type: 'transfer', target: peer }), ...events].reduce(reduce, talking).inCall.transfer
+      .status;
+  expect(after(from('here', withdrawn))).toBe('withdrawn');
+  expect(after(from('there', withdrawn))).toBe('asked');
+  expect(after(from('there', agreed), from('here', withdrawn))).toBe('agreed');
+  expect(after(from('here', withdrawn), from('there', agreed))).toBe('agreed');
+});

@@ -8,7 +8,7 @@ import { Failure } from '../../base/failure.ts';
 import type { FrameStatus } from '../frames/protection.ts';
 import type { Trust } from '../keys/contacts.ts';
 import type { PathKind } from '../relay/path.ts';
-import { type CallState, type Cause, isUnanswered, isUp, type Question } from './call-state.ts';
+import { type CallState, type Cause, isPaused, isUnanswered, isUp, type Question } from './call-state.ts';
 import { type InCallEvent, NOTHING_IN_CALL, reduceInCall } from './in-call-state.ts';
 
 export type CallEvent =
@@ -29,7 +29,7 @@ export type CallEvent =
   | { type: 'socket_closed' }
   // From the keys.
   | { type: 'greeted'; shown: boolean; trust: Trust }
-  | { type: 'keyed'; words: string[] }
+  | { type: 'keyed'; words: string[]; numbers: string[] }
   | { type: 'frames'; frames: FrameStatus }
   | { type: 'keys_failed'; failure: Failure }
   // From the media and the recovery.
@@ -37,6 +37,7 @@ export type CallEvent =
   | { type: 'path'; up: boolean }
   | { type: 'silent'; silent: boolean }
   | { type: 'unplugged' }
+  | { type: 'microphone_taken'; taken: boolean }
   // From anywhere. With `afterMs`, the BYE waits that long.
   | { type: 'ended'; cause: Cause; afterMs?: number };
 
@@ -46,6 +47,7 @@ export type CallAction =
   // For the keys.
   | { type: 'send'; message: InCallMessage }
   | { type: 'pin' }
+  | { type: 'pause'; paused: boolean }
   // For the media.
   | { type: 'mute'; muted: boolean }
   | { type: 'stop_video' }
@@ -63,13 +65,38 @@ const MAX_SENT = 50;
 
 /** An event that has no meaning in the present state changes nothing. */
 export function step(call: CallState, event: CallEvent, now: number): Step {
+  const [next, ...actions] = react(call, event, now);
+  if (next.phase === 'ended' || !next.endToEnd) return [next, ...actions];
+  // Every call says how its microphone is as soon as it can, so that the message itself shows nothing.
+  const isFirstChance = next.inCall.accepts.length > 0 && call.inCall.accepts.length === 0;
+  const state = microphoneOf(next);
+  if (isFirstChance || state !== microphoneOf(call))
+    actions.push({ type: 'send', message: { type: 'microphone', state } });
+  const paused = isPaused(next);
+  if (paused === isPaused(call) && !(paused && isFirstChance)) return [next, ...actions];
+  return [withSound(next, now), ...actions, { type: 'pause', paused }];
+}
+
+function microphoneOf({ microphoneTaken, textOnly, muted }: CallState): MessageOf<'microphone'>['state'] {
+  if (microphoneTaken) return 'taken';
+  if (textOnly) return 'none';
+  return muted ? 'muted' : 'on';
+}
+
+function react(call: CallState, event: CallEvent, now: number): Step {
   // The BYE leaves after the call has ended.
   if (event.type === 'sent') return [{ ...call, sent: [...call.sent, event.message].slice(0, MAX_SENT) }];
   if (call.phase === 'ended') return [call];
 
   switch (event.type) {
-    case 'muted':
-      return withMicrophone({ ...call, muted: event.muted });
+    case 'muted': {
+      // That notice says that the person is muted.
+      const isOutdated = call.inCall.trouble?.code === 'microphone_unplugged' && !event.muted;
+      const next = isOutdated ? withInCall(call, { type: 'trouble', trouble: undefined }) : call;
+      return withMicrophone({ ...next, muted: event.muted });
+    }
+    case 'microphone_taken':
+      return [{ ...call, microphoneTaken: event.taken }];
     case 'held':
       return hold(call, event.held);
     case 'compared': {
@@ -99,12 +126,12 @@ export function step(call: CallState, event: CallEvent, now: number): Step {
     case 'greeted':
       return [{ ...call, shown: event.shown, peer: { ...call.peer, trust: event.trust } }];
     case 'keyed':
-      return [{ ...call, words: event.words }, { type: 'pin' }];
+      return [{ ...call, words: event.words, numbers: event.numbers }, { type: 'pin' }];
     case 'frames':
       return [withSound({ ...call, frames: event.frames }, now)];
     case 'keys_failed': {
       // When the path is down the key handshakes stop too, and their time runs out first.
-      const cutOff = event.failure.code === 'keys_lost' && !call.pathIsUp;
+      const cutOff = event.failure.code === 'keys_lost' && (!call.pathIsUp || isPaused(call));
       return end(call, cutOff ? new Failure('media_lost') : event.failure, now);
     }
     case 'message':
@@ -137,9 +164,10 @@ const withInCall = (call: CallState, event: InCallEvent): CallState => ({
 
 const withMicrophone = (call: CallState): Step => [call, { type: 'mute', muted: isMicrophoneOff(call) }];
 
-/** A call is connected while sound arrives. In an end-to-end call, that sound must be protected frames. */
+/** A call is connected while sound arrives. In an end-to-end call, that sound must be protected frames. A paused call stays connected, so that texts go on. */
 function withSound(call: CallState, now: number): CallState {
-  if (call.pathIsUp && !call.silent && (!call.endToEnd || call.frames?.state === 'flowing'))
+  const flows = !call.silent && (!call.endToEnd || call.frames?.state === 'flowing');
+  if (call.pathIsUp && (flows || (isPaused(call) && isUp(call))))
     return { ...call, phase: 'connected', connectedAt: call.connectedAt ?? now };
   return call.phase === 'connected' ? { ...call, phase: 'interrupted' } : call;
 }

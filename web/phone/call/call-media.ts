@@ -1,7 +1,8 @@
 import { type Failure, failureOf } from '../../base/failure.ts';
 import type { EndToEndSession } from '../keys/end-to-end-session.ts';
 import { Media } from '../media/media.ts';
-import { Microphone } from '../media/microphone.ts';
+import { Microphone, type SoundSource } from '../media/microphone.ts';
+import { silence } from '../media/silence.ts';
 import { DIRECT, type Path, type PathRequest, relayedPath, renewedPath, requestFor } from '../relay/path.ts';
 import { isMicrophoneOff } from './call-machine.ts';
 import type { CallDependencies, CallHandle } from './dependencies.ts';
@@ -10,7 +11,7 @@ type Needs = Pick<CallDependencies, 'home' | 'preferences' | 'onChange'>;
 
 /** A call's microphone and peer connection, and the choice of the path that its sound takes. */
 export class CallMedia {
-  microphone: Microphone | undefined;
+  microphone: SoundSource | undefined;
   connection: Media | undefined;
   /** What the other side says. */
   remote: MediaStream | undefined;
@@ -25,7 +26,13 @@ export class CallMedia {
 
   async openMicrophone(): Promise<void> {
     const call = this.#call;
+    const onTaken = (taken: boolean) => call.dispatch({ type: 'microphone_taken', taken });
+    if (call.state.textOnly) {
+      this.microphone = silence(call.ended, onTaken);
+      return;
+    }
     this.microphone = await Microphone.open(call.ended, {
+      onTaken,
       onChange: () => this.#needs.onChange(),
       onUnplugged: () => call.dispatch({ type: 'unplugged' }),
       onTrouble: this.#onTrouble,
@@ -65,7 +72,7 @@ export class CallMedia {
   /** The microphone must be open. Without a session, the call is not end-to-end encrypted. */
   connect(path: Path, session: EndToEndSession | undefined): Media {
     const call = this.#call;
-    this.connection = new Media(this.microphone as Microphone, path, session, call.ended, {
+    this.connection = new Media(this.microphone as SoundSource, path, session, call.ended, {
       onTrack: (track) => {
         this.remote = new MediaStream([track]);
         this.#needs.onChange();
@@ -79,6 +86,6 @@ export class CallMedia {
     return this.connection;
   }
 
-  readonly #onTrouble = (trouble: Failure) => this.#call.dispatch({ type: 'trouble', trouble });
+  readonly #onTrouble = (trouble: Failure | undefined) => this.#call.dispatch({ type: 'trouble', trouble });
   readonly #onFailure = (cause: Failure) => this.#call.dispatch({ type: 'ended', cause });
 }

@@ -51,6 +51,10 @@ export interface CallState {
   mode: Mode;
   phase: Phase;
   muted: boolean;
+  /** The device has taken the microphone away, for a locked screen or a telephone call. */
+  microphoneTaken?: boolean;
+  /** A guest has chosen to write. No microphone is opened, and nothing is played. */
+  textOnly?: boolean;
   /** The domain whose proxy this side's signalling goes through. */
   visited?: string | undefined;
   /** False for a call with a phone without end-to-end encryption. */
@@ -59,6 +63,8 @@ export interface CallState {
   shown?: boolean;
   /** To compare aloud, once there is a key. */
   words?: string[];
+  /** The same, for people who read no English. */
+  numbers?: string[];
   /** The person said that they match. */
   compared?: boolean;
   frames?: FrameStatus;
@@ -100,3 +106,7 @@ export const isUnanswered = ({ phase }: CallState): boolean => phase === 'dialli
 
 /** It has been connected, and has not ended. */
 export const isUp = ({ phase }: CallState): boolean => phase === 'connected' || phase === 'interrupted';
+
+/** One side sends no sound for now, and the call waits for it. */
+export const isPaused = ({ microphoneTaken, inCall }: CallState): boolean =>
+  microphoneTaken === true || inCall.microphoneThere === 'taken';

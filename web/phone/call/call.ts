@@ -13,7 +13,7 @@ import { CallDialog } from './call-dialog.ts';
 import { CallKeys } from './call-keys.ts';
 import { type CallAction, type CallEvent, step } from './call-machine.ts';
 import { CallMedia } from './call-media.ts';
-import type { CallState, Cause, Question } from './call-state.ts';
+import { type CallState, type Cause, isPaused, type Question } from './call-state.ts';
 import type { CallDependencies, CallHandle } from './dependencies.ts';
 
 /** One call. It feeds events to the state machine, and has its dialog, keys, media and recovery carry out the actions. */
@@ -31,10 +31,10 @@ export abstract class Call implements CallHandle {
   #agreed = new AbortController();
 
   constructor(id: string, state: CallState, dependencies: CallDependencies) {
-    const { preferences, recordDays, transferable } = dependencies;
+    const { preferences, recordDays, transferable, textOnly } = dependencies;
     this.id = id;
     this.dependencies = dependencies;
-    this.#state = { ...state, visited: preferences.visited?.realm, recordDays, transferable };
+    this.#state = { ...state, visited: preferences.visited?.realm, recordDays, transferable, textOnly };
     this.dialog = new CallDialog(this, dependencies.connection);
     this.keys = new CallKeys(this, dependencies.keyring);
     this.#media = new CallMedia(this, dependencies);
@@ -44,9 +44,10 @@ export abstract class Call implements CallHandle {
     return this.#state;
   }
 
-  /** What the other side says, while the call lasts and is not on hold. */
+  /** What the other side says, while it is to be played. */
   get remote(): MediaStream | undefined {
-    return this.#state.phase === 'ended' || this.#state.inCall.held ? undefined : this.#media.remote;
+    const { phase, inCall, textOnly } = this.#state;
+    return phase === 'ended' || inCall.held || textOnly ? undefined : this.#media.remote;
   }
 
   get media(): Media | undefined {
@@ -54,7 +55,7 @@ export abstract class Call implements CallHandle {
   }
 
   get microphone(): MediaStreamTrack | undefined {
-    return this.#media.microphone?.track;
+    return this.#state.textOnly ? undefined : this.#media.microphone?.track;
   }
 
   get ended(): AbortSignal {
@@ -151,6 +152,8 @@ export abstract class Call implements CallHandle {
         return this.keys.send(action.message);
       case 'pin':
         return this.keys.pin().catch((error) => this.fail(error));
+      case 'pause':
+        return this.keys.pause(action.paused);
       case 'mute':
         return this.#media.microphone?.mute(action.muted);
       case 'stop_video':
@@ -173,6 +176,7 @@ export abstract class Call implements CallHandle {
       media: this.media as Media,
       ended: this.ended,
       role: endToEnd ? (direction === 'outgoing' ? 'leads' : 'follows') : 'alone',
+      isPaused: () => isPaused(this.#state),
       findPath: (needless) => this.#media.renewPath(needless),
       onPath: ({ kind }) => this.dispatch({ type: 'routed', path: kind }),
       onSilent: (silent) => this.dispatch({ type: 'silent', silent }),

@@ -98,7 +98,7 @@ test('a waiting call that gives up leaves the other alone', () => {
 
 test.each([
   [connect, 'done', ['syme connected', undefined, 'julia ended']],
-  [(call) => call.end('busy'), 'failed', ['julia held', undefined, 'syme ended']],
+  [(call) => call.end('busy'), 'failed', ['julia connected', undefined, 'syme ended']],
 ])('a transfer ends the old call only if the new one comes up (%#)', (settle, result, expected) => {
   const { calls, add, slots } = phone();
   const [old, next] = [connect(add('julia')), add('syme', 'outgoing')];
@@ -106,7 +106,8 @@ test.each([
   calls.swap();
   settle(next);
   expect(slots()).toEqual(expected);
-  expect(old.told).toEqual(['agreed', { type: 'hold', held: true }, result]);
+  const resumed = result === 'failed' ? [{ type: 'hold', held: false }] : [];
+  expect(old.told).toEqual(['agreed', { type: 'hold', held: true }, result, ...resumed]);
 });
 
 test.each(['mute', 'hold'])('after %s, the call that a transfer places is muted', (button) => {

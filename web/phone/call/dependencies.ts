@@ -17,6 +17,8 @@ export interface CallDependencies {
   preferences: Preferences;
   /** Whether this phone can dial on when it is asked to. A guest's cannot. */
   transferable?: boolean;
+  /** A guest chose to write, and not to speak. */
+  textOnly?: boolean;
   /** The person chose to call a domain that does not run Sotto. */
   ordinary?: boolean;
   /** For how many days the home keeps call records, as the screen said before the call. */

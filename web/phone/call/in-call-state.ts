@@ -19,7 +19,7 @@ export interface Transfer {
   /** The side that asked for it. The other one dials. */
   by: Side;
   target: Address;
-  status: 'asked' | MessageOf<'transfer-result'>['result'];
+  status: 'asked' | 'withdrawn' | MessageOf<'transfer-result'>['result'];
 }
 
 export interface InCallState {
@@ -27,10 +27,16 @@ export interface InCallState {
   accepts: readonly string[];
   held: boolean;
   heldThere: boolean;
+  /** `taken` is by their device, and `none` is a guest's choice to write. */
+  microphoneThere: MessageOf<'microphone'>['state'];
   texts: Text[];
+  /** The number of the last text that has been on the screen. */
+  read: number;
   /** This side's texts that wait for their receipts, the oldest first. */
   unconfirmed: Text[];
   pictures: Picture[];
+  /** The person's choice about the other side's video. Without one, only a guest's is hidden. */
+  showsVideo?: boolean;
   transfer?: Transfer;
   /** The one whose notice was closed. A result replaces `transfer`, and so is shown. */
   dismissed?: Transfer;
@@ -44,6 +50,8 @@ export type InCallEvent =
   | { type: 'message'; from: Side; message: InCallMessage }
   | { type: 'held'; held: boolean }
   | { type: 'pictures'; pictures: Picture[] }
+  | { type: 'shows_video'; shows: boolean }
+  | { type: 'read'; number: number }
   | { type: 'dismissed'; transfer: Transfer }
   | { type: 'trouble'; trouble: Failure | undefined };
 
@@ -51,7 +59,9 @@ export const NOTHING_IN_CALL: InCallState = {
   accepts: [],
   held: false,
   heldThere: false,
+  microphoneThere: 'on',
   texts: [],
+  read: 0,
   unconfirmed: [],
   pictures: [],
   transfersAsked: 0,
@@ -63,6 +73,11 @@ export const isOpen = (transfer: Transfer | undefined): transfer is Transfer =>
 export const lastReceived = ({ texts }: InCallState): Text | undefined =>
   texts.findLast(({ from }) => from === 'there');
 
+export const hasUnread = (inCall: InCallState): boolean => (lastReceived(inCall)?.number ?? 0) > inCall.read;
+
+export const isAskedToTransfer = ({ transfer }: InCallState): boolean =>
+  transfer?.by === 'there' && transfer.status === 'asked';
+
 export function reduceInCall(inCall: InCallState, event: InCallEvent): InCallState {
   switch (event.type) {
     case 'message':
@@ -71,6 +86,10 @@ export function reduceInCall(inCall: InCallState, event: InCallEvent): InCallSta
       return { ...inCall, held: event.held };
     case 'pictures':
       return { ...inCall, pictures: event.pictures };
+    case 'shows_video':
+      return { ...inCall, showsVideo: event.shows };
+    case 'read':
+      return { ...inCall, read: event.number };
     case 'dismissed':
       return { ...inCall, dismissed: event.transfer };
     case 'trouble':
@@ -85,6 +104,8 @@ function effectOf(inCall: InCallState, from: Side, message: InCallMessage): Part
       return { accepts: message.types };
     case 'hold':
       return from === 'there' ? { heldThere: message.held } : undefined;
+    case 'microphone':
+      return from === 'there' ? { microphoneThere: message.state } : undefined;
     case 'text': {
       const text = { number: (texts.at(-1)?.number ?? 0) + 1, from, body: message.body };
       const waits = from === 'here' && inCall.accepts.includes('receipt');
@@ -102,10 +123,15 @@ function effectOf(inCall: InCallState, from: Side, message: InCallMessage): Part
       if (isOpen(transfer) || (from === 'there' && asked > CLIENT_LIMITS.transfers)) return undefined;
       return { transfer: { by: from, target: message.target, status: 'asked' }, transfersAsked: asked };
     }
-    case 'transfer-result':
-      // Only the side that was asked has a say.
-      return isOpen(transfer) && transfer.by !== from
-        ? { transfer: { ...transfer, status: message.result } }
+    case 'transfer-result': {
+      // Only the side that was asked has a say. It may have agreed before a withdrawal reached it.
+      if (!transfer || transfer.by === from) return undefined;
+      const counts = (transfer.status === 'withdrawn' && message.result === 'agreed') || isOpen(transfer);
+      return counts ? { transfer: { ...transfer, status: message.result } } : undefined;
+    }
+    case 'transfer-withdrawn':
+      return transfer?.status === 'asked' && transfer.by === from
+        ? { transfer: { ...transfer, status: 'withdrawn' } }
         : undefined;
     default:
       return undefined;

@@ -44,6 +44,9 @@ export class OutgoingCall extends Call {
   /** Never rejects: whatever goes wrong ends the call with its reason. */
   async place(): Promise<void> {
     try {
+      const { username, realm } = this.dependencies.home.credentials;
+      const isOwn = this.#target.user === username && this.#target.domain === realm;
+      if (isOwn && this.state.endToEnd) throw new Failure('own_address');
       await this.#tellOfRecords();
       const seal = async (fingerprint: Bytes) => {
         this.#hello = await this.greet(fingerprint);

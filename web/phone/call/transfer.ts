@@ -8,10 +8,11 @@ import type { CallState } from './call-state.ts';
 export const preferencesAfter = ({ shown, mode }: CallState, preferences: Preferences): Preferences =>
   shown === false ? { ...preferences, mode, showName: false } : preferences;
 
-/** The old call waits on hold. It ends once the new one is up, and is told if that never happens. */
+/** The old call waits on hold. It ends once the new one is up. If that never happens, it is told, and goes on as before. */
 export function handOver(old: Call, next: Call): void {
   // The new call connects when someone else answers it. That must not open a microphone that a hold had closed.
-  if (old.state.inCall.held) next.mute(true);
+  const wasHeld = old.state.inCall.held;
+  if (wasHeld) next.mute(true);
   old.send({ type: 'transfer-result', result: 'agreed' });
   const stop = next.subscribe(() => {
     const { phase } = next.state;
@@ -19,5 +20,6 @@ export function handOver(old: Call, next: Call): void {
     stop();
     old.send({ type: 'transfer-result', result: phase === 'connected' ? 'done' : 'failed' });
     if (phase === 'connected') old.endAfterMessages();
+    else if (!wasHeld) old.hold(false);
   });
 }

@@ -9,8 +9,19 @@ export interface Job {
   track: 'audio' | PictureTrack;
 }
 
+export type Frame = RTCEncodedAudioFrame | RTCEncodedVideoFrame;
+
+export interface Streams {
+  readable: ReadableStream<Frame>;
+  writable: WritableStream<Frame>;
+}
+
 export type Command =
-  { type: 'start'; k0: Bytes; role: Role; policy: PlayoutPolicy } | { type: 'hear'; silent: boolean };
+  /** For a browser without `RTCRtpScriptTransform`, whose page hands the streams over itself. */
+  | ({ type: 'streams'; options: Job } & Streams)
+  | { type: 'pause'; paused: boolean }
+  | { type: 'start'; k0: Bytes; role: Role; policy: PlayoutPolicy; curvesUrl: string | undefined }
+  | { type: 'hear'; silent: boolean };
 
 export interface Report {
   status: FrameStatus;

@@ -6,7 +6,8 @@ import {
   RATES,
   type Role,
 } from '../../../shared/boat/index.ts';
-import type { Command, Job, Report } from './messages.ts';
+import { curvesUrl } from '../curves/load.ts';
+import type { Command, Job, Report, Streams } from './messages.ts';
 import { watchSilence } from './silence.ts';
 
 export type { FrameStatus, PlayoutPolicy };
@@ -17,8 +18,16 @@ export const PROTECTED_CONNECTION = { encodedInsertableStreams: true } as Partia
 /** The most that `jitterBufferTarget` accepts (WebRTC section 5.3). */
 const MAX_TARGET_MS = 4000;
 
+/** What Chromium had before version 141, in place of `RTCRtpScriptTransform`. */
+interface WithStreams {
+  createEncodedStreams(): Streams;
+}
+
 export const supportsFrameProtection = (): boolean =>
-  'RTCRtpScriptTransform' in globalThis && 'jitterBufferTarget' in RTCRtpReceiver.prototype;
+  'RTCRtpScriptTransform' in globalThis || 'createEncodedStreams' in RTCRtpSender.prototype;
+
+/** Safari before 27 cannot be told how long to wait for sound. Dropping late frames would then only lose more. */
+export const supportsPlayout = (): boolean => 'jitterBufferTarget' in RTCRtpReceiver.prototype;
 
 /** Has the encoder follow the rate ladder. */
 export type SetBitrate = (bitrate: number) => Promise<void>;
@@ -58,8 +67,8 @@ export class FrameProtection {
 
   /** For video, call it before the sender has a track: until then, Firefox sends frames as they are. */
   cover({ sender, receiver }: RTCRtpTransceiver, track: Job['track']): void {
-    sender.transform = new RTCRtpScriptTransform(this.#worker, { direction: 'seal', track } satisfies Job);
-    receiver.transform = new RTCRtpScriptTransform(this.#worker, { direction: 'open', track } satisfies Job);
+    this.#transform(sender, { direction: 'seal', track });
+    this.#transform(receiver, { direction: 'open', track });
   }
 
   /** The worker gets a copy of `k0` and erases it. Erase this one too: it opens the call's first second. */
@@ -69,19 +78,33 @@ export class FrameProtection {
     if (this.#started || !this.#audio) throw new TypeError('Protection starts once, after attach');
     this.#started = true;
     if (this.#closed.signal.aborted) return;
-    const { policy } = this.#options;
+    const policy = supportsPlayout() ? this.#options.policy : 'browser';
     const copy = k0.slice();
-    this.#send({ type: 'start', k0: copy, role, policy }, [copy.buffer]);
+    this.#send({ type: 'start', k0: copy, role, policy, curvesUrl }, [copy.buffer]);
     if (policy === 'classic') {
       const { track } = this.#audio.receiver;
       watchSilence(track, this.#closed.signal, (silent) => this.#send({ type: 'hear', silent }));
     }
   }
 
+  /** While either side's device withholds its sound, the call outlasts the handshakes that cannot run. */
+  pause(paused: boolean): void {
+    this.#send({ type: 'pause', paused });
+  }
+
   /** The transforms stay in place, with nothing behind them. */
   close(): void {
     this.#closed.abort();
     this.#worker.terminate();
+  }
+
+  #transform(end: RTCRtpSender | RTCRtpReceiver, options: Job): void {
+    if (globalThis.RTCRtpScriptTransform) {
+      end.transform = new RTCRtpScriptTransform(this.#worker, options);
+      return;
+    }
+    const { readable, writable } = (end as unknown as WithStreams).createEncodedStreams();
+    this.#send({ type: 'streams', options, readable, writable }, [readable, writable]);
   }
 
   #send(command: Command, transfer: Transferable[] = []): void {

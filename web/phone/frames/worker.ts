@@ -2,7 +2,7 @@
 
 import type { Bytes } from '../../../shared/base/bytes.ts';
 import { Endpoint, TICK_MS } from '../../../shared/boat/index.ts';
-import type { Command, Job, Report } from './messages.ts';
+import type { Command, Job, Report, Streams } from './messages.ts';
 
 /** The worker's global scope, which the DOM's types do not describe. */
 declare const self: {
@@ -11,12 +11,8 @@ declare const self: {
   postMessage(report: Report): void;
 };
 
-type Frame = RTCEncodedAudioFrame | RTCEncodedVideoFrame;
-
-interface Transformer {
+interface Transformer extends Streams {
   options: Job;
-  readable: ReadableStream<Frame>;
-  writable: WritableStream<Frame>;
 }
 
 let endpoint: Endpoint | undefined;
@@ -32,7 +28,8 @@ async function tick(started: Endpoint): Promise<void> {
   lastReport = text;
 }
 
-function start({ k0, role, policy }: Command & { type: 'start' }): void {
+async function start({ k0, role, policy, curvesUrl }: Command & { type: 'start' }): Promise<void> {
+  if (curvesUrl) await import(/* @vite-ignore */ curvesUrl);
   const started = new Endpoint(performance.now(), { k0, role, policy, random });
   k0.fill(0);
   endpoint = started;
@@ -62,6 +59,8 @@ async function pump({ options: job, readable, writable }: Transformer): Promise<
 // `reportError` reaches the page as the worker's error event, which ends the call.
 self.onrtctransform = ({ transformer }) => void pump(transformer).catch(reportError);
 self.onmessage = ({ data }) => {
-  if (data.type === 'start') start(data);
+  if (data.type === 'start') start(data).catch(reportError);
+  else if (data.type === 'streams') pump(data).catch(reportError);
+  else if (data.type === 'pause') void endpoint?.pause(performance.now(), data.paused);
   else endpoint?.hear(data.silent);
 };

@@ -24,7 +24,7 @@ import { Messenger } from './messenger.ts';
 export type HelloSource = { received: ReceivedHello } | { seal(fingerprint: Bytes): Promise<SentHello> };
 
 export interface SessionEvents {
-  onKeyed(words: string[]): void;
+  onKeyed(words: string[], numbers: string[]): void;
   /** The types of in-call message that this side takes. */
   accepts: readonly InCallType[];
   onMessage(message: InCallMessage): void;
@@ -89,6 +89,10 @@ export class EndToEndSession {
     return this.#messenger?.close();
   }
 
+  pause(paused: boolean): void {
+    this.#frames.pause(paused);
+  }
+
   /** Starts the time that the exchange has. */
   pathIsUp(): void {
     if (this.#messenger) return;
@@ -144,12 +148,12 @@ export class EndToEndSession {
     if (this.#ended.aborted) return;
     post(channel, step.send);
     if (!step.done) return;
-    const { k0, words } = step.done;
+    const { k0, words, numbers } = step.done;
     clearTimeout(this.#deadline);
     this.#frames.start(k0, this.#agreed.role);
     this.#messenger = new Messenger(channel, k0, this.#agreed.role, this.#events.accepts);
     k0.fill(0);
-    this.#events.onKeyed(words);
+    this.#events.onKeyed(words, numbers);
   }
 }
 

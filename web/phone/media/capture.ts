@@ -15,8 +15,11 @@ const REASONS: Record<string, 'refused' | 'missing'> = {
 };
 
 /** The device that the person chose. If they chose none, or it is gone, the system's default. */
-export async function capture(kind: 'microphone' | 'camera', ended: AbortSignal): Promise<MediaStreamTrack> {
-  const id = devices.idOf(kind);
+export async function capture(
+  kind: 'microphone' | 'camera',
+  ended: AbortSignal,
+  id = devices.idOf(kind),
+): Promise<MediaStreamTrack> {
   const device = id ? { deviceId: { exact: id } } : {};
   const wanted = kind === 'camera' ? { video: { ...FACE, ...device } } : { audio: { ...SPEECH, ...device } };
   let stream: MediaStream;
@@ -38,10 +41,20 @@ export const canShareScreen = (): boolean => 'getDisplayMedia' in navigator.medi
 /** Nothing if the person closes the browser's question. */
 export async function captureScreen(ended: AbortSignal): Promise<MediaStreamTrack | undefined> {
   const stream = await navigator.mediaDevices.getDisplayMedia({ video: SCREEN }).catch((cause: Error) => {
-    if (cause.name !== 'NotAllowedError') throw new Failure('screen_failed', { cause });
+    // Only Chromium's message tells the system's refusal from the person's. Firefox gives another name.
+    if (cause.name !== 'NotAllowedError' || /system/i.test(cause.message))
+      throw new Failure('screen_failed', { cause });
   });
   const track = stream?.getVideoTracks()[0];
   return track && until(ended, track);
+}
+
+/** Resolves when the person allows the camera after all. It never does in a browser that cannot tell. */
+export async function cameraAllowed(ended: AbortSignal): Promise<void> {
+  const status = await navigator.permissions.query({ name: 'camera' }).catch(() => undefined);
+  return new Promise((resolve) =>
+    status?.addEventListener('change', () => status.state !== 'denied' && resolve(), { signal: ended }),
+  );
 }
 
 function until(ended: AbortSignal, track: MediaStreamTrack): MediaStreamTrack {

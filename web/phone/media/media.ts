@@ -7,7 +7,7 @@ import { addressesIn, concealed, transportsOf, withAliases } from '../relay/cand
 import type { Path } from '../relay/path.ts';
 import { release } from '../relay/release.ts';
 import { Keypad } from './keypad.ts';
-import type { Microphone } from './microphone.ts';
+import type { SoundSource } from './microphone.ts';
 import { Negotiation } from './negotiation.ts';
 import { inbound, outbound } from './sdp.ts';
 import { Video, type VideoEvents } from './video.ts';
@@ -48,7 +48,7 @@ export class Media {
   #deadline: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
-    microphone: Pick<Microphone, 'track' | 'feed'>,
+    microphone: Pick<SoundSource, 'track' | 'feed'>,
     path: Path,
     session: EndToEndSession | undefined,
     ended: AbortSignal,

@@ -1,13 +1,17 @@
 import { type Failure, failureOf } from '../../base/failure.ts';
 import { capture } from './capture.ts';
-import { followChoice } from './devices.ts';
+import { devices, followChoice } from './devices.ts';
+
+export type SoundSource = Pick<Microphone, 'track' | 'feed' | 'mute'>;
 
 export interface MicrophoneEvents {
+  /** The device has taken the microphone away, or has given it back. */
+  onTaken(taken: boolean): void;
   /** It has a new track. */
   onChange(): void;
   /** The device is gone, and the default takes its place. That one may hear more than the person wants. */
   onUnplugged(): void;
-  /** The chosen device would not open, and the old one goes on. */
+  /** The chosen device would not open, and the old one is opened again. */
   onTrouble(failure: Failure): void;
   /** No device is left. */
   onFailure(failure: Failure): void;
@@ -31,7 +35,7 @@ export class Microphone {
     this.#ended = ended;
     this.#events = events;
     this.#watch(track);
-    followChoice('microphone', ended, () => this.#reopen(events.onTrouble));
+    followChoice('microphone', ended, () => this.#followChoice());
   }
 
   get track(): MediaStreamTrack {
@@ -50,22 +54,40 @@ export class Microphone {
   }
 
   #watch(track: MediaStreamTrack): void {
+    track.onmute = track.onunmute = () => this.#events.onTaken(track.muted);
     track.onended = () => {
       this.#events.onUnplugged();
-      this.#reopen(this.#events.onFailure);
+      this.#inTurn(() => this.#open());
     };
   }
 
-  #reopen(onError: (failure: Failure) => void): void {
-    const replace = async () => {
-      const [old, track] = [this.#track, await capture('microphone', this.#ended)];
-      this.#track = track;
-      this.mute(this.#muted);
-      this.#watch(track);
-      old.stop();
-      await this.#sender?.replaceTrack(track);
-      this.#events.onChange();
-    };
-    this.#queue = this.#queue.then(replace).catch((error) => onError(failureOf(error)));
+  #followChoice(): void {
+    this.#inTurn(async () => {
+      const old = this.#track;
+      const { deviceId } = old.getSettings();
+      // An iPhone records from one microphone at a time, and opening a second spoils both. Only a person changes it there.
+      if (devices.state.chosen.microphone) old.stop();
+      try {
+        await this.#open();
+      } catch (error) {
+        this.#events.onTrouble(failureOf(error));
+        if (old.readyState === 'ended') await this.#open(deviceId);
+      }
+    });
+  }
+
+  async #open(deviceId?: string): Promise<void> {
+    const [old, track] = [this.#track, await capture('microphone', this.#ended, deviceId)];
+    this.#track = track;
+    this.mute(this.#muted);
+    this.#watch(track);
+    old.stop();
+    await this.#sender?.replaceTrack(track);
+    this.#events.onTaken(track.muted);
+    this.#events.onChange();
+  }
+
+  #inTurn(change: () => Promise<void>): void {
+    this.#queue = this.#queue.then(change).catch((error) => this.#events.onFailure(failureOf(error)));
   }
 }

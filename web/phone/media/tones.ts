@@ -1,3 +1,5 @@
+import { borrowContext } from './audio-context.ts';
+
 interface Note {
   hertz: number;
   /** Seconds into the cycle. */
@@ -31,18 +33,6 @@ const RAMP_SECONDS = 0.015;
 /** How long a browser that allows sound may take to start it. */
 const START_MS = 1000;
 const GESTURES = ['click', 'keydown'];
-
-/** One for all tones: some browsers allow sound only to a context that a click has started. */
-let shared: AudioContext | undefined;
-let users = 0;
-
-/** Runs the context until it is released. An idle one is suspended, so that the device can sleep. */
-function borrowContext(): { context: AudioContext; started: Promise<void>; release(): void } {
-  shared ??= new AudioContext();
-  const context = shared;
-  users++;
-  return { context, started: context.resume(), release: () => void (--users === 0 && context.suspend()) };
-}
 
 /** Reports whether autoplay rules would keep a ring silent, until the function that it returns is called. */
 export function watchSound(onChange: (silenced: boolean) => void): () => void {

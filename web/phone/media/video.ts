@@ -1,6 +1,6 @@
 import type { MessageOf } from '../../../shared/call-keys/in-call.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
-import { capture, captureScreen } from './capture.ts';
+import { cameraAllowed, capture, captureScreen } from './capture.ts';
 import { devices, followChoice } from './devices.ts';
 import type { Negotiation } from './negotiation.ts';
 import { sourcesOf, VIDEO_KINDS, type VideoKind, withVideo } from './video-sdp.ts';
@@ -21,8 +21,8 @@ export interface VideoSession {
 
 export interface VideoEvents {
   onPictures(pictures: Picture[]): void;
-  /** The call goes on without the picture. */
-  onTrouble(failure: Failure): void;
+  /** The call goes on without the picture. Without a failure, the last one no longer holds. */
+  onTrouble(failure: Failure | undefined): void;
 }
 
 /**
@@ -42,6 +42,7 @@ export class Video {
   #theirs: Announcement | undefined;
   #announced = '';
   #negotiated: string | undefined;
+  #reported: Failure | undefined;
 
   constructor(
     connection: RTCPeerConnection,
@@ -62,10 +63,11 @@ export class Video {
   async start(kind: VideoKind): Promise<void> {
     const request = Symbol(kind);
     this.#requests.set(kind, request);
+    this.#report(undefined);
     // A phone opens only one of its cameras at a time.
     this.#own.get(kind)?.stop();
     const opening = kind === 'camera' ? capture(kind, this.#ended) : captureScreen(this.#ended);
-    const track = await opening.catch((error) => this.#events.onTrouble(failureOf(error)));
+    const track = await opening.catch((error) => this.#report(failureOf(error)));
     if (this.#requests.get(kind) !== request) return track?.stop();
     if (!track) return this.stop(kind);
     track.onended = () => this.stop(kind);
@@ -140,6 +142,13 @@ export class Video {
   }
 
   #trouble(cause: unknown): void {
-    this.#events.onTrouble(new Failure('video_failed', { cause }));
+    this.#report(new Failure('video_failed', { cause }));
+  }
+
+  #report(failure: Failure | undefined): void {
+    if (failure || this.#reported) this.#events.onTrouble(failure);
+    this.#reported = failure;
+    if (failure?.code !== 'camera_refused') return;
+    void cameraAllowed(this.#ended).then(() => this.#reported === failure && this.#report(undefined));
   }
 }

@@ -36,6 +36,8 @@ export interface Sample {
   packets: number;
   /** ICE's own checks fail, as they do when only this side's packets are lost. */
   cutOff: boolean;
+  /** One side is known to send no sound for now, so silence says nothing about the path. */
+  paused?: boolean;
   role: Role;
 }
 
@@ -74,10 +76,10 @@ export class MediaWatchdog {
     if (answered) this.#settleMs *= 1.5;
   }
 
-  sample({ now, packets, cutOff, role }: Sample): Step[] {
+  sample({ now, packets, cutOff, paused, role }: Sample): Step[] {
     // Without the end-to-end session, nothing but a BYE could end the call.
     if (this.#orphaned && !this.#steady) return ['give_up'];
-    const heard = packets !== this.#packets && !cutOff;
+    const heard = (packets !== this.#packets || paused) && !cutOff;
     this.#packets = packets;
     if (heard) return this.#hear(now);
     const silentMs = now - this.#heardAt;

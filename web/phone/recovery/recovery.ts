@@ -22,6 +22,7 @@ export interface Recovering {
   media: Pick<Media, 'describe' | 'accept' | 'pulse' | 'isRestart' | 'offerRestart' | 'withdrawOffer'>;
   ended: AbortSignal;
   role: Role;
+  isPaused(): boolean;
   /** A new path of the kind that the call has. It is no longer wanted once `needless` aborts. */
   findPath(needless: AbortSignal): Promise<Path>;
   onPath(path: Path): void;
@@ -62,10 +63,11 @@ export class Recovery {
   }
 
   async #watch(): Promise<void> {
-    const { media, ended, role } = this.#call;
+    const { media, ended, role, isPaused } = this.#call;
     for (; !ended.aborted; await pause(SAMPLE_MS, ended)) {
       const pulse = await abortable(media.pulse(), ended);
-      for (const step of this.#watchdog.sample({ ...pulse, now: performance.now(), role })) this.#take(step);
+      const sample = { ...pulse, now: performance.now(), role, paused: isPaused() };
+      for (const step of this.#watchdog.sample(sample)) this.#take(step);
     }
   }
 

@@ -6,7 +6,7 @@ import { abortable } from '../../base/waiting.ts';
 import type { Home } from '../home/home.ts';
 import { hedged } from '../sip/stale-connections.ts';
 import { firstCandidate } from './candidates.ts';
-import { soonestRelay } from './probe.ts';
+import { iceServerOf, soonestRelay } from './probe.ts';
 
 export type PathKind = RelayPath | 'direct';
 
@@ -43,7 +43,7 @@ export async function relayedPath(
   return {
     kind: relay.path,
     aliasKey: request.aliasKey,
-    ice: { iceServers: [{ urls: url, ...relay.call }], iceTransportPolicy: 'relay' },
+    ice: { iceServers: [iceServerOf(url, relay.call)], iceTransportPolicy: 'relay' },
   };
 }
 

@@ -40,10 +40,19 @@ export async function soonestRelay(
   return first;
 }
 
+/**
+ * Some versions of WebKit refuse any query in a TURN URL (its bug 320931). UDP and TLS need none (RFC 7065 section 3),
+ * so those versions lose only plain TCP.
+ */
+export const iceServerOf = (url: string, login: AccessRelay['call']): RTCIceServer => ({
+  urls: url.replace(url.startsWith('turns:') ? '?transport=tcp' : '?transport=udp', ''),
+  ...login,
+});
+
 const allocate: Probe = ({ relay, url }, stop) =>
   new Promise((resolve, reject) => {
     const connection = new RTCPeerConnection({
-      iceServers: [{ urls: url, ...relay.probe }],
+      iceServers: [iceServerOf(url, relay.probe)],
       iceTransportPolicy: 'relay',
     });
     stop.addEventListener('abort', () => {

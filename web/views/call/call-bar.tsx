@@ -1,11 +1,10 @@
 import { Maximize2, Mic, MicOff, PhoneOff } from 'lucide-react';
-import { useState } from 'react';
 import type { CallState } from '../../phone/call/call-state.ts';
-import { lastReceived } from '../../phone/call/in-call-state.ts';
 import type { Phone } from '../../phone/phone.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
+import { text } from '../../text/text.ts';
 import { useContactName } from '../common/contact-name.ts';
-import { singleClick } from '../common/single-click.ts';
+import { newsOf } from './other-call.tsx';
 
 interface Props {
   call: CallState;
@@ -18,19 +17,19 @@ export function CallBar({ call, phone, onOpen }: Props) {
   const { peer, muted } = call;
   const name = useContactName(call);
   const rings = call.direction === 'incoming' && call.phase === 'ringing';
-  const { transfer } = call.inCall;
-  const received = lastReceived(call.inCall);
-  const [seen] = useState(received);
-  const isAsked = transfer?.by === 'there' && transfer.status === 'asked';
+  const { held, heldThere } = call.inCall;
+  const { other } = phone.state;
+  const notes = [
+    held ? accountText.other.held : heldThere && text.hold.there,
+    newsOf(call) ?? (other && newsOf(other)),
+  ];
   return (
-    <section className="call-bar" aria-label={text.shell.ongoing}>
+    <section className="call-bar" aria-label={accountText.shell.ongoing}>
       <div>
-        <strong>{name ?? peer.user ?? peer.link?.label ?? text.call.hidden}</strong>
-        <small aria-live="polite">
-          {isAsked ? text.shell.transfer : received !== seen && text.shell.newText}
-        </small>
+        <strong>{name ?? peer.user ?? peer.link?.label ?? accountText.call.hidden}</strong>
+        <small aria-live="polite">{notes.filter(Boolean).join(' · ')}</small>
       </div>
-      <button type="button" className="button icon" aria-label={text.shell.back} onClick={onOpen}>
+      <button type="button" className="button icon" aria-label={accountText.shell.back} onClick={onOpen}>
         <Maximize2 size={18} />
       </button>
       {!rings && (
@@ -47,8 +46,8 @@ export function CallBar({ call, phone, onOpen }: Props) {
       <button
         type="button"
         className="button icon end"
-        aria-label={rings ? text.call.decline : text.call.hangUp}
-        onClick={singleClick(() => phone.hangUp())}
+        aria-label={rings ? accountText.call.decline : text.call.hangUp}
+        onClick={() => phone.hangUp()}
       >
         <PhoneOff size={20} />
       </button>

@@ -1,92 +1,96 @@
-import { Phone as PhoneIcon, PhoneOff } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
+import type { Failure } from '../../base/failure.ts';
 import type { Call } from '../../phone/call/call.ts';
-import { isUp } from '../../phone/call/call-state.ts';
-import { text } from '../../text/en.ts';
-import { callText } from '../../text/en-call.ts';
-import { FailureNotice } from '../common/notice.tsx';
-import { singleClick } from '../common/single-click.ts';
-import type { CallPhone } from './call-phone.ts';
-import { Control } from './control.tsx';
-import { KeypadPanel } from './keypad.tsx';
+import { type CallState, isPaused, isUp } from '../../phone/call/call-state.ts';
+import { fill, type Message, text } from '../../text/text.ts';
+import { Notice } from '../common/notice.tsx';
 import { LevelMeter, QualityIndicator, Timer } from './meters.tsx';
-import { PeerFacts, PeerName, Portrait } from './peer.tsx';
-import { QuestionNotice } from './question.tsx';
-import { Fixture } from './stage.tsx';
+import { Stage } from './stage.tsx';
 
-const words = text.call;
-
-interface Props {
-  call: Call;
-  phone: CallPhone;
-  /** For a call that is not ringing here. */
-  controls: ReactNode;
-  /** More notices. */
-  children?: ReactNode;
+/** What a guest's page and the phone each fill in. */
+export interface PanelParts {
+  portrait: ReactNode;
+  name: ReactNode;
+  /** What stands behind the name. */
+  facts?: ReactNode;
+  notices?: ReactNode;
+  /** Under the controls. */
+  keypad?: ReactNode;
 }
 
-export function CallPanel({ call, phone, controls, children }: Props) {
+export function CallPanel({
+  call,
+  portrait,
+  name,
+  facts,
+  notices,
+  keypad,
+  children,
+}: PanelParts & { call: Call; children: ReactNode }) {
   const { state, microphone } = call;
-  const { phase, muted, connectedAt, failure, obstacle, question, inCall } = state;
-  const keypad = call.media?.keypad;
-  const incoming = state.direction === 'incoming' && phase === 'ringing';
-
+  const { phase, connectedAt, inCall } = state;
+  const rings = state.direction === 'incoming' && phase === 'ringing';
   // The name takes the focus rather than a button: a key meant for the dialler must not answer a call.
-  const name = useRef<HTMLHeadingElement>(null);
+  const heading = useRef<HTMLHeadingElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: answering removes the focused button
-  useEffect(() => name.current?.focus(), [incoming]);
+  useEffect(() => heading.current?.focus(), [rings]);
 
   return (
     <section className="card call" data-phase={phase} data-held={inCall.held}>
-      <Fixture pictures={inCall.held ? [] : inCall.pictures} />
-      <Portrait call={state} />
+      {!inCall.held && <Stage call={call} />}
+      {portrait}
       <div className="who">
-        <h1 ref={name} tabIndex={-1}>
-          <PeerName call={state} />
+        <h1 ref={heading} tabIndex={-1}>
+          {name}
         </h1>
         <div className="facts" aria-live="polite">
-          <PeerFacts call={state} />
-          {inCall.held && <p className="chip seen">{callText.hold.here}</p>}
-          {inCall.heldThere && <p className="chip seen">{callText.hold.there}</p>}
-          {muted && !inCall.held && <p className="chip seen">{words.muted}</p>}
+          {facts}
+          {conditionsOf(state).map((condition) => (
+            <p key={condition} className="chip seen">
+              {condition}
+            </p>
+          ))}
         </div>
         <p className="clock">
           {connectedAt && <Timer since={connectedAt} />}
           {isUp(state) && microphone && <LevelMeter track={microphone} />}
-          {state.phase === 'connected' && <QualityIndicator call={call} />}
+          {phase === 'connected' && microphone && !isPaused(state) && <QualityIndicator call={call} />}
         </p>
       </div>
-      {obstacle && <FailureNotice failure={obstacle} onTrust={async (change) => phone.acceptKey?.(change)} />}
-      {question && <QuestionNotice call={call} question={question} />}
-      {failure && <FailureNotice failure={failure} />}
+      {state.microphoneTaken && (
+        <Notice warning {...fill(text.call.taken, { minutes: CLIENT_LIMITS.pauseMs / 60_000 })} />
+      )}
       {inCall.trouble && (
-        <FailureNotice
-          failure={inCall.trouble}
+        <Notice
+          warning
+          {...troubleText(inCall.trouble)}
           onDismiss={() => call.dispatch({ type: 'trouble', trouble: undefined })}
         />
       )}
+      {notices}
       {children}
-      {incoming ? (
-        <div className="controls ringing">
-          <Control
-            kind="end"
-            icon={PhoneOff}
-            label={words.decline}
-            onClick={singleClick(() => call.end('here'))}
-          />
-          {!obstacle && (
-            <Control
-              kind="accept"
-              icon={PhoneIcon}
-              label={words.answer}
-              onClick={singleClick(() => phone.answer?.())}
-            />
-          )}
-        </div>
-      ) : (
-        controls
-      )}
-      {connectedAt && keypad?.works && <KeypadPanel key={call.id} keypad={keypad} />}
+      {keypad}
     </section>
   );
 }
+
+/** Why someone is not heard. */
+function conditionsOf({
+  muted,
+  textOnly,
+  inCall: { held, heldThere, microphoneThere },
+}: CallState): string[] {
+  return [
+    held && text.hold.here,
+    heldThere && text.hold.there,
+    muted && !held && text.call.muted,
+    textOnly && text.call.textOnly,
+    microphoneThere !== 'on' &&
+      !(textOnly && microphoneThere === 'muted') &&
+      text.call.theirMicrophone[microphoneThere],
+  ].filter((condition) => typeof condition === 'string');
+}
+
+const troubleText = ({ code }: Failure): Message =>
+  (text.failures as Partial<Record<Failure['code'], Message>>)[code] ?? text.failures.unexpected;

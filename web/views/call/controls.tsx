@@ -1,4 +1,5 @@
 import {
+  Ellipsis,
   MessageSquare,
   Mic,
   MicOff,
@@ -9,28 +10,28 @@ import {
   SlidersHorizontal,
   Video,
 } from 'lucide-react';
+import { useState } from 'react';
 import type { Call } from '../../phone/call/call.ts';
 import { isUp } from '../../phone/call/call-state.ts';
+import { hasUnread } from '../../phone/call/in-call-state.ts';
 import { canShareScreen } from '../../phone/media/capture.ts';
 import type { VideoKind } from '../../phone/media/video-sdp.ts';
-import { text } from '../../text/en.ts';
-import { callText } from '../../text/en-call.ts';
-import { singleClick } from '../common/single-click.ts';
+import { text } from '../../text/text.ts';
 import { Control } from './control.tsx';
 
 export type Drawer = 'text' | 'transfer' | 'devices';
 
 interface Props {
   call: Call;
+  titles: Record<Drawer, string | undefined>;
   drawer: Drawer | undefined;
-  /** Whether texts have come that are not on the screen. */
-  unread: boolean;
   onDrawer(drawer: Drawer | undefined): void;
 }
 
-/** Only what this call can do: a desk phone takes no video, text or transfer. */
-export function Controls({ call, drawer, unread, onDrawer }: Props) {
-  const { muted, inCall, path } = call.state;
+/** Only what this call can do: a desk phone takes no video, text or transfer. A guest sees the rest under "More". */
+export function Controls({ call, titles, drawer, onDrawer }: Props) {
+  const { muted, textOnly, inCall, path, peer } = call.state;
+  const [more, setMore] = useState(false);
   const up = isUp(call.state);
   const accepts = (type: string) => up && inCall.accepts.includes(type);
 
@@ -44,45 +45,60 @@ export function Controls({ call, drawer, unread, onDrawer }: Props) {
     };
   }
   const opens = (name: Drawer) => ({
-    label: callText[name].button,
+    label: titles[name] ?? '',
     'aria-expanded': drawer === name,
     onClick: () => onDrawer(drawer === name ? undefined : name),
   });
 
-  return (
-    <div className="controls">
-      <Control
-        icon={muted ? MicOff : Mic}
-        label={text.call.mute}
-        aria-pressed={muted}
-        onClick={() => call.mute(!muted)}
-      />
-      {accepts('video') && <Control icon={Video} label={callText.video.camera} {...sends('camera')} />}
+  const mute = !textOnly && (
+    <Control
+      icon={muted ? MicOff : Mic}
+      label={text.call.mute}
+      aria-pressed={muted}
+      onClick={() => call.mute(!muted)}
+    />
+  );
+  const write = accepts('text') && (
+    <Control icon={MessageSquare} data-unread={hasUnread(inCall)} {...opens('text')} />
+  );
+  const hangUp = (
+    <Control kind="end" icon={PhoneOff} label={text.call.hangUp} onClick={() => call.end('here')} />
+  );
+  const rest = (
+    <>
+      {accepts('video') && <Control icon={Video} label={text.video.camera} {...sends('camera')} />}
       {accepts('video') && canShareScreen() && (
         <Control
           icon={ScreenShare}
-          label={callText.video.screen}
-          aria-label={callText.video.share}
+          label={text.video.screen}
+          aria-label={text.video.share}
           {...sends('screen')}
         />
       )}
-      {up && (
+      {up && !textOnly && (
         <Control
           icon={Pause}
-          label={callText.hold.button}
+          label={text.hold.button}
           aria-pressed={inCall.held}
           onClick={() => call.hold(!inCall.held)}
         />
       )}
-      {accepts('text') && <Control icon={MessageSquare} data-unread={unread} {...opens('text')} />}
-      {accepts('transfer') && <Control icon={PhoneForwarded} {...opens('transfer')} />}
-      {path && <Control icon={SlidersHorizontal} {...opens('devices')} />}
-      <Control
-        kind="end"
-        icon={PhoneOff}
-        label={text.call.hangUp}
-        onClick={singleClick(() => call.end('here'))}
-      />
+      {titles.transfer && accepts('transfer') && <Control icon={PhoneForwarded} {...opens('transfer')} />}
+      {path && !textOnly && <Control icon={SlidersHorizontal} {...opens('devices')} />}
+    </>
+  );
+
+  const isGuest = peer.greeting !== undefined;
+  return (
+    <div className="controls">
+      {mute}
+      {write}
+      {!isGuest && rest}
+      {hangUp}
+      {isGuest && up && (
+        <Control icon={Ellipsis} label={text.call.more} aria-expanded={more} onClick={() => setMore(!more)} />
+      )}
+      {more && rest}
     </div>
   );
 }

@@ -1,9 +1,7 @@
 import { useId, useSyncExternalStore } from 'react';
 import { DEVICE_KINDS, type DeviceKind, devices } from '../../phone/media/devices.ts';
-import { callText } from '../../text/en-call.ts';
+import { fill, text } from '../../text/text.ts';
 import { Notice } from '../common/notice.tsx';
-
-const words = callText.devices;
 
 export const useDevices = () => useSyncExternalStore(devices.subscribe, () => devices.state);
 
@@ -19,12 +17,13 @@ function Picker({ kind }: { kind: DeviceKind }) {
   const current = list.find((device) => device.id === devices.idOf(kind));
   return (
     <div className="field">
-      <label htmlFor={id}>{words.kinds[kind]}</label>
+      <label htmlFor={id}>{text.devices.kinds[kind]}</label>
       <select id={id} value={current?.id ?? ''} onChange={({ target }) => devices.choose(kind, target.value)}>
-        {!current && <option value="">{words.systemDefault}</option>}
+        {!current && <option value="">{text.devices.systemDefault}</option>}
         {list.map((device, index) => (
           <option key={device.id} value={device.id}>
-            {device.label || words.unnamed(kind, index + 1)}
+            {device.label ||
+              fill(text.devices.unnamed, { kind: text.devices.kinds[kind], number: index + 1 })}
           </option>
         ))}
       </select>
@@ -37,14 +36,14 @@ export function DeviceNotices() {
   return (
     <>
       {speakerLost && (
-        <Notice warning {...words.speakerLost}>
+        <Notice warning {...text.devices.speakerLost}>
           <button type="button" className="button" onClick={() => devices.choose('speaker', undefined)}>
-            {words.playAloud}
+            {text.devices.playAloud}
           </button>
         </Notice>
       )}
       {offered.length > 0 && (
-        <Notice {...words.offered}>
+        <Notice {...text.devices.offered}>
           <div className="actions">
             {offered.map(({ kind, id, label }) => (
               <button
@@ -53,11 +52,11 @@ export function DeviceNotices() {
                 className="button"
                 onClick={() => devices.choose(kind, id)}
               >
-                {words.use(kind, label)}
+                {label ? `${text.devices.use[kind]}: ${label}` : text.devices.use[kind]}
               </button>
             ))}
             <button type="button" className="button quiet" onClick={() => devices.turnDown()}>
-              {words.keep}
+              {text.devices.keep}
             </button>
           </div>
         </Notice>

@@ -7,11 +7,11 @@ import type { Account } from '../../features/account/account.ts';
 import type { Preferences } from '../../phone/home/preferences.ts';
 import { ordinaryMode, usableMode } from '../../phone/home/usable-modes.ts';
 import type { PhoneState } from '../../phone/phone.ts';
-import { text } from '../../text/en.ts';
-import { interop } from '../../text/en-interop.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
 import { CopyButton } from '../common/copy-button.tsx';
+import { FailureNotice } from '../common/failure-notice.tsx';
 import { Choice, Field } from '../common/form.tsx';
-import { FailureNotice } from '../common/notice.tsx';
 import { LastCall } from './last-call.tsx';
 import { RecordsCaveat } from './records.tsx';
 
@@ -21,8 +21,6 @@ interface Props {
   typed: string;
   onType(typed: string): void;
 }
-
-const words = text.dial;
 
 export function Dialler({
   account,
@@ -58,10 +56,10 @@ export function Dialler({
           dial();
         }}
       >
-        <h1>{words.title}</h1>
+        <h1>{accountText.dial.title}</h1>
         <Field
-          label={words.address}
-          placeholder={words.placeholder}
+          label={accountText.dial.address}
+          placeholder={accountText.dial.placeholder}
           inputMode="email"
           enterKeyHint="go"
           autoComplete="off"
@@ -79,16 +77,16 @@ export function Dialler({
         <div>
           <Choice
             type="checkbox"
-            label={words.showName}
-            detail={words.name[name]}
+            label={accountText.dial.showName}
+            detail={accountText.dial.name[name]}
             checked={name === 'plain' || name === 'shown' || name === 'verified'}
             disabled={name === 'plain' || name === 'deskPhone'}
             onChange={({ target }) => void account.prefer({ showName: target.checked })}
           />
           <Choice
             type="checkbox"
-            label={words.deskPhone}
-            detail={words.endToEnd(!deskPhone)}
+            label={accountText.dial.deskPhone}
+            detail={accountText.dial.endToEnd[deskPhone ? 'off' : 'on']}
             data-weakens
             checked={deskPhone}
             onChange={({ target }) => setDeskPhone(target.checked)}
@@ -96,22 +94,26 @@ export function Dialler({
           {lesser && (
             <Choice
               type="checkbox"
-              label={interop.ordinary.label}
-              detail={interop.ordinary.detail(ordinary)}
+              label={accountText.interop.ordinary.label}
+              detail={accountText.interop.ordinary[ordinary ? 'on' : 'off']}
               data-weakens
               checked={ordinary}
               onChange={({ target }) => setOrdinary(target.checked)}
             />
           )}
         </div>
-        <RecordsCaveat kind="home" domain={account.domain} days={service?.recordDays} />
+        <RecordsCaveat
+          contents={accountText.records.home}
+          domain={account.domain}
+          days={service?.recordDays}
+        />
         <button type="submit" className="button primary" disabled={homeConnection.status !== 'ready'}>
           <PhoneIcon size={20} />
-          {words.call}
+          {accountText.dial.call}
         </button>
         <small className="mode" data-plain={mode === 'plain'}>
           {mode === 'plain' ? <ShieldOff size={16} /> : <ShieldCheck size={16} />}
-          {words.mode(text.modes[mode].title)}
+          {fill(accountText.dial.mode, { name: accountText.modes[mode].title })}
         </small>
       </form>
       <OwnAddress address={account.address} />
@@ -128,7 +130,7 @@ function OwnAddress({ address }: { address: string }) {
   return (
     <section className="own">
       <p>
-        <small>{words.own}</small> <strong>{address}</strong>
+        <small>{accountText.dial.own}</small> <strong>{address}</strong>
       </p>
       <CopyButton quiet value={address} />
     </section>

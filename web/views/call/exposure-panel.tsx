@@ -1,15 +1,11 @@
 import { Eye, EyeOff, Globe, Lock, LockOpen, Video } from 'lucide-react';
 import type { CallState } from '../../phone/call/call-state.ts';
 import { exposureOf, type Observer } from '../../phone/call/exposure.ts';
-import { text } from '../../text/en.ts';
-import { callText } from '../../text/en-call.ts';
-import { links } from '../../text/en-links.ts';
+import { accountText } from '../../text/account-text.ts';
 import { Caveat } from '../common/caveat.tsx';
+import { CallDetails } from './call-details.tsx';
 import { KeysPanel } from './keys-panel.tsx';
 import { RecordsCaveat } from './records.tsx';
-import { SentMessages } from './sent-messages.tsx';
-
-const words = text.exposure;
 
 interface Props {
   call: CallState;
@@ -18,9 +14,9 @@ interface Props {
 }
 
 export function ExposurePanel({ call, home, onCompared }: Props) {
-  const speech = call.peer.link ? links.call.speech : words.speech[speechOf(call)];
-  const place = words.place[call.path ?? 'pending'];
-  const video = callText.exposure[call.inCall.pictures.length > 0 ? 'on' : 'off'];
+  const speech = call.peer.link ? accountText.links.call.speech : accountText.exposure.speech[speechOf(call)];
+  const place = accountText.exposure.place[call.path ?? 'pending'];
+  const video = accountText.exposure.video[call.inCall.pictures.length > 0 ? 'on' : 'off'];
   const domains: Partial<Record<Observer, string>> = {
     visited: call.visited,
     home,
@@ -29,27 +25,30 @@ export function ExposurePanel({ call, home, onCompared }: Props) {
   return (
     <section className="exposure stack">
       {call.words && <KeysPanel call={call} onCompared={onCompared} />}
-      <div className="heading">
-        <h2>{words.title}</h2>
-        <code>{call.mode}</code>
-      </div>
+      <h2>{accountText.exposure.title}</h2>
       <ol className="path">
         {exposureOf(call, home).map(({ observer, you, them }) => (
           <li key={observer}>
             <p>
-              <strong>{words[observer]}</strong> <small>{domains[observer]}</small>
+              <strong>{accountText.exposure[observer]}</strong> <small>{domains[observer]}</small>
             </p>
-            <Fact seen={you}>{words.you(you)}</Fact>{' '}
-            {observer !== 'peer' && <Fact seen={them}>{words.them(them)}</Fact>}
+            <Fact seen={you}>{accountText.exposure.you[you ? 'seen' : 'hidden']}</Fact>{' '}
+            {observer !== 'peer' && (
+              <Fact seen={them}>{accountText.exposure.them[them ? 'seen' : 'hidden']}</Fact>
+            )}
           </li>
         ))}
       </ol>
       <Caveat icon={call.endToEnd ? Lock : LockOpen} {...speech} />
       {call.inCall.accepts.includes('video') && <Caveat icon={Video} {...video} />}
       <Caveat icon={Globe} {...place} />
-      <RecordsCaveat kind="home" domain={home} days={call.recordDays} />
-      <RecordsCaveat kind="peer" domain={call.peer.domain} days={call.peer.recordDays} />
-      <SentMessages sent={call.sent} />
+      <RecordsCaveat contents={accountText.records.home} domain={home} days={call.recordDays} />
+      <RecordsCaveat
+        contents={accountText.records.peer}
+        domain={call.peer.domain}
+        days={call.peer.recordDays}
+      />
+      <CallDetails call={call} />
     </section>
   );
 }

@@ -1,9 +1,8 @@
 import { Grip } from 'lucide-react';
 import { type KeyboardEvent, useId, useState } from 'react';
 import { KEYS, type Key, type Keypad } from '../../phone/media/keypad.ts';
-import { interop } from '../../text/en-interop.ts';
+import { accountText } from '../../text/account-text.ts';
 
-const words = interop.keypad;
 const SHOWN = 16;
 
 /** While the focus is in it, the keyboard's digits are its keys too. */
@@ -11,6 +10,11 @@ export function KeypadPanel({ keypad }: { keypad: Keypad }) {
   const id = useId();
   const [open, setOpen] = useState(false);
   const [sent, setSent] = useState('');
+
+  const names: Partial<Record<Key, string>> = {
+    '*': accountText.interop.keypad.star,
+    '#': accountText.interop.keypad.hash,
+  };
 
   function press(key: Key) {
     if (keypad.press(key)) setSent((before) => (before + key).slice(-SHOWN));
@@ -24,7 +28,7 @@ export function KeypadPanel({ keypad }: { keypad: Keypad }) {
   }
 
   return (
-    <fieldset className="keypad" aria-label={words.title} onKeyDown={type}>
+    <fieldset className="keypad" aria-label={accountText.interop.keypad.title} onKeyDown={type}>
       <button
         type="button"
         className="button quiet"
@@ -33,20 +37,20 @@ export function KeypadPanel({ keypad }: { keypad: Keypad }) {
         onClick={() => setOpen(!open)}
       >
         <Grip size={18} />
-        {words.title}
+        {accountText.interop.keypad.title}
       </button>
       <div id={id} hidden={!open}>
-        <p role="log" aria-label={words.sent}>
+        <p role="log" aria-label={accountText.interop.keypad.sent}>
           {sent}
         </p>
-        <div className="grid">
+        <div className="grid" dir="ltr">
           {KEYS.map((key) => (
-            <button key={key} type="button" aria-label={words.names[key]} onClick={() => press(key)}>
+            <button key={key} type="button" aria-label={names[key]} onClick={() => press(key)}>
               {key}
             </button>
           ))}
         </div>
-        <small>{words.caveat}</small>
+        <small>{accountText.interop.keypad.caveat}</small>
       </div>
     </fieldset>
   );

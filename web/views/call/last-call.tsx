@@ -1,12 +1,13 @@
 import { formatAddress } from '../../../shared/base/address.ts';
 import type { KeyChanged } from '../../base/failure.ts';
 import type { CallState } from '../../phone/call/call-state.ts';
-import { text } from '../../text/en.ts';
-import { callText } from '../../text/en-call.ts';
-import { links } from '../../text/en-links.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
 import { formatDuration } from '../common/duration.ts';
-import { FailureNotice, Notice } from '../common/notice.tsx';
-import { SentMessages } from './sent-messages.tsx';
+import { FailureNotice } from '../common/failure-notice.tsx';
+import { Notice } from '../common/notice.tsx';
+import { CallDetails } from './call-details.tsx';
+import { guestOf } from './peer.tsx';
 import { UnconfirmedTexts } from './unconfirmed.tsx';
 
 interface Props {
@@ -27,7 +28,7 @@ export function LastCall(props: Props) {
 
 function Ending({ call, onDismiss, onTrust }: Props) {
   const { peer, failure, outcome = 'finished', connectedAt, endedAt } = call;
-  const messages = call.sent.length > 0 && <SentMessages sent={call.sent} />;
+  const messages = call.sent.length > 0 && <CallDetails call={call} />;
   if (failure) {
     return (
       <FailureNotice failure={failure} onDismiss={onDismiss} onTrust={onTrust}>
@@ -37,14 +38,20 @@ function Ending({ call, onDismiss, onTrust }: Props) {
   }
   const { transfer } = call.inCall;
   const title =
-    peer.link?.line && outcome === 'answered_elsewhere' ? links.call.taken : text.outcomes[outcome];
+    peer.link?.line && outcome === 'answered_elsewhere'
+      ? accountText.links.call.taken
+      : accountText.outcomes[outcome];
   const facts = [
-    peer.link?.label ?? (peer.user ? `${peer.user}@${peer.domain}` : text.call.hiddenFrom(peer.domain)),
-    peer.link && links.call.guest(peer.link.line),
-    !peer.verified && text.call.unverified,
-    peer.trust === 'unproven' && text.trust.unproven,
-    transfer?.status === 'done' && callText.transfer.status.done(formatAddress(transfer.target)),
-    outcome === 'no_answer' && text.unanswered,
+    peer.link?.label ??
+      (peer.user
+        ? `${peer.user}@${peer.domain}`
+        : fill(accountText.call.hiddenFrom, { domain: peer.domain })),
+    peer.link && guestOf(peer.link),
+    !peer.verified && accountText.call.unverified,
+    peer.trust === 'unproven' && accountText.trust.unproven,
+    transfer?.status === 'done' &&
+      fill(accountText.transfer.status.done, { target: formatAddress(transfer.target) }),
+    outcome === 'no_answer' && accountText.unanswered,
     connectedAt && endedAt && formatDuration(endedAt - connectedAt),
   ];
   return (

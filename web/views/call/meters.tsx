@@ -4,7 +4,7 @@ import { watchLevel } from '../../base/audio-level.ts';
 import { monotonicMs } from '../../base/clock.ts';
 import type { Call } from '../../phone/call/call.ts';
 import { type Quality, qualityBetween, type Reading, readingOf } from '../../phone/media/quality.ts';
-import { callText } from '../../text/en-call.ts';
+import { fill, text } from '../../text/text.ts';
 import { formatDuration } from '../common/duration.ts';
 
 const LEVEL_MS = 125;
@@ -37,7 +37,7 @@ export function LevelMeter({ track }: { track: MediaStreamTrack }) {
   return (
     <span className="gauge">
       <Mic size={14} />
-      <meter aria-label={callText.devices.level} max={LEVELS} value={level} />
+      <meter aria-label={text.devices.level} max={LEVELS} value={level} />
     </span>
   );
 }
@@ -61,11 +61,14 @@ export function QualityIndicator({ call }: { call: Call }) {
   if (!quality) return null;
   const { grade, lostPercent, roundTripMs } = quality;
   const Icon = ICONS[grade];
-  const detail = callText.quality.detail(lostPercent, roundTripMs);
+  const detail = fill(roundTripMs === undefined ? text.quality.lost : text.quality.lostAndDelay, {
+    percent: lostPercent,
+    ms: roundTripMs ?? 0,
+  });
   return (
     <span className="gauge" data-grade={grade} title={detail}>
       <Icon size={16} />
-      {callText.quality.grades[grade]}
+      {text.quality.grades[grade]}
       <span className="unseen">{`: ${detail}`}</span>
     </span>
   );

@@ -1,55 +1,62 @@
 import { ArrowLeftRight } from 'lucide-react';
 import { useEffect } from 'react';
 import type { Call } from '../../phone/call/call.ts';
-import { isUp } from '../../phone/call/call-state.ts';
+import { type CallState, isUp } from '../../phone/call/call-state.ts';
+import { hasUnread, isAskedToTransfer } from '../../phone/call/in-call-state.ts';
 import { playTone } from '../../phone/media/tones.ts';
-import { text } from '../../text/en.ts';
-import { callText } from '../../text/en-call.ts';
-import { FailureNotice } from '../common/notice.tsx';
-import { singleClick } from '../common/single-click.ts';
-import type { CallPhone } from './call-phone.ts';
+import type { Phone } from '../../phone/phone.ts';
+import { accountText } from '../../text/account-text.ts';
+import { FailureNotice } from '../common/failure-notice.tsx';
 import { PeerFacts, PeerName, Portrait } from './peer.tsx';
 
-const words = callText.other;
+/** What waits for the person in a call that is not on the screen. */
+export function newsOf({ inCall }: CallState): string | undefined {
+  if (isAskedToTransfer(inCall)) return accountText.shell.transfer;
+  return hasUnread(inCall) ? accountText.shell.newText : undefined;
+}
 
 /** The call behind the one in front. It takes no focus: the person may be typing. */
-export function OtherCall({ call, phone }: { call: Call; phone: CallPhone }) {
+export function OtherCall({ call, phone }: { call: Call; phone: Phone }) {
   const { state } = call;
   const rings = state.phase === 'ringing';
   const canSwap = phone.calls.front !== undefined && isUp(phone.calls.front.state);
+  const news = newsOf(state);
   useEffect(() => (rings ? playTone('waiting') : undefined), [rings]);
   return (
     <section className="card other-call" data-rings={rings}>
       <Portrait call={state} />
       <div className="about">
         <small role={rings ? 'alert' : undefined}>
-          {rings ? `${words.waiting}. ${canSwap ? words.holds : words.cancels}` : words.held}
+          {rings
+            ? `${accountText.other.waiting}. ${canSwap ? accountText.other.holds : accountText.other.cancels}`
+            : accountText.other.held}
         </small>
         <h2>
           <PeerName call={state} />
         </h2>
         {rings && <PeerFacts call={state} />}
+        <p aria-live="polite">{news && <span className="chip seen">{news}</span>}</p>
       </div>
       <div className="actions">
         {rings && (
-          <button type="button" className="button" onClick={singleClick(() => call.end('here'))}>
-            {text.call.decline}
+          <button type="button" className="button" onClick={() => call.end('here')}>
+            {accountText.call.decline}
           </button>
         )}
         {rings && !state.obstacle && (
-          <button type="button" className="button primary" onClick={singleClick(() => phone.answer?.())}>
-            {text.call.answer}
+          <button type="button" className="button primary" onClick={() => phone.answer()}>
+            {accountText.call.answer}
           </button>
         )}
         {!rings && canSwap && (
           <button type="button" className="button" onClick={() => phone.calls.swap()}>
             <ArrowLeftRight size={18} />
-            {words.swap}
+            {accountText.other.swap}
           </button>
         )}
       </div>
       {state.obstacle && (
-        <FailureNotice failure={state.obstacle} onTrust={async (change) => phone.acceptKey?.(change)} />
+        <FailureNotice failure={state.obstacle} onTrust={(change) => phone.acceptKey(change)} />
       )}
     </section>
   );

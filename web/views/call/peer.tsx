@@ -1,12 +1,13 @@
-import type { CallState } from '../../phone/call/call-state.ts';
-import { text } from '../../text/en.ts';
-import { links } from '../../text/en-links.ts';
+import type { CallState, PeerLink } from '../../phone/call/call-state.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
 import { initialOf, useContactName } from '../common/contact-name.ts';
 import { Tilde } from '../common/page.tsx';
 
-const words = text.call;
-
 type Props = { call: CallState };
+
+export const guestOf = ({ line }: PeerLink): string =>
+  line ? fill(accountText.links.call.guestOnLine, { line }) : accountText.links.call.guest;
 
 export function Portrait({ call }: Props) {
   const name = useContactName(call) ?? call.peer.user;
@@ -23,21 +24,27 @@ export function PeerName({ call }: Props) {
   if (name)
     return (
       <>
-        {name} <small>{`${peer.user}@${peer.domain}`}</small>
+        <bdi>{name}</bdi> <small>{`${peer.user}@${peer.domain}`}</small>
       </>
     );
-  const { link, greeting } = peer;
-  if (link || greeting) {
+  const { link } = peer;
+  if (link) {
     return (
       <>
-        {link?.label ?? greeting} <small>{link ? links.call.guest(link.line) : peer.domain}</small>
+        <bdi>{link.label}</bdi> <small>{guestOf(link)}</small>
       </>
     );
   }
   return (
     <>
-      {peer.user ?? words.hidden}
-      <small>{peer.user ? `@${peer.domain}` : ` ${words.from(peer.domain)}`}</small>
+      {peer.user ?? accountText.call.hidden}
+      <small>
+        {peer.user ? (
+          <bdi dir="ltr">@{peer.domain}</bdi>
+        ) : (
+          ` ${fill(accountText.call.from, { domain: peer.domain })}`
+        )}
+      </small>
     </>
   );
 }
@@ -46,11 +53,11 @@ export function PeerName({ call }: Props) {
 export function PeerFacts({ call: { peer, path, endToEnd } }: Props) {
   return (
     <>
-      {!peer.verified && <p className="chip seen">{words.unverified}</p>}
-      {path === 'direct' && <p className="chip seen">{words.direct}</p>}
-      {!endToEnd && <p className="chip seen">{words.notEndToEnd}</p>}
+      {!peer.verified && <p className="chip seen">{accountText.call.unverified}</p>}
+      {path === 'direct' && <p className="chip seen">{accountText.call.direct}</p>}
+      {!endToEnd && <p className="chip seen">{accountText.call.notEndToEnd}</p>}
       {peer.trust && (
-        <p className={peer.trust === 'unproven' ? 'chip seen' : 'chip'}>{text.trust[peer.trust]}</p>
+        <p className={peer.trust === 'unproven' ? 'chip seen' : 'chip'}>{accountText.trust[peer.trust]}</p>
       )}
     </>
   );

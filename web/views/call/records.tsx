@@ -1,25 +1,22 @@
 import { ScrollText } from 'lucide-react';
 import type { CallRecords } from '../../phone/call/call-state.ts';
-import { callText } from '../../text/en-call.ts';
-import { message } from '../../text/message.ts';
+import { fill, type Message, text } from '../../text/text.ts';
 import { Caveat } from '../common/caveat.tsx';
 
-const words = callText.records;
-
-/** A record says different things of the domain's own user, of another domain's, and of a guest. */
-type Kind = keyof typeof words.contents;
-
-export const recordsMessage = (kind: Kind, { domain, days }: CallRecords) =>
-  message(words.title(domain, days), words.contents[kind]);
+/** `contents` is what a record holds. That differs for the domain's own user, another domain's, and a guest. */
+export const recordsMessage = ({ domain, days }: CallRecords, contents: string): Message => ({
+  title: fill(text.records.title, { domain, days }),
+  detail: contents,
+});
 
 export function RecordsCaveat({
-  kind,
+  contents,
   domain,
   days,
 }: {
-  kind: Kind;
+  contents: string;
   domain: string;
   days: number | undefined;
 }) {
-  return days && <Caveat icon={ScrollText} {...recordsMessage(kind, { domain, days })} />;
+  return days && <Caveat icon={ScrollText} {...recordsMessage({ domain, days }, contents)} />;
 }

@@ -3,13 +3,13 @@ import { useEffect, useRef, useState } from 'react';
 import { devices } from '../../phone/media/devices.ts';
 import type { Phone } from '../../phone/phone.ts';
 import type { TestState } from '../../phone/test-call.ts';
-import { callText } from '../../text/en-call.ts';
-import { FailureNotice, Notice } from '../common/notice.tsx';
+import { accountText } from '../../text/account-text.ts';
+import { FailureNotice } from '../common/failure-notice.tsx';
+import { Notice } from '../common/notice.tsx';
 import { DeviceNotices, DevicePicker } from './devices.tsx';
 import { LevelMeter } from './meters.tsx';
 import { Speaker } from './speaker.tsx';
 
-const words = callText.test;
 const PARTS = ['microphone', 'relay', 'speaker'] as const;
 
 /** The test ends when this leaves the screen. */
@@ -36,26 +36,26 @@ export function TestCall({ phone }: { phone: Pick<Phone, 'test'> }) {
   return (
     <div className="test-call">
       <button type="button" className="button" ref={button} onClick={start}>
-        {words.start}
+        {accountText.test.start}
       </button>
-      <p aria-live="polite">{test && words.steps[test.step]}</p>
+      <p aria-live="polite">{test && accountText.test.steps[test.step]}</p>
       {test && (
         <div className="stack tight">
           {test.input && <LevelMeter track={test.input} />}
           <ul>
             {PARTS.map((part) => (
-              <Verdict key={part} name={words.parts[part]} works={test[part]} />
+              <Verdict key={part} name={accountText.test.parts[part]} works={test[part]} />
             ))}
           </ul>
           {test.failure && <FailureNotice failure={test.failure} />}
-          {test.microphone === false && !test.failure && <Notice warning {...words.silent} />}
-          {test.speaker === false && <Notice warning {...words.unheard} />}
+          {test.microphone === false && !test.failure && <Notice warning {...accountText.test.silent} />}
+          {test.speaker === false && <Notice warning {...accountText.test.unheard} />}
           {test.microphone && test.speaker === undefined && (
             <div className="actions">
-              <strong>{words.question}</strong>
+              <strong>{accountText.test.question}</strong>
               {[true, false].map((yes) => (
                 <button key={String(yes)} type="button" className="button" onClick={() => heard(yes)}>
-                  {yes ? words.yes : words.no}
+                  {yes ? accountText.test.yes : accountText.test.no}
                 </button>
               ))}
             </div>
@@ -76,7 +76,7 @@ function Verdict({ name, works }: { name: string; works: boolean | undefined }) 
       {name}{' '}
       <span className={works === false ? 'chip seen' : works ? 'chip' : 'gauge'}>
         <Icon size={14} />
-        {words.verdict(works)}
+        {accountText.test.verdict[works === undefined ? 'unchecked' : works ? 'works' : 'fails']}
       </span>
     </li>
   );

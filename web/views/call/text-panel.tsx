@@ -1,11 +1,13 @@
 import { SendHorizontal } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { useCallback, useEffect, useRef, useState } from 'react';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import type { Call } from '../../phone/call/call.ts';
-import { callText } from '../../text/en-call.ts';
+import { lastReceived } from '../../phone/call/in-call-state.ts';
+import { text } from '../../text/text.ts';
 import { Notice } from '../common/notice.tsx';
 
-const words = callText.text;
+/** The tabs cover the bottom of a narrow screen. */
+const ON_SCREEN = { rootMargin: '0px 0px -64px 0px' };
 
 /** What was typed and not sent outlasts another drawer, and a swap. */
 const drafts = new WeakMap<Call, string>();
@@ -20,6 +22,19 @@ export function TextPanel({ call }: { call: Call }) {
   // biome-ignore lint/correctness/useExhaustiveDependencies: each new text scrolls into view
   useEffect(() => void log.current?.scrollTo(0, log.current.scrollHeight), [texts]);
 
+  const latest = lastReceived(call.state.inCall);
+  const number = latest?.number ?? 0;
+  const noteWhenSeen = useCallback(
+    (element: HTMLParagraphElement) => {
+      const observer = new IntersectionObserver((changes) => {
+        if (changes.some(({ isIntersecting }) => isIntersecting)) call.dispatch({ type: 'read', number });
+      }, ON_SCREEN);
+      observer.observe(element);
+      return () => observer.disconnect();
+    },
+    [call, number],
+  );
+
   function send() {
     const body = typed.trim().slice(0, CLIENT_LIMITS.textLength);
     if (!body) return;
@@ -30,20 +45,20 @@ export function TextPanel({ call }: { call: Call }) {
 
   return (
     <>
-      <small>{words.lead}</small>
+      <small>{text.chat.lead}</small>
       {texts.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard
-        <div className="texts" ref={log} role="log" aria-live="off" aria-label={words.title} tabIndex={0}>
-          {texts.map((text) => (
-            <p key={text.number} data-from={text.from}>
-              <span className="unseen">{words.from[text.from]} </span>
-              <bdi translate="no">{text.body}</bdi>
-              {unconfirmed.includes(text) && <small> {words.unconfirmed}</small>}
+        <div className="texts" ref={log} role="log" aria-live="off" aria-label={text.chat.title} tabIndex={0}>
+          {texts.map((one) => (
+            <p key={one.number} data-from={one.from} ref={one === latest ? noteWhenSeen : undefined}>
+              <span className="unseen">{text.chat.from[one.from]} </span>
+              <bdi translate="no">{one.body}</bdi>
+              {unconfirmed.includes(one) && <small> {text.chat.unconfirmed}</small>}
             </p>
           ))}
         </div>
       )}
-      {unsent && <Notice warning {...words.unsent} />}
+      {unsent && <Notice warning {...text.chat.unsent} />}
       <form
         className="field compose"
         onSubmit={(event) => {
@@ -53,8 +68,8 @@ export function TextPanel({ call }: { call: Call }) {
       >
         {/* Spelling checkers may send what is typed to their makers, and form history would keep it. */}
         <input
-          aria-label={words.field}
-          placeholder={words.field}
+          aria-label={text.chat.field}
+          placeholder={text.chat.field}
           autoComplete="off"
           spellCheck={false}
           enterKeyHint="send"
@@ -63,7 +78,7 @@ export function TextPanel({ call }: { call: Call }) {
           value={typed}
           onChange={({ target }) => setTyped(target.value)}
         />
-        <button type="submit" className="button primary icon" aria-label={words.send}>
+        <button type="submit" className="button primary icon" aria-label={text.chat.send}>
           <SendHorizontal size={18} />
         </button>
       </form>

@@ -3,12 +3,12 @@ import { formatAddress, readAddress } from '../../../shared/base/address.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Call } from '../../phone/call/call.ts';
 import { isOpen } from '../../phone/call/in-call-state.ts';
-import { callText } from '../../text/en-call.ts';
+import type { Phone } from '../../phone/phone.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill, text } from '../../text/text.ts';
+import { FailureNotice } from '../common/failure-notice.tsx';
 import { Field } from '../common/form.tsx';
-import { FailureNotice, Notice } from '../common/notice.tsx';
-import type { CallPhone } from './call-phone.ts';
-
-const words = callText.transfer;
+import { Notice } from '../common/notice.tsx';
 
 export function TransferForm({ call, home, onAsked }: { call: Call; home: string; onAsked(): void }) {
   const [typed, setTyped] = useState('');
@@ -29,8 +29,8 @@ export function TransferForm({ call, home, onAsked }: { call: Call; home: string
       }}
     >
       <Field
-        label={words.field}
-        hint={words.lead}
+        label={accountText.transfer.field}
+        hint={accountText.transfer.lead}
         inputMode="email"
         autoComplete="off"
         aria-invalid={problem === 'mistyped'}
@@ -41,48 +41,57 @@ export function TransferForm({ call, home, onAsked }: { call: Call; home: string
         }}
       />
       {problem === 'mistyped' && <FailureNotice failure={new Failure('bad_address')} />}
-      {problem === 'unsent' && <Notice warning {...callText.text.unsent} />}
+      {problem === 'unsent' && <Notice warning {...text.chat.unsent} />}
       <button type="submit" className="button" disabled={isOpen(call.state.inCall.transfer)}>
-        {words.ask}
+        {accountText.transfer.ask}
       </button>
     </form>
   );
 }
 
 /** The question for the side that is asked, and the progress for the side that asked. */
-export function TransferNotice({ call, phone }: { call: Call; phone: CallPhone }) {
-  const { transfer, dismissed } = call.state.inCall;
+export function TransferNotice({ call, phone }: { call: Call; phone: Phone }) {
+  const { transfer, dismissed, accepts } = call.state.inCall;
   if (!transfer || transfer === dismissed) return null;
   const target = formatAddress(transfer.target);
   if (transfer.by === 'here') {
+    const canWithdraw = transfer.status === 'asked' && accepts.includes('transfer-withdrawn');
     return (
       <Notice
-        title={words.title}
-        detail={words.status[transfer.status](target)}
-        onDismiss={() => call.dispatch({ type: 'dismissed', transfer })}
-      />
+        title={accountText.transfer.title}
+        detail={fill(accountText.transfer.status[transfer.status], { target })}
+        onDismiss={canWithdraw ? undefined : () => call.dispatch({ type: 'dismissed', transfer })}
+      >
+        {canWithdraw && (
+          <button type="button" className="button" onClick={() => call.send({ type: 'transfer-withdrawn' })}>
+            {accountText.transfer.withdraw}
+          </button>
+        )}
+      </Notice>
     );
   }
   if (transfer.status !== 'asked') return null;
   const { hasRoom } = phone.calls;
-  const detail = hasRoom ? words.name(phone.transferShowsName?.() ?? true) : words.noRoom;
+  const detail = hasRoom
+    ? accountText.transfer.name[phone.transferShowsName() ? 'shown' : 'hidden']
+    : accountText.transfer.noRoom;
   return (
-    <Notice title={words.question(target)} detail={detail}>
+    <Notice title={fill(accountText.transfer.question, { target })} detail={detail}>
       <div className="actions">
         <button
           type="button"
           className="button primary"
           disabled={!hasRoom}
-          onClick={() => phone.acceptTransfer?.()}
+          onClick={() => phone.acceptTransfer()}
         >
-          {words.agree}
+          {accountText.transfer.agree}
         </button>
         <button
           type="button"
           className="button"
           onClick={() => call.send({ type: 'transfer-result', result: 'refused' })}
         >
-          {words.refuse}
+          {accountText.transfer.refuse}
         </button>
       </div>
     </Notice>

@@ -1,6 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
 
 const COPIED_MS = 2000;
 
@@ -20,7 +20,7 @@ export function CopyButton({ value, quiet }: { value: string; quiet?: boolean })
   return (
     <button type="button" className={quiet ? 'button quiet' : 'button'} aria-live="polite" onClick={copy}>
       {outcome === 'copied' ? <Check size={18} /> : <Copy size={18} />}
-      {text.dial[outcome ?? 'copy']}
+      {accountText.dial[outcome ?? 'copy']}
     </button>
   );
 }

@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { type Failure, failureOf } from '../../base/failure.ts';
-import { FailureNotice } from './notice.tsx';
+import { FailureNotice } from './failure-notice.tsx';
 
 /** Spelling checkers may send what is typed to their makers. */
 export function Field({ label, hint, ...input }: { label: string; hint?: string } & ComponentProps<'input'>) {
@@ -12,6 +12,7 @@ export function Field({ label, hint, ...input }: { label: string; hint?: string 
       <input
         id={id}
         aria-describedby={hintId}
+        dir={input.inputMode === 'email' ? 'ltr' : 'auto'}
         autoCapitalize="none"
         autoCorrect="off"
         spellCheck={false}

@@ -1,5 +1,6 @@
 import { checkNewPassword, MIN_PASSWORD_LENGTH } from '../../features/account/password.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
 import { Field } from './form.tsx';
 
 export function NewPasswordFields({ label, autoFocus }: { label: string; autoFocus?: boolean }) {
@@ -8,12 +9,12 @@ export function NewPasswordFields({ label, autoFocus }: { label: string; autoFoc
     <>
       <Field
         label={label}
-        hint={text.invitation.hint(MIN_PASSWORD_LENGTH)}
+        hint={fill(accountText.invitation.hint, { length: MIN_PASSWORD_LENGTH })}
         name="password"
         autoFocus={autoFocus}
         {...secret}
       />
-      <Field label={text.invitation.repeat} name="repeated" {...secret} />
+      <Field label={accountText.invitation.repeat} name="repeated" {...secret} />
     </>
   );
 }

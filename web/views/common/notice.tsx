@@ -1,23 +1,15 @@
 import { Info, TriangleAlert, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { formatAddress } from '../../../shared/base/address.ts';
-import {
-  ContactKeyChanged,
-  DomainKeyChanged,
-  type Failure,
-  failureOf,
-  type KeyChanged,
-} from '../../base/failure.ts';
-import { text } from '../../text/en.ts';
-import type { Message } from '../../text/message.ts';
+import type { ReactNode } from 'react';
+import type { Message } from '../../text/text.ts';
+import { text } from '../../text/text.ts';
 
-interface Props extends Message {
+export interface NoticeProps extends Message {
   warning?: boolean;
   onDismiss?(): void;
   children?: ReactNode;
 }
 
-export function Notice({ title, detail, warning, onDismiss, children }: Props) {
+export function Notice({ title, detail, warning, onDismiss, children }: NoticeProps) {
   return (
     <div className={warning ? 'notice warning' : 'notice'}>
       <p role="alert">
@@ -34,46 +26,5 @@ export function Notice({ title, detail, warning, onDismiss, children }: Props) {
         </button>
       )}
     </div>
-  );
-}
-
-interface FailureProps extends Pick<Props, 'onDismiss' | 'children'> {
-  failure: Failure;
-  onTrust?(change: KeyChanged): Promise<void>;
-}
-
-export function FailureNotice({ failure, onTrust, onDismiss, children }: FailureProps) {
-  return (
-    <Notice warning {...text.failures[failure.code]} onDismiss={onDismiss}>
-      {failure instanceof DomainKeyChanged && (
-        <p>
-          {text.key.of(failure.domain)} <code className="key">{failure.signingKey}</code>
-        </p>
-      )}
-      {failure instanceof ContactKeyChanged && (
-        <p>{text.key.ofContact(formatAddress(failure.holder.address))}</p>
-      )}
-      {onTrust && (failure instanceof DomainKeyChanged || failure instanceof ContactKeyChanged) && (
-        <SaveButton label={text.key.trust} save={() => onTrust(failure)} />
-      )}
-      {children}
-    </Notice>
-  );
-}
-
-/** For a change to the vault, which needs the server and so may fail. */
-export function SaveButton({ label, save }: { label: string; save(): Promise<void> }) {
-  const [failure, setFailure] = useState<Failure>();
-  const onClick = () => {
-    setFailure(undefined);
-    save().catch((error) => setFailure(failureOf(error)));
-  };
-  return (
-    <>
-      <button type="button" className="button" onClick={onClick}>
-        {label}
-      </button>
-      {failure && <FailureNotice failure={failure} />}
-    </>
   );
 }

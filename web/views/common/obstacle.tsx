@@ -1,14 +1,17 @@
 import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Failure } from '../../base/failure.ts';
-import { text } from '../../text/en.ts';
-import { Page } from './page.tsx';
+import { failureText } from '../../text/account-text.ts';
+import { text } from '../../text/text.ts';
+import { AccountPage } from './account-page.tsx';
+import { useLanguage } from './language-picker.tsx';
 
 /** A failure that leaves nothing else to show. An installed app has no button of the browser's to reload it. */
 export function Obstacle({ failure, children }: { failure: Failure; children?: ReactNode }) {
-  const { title, detail } = text.failures[failure.code];
+  useLanguage();
+  const { title, detail } = failureText(failure.code);
   return (
-    <Page>
+    <AccountPage>
       <section className="card stack">
         <TriangleAlert className="obstacle-icon" />
         <div className="stack tight" role="alert">
@@ -21,6 +24,6 @@ export function Obstacle({ failure, children }: { failure: Failure; children?: R
           </button>
         )}
       </section>
-    </Page>
+    </AccountPage>
   );
 }

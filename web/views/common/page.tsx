@@ -1,5 +1,4 @@
-import type { ReactNode } from 'react';
-import { text } from '../../text/en.ts';
+import type { MouseEvent, ReactNode } from 'react';
 
 /** The tilde with which every sealed ID begins. */
 export function Tilde() {
@@ -15,18 +14,29 @@ interface Props {
   tools?: ReactNode;
   /** Under the header, above whatever the page shows. */
   banners?: ReactNode;
-  footer?: string;
+  footer?: ReactNode;
   wide?: boolean;
   children: ReactNode;
 }
 
-export function Page({ tools, banners, footer = text.tagline, wide, children }: Props) {
+/**
+ * The second half of a double click would undo the first, or hit whatever the first has brought under the pointer.
+ * Only a keypad's keys are meant to be pressed twice.
+ */
+function ignoreSecondClick(event: MouseEvent): void {
+  const control = (event.target as Element).closest('button, summary, label, [type=checkbox]');
+  if (event.detail < 2 || !control || control.closest('.keypad .grid')) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+export function Page({ tools, banners, footer, wide, children }: Props) {
   return (
-    <div className="page">
+    <div className="page" onClickCapture={ignoreSecondClick}>
       <header>
         <span className="logo">
           <Tilde />
-          {text.product}
+          <span>Sotto</span>
         </span>
         {tools}
       </header>

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { type Failure, failureOf } from '../../base/failure.ts';
-import { FailureNotice } from './notice.tsx';
+import { FailureNotice } from './failure-notice.tsx';
 
 /** For actions outside a form: `attempt` follows one, and `notice` says if it failed. */
 export function useAttempt() {

@@ -5,12 +5,10 @@ import { isContactLink, readContactLink } from '../../../shared/call-keys/contac
 import { Failure } from '../../base/failure.ts';
 import type { Account } from '../../features/account/account.ts';
 import { names } from '../../features/contacts/sections.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
 import { Field, Form } from '../common/form.tsx';
 import { VerifyContact } from './offer.tsx';
 import { NameField, nameFor } from './parts.tsx';
-
-const words = text.contacts;
 
 /** It looks nobody up: no server learns that a contact was added, let alone at which domain. */
 export function AddContact({ account, onDone }: { account: Account; onDone(): void }) {
@@ -33,11 +31,11 @@ export function AddContact({ account, onDone }: { account: Account; onDone(): vo
   if (offer) return <VerifyContact account={account} {...offer} onDone={onDone} />;
   return (
     <section className="card">
-      <Form submit={words.save} working={text.account.working} action={add}>
+      <Form submit={accountText.contacts.save} working={accountText.account.working} action={add}>
         <Field
-          label={words.whom}
+          label={accountText.contacts.whom}
           name="whom"
-          placeholder={text.dial.placeholder}
+          placeholder={accountText.dial.placeholder}
           inputMode="email"
           autoComplete="off"
           autoFocus

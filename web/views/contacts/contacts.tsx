@@ -2,7 +2,7 @@ import { Plus, ShieldCheck, Trash2, Users, X } from 'lucide-react';
 import { useState } from 'react';
 import { callScreening, names } from '../../features/contacts/sections.ts';
 import { trustIn } from '../../phone/keys/contacts.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
 import { initialOf } from '../common/contact-name.ts';
 import { Item, useOpener } from '../common/disclosure.tsx';
 import { Field } from '../common/form.tsx';
@@ -13,7 +13,6 @@ import { AddContact } from './add-contact.tsx';
 import { OwnLink } from './own-link.tsx';
 import { BlockButton, CallButton, Empty, type ListProps, NameForm } from './parts.tsx';
 
-const words = text.contacts;
 /** A list that is longer can be searched. */
 const AT_A_GLANCE = 8;
 
@@ -23,10 +22,10 @@ export function Contacts(props: ScreenProps) {
   return (
     <>
       <div className="title">
-        <h1>{words.title}</h1>
+        <h1>{accountText.contacts.title}</h1>
         <button type="button" className="button" {...adding.button}>
           {adding.isOpen ? <X size={18} /> : <Plus size={18} />}
-          {adding.isOpen ? text.account.cancel : words.add}
+          {adding.isOpen ? accountText.account.cancel : accountText.contacts.add}
         </button>
       </div>
       {adding.isOpen && <AddContact account={props.account} onDone={adding.close} />}
@@ -40,7 +39,7 @@ function Lists(props: ListProps) {
   const [query, setQuery] = useState('');
   const named = names.of(props.vault);
   const all = Object.keys({ ...props.vault.contacts, ...named });
-  if (all.length === 0) return <Empty icon={Users} {...words.empty} />;
+  if (all.length === 0) return <Empty icon={Users} {...accountText.contacts.empty} />;
 
   const labelOf = (address: string) => `${named[address] ?? ''} ${address}`;
   const found = all
@@ -58,20 +57,20 @@ function Lists(props: ListProps) {
     <>
       {(all.length > AT_A_GLANCE || query) && (
         <Field
-          label={words.search}
+          label={accountText.contacts.search}
           type="search"
           autoComplete="off"
           value={query}
           onChange={({ target }) => setQuery(target.value)}
         />
       )}
-      {found.length === 0 && <p className="muted centred">{words.noMatch}</p>}
+      {found.length === 0 && <p className="muted centred">{accountText.contacts.noMatch}</p>}
       {saved.length > 0 && listOf(saved)}
       {others.length > 0 && (
         <>
           <div className="subtitle">
-            <h2>{words.others.title}</h2>
-            <small>{words.others.detail}</small>
+            <h2>{accountText.contacts.others.title}</h2>
+            <small>{accountText.contacts.others.detail}</small>
           </div>
           {listOf(others)}
         </>
@@ -88,10 +87,10 @@ function Contact({ address, name, ...props }: ListProps & { address: string; nam
   const detail = (
     <>
       {callScreening.of(vault).blocked.includes(address) && (
-        <span className="chip seen">{words.blocked}</span>
+        <span className="chip seen">{accountText.contacts.blocked}</span>
       )}
       {pin?.verified && (
-        <ShieldCheck size={14} className="verified" role="img" aria-label={text.trust.verified} />
+        <ShieldCheck size={14} className="verified" role="img" aria-label={accountText.trust.verified} />
       )}
       {name && <span>{address}</span>}
     </>
@@ -105,7 +104,7 @@ function Contact({ address, name, ...props }: ListProps & { address: string; nam
     >
       {(close) => (
         <>
-          <small>{words.key[trustIn(pin)]}</small>
+          <small>{accountText.contacts.key[trustIn(pin)]}</small>
           <NameForm account={account} address={address} name={name} onSaved={close} />
           <div className="actions">
             <BlockButton {...props} whom={address} />
@@ -115,7 +114,7 @@ function Contact({ address, name, ...props }: ListProps & { address: string; nam
               onClick={() => attempt(account.data.edit({ type: 'forget', address }))}
             >
               <Trash2 size={16} />
-              {pin ? words.forget : words.remove}
+              {pin ? accountText.contacts.forget : accountText.contacts.remove}
             </button>
             {notice}
           </div>

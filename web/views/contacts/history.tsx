@@ -14,7 +14,8 @@ import type { VaultContents } from '../../../shared/vault/vault.ts';
 import { blockOf } from '../../features/contacts/call-screening.ts';
 import { isMissed } from '../../features/contacts/history.ts';
 import { type Entry, history, names } from '../../features/contacts/sections.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill, formatDate } from '../../text/text.ts';
 import { Item, useOpener } from '../common/disclosure.tsx';
 import { formatDuration } from '../common/duration.ts';
 import { Notice } from '../common/notice.tsx';
@@ -22,11 +23,6 @@ import type { ScreenProps } from '../common/screen-props.ts';
 import { useAccountData } from '../common/use-account-data.ts';
 import { useAttempt } from '../common/use-attempt.tsx';
 import { BlockButton, CallButton, Empty, type ListProps, NameForm } from './parts.tsx';
-
-const words = text.history;
-const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
-const day = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
-const inFull = new Intl.DateTimeFormat(undefined, { dateStyle: 'full', timeStyle: 'short' });
 
 const ICONS: Partial<Record<Entry['result'], LucideIcon>> = {
   missed: PhoneMissed,
@@ -41,7 +37,7 @@ export function MissedBadge({ account }: ScreenProps) {
   const { length } = unseenIn(useAccountData(account));
   if (length === 0) return null;
   return (
-    <span className="badge" role="img" aria-label={words.unseen(length)}>
+    <span className="badge" role="img" aria-label={fill(accountText.history.unseen, { count: length })}>
       {length}
     </span>
   );
@@ -68,23 +64,26 @@ export function History(props: ScreenProps) {
   return (
     <>
       <div className="title">
-        <h1>{words.title}</h1>
+        <h1>{accountText.history.title}</h1>
         {entries.length > 0 && (
           <button type="button" className="button" {...clearing.button}>
-            {clearing.isOpen ? text.account.cancel : words.clear}
+            {clearing.isOpen ? accountText.account.cancel : accountText.history.clear}
           </button>
         )}
       </div>
       {clearing.isOpen && (
-        <Notice warning {...words.clearing}>
+        <Notice warning {...accountText.history.clearing}>
           <button type="button" className="button" onClick={clear}>
-            {words.confirm}
+            {accountText.history.confirm}
           </button>
         </Notice>
       )}
       {notice}
       {entries.length === 0 ? (
-        <Empty icon={keep ? Clock : EyeOff} {...(keep ? words.empty : words.off)} />
+        <Empty
+          icon={keep ? Clock : EyeOff}
+          {...(keep ? accountText.history.empty : accountText.history.off)}
+        />
       ) : (
         <ul className="card list">
           {entries.map((entry) => (
@@ -103,15 +102,23 @@ function PastCall({ entry, ...props }: ListProps & { entry: Entry }) {
   const address = user && `${user}@${domain}`;
   const saved = address ? names.of(vault)[address] : undefined;
   // A contact's name is lent only to a caller who proved that they are that contact.
-  const title = link ?? (unproven ? undefined : saved) ?? address ?? text.call.hidden;
+  const title = link ?? (unproven ? undefined : saved) ?? address ?? accountText.call.hidden;
   const date = new Date(entry.at * 1000);
   const facts = [
-    out && result === 'answered' ? words.outgoing : words.results[result],
+    out && result === 'answered' ? accountText.history.outgoing : accountText.history.results[result],
     seconds !== undefined && formatDuration(seconds * 1000),
-    (date.toDateString() === new Date().toDateString() ? timeOfDay : day).format(date),
-    unproven && words.unproven,
+    formatDate(
+      date,
+      date.toDateString() === new Date().toDateString()
+        ? { timeStyle: 'short' }
+        : { month: 'short', day: 'numeric' },
+    ),
+    unproven && accountText.history.unproven,
   ];
-  const origin = link === undefined ? (address ?? text.call.hiddenFrom(domain)) : words.byLink;
+  const origin =
+    link === undefined
+      ? (address ?? fill(accountText.call.hiddenFrom, { domain }))
+      : accountText.history.byLink;
   const Icon = out ? PhoneOutgoing : (ICONS[result] ?? PhoneIncoming);
   return (
     <Item
@@ -124,7 +131,7 @@ function PastCall({ entry, ...props }: ListProps & { entry: Entry }) {
       {(close) => (
         <>
           <small>
-            {origin} · {inFull.format(date)}
+            {origin} · {formatDate(date, { dateStyle: 'full', timeStyle: 'short' })}
           </small>
           {address && !saved && <NameForm account={account} address={address} onSaved={close} />}
           <div className="actions">
@@ -132,7 +139,7 @@ function PastCall({ entry, ...props }: ListProps & { entry: Entry }) {
               <BlockButton
                 {...props}
                 whom={blockOf(entry)}
-                label={address ? undefined : words.blockDomain(domain)}
+                label={address ? undefined : fill(accountText.history.blockDomain, { domain })}
               />
             )}
             <button
@@ -141,7 +148,7 @@ function PastCall({ entry, ...props }: ListProps & { entry: Entry }) {
               onClick={() => attempt(account.data.edit({ type: 'erase', ids: [id] }))}
             >
               <Trash2 size={16} />
-              {words.erase}
+              {accountText.history.erase}
             </button>
             {notice}
           </div>

@@ -7,14 +7,14 @@ import type { Account } from '../../features/account/account.ts';
 import { collectContactLink, pendingContact } from '../../features/account/tab.ts';
 import { names } from '../../features/contacts/sections.ts';
 import { hasChanged } from '../../phone/keys/contacts.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
 import { CopyButton } from '../common/copy-button.tsx';
+import { FailureNotice } from '../common/failure-notice.tsx';
 import { Form } from '../common/form.tsx';
-import { FailureNotice, Notice } from '../common/notice.tsx';
+import { Notice } from '../common/notice.tsx';
 import { useAccountData } from '../common/use-account-data.ts';
 import { NameField, nameFor } from './parts.tsx';
-
-const words = text.contacts.offer;
 
 /** The contact link with which this tab was opened, if any. It waits while the person signs in. */
 export function ContactOffer({ account }: { account?: Account }) {
@@ -34,7 +34,11 @@ export function ContactOffer({ account }: { account?: Account }) {
   if (!holder) return <FailureNotice failure={new Failure('bad_contact_link')} onDismiss={drop} />;
   if (account) return <VerifyContact key={link} account={account} holder={holder} onDone={drop} />;
   return (
-    <Notice title={words.of(formatAddress(holder.address))} detail={words.elsewhere} onDismiss={drop}>
+    <Notice
+      title={fill(accountText.contacts.offer.of, { address: formatAddress(holder.address) })}
+      detail={accountText.contacts.offer.elsewhere}
+      onDismiss={drop}
+    >
       <CopyButton value={contactLink(location.origin, holder)} />
     </Notice>
   );
@@ -66,16 +70,20 @@ export function VerifyContact({ account, holder, name, onDone }: Props) {
   return (
     <section className="card stack">
       <div className="stack tight">
-        <h2>{words.title}</h2>
+        <h2>{accountText.contacts.offer.title}</h2>
         <p className="invited">{address}</p>
-        <small>{words.lead}</small>
+        <small>{accountText.contacts.offer.lead}</small>
       </div>
-      {differs && <Notice warning {...words.differs} />}
-      <Form submit={differs ? words.replace : words.save} working={text.account.working} action={save}>
+      {differs && <Notice warning {...accountText.contacts.offer.differs} />}
+      <Form
+        submit={differs ? accountText.contacts.offer.replace : accountText.contacts.offer.save}
+        working={accountText.account.working}
+        action={save}
+      >
         <NameField value={name || saved} autoFocus={!differs} />
       </Form>
       <button type="button" className="button quiet aside" onClick={onDone}>
-        {text.invitation.skip}
+        {accountText.invitation.skip}
       </button>
     </section>
   );

@@ -2,12 +2,10 @@ import { QrCode as QrIcon } from 'lucide-react';
 import type { PublicKeys } from '../../../shared/call-keys/account-keys.ts';
 import { contactLink } from '../../../shared/call-keys/contact-link.ts';
 import type { Account } from '../../features/account/account.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
 import { CopyButton } from '../common/copy-button.tsx';
 import { useOpener } from '../common/disclosure.tsx';
 import { QrCode } from '../common/qr-code.tsx';
-
-const words = text.contacts.link;
 
 const reveal = (card: HTMLElement | null) => card?.scrollIntoView({ block: 'nearest' });
 
@@ -19,13 +17,13 @@ export function OwnLink({ account, keys }: { account: Account; keys: PublicKeys 
     <>
       <button type="button" className="button quiet aside" {...button}>
         <QrIcon size={18} />
-        {words.title}
+        {accountText.contacts.link.title}
       </button>
       {isOpen && (
         <section className="card own-link" ref={reveal}>
           <h2>{account.address}</h2>
-          <QrCode value={link} label={words.code} />
-          <small>{words.lead}</small>
+          <QrCode value={link} label={accountText.contacts.link.code} />
+          <small>{accountText.contacts.link.lead}</small>
           <code>{link}</code>
           <CopyButton value={link} />
         </section>

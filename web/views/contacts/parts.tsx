@@ -6,13 +6,12 @@ import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import type { Account } from '../../features/account/account.ts';
 import { callScreening } from '../../features/contacts/sections.ts';
-import { text } from '../../text/en.ts';
-import type { Message } from '../../text/message.ts';
+import { accountText } from '../../text/account-text.ts';
+import type { Message } from '../../text/text.ts';
+import { fill } from '../../text/text.ts';
 import { Field, Form } from '../common/form.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { useAttempt } from '../common/use-attempt.tsx';
-
-const words = text.contacts;
 
 export interface ListProps extends ScreenProps {
   vault: VaultContents;
@@ -25,7 +24,7 @@ export const nameFor = (address: string, typed: string, saved?: string): string 
 export function NameField({ value, autoFocus }: { value?: string; autoFocus?: boolean }) {
   return (
     <Field
-      label={words.name}
+      label={accountText.contacts.name}
       name="name"
       maxLength={CLIENT_LIMITS.nameLength}
       autoComplete="off"
@@ -43,7 +42,12 @@ export function NameForm(props: { account: Account; address: string; name?: stri
     onSaved();
   }
   return (
-    <Form inline submit={name ? text.account.save : words.save} working={text.account.working} action={save}>
+    <Form
+      inline
+      submit={name ? accountText.account.save : accountText.contacts.save}
+      working={accountText.account.working}
+      action={save}
+    >
       <NameField value={name} />
     </Form>
   );
@@ -62,7 +66,7 @@ export function CallButton({
     <button
       type="button"
       className="button icon soft"
-      aria-label={words.call(name)}
+      aria-label={fill(accountText.contacts.call, { name })}
       disabled={!free || !target}
       onClick={() => target && account.phone.dial(target, true)}
     >
@@ -75,7 +79,7 @@ export function BlockButton({
   account,
   vault,
   whom,
-  label = words.block,
+  label = accountText.contacts.block,
 }: ListProps & { whom: string; label?: string }) {
   const { attempt, notice } = useAttempt();
   const on = !callScreening.of(vault).blocked.includes(whom);
@@ -87,7 +91,7 @@ export function BlockButton({
         onClick={() => attempt(account.data.edit({ type: 'block', whom, on }))}
       >
         <Ban size={16} />
-        {on ? label : words.unblock}
+        {on ? label : accountText.contacts.unblock}
       </button>
       {notice}
     </>

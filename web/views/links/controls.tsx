@@ -1,10 +1,12 @@
 /** The small parts that the cards of the Links screen share. */
+
 import { Plus } from 'lucide-react';
-import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from 'react';
-import { links } from '../../text/en-links.ts';
-import type { Message } from '../../text/message.ts';
+import { type ComponentProps, type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { accountText } from '../../text/account-text.ts';
+import type { Message } from '../../text/text.ts';
 import { useOpener } from '../common/disclosure.tsx';
-import { Notice, SaveButton } from '../common/notice.tsx';
+import { SaveButton } from '../common/failure-notice.tsx';
+import { Notice } from '../common/notice.tsx';
 
 /** Takes the focus into what has just opened. */
 const enter = (panel: HTMLElement | null) =>
@@ -23,11 +25,22 @@ export function Adder({ label, children }: { label: string; children(close: () =
         <div className="inset stack tight" ref={enter}>
           {children(close)}
           <button type="button" className="button quiet" onClick={close}>
-            {links.cancel}
+            {accountText.links.cancel}
           </button>
         </div>
       )}
     </>
+  );
+}
+
+/** Its contents exist only while it is open. */
+export function Expander({ label, children }: { label: string; children: ReactNode }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details className="messages" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{label}</summary>
+      {isOpen && <div className="stack tight">{children}</div>}
+    </details>
   );
 }
 
@@ -51,7 +64,7 @@ export function Confirm({ label, question, yes, act }: ConfirmProps) {
           <Notice warning {...question}>
             <div className="buttons">
               <button type="button" className="button" onClick={close}>
-                {links.cancel}
+                {accountText.links.cancel}
               </button>
               <SaveButton label={yes} save={act} />
             </div>

@@ -2,16 +2,14 @@ import { formatAddress } from '../../../shared/base/address.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import type { LinkManager } from '../../features/links/link-manager.ts';
 import type { LineView } from '../../features/links/overview.ts';
-import { text } from '../../text/en.ts';
-import { links } from '../../text/en-links.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
+import { SaveButton } from '../common/failure-notice.tsx';
 import { Choice } from '../common/form.tsx';
-import { SaveButton } from '../common/notice.tsx';
 import { useAttempt } from '../common/use-attempt.tsx';
 import { Card, Confirm } from './controls.tsx';
 import { LinkList } from './link-list.tsx';
 import { Members, Review } from './members.tsx';
-
-const words = links.line;
 
 interface Props {
   data: LinkManager;
@@ -29,17 +27,21 @@ function Invited({ data, view }: Props) {
   return (
     <>
       <p>
-        {words.invited}{' '}
-        <small>{words.founder(formatAddress({ ...data.self, user: line.roster.founder.user }))}</small>
+        {accountText.links.line.invited}{' '}
+        <small>
+          {fill(accountText.links.line.founder, {
+            address: formatAddress({ ...data.self, user: line.roster.founder.user }),
+          })}
+        </small>
       </p>
       <p>
         <span className={founder === 'verified' || founder === 'pinned' ? 'chip' : 'chip seen'}>
-          {text.trust[founder]}
+          {accountText.trust[founder]}
         </span>
       </p>
       <div className="buttons">
-        <SaveButton label={words.join} save={() => data.setDuty(view, true)} />
-        <SaveButton label={words.refuse} save={() => data.leave(line.id)} />
+        <SaveButton label={accountText.links.line.join} save={() => data.setDuty(view, true)} />
+        <SaveButton label={accountText.links.line.refuse} save={() => data.leave(line.id)} />
       </div>
     </>
   );
@@ -60,32 +62,34 @@ function Joined({ data, view, vault }: Props) {
     <>
       <Choice
         type="checkbox"
-        label={words.duty}
-        detail={words.dutyHint(onDuty)}
+        label={accountText.links.line.duty}
+        detail={fill(accountText.links.line.dutyHint, { count: onDuty })}
         checked={stored.standing === 'on_duty'}
         onChange={({ target }) => attempt(data.setDuty(view, target.checked))}
       />
       {notice}
-      <h3>{words.links}</h3>
-      {view.links.length === 0 && <small>{words.noLinks}</small>}
+      <h3>{accountText.links.line.links}</h3>
+      {view.links.length === 0 && <small>{accountText.links.line.noLinks}</small>}
       <LinkList data={data} list={view.links} line={line.id} owns={owns && !stale} />
-      <h3>{words.members}</h3>
+      <h3>{accountText.links.line.members}</h3>
       {stale ? <Review data={data} view={view} /> : <Members data={data} view={view} vault={vault} />}
-      {!anotherOwner && <small>{owns ? words.onlyOwner : words.noOwner}</small>}
+      {!anotherOwner && (
+        <small>{owns ? accountText.links.line.onlyOwner : accountText.links.line.noOwner}</small>
+      )}
       <div className="buttons last">
         {(!owns || anotherOwner) && (
           <Confirm
-            label={words.leave}
-            question={others.length > 0 ? words.leaving : words.leavingLast}
-            yes={words.left}
+            label={accountText.links.line.leave}
+            question={others.length > 0 ? accountText.links.line.leaving : accountText.links.line.leavingLast}
+            yes={accountText.links.line.left}
             act={() => data.leave(line.id)}
           />
         )}
         {owns && (
           <Confirm
-            label={words.close}
-            question={words.closing}
-            yes={words.closed}
+            label={accountText.links.line.close}
+            question={accountText.links.line.closing}
+            yes={accountText.links.line.closed}
             act={() => data.leave(line.id, true)}
           />
         )}

@@ -1,21 +1,17 @@
-import { Download, QrCode as QrIcon } from 'lucide-react';
+import { QrCode as QrIcon } from 'lucide-react';
 import { useId, useState } from 'react';
-import { renderSVG } from 'uqr';
 import { LINK_LIMITS } from '../../../shared/base/limits.ts';
-import { formatLink } from '../../../shared/links/link.ts';
 import type { LinkManager } from '../../features/links/link-manager.ts';
 import type { LinkView } from '../../features/links/overview.ts';
-import { links } from '../../text/en-links.ts';
-import { CopyButton } from '../common/copy-button.tsx';
+import { accountText } from '../../text/account-text.ts';
+import { fill, formatDate } from '../../text/text.ts';
 import { Field, Form } from '../common/form.tsx';
-import { QrCode } from '../common/qr-code.tsx';
 import { useAttempt } from '../common/use-attempt.tsx';
 import { Adder, Confirm, Select } from './controls.tsx';
+import { Share } from './share.tsx';
 
-const words = links.link;
-/** A poster gets worn, so its code has more error correction than the screen's. */
-const PRINTED = { ecc: 'Q', border: 4 } as const;
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const DAY = 86_400;
+const LIFETIMES = { never: 0, hour: 3600, day: DAY, week: 7 * DAY, month: 30 * DAY, year: 365 * DAY };
 
 /** For a text that must not be blank. */
 export const NAME = {
@@ -29,8 +25,8 @@ export function GreetingField() {
   return (
     <Field
       name="greeting"
-      label={words.greeting}
-      hint={words.greetingHint}
+      label={accountText.links.link.greeting}
+      hint={accountText.links.link.greetingHint}
       maxLength={LINK_LIMITS.textLength}
       autoComplete="off"
     />
@@ -73,20 +69,24 @@ export function LinkList({ data, list, line, owns }: Props) {
         </ul>
       )}
       {owns && (
-        <Adder label={words.add}>
+        <Adder label={accountText.links.link.add}>
           {(close) => (
-            <Form submit={words.submit} working={links.working} action={(field) => add(field).then(close)}>
+            <Form
+              submit={accountText.links.link.submit}
+              working={accountText.links.working}
+              action={(field) => add(field).then(close)}
+            >
               <Field
                 name="label"
-                label={words.label}
-                hint={line ? words.lineLabelHint : words.labelHint}
+                label={accountText.links.link.label}
+                hint={line ? accountText.links.link.lineLabelHint : accountText.links.link.labelHint}
                 {...NAME}
               />
               {!line && <GreetingField />}
-              <Select name="seconds" label={words.lifetime}>
-                {words.lifetimes.map(([label, seconds]) => (
+              <Select name="seconds" label={accountText.links.link.lifetime}>
+                {Object.entries(LIFETIMES).map(([name, seconds]) => (
                   <option key={seconds} value={seconds}>
-                    {label}
+                    {accountText.links.link.lifetimes[name as keyof typeof LIFETIMES]}
                   </option>
                 ))}
               </Select>
@@ -119,59 +119,43 @@ function LinkRow({ data, link, line, owns, shared, onShare }: RowProps) {
           <>
             <button type="button" className="button" aria-expanded={shared} onClick={onShare}>
               <QrIcon size={18} />
-              {words.share}
+              {accountText.links.link.share}
             </button>
             <button
               type="button"
               className="button quiet"
               onClick={() => attempt(data.pause(link.alias, !stored.paused))}
             >
-              {stored.paused ? words.resume : words.pause}
+              {stored.paused ? accountText.links.link.resume : accountText.links.link.pause}
             </button>
           </>
         )}
         {owns && stored && (
           <Confirm
-            label={words.revoke}
-            question={words.revoking}
-            yes={words.revoked}
+            label={accountText.links.link.revoke}
+            question={accountText.links.link.revoking}
+            yes={accountText.links.link.revoked}
             act={() => data.revoke(link, line)}
           />
         )}
         {owns && !stored && (
           <button type="button" className="button quiet" onClick={() => attempt(data.revoke(link, line))}>
-            {words.forget}
+            {accountText.links.link.forget}
           </button>
         )}
       </div>
       {notice}
-      {stored && shared && <Share url={formatLink(location.origin, link)} />}
+      {stored && shared && <Share data={data} link={link} owns={owns} />}
     </li>
   );
 }
 
 function stateOf({ stored }: LinkView): string {
-  if (!stored) return words.over;
-  if (stored.paused) return words.paused;
-  return stored.expires ? words.until(TIME.format(stored.expires * 1000)) : words.lasting;
-}
-
-function Share({ url }: { url: string }) {
-  return (
-    <div className="inset stack tight">
-      <QrCode value={url} label={words.code} />
-      <Field label={words.url} value={url} readOnly onFocus={({ target }) => target.select()} />
-      <div className="buttons">
-        <CopyButton value={url} />
-        <a
-          className="button"
-          download="link.svg"
-          href={`data:image/svg+xml,${encodeURIComponent(renderSVG(url, PRINTED))}`}
-        >
-          <Download size={18} />
-          {words.save}
-        </a>
-      </div>
-    </div>
-  );
+  if (!stored) return accountText.links.link.over;
+  if (stored.paused) return accountText.links.link.paused;
+  return stored.expires
+    ? fill(accountText.links.link.until, {
+        time: formatDate(stored.expires * 1000, { dateStyle: 'medium', timeStyle: 'short' }),
+      })
+    : accountText.links.link.lasting;
 }

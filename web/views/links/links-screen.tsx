@@ -1,9 +1,10 @@
 import { useEffect, useState, useSyncExternalStore } from 'react';
 import { type Failure, failureOf } from '../../base/failure.ts';
 import type { LinkManager } from '../../features/links/link-manager.ts';
-import { links } from '../../text/en-links.ts';
+import { accountText } from '../../text/account-text.ts';
+import { FailureNotice, SaveButton } from '../common/failure-notice.tsx';
 import { Field, Form } from '../common/form.tsx';
-import { FailureNotice, Notice, SaveButton } from '../common/notice.tsx';
+import { Notice } from '../common/notice.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { useAccountData } from '../common/use-account-data.ts';
 import { Adder, Card } from './controls.tsx';
@@ -18,14 +19,14 @@ export function LinksScreen({ account }: ScreenProps) {
   const overview = useSyncExternalStore(data.subscribe, () => data.overview);
   const vault = useAccountData(account);
   const failure = useRefresh(data);
-  const words = links.lines;
+  const words = accountText.links.lines;
   return (
     <>
       <div className="title">
-        <h1>{links.title}</h1>
+        <h1>{accountText.links.title}</h1>
       </div>
       {failure && <FailureNotice failure={failure} />}
-      {!overview && !failure && <p className="muted centred">{links.loading}</p>}
+      {!overview && !failure && <p className="muted centred">{accountText.links.loading}</p>}
       {overview && vault && (
         <>
           {overview.lines.map((view) => (
@@ -33,11 +34,11 @@ export function LinksScreen({ account }: ScreenProps) {
           ))}
           {overview.unreadable.map((id) => (
             <Notice key={id} warning {...words.unreadable}>
-              <SaveButton label={links.line.leave} save={() => data.leave(id)} />
+              <SaveButton label={accountText.links.line.leave} save={() => data.leave(id)} />
             </Notice>
           ))}
-          <Card title={links.own.title}>
-            <small>{links.own.lead}</small>
+          <Card title={accountText.links.own.title}>
+            <small>{accountText.links.own.lead}</small>
             <LinkList data={data} list={overview.links} owns />
           </Card>
           <Card title={words.title}>
@@ -46,7 +47,7 @@ export function LinksScreen({ account }: ScreenProps) {
               {(close) => (
                 <Form
                   submit={words.submit}
-                  working={links.working}
+                  working={accountText.links.working}
                   action={(field) => data.addLine(field('name').trim(), field('greeting').trim()).then(close)}
                 >
                   <Field name="name" label={words.name} hint={words.nameHint} {...NAME} />

@@ -2,12 +2,11 @@ import type { VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
 import type { LinkManager } from '../../features/links/link-manager.ts';
 import { candidatesFor, type LineView } from '../../features/links/overview.ts';
-import { links } from '../../text/en-links.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
+import { FailureNotice } from '../common/failure-notice.tsx';
 import { Choice, Form } from '../common/form.tsx';
-import { FailureNotice } from '../common/notice.tsx';
 import { Adder, Confirm, Select } from './controls.tsx';
-
-const words = links.line;
 
 interface Props {
   data: LinkManager;
@@ -28,17 +27,17 @@ export function Members({ data, view: { line, stored }, vault }: Props) {
           return (
             <li key={user} className="buttons" aria-label={user}>
               <p>
-                <strong>{isSelf ? words.you(user) : user}</strong>{' '}
+                <strong>{isSelf ? fill(accountText.links.line.you, { user }) : user}</strong>{' '}
                 <small data-warns={standing === 'left'}>
-                  {owner && `${words.owner} · `}
-                  {words.standings[standing]}
+                  {owner && `${accountText.links.line.owner} · `}
+                  {accountText.links.line.standings[standing]}
                 </small>
               </p>
               {owns && !isSelf && (
                 <Confirm
-                  label={words.remove}
-                  question={words.removing(user, owner)}
-                  yes={words.removed}
+                  label={accountText.links.line.remove}
+                  question={fill(accountText.links.line.removing[owner ? 'owner' : 'member'], { user })}
+                  yes={accountText.links.line.removed}
                   act={() => data.remove(line.id, user)}
                 />
               )}
@@ -47,17 +46,17 @@ export function Members({ data, view: { line, stored }, vault }: Props) {
         })}
       </ul>
       {owns && (
-        <Adder label={words.invite}>
+        <Adder label={accountText.links.line.invite}>
           {(close) => (
             <>
-              <small>{words.whom}</small>
+              <small>{accountText.links.line.whom}</small>
               {candidates.length > 0 && (
                 <Form
-                  submit={words.inviteSubmit}
-                  working={links.working}
+                  submit={accountText.links.line.inviteSubmit}
+                  working={accountText.links.working}
                   action={(field) => data.invite(line.id, field('user'), field('owner') !== '').then(close)}
                 >
-                  <Select name="user" label={words.person}>
+                  <Select name="user" label={accountText.links.line.person}>
                     {candidates.map(({ user }) => (
                       <option key={user}>{user}</option>
                     ))}
@@ -65,8 +64,8 @@ export function Members({ data, view: { line, stored }, vault }: Props) {
                   <Choice
                     type="checkbox"
                     name="owner"
-                    label={words.asOwner.title}
-                    detail={words.asOwner.detail}
+                    label={accountText.links.line.asOwner.title}
+                    detail={accountText.links.line.asOwner.detail}
                   />
                 </Form>
               )}
@@ -84,7 +83,11 @@ export function Review({ data, view }: Omit<Props, 'vault'>) {
   const kept = (field: (name: string) => string) =>
     others.map(({ user }) => user).filter((user) => field(user));
   return (
-    <Form submit={words.review} working={links.working} action={(field) => data.review(view, kept(field))}>
+    <Form
+      submit={accountText.links.line.review}
+      working={accountText.links.working}
+      action={(field) => data.review(view, kept(field))}
+    >
       <FailureNotice failure={new Failure('line_stale')} />
       {others.map(({ user, owner }) => (
         <Choice
@@ -92,7 +95,7 @@ export function Review({ data, view }: Omit<Props, 'vault'>) {
           type="checkbox"
           name={user}
           label={user}
-          detail={owner ? words.owner : words.member}
+          detail={owner ? accountText.links.line.owner : accountText.links.line.member}
         />
       ))}
     </Form>

@@ -1,10 +1,9 @@
 import { useState } from 'react';
 import type { LinkManager } from '../../features/links/link-manager.ts';
 import type { PeerLink } from '../../phone/call/call-state.ts';
-import { links } from '../../text/en-links.ts';
-import { SaveButton } from '../common/notice.tsx';
-
-const words = links.call;
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
+import { SaveButton } from '../common/failure-notice.tsx';
 
 /** Beside a guest's call, and after it: whoever is being abused should not have to look for the link. */
 export function PauseLink({ data, link: { alias, label } }: { data: LinkManager; link: PeerLink }) {
@@ -12,10 +11,15 @@ export function PauseLink({ data, link: { alias, label } }: { data: LinkManager;
   return (
     <div className="row pause-link">
       <p className="muted" aria-live="polite">
-        {paused ? words.paused(label) : words.abused(label)}
+        {paused
+          ? fill(accountText.links.call.paused, { label })
+          : fill(accountText.links.call.abused, { label })}
       </p>
       {!paused && (
-        <SaveButton label={words.pause} save={() => data.pause(alias, true).then(() => setPaused(true))} />
+        <SaveButton
+          label={accountText.links.call.pause}
+          save={() => data.pause(alias, true).then(() => setPaused(true))}
+        />
       )}
     </div>
   );

@@ -3,8 +3,9 @@ import { type ReactNode, useState } from 'react';
 import { recovery } from '../../../shared/vault/recovery.ts';
 import type { Account } from '../../features/account/account.ts';
 import { changePassword, deleteAccount, makeRecoveryCode } from '../../features/account/security.ts';
-import { text } from '../../text/en.ts';
-import type { Message } from '../../text/message.ts';
+import { accountText } from '../../text/account-text.ts';
+import type { Message } from '../../text/text.ts';
+import { fill } from '../../text/text.ts';
 import { useOpener } from '../common/disclosure.tsx';
 import { Form } from '../common/form.tsx';
 import { NewPasswordFields, newPasswordOf } from '../common/new-password.tsx';
@@ -16,8 +17,6 @@ import { CurrentPassword } from './current-password.tsx';
 import { Devices } from './devices.tsx';
 import { CodeToKeep, useRecoveryCode } from './recovery-code.tsx';
 import { SettingsSection } from './section.tsx';
-
-const words = text.account;
 
 export function AccountSettings({ account }: ScreenProps) {
   const [leaving, setLeaving] = useState(false);
@@ -33,36 +32,36 @@ export function AccountSettings({ account }: ScreenProps) {
   }
 
   return (
-    <SettingsSection title={text.settings.account}>
+    <SettingsSection title={accountText.settings.account}>
       <div className="row">
         <p>
-          <strong>{account.address}</strong> <small>{text.settings.signOutLead}</small>
+          <strong>{account.address}</strong> <small>{accountText.settings.signOutLead}</small>
         </p>
         <button type="button" className="button" disabled={leaving} onClick={() => attempt(signOut(false))}>
           <LogOut size={18} />
-          {text.settings.signOut}
+          {accountText.settings.signOut}
         </button>
       </div>
       {refused && account.data.unsaved.length > 0 && (
-        <Notice warning {...words.unsaved.leaving}>
+        <Notice warning {...accountText.account.unsaved.leaving}>
           <button type="button" className="button" disabled={leaving} onClick={() => attempt(signOut(true))}>
-            {words.unsaved.anyway}
+            {accountText.account.unsaved.anyway}
           </button>
         </Notice>
       )}
       {notice}
-      <Task {...words.devices}>{() => <Devices account={account} />}</Task>
+      <Task {...accountText.account.devices}>{() => <Devices account={account} />}</Task>
       <RecoveryCode account={account} />
       <Password account={account} callText={!account.phone.calls.isIdle} />
-      <Task {...words.deletion}>
+      <Task {...accountText.account.deletion}>
         {() => (
           <Form
             danger
-            submit={words.deletion.submit}
-            working={words.working}
+            submit={accountText.account.deletion.submit}
+            working={accountText.account.working}
             action={(field) => deleteAccount(account, field('current'))}
           >
-            <Notice warning {...words.deletion.warning(account.address)} />
+            <Notice warning {...fill(accountText.account.deletion.warning, { address: account.address })} />
             <CurrentPassword account={account} />
           </Form>
         )}
@@ -87,7 +86,7 @@ function Task({ title, detail, open, pinned, children }: TaskProps) {
           <strong>{title}</strong> <small>{detail}</small>
         </p>
         <button type="button" className="button" {...button} aria-disabled={pinned}>
-          {isOpen && !pinned ? words.close : open}
+          {isOpen && !pinned ? accountText.account.close : open}
         </button>
       </div>
       {(isOpen || pinned) && children(close)}
@@ -104,23 +103,23 @@ function Password({ account, callText }: { account: Account; callText: boolean }
   }
   return (
     <>
-      <Task {...words.password}>
+      <Task {...accountText.account.password}>
         {(close) =>
           callText ? (
-            <p className="muted">{words.password.callText}</p>
+            <p className="muted">{accountText.account.password.callText}</p>
           ) : (
             <Form
-              submit={words.password.submit}
-              working={words.working}
+              submit={accountText.account.password.submit}
+              working={accountText.account.working}
               action={(field) => change(field).then(close)}
             >
               <CurrentPassword account={account} />
-              <NewPasswordFields label={words.password.next} />
+              <NewPasswordFields label={accountText.account.password.next} />
             </Form>
           )
         }
       </Task>
-      {changed && <Notice {...words.password.done} onDismiss={() => setChanged(false)} />}
+      {changed && <Notice {...accountText.account.password.done} onDismiss={() => setChanged(false)} />}
     </>
   );
 }
@@ -128,16 +127,19 @@ function Password({ account, callText }: { account: Account; callText: boolean }
 function RecoveryCode({ account }: { account: Account }) {
   const vault = useAccountData(account);
   const [code, setCode] = useRecoveryCode();
-  const detail = vault && recovery.of(vault).publicKey ? words.recovery.some : words.recovery.none;
+  const detail =
+    vault && recovery.of(vault).publicKey
+      ? accountText.account.recovery.some
+      : accountText.account.recovery.none;
   return (
-    <Task {...words.recovery} detail={detail} pinned={code !== undefined}>
+    <Task {...accountText.account.recovery} detail={detail} pinned={code !== undefined}>
       {(close) =>
         code ? (
           <CodeToKeep onKept={close} />
         ) : (
           <Form
-            submit={words.recovery.submit}
-            working={words.working}
+            submit={accountText.account.recovery.submit}
+            working={accountText.account.working}
             action={(field) => makeRecoveryCode(account, field('current')).then(setCode)}
           >
             <CurrentPassword account={account} />

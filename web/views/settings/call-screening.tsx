@@ -3,15 +3,14 @@ import { useState } from 'react';
 import type { Account } from '../../features/account/account.ts';
 import { readBlock } from '../../features/contacts/call-screening.ts';
 import { callScreening, history } from '../../features/contacts/sections.ts';
-import { text } from '../../text/en.ts';
-import type { Message } from '../../text/message.ts';
+import { accountText } from '../../text/account-text.ts';
+import type { Message } from '../../text/text.ts';
+import { fill } from '../../text/text.ts';
 import { Choice, Field, Form } from '../common/form.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { useAccountData } from '../common/use-account-data.ts';
 import { useAttempt } from '../common/use-attempt.tsx';
 import { SettingsSection } from './section.tsx';
-
-const words = text.callScreening;
 
 interface SwitchProps extends Message {
   account: Account;
@@ -43,7 +42,7 @@ export function QuietButton({ account, on }: { account: Account; on: boolean }) 
     <>
       <button type="button" className="button quiet aside" aria-pressed={on} onClick={toggle}>
         <Moon size={18} />
-        {words.doNotDisturb.title}
+        {accountText.callScreening.doNotDisturb.title}
       </button>
       {notice}
     </>
@@ -55,9 +54,15 @@ export function CallScreeningSettings({ account }: ScreenProps) {
   if (!vault) return null;
   const chosen = callScreening.of(vault);
   return (
-    <SettingsSection title={words.title} lead={words.lead}>
+    <SettingsSection title={accountText.callScreening.title} lead={accountText.callScreening.lead}>
       {(['doNotDisturb', 'refuseHidden'] as const).map((type) => (
-        <Switch key={type} account={account} type={type} on={chosen[type]} {...words[type]} />
+        <Switch
+          key={type}
+          account={account}
+          type={type}
+          on={chosen[type]}
+          {...accountText.callScreening[type]}
+        />
       ))}
       <Blocked account={account} blocked={chosen.blocked} />
     </SettingsSection>
@@ -68,8 +73,13 @@ export function HistorySettings({ account }: ScreenProps) {
   const vault = useAccountData(account);
   if (!vault) return null;
   return (
-    <SettingsSection title={text.history.title}>
-      <Switch account={account} type="keepHistory" on={history.of(vault).keep} {...text.history.keep} />
+    <SettingsSection title={accountText.history.title}>
+      <Switch
+        account={account}
+        type="keepHistory"
+        on={history.of(vault).keep}
+        {...accountText.history.keep}
+      />
     </SettingsSection>
   );
 }
@@ -86,26 +96,28 @@ function Blocked({ account, blocked }: { account: Account; blocked: string[] }) 
 
   return (
     <div className="stack tight part">
-      <Form inline submit={text.contacts.block} working={text.contacts.block} action={block}>
+      <Form inline submit={accountText.contacts.block} working={accountText.contacts.block} action={block}>
         <Field
-          label={words.whom}
-          placeholder={words.placeholder}
+          label={accountText.callScreening.whom}
+          placeholder={accountText.callScreening.placeholder}
           inputMode="email"
           autoComplete="off"
           value={typed}
           onChange={({ target }) => setTyped(target.value)}
         />
       </Form>
-      <small>{words.blockedLead}</small>
+      <small>{accountText.callScreening.blockedLead}</small>
       {blocked.length > 0 && (
-        <ul className="tags" aria-label={text.contacts.blocked}>
+        <ul className="tags" aria-label={accountText.contacts.blocked}>
           {blocked.map((whom) => (
             <li key={whom}>
-              {whom.startsWith('@') ? words.everyone(whom.slice(1)) : whom}
+              {whom.startsWith('@')
+                ? fill(accountText.callScreening.everyone, { domain: whom.slice(1) })
+                : whom}
               <button
                 type="button"
                 className="button quiet icon"
-                aria-label={words.unblock(whom)}
+                aria-label={fill(accountText.callScreening.unblock, { whom })}
                 onClick={() => attempt(account.data.edit({ type: 'block', whom, on: false }))}
               >
                 <X size={16} />

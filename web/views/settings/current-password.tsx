@@ -1,5 +1,5 @@
 import type { Account } from '../../features/account/account.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
 import { Field } from '../common/form.tsx';
 
 export function CurrentPassword({ account }: { account: Account }) {
@@ -8,7 +8,7 @@ export function CurrentPassword({ account }: { account: Account }) {
       {/* Password managers file the password under this name. */}
       <input hidden readOnly autoComplete="username" value={account.address} />
       <Field
-        label={text.account.password.current}
+        label={accountText.account.password.current}
         name="current"
         type="password"
         autoComplete="current-password"

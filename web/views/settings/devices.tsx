@@ -6,17 +6,15 @@ import type { Account } from '../../features/account/account.ts';
 import { listDevices } from '../../features/account/device-names.ts';
 import { revokeDevice } from '../../features/account/security.ts';
 import { deviceNames } from '../../features/contacts/sections.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill, formatDate } from '../../text/text.ts';
 import { Item } from '../common/disclosure.tsx';
+import { FailureNotice } from '../common/failure-notice.tsx';
 import { Form } from '../common/form.tsx';
-import { FailureNotice } from '../common/notice.tsx';
 import { useAccountData } from '../common/use-account-data.ts';
 import { useAttempt } from '../common/use-attempt.tsx';
 import { NameField } from '../contacts/parts.tsx';
 import { CurrentPassword } from './current-password.tsx';
-
-const words = text.account.devices;
-const added = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
 
 /** Fetched only when asked for: a request on opening the settings would show the home that they were opened. */
 export function Devices({ account }: { account: Account }) {
@@ -27,7 +25,7 @@ export function Devices({ account }: { account: Account }) {
   const named = vault ? deviceNames.of(vault) : {};
   if (devices instanceof Failure) return <FailureNotice failure={devices} />;
   return (
-    <ul className="list" aria-label={words.title}>
+    <ul className="list" aria-label={accountText.account.devices.title}>
       {devices.map((device) => (
         <Device key={device.id} account={account} device={device} name={named[device.id]} onGone={load} />
       ))}
@@ -48,15 +46,19 @@ function Device({ account, device: { id, kind, created, current }, name, onGone 
   return (
     <Item
       portrait={kind === 'phone' ? <PhoneIcon size={18} /> : <Monitor size={18} />}
-      title={name ?? words.unnamed[kind]}
-      detail={current ? words.current : words.added(added.format(created))}
+      title={name || accountText.account.devices.unnamed[kind]}
+      detail={
+        current
+          ? accountText.account.devices.current
+          : fill(accountText.account.devices.added, { date: formatDate(created, { dateStyle: 'medium' }) })
+      }
     >
       {(close) => (
         <>
           <Form
             inline
-            submit={text.account.save}
-            working={text.account.working}
+            submit={accountText.account.save}
+            working={accountText.account.working}
             action={(field) => rename(field('name')).then(close)}
           >
             <NameField value={name} />
@@ -81,11 +83,11 @@ function Removal({
     return (
       <Form
         danger
-        submit={words.revoke}
-        working={text.account.working}
+        submit={accountText.account.devices.revoke}
+        working={accountText.account.working}
         action={(field) => revoke(field('current'))}
       >
-        <small>{words.phoneWarning}</small>
+        <small>{accountText.account.devices.phoneWarning}</small>
         <CurrentPassword account={account} />
       </Form>
     );
@@ -98,7 +100,7 @@ function Removal({
         onClick={() => (kind === 'phone' ? setAsking(true) : attempt(revoke()))}
       >
         <Trash2 size={16} />
-        {words.revoke}
+        {accountText.account.devices.revoke}
       </button>
       {notice}
     </div>

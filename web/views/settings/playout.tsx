@@ -1,11 +1,15 @@
-import { text } from '../../text/en.ts';
+import { supportsPlayout } from '../../phone/frames/protection.ts';
+import { accountText } from '../../text/account-text.ts';
 import { Choice } from '../common/form.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 
 export function PlayoutSettings({ account, state: { preferences } }: ScreenProps) {
   return (
-    <SettingsSection title={text.settings.playout} lead={text.settings.playoutLead}>
+    <SettingsSection
+      title={accountText.settings.playout}
+      lead={supportsPlayout() ? accountText.settings.playoutLead : accountText.settings.playoutUnsupported}
+    >
       {(['boat', 'classic', 'browser'] as const).map((playout) => (
         <Choice
           key={playout}
@@ -13,11 +17,12 @@ export function PlayoutSettings({ account, state: { preferences } }: ScreenProps
           name="playout"
           label={
             <>
-              {text.playout[playout].title} <code>{playout}</code>
+              {accountText.playout[playout].title} <code>{playout}</code>
             </>
           }
-          detail={text.playout[playout].detail}
-          checked={playout === preferences.playout}
+          detail={accountText.playout[playout].detail}
+          checked={playout === (supportsPlayout() ? preferences.playout : 'browser')}
+          disabled={!supportsPlayout()}
           onChange={() => void account.prefer({ playout })}
         />
       ))}

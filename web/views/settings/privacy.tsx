@@ -1,22 +1,19 @@
 import { MODES } from '../../../shared/sealed-id/modes.ts';
 import { usableMode } from '../../phone/home/usable-modes.ts';
-import { text } from '../../text/en.ts';
-import { interop } from '../../text/en-interop.ts';
+import { accountText } from '../../text/account-text.ts';
 import { Choice } from '../common/form.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 
-const words = text.settings;
-
 export function PrivacySettings({ account, state: { preferences } }: ScreenProps) {
   return (
-    <SettingsSection title={words.privacy}>
+    <SettingsSection title={accountText.settings.privacy}>
       {(['onlyToVerified', 'allowDirect'] as const).map((name) => (
         <Choice
           key={name}
           type="checkbox"
-          label={words[name].title}
-          detail={words[name].detail}
+          label={accountText.settings[name].title}
+          detail={accountText.settings[name].detail}
           checked={preferences[name]}
           onChange={({ target }) => void account.prefer({ [name]: target.checked })}
         />
@@ -29,7 +26,7 @@ export function ModeSettings({ account, state: { preferences, service } }: Scree
   const allowed = service?.modes ?? MODES;
   const current = usableMode(preferences.mode, allowed);
   return (
-    <SettingsSection title={words.mode} lead={words.modeLead}>
+    <SettingsSection title={accountText.settings.mode} lead={accountText.settings.modeLead}>
       {MODES.map((mode) => (
         <Choice
           key={mode}
@@ -38,22 +35,22 @@ export function ModeSettings({ account, state: { preferences, service } }: Scree
           value={mode}
           label={
             <>
-              {text.modes[mode].title} <code>{mode}</code>
+              {accountText.modes[mode].title} <code>{mode}</code>
             </>
           }
           detail={
             allowed.includes(mode)
-              ? text.modes[mode].detail
+              ? accountText.modes[mode].detail
               : mode === 'plain' && preferences.visited
-                ? interop.roaming.noPlain
-                : words.disallowed
+                ? accountText.interop.roaming.noPlain
+                : accountText.settings.disallowed
           }
           checked={mode === current}
           disabled={!allowed.includes(mode)}
           onChange={() => void account.prefer({ mode })}
         />
       ))}
-      {service?.opener === 'webcrypto' && <small>{words.slowOpener}</small>}
+      {service?.opener === 'webcrypto' && <small>{accountText.settings.slowOpener}</small>}
     </SettingsSection>
   );
 }

@@ -1,13 +1,11 @@
 import { useEffect, useState } from 'react';
 import { type Failure, failureOf } from '../../base/failure.ts';
 import { supportsPush } from '../../features/push/push.ts';
-import { uptime } from '../../text/en-uptime.ts';
+import { accountText } from '../../text/account-text.ts';
+import { FailureNotice } from '../common/failure-notice.tsx';
 import { Choice } from '../common/form.tsx';
-import { FailureNotice } from '../common/notice.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
-
-const words = uptime.push;
 
 export function PushSettings({ account: { push } }: ScreenProps) {
   const [on, setOn] = useState(false);
@@ -25,11 +23,11 @@ export function PushSettings({ account: { push } }: ScreenProps) {
   }
 
   return (
-    <SettingsSection title={words.title}>
+    <SettingsSection title={accountText.uptime.push.title}>
       <Choice
         type="checkbox"
-        label={words.choice.title}
-        detail={supportsPush() ? words.choice.detail : words.unsupported}
+        label={accountText.uptime.push.choice.title}
+        detail={supportsPush() ? accountText.uptime.push.choice.detail : accountText.uptime.push.unsupported}
         checked={on}
         disabled={!supportsPush()}
         aria-busy={busy}

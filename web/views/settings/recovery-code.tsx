@@ -1,9 +1,8 @@
 /** A new recovery code has ended the earlier one, and is stored nowhere. So it stays until the person has written it down. */
-import { createContext, type ReactNode, useContext, useEffect, useState } from 'react';
-import { text } from '../../text/en.ts';
-import { CopyButton } from '../common/copy-button.tsx';
 
-const words = text.account.recovery;
+import { createContext, type ReactNode, useContext, useEffect, useState } from 'react';
+import { accountText } from '../../text/account-text.ts';
+import { CopyButton } from '../common/copy-button.tsx';
 
 const Code = createContext<[string | undefined, (code: string | undefined) => void]>([undefined, () => {}]);
 
@@ -28,7 +27,7 @@ export function UnkeptCode() {
   if (!code) return null;
   return (
     <section className="card stack tight">
-      <h2>{words.unkept}</h2>
+      <h2>{accountText.account.recovery.unkept}</h2>
       <CodeToKeep />
     </section>
   );
@@ -47,11 +46,11 @@ export function CodeToKeep({ onKept }: { onKept?(): void }) {
       <code className="recovery-code" translate="no" tabIndex={-1} ref={onKept && focus}>
         {code}
       </code>
-      <small>{words.keep}</small>
+      <small>{accountText.account.recovery.keep}</small>
       <div className="row">
         <CopyButton value={code} />
         <button type="button" className="button" onClick={kept}>
-          {words.kept}
+          {accountText.account.recovery.kept}
         </button>
       </div>
     </div>

@@ -2,12 +2,11 @@ import { useState } from 'react';
 import { readAddress } from '../../../shared/base/address.ts';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import { Failure } from '../../base/failure.ts';
-import { interop } from '../../text/en-interop.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
 import { Field, Form } from '../common/form.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
-
-const words = interop.roaming;
 
 export function RoamingSettings({ account, state: { preferences, homeConnection } }: ScreenProps) {
   const { visited } = preferences;
@@ -28,27 +27,36 @@ export function RoamingSettings({ account, state: { preferences, homeConnection 
 
   // A call would follow the line to its new way, and might show the proxy a name.
   if (!account.phone.calls.isIdle)
-    return <SettingsSection title={words.title}>{words.callText}</SettingsSection>;
+    return (
+      <SettingsSection title={accountText.interop.roaming.title}>
+        {accountText.interop.roaming.callText}
+      </SettingsSection>
+    );
 
   return (
-    <SettingsSection title={words.title} lead={words.lead}>
+    <SettingsSection title={accountText.interop.roaming.title} lead={accountText.interop.roaming.lead}>
       {visited ? (
         <div className="stack roaming">
           <p>
-            <strong>{words.through(visited.realm)}</strong> <small>{words.as(visited.username)}</small>
+            <strong>{fill(accountText.interop.roaming.through, { domain: visited.realm })}</strong>{' '}
+            <small>{fill(accountText.interop.roaming.as, { name: visited.username })}</small>
           </p>
-          {homeConnection.status === 'down' && <small>{words.down}</small>}
+          {homeConnection.status === 'down' && <small>{accountText.interop.roaming.down}</small>}
           {/* biome-ignore lint/a11y/noAutofocus: only in place of the button that was just pressed */}
           <button type="button" className="button" autoFocus={changed} onClick={() => void roam(undefined)}>
-            {words.stop}
+            {accountText.interop.roaming.stop}
           </button>
         </div>
       ) : (
-        <Form submit={words.start} working={words.working} action={start}>
+        <Form
+          submit={accountText.interop.roaming.start}
+          working={accountText.interop.roaming.working}
+          action={start}
+        >
           <Field
             name="visitor"
-            label={words.name}
-            placeholder={words.placeholder}
+            label={accountText.interop.roaming.name}
+            placeholder={accountText.interop.roaming.placeholder}
             inputMode="email"
             autoComplete="off"
             autoFocus={changed}
@@ -56,8 +64,8 @@ export function RoamingSettings({ account, state: { preferences, homeConnection 
           <Field
             name="secret"
             type="password"
-            label={words.secret}
-            hint={words.hint}
+            label={accountText.interop.roaming.secret}
+            hint={accountText.interop.roaming.hint}
             autoComplete="new-password"
             maxLength={CLIENT_LIMITS.roamingSecretLength}
           />

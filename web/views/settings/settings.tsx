@@ -1,5 +1,5 @@
 import type { ComponentType } from 'react';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { AccountSettings } from './account.tsx';
 import { CallScreeningSettings, HistorySettings } from './call-screening.tsx';
@@ -26,9 +26,9 @@ export function Settings(props: ScreenProps) {
   return (
     <>
       <div className="title">
-        <h1>{text.settings.title}</h1>
+        <h1>{accountText.settings.title}</h1>
         <button type="button" className="button" onClick={props.toPhone}>
-          {text.settings.back}
+          {accountText.settings.back}
         </button>
       </div>
       {Object.entries(SECTIONS).map(([name, Section]) => (

@@ -1,4 +1,4 @@
-import { callText } from '../../text/en-call.ts';
+import { accountText } from '../../text/account-text.ts';
 import { TestCall } from '../call/test-call.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
@@ -7,7 +7,7 @@ import { SettingsSection } from './section.tsx';
 export function SoundSettings({ account: { phone } }: ScreenProps) {
   if (!phone.calls.isIdle) return null;
   return (
-    <SettingsSection title={callText.test.title} lead={callText.test.lead}>
+    <SettingsSection title={accountText.test.title} lead={accountText.test.lead}>
       <TestCall phone={phone} />
     </SettingsSection>
   );

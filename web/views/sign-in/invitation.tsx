@@ -2,19 +2,18 @@ import { useCallback, useEffect, useState } from 'react';
 import { Failure, failureOf } from '../../base/failure.ts';
 import { lookUpInvitation } from '../../features/account/api.ts';
 import { createAccount } from '../../features/account/enrol.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
+import { text } from '../../text/text.ts';
+import { AccountPage } from '../common/account-page.tsx';
 import { Form } from '../common/form.tsx';
 import { NewPasswordFields, newPasswordOf } from '../common/new-password.tsx';
 import { Obstacle } from '../common/obstacle.tsx';
-import { Page } from '../common/page.tsx';
 
 interface Props {
   token: string;
   onEnter(address: string): void;
   onLeave(): void;
 }
-
-const words = text.invitation;
 
 export function Invitation({ token, onEnter, onLeave }: Props) {
   const [found, setFound] = useState<{ address: string } | Failure>();
@@ -26,9 +25,9 @@ export function Invitation({ token, onEnter, onLeave }: Props) {
 
   if (!found) {
     return (
-      <Page>
-        <p className="muted centred">{words.checking}</p>
-      </Page>
+      <AccountPage>
+        <p className="muted centred">{accountText.invitation.checking}</p>
+      </AccountPage>
     );
   }
   if (found instanceof Failure) {
@@ -36,7 +35,7 @@ export function Invitation({ token, onEnter, onLeave }: Props) {
     return (
       <Obstacle failure={found}>
         <button type="button" className="button primary" onClick={final ? onLeave : lookUp}>
-          {final ? words.leave : text.retry}
+          {final ? accountText.invitation.leave : text.retry}
         </button>
       </Obstacle>
     );
@@ -48,23 +47,23 @@ export function Invitation({ token, onEnter, onLeave }: Props) {
   }
 
   return (
-    <Page>
+    <AccountPage>
       <section className="card stack">
         <div className="stack tight">
-          <h1>{words.title}</h1>
-          <p className="muted">{words.lead}</p>
+          <h1>{accountText.invitation.title}</h1>
+          <p className="muted">{accountText.invitation.lead}</p>
           <p className="invited">{address}</p>
         </div>
-        <Form submit={words.submit} working={words.working} action={create}>
+        <Form submit={accountText.invitation.submit} working={accountText.invitation.working} action={create}>
           {/* Password managers file the password under this name. */}
           <input hidden readOnly autoComplete="username" value={address} />
-          <NewPasswordFields label={text.password} autoFocus />
+          <NewPasswordFields label={accountText.password} autoFocus />
         </Form>
-        <small>{words.recovery}</small>
+        <small>{accountText.invitation.recovery}</small>
       </section>
       <button type="button" className="button quiet aside" onClick={onLeave}>
-        {words.skip}
+        {accountText.invitation.skip}
       </button>
-    </Page>
+    </AccountPage>
   );
 }

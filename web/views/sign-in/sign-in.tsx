@@ -2,10 +2,11 @@ import { ArrowRight } from 'lucide-react';
 import { type MouseEvent, useState } from 'react';
 import type { Departure } from '../../features/account/account.ts';
 import { signIn } from '../../features/account/enrol.ts';
-import { text } from '../../text/en.ts';
+import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
+import { AccountPage } from '../common/account-page.tsx';
 import { Field, Form } from '../common/form.tsx';
 import { Notice } from '../common/notice.tsx';
-import { Page } from '../common/page.tsx';
 import { ContactOffer } from '../contacts/offer.tsx';
 import { ForgotPassword } from './forgot-password.tsx';
 
@@ -18,8 +19,6 @@ interface Props {
   onEnter(address: string): void;
 }
 
-const words = text.signIn;
-
 export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
   const returning = stored.length > 0;
   const [forgot, setForgot] = useState(false);
@@ -30,18 +29,20 @@ export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
 
   if (forgot) return <ForgotPassword onEnter={onEnter} onBack={() => setForgot(false)} />;
   return (
-    <Page>
+    <AccountPage>
       <ContactOffer />
       {departure && (
         <Notice
-          {...text.departures[departure]}
+          {...(departure === 'revoked'
+            ? accountText.failures.device_revoked
+            : accountText.departures[departure])}
           warning={departure !== 'signed_out' && departure !== 'deleted'}
         />
       )}
-      {unsaved > 0 && <Notice warning {...text.account.unsaved.unsent(unsaved)} />}
+      {unsaved > 0 && <Notice warning {...fill(accountText.account.unsaved.unsent, { count: unsaved })} />}
       {returning && (
         <section className="card stack">
-          <h1>{words.stored}</h1>
+          <h1>{accountText.signIn.stored}</h1>
           <div className="stack tight">
             {stored.map((address) => (
               <button key={address} type="button" className="button account" onClick={() => onEnter(address)}>
@@ -53,15 +54,21 @@ export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
         </section>
       )}
       <section className="card stack">
-        {returning ? <h2>{words.another}</h2> : <h1>{words.title}</h1>}
+        {returning ? <h2>{accountText.signIn.another}</h2> : <h1>{accountText.signIn.title}</h1>}
         <Form
-          submit={words.submit}
-          working={words.working}
+          submit={accountText.signIn.submit}
+          working={accountText.signIn.working}
           action={async (field) => onEnter(await signIn(field('user'), field('password')))}
         >
-          <Field label={words.user} name="user" autoComplete="username" required autoFocus={!returning} />
           <Field
-            label={text.password}
+            label={accountText.signIn.user}
+            name="user"
+            autoComplete="username"
+            required
+            autoFocus={!returning}
+          />
+          <Field
+            label={accountText.password}
             name="password"
             type="password"
             autoComplete="current-password"
@@ -70,10 +77,10 @@ export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
         </Form>
         {/* biome-ignore lint/a11y/useValidAnchor: scripts that look for "Password" among buttons and fields must find only the field */}
         <a href="#forgot" className="centred" onClick={forget}>
-          {text.account.forgot.link}
+          {accountText.account.forgot.link}
         </a>
-        <small>{words.noAccount}</small>
+        <small>{accountText.signIn.noAccount}</small>
       </section>
-    </Page>
+    </AccountPage>
   );
 }

@@ -6,6 +6,8 @@ import { push } from './004-push.ts';
 import { operators } from './005-operators.ts';
 import { cluster } from './006-cluster.ts';
 import { postdated } from './007-postdated.ts';
+import { guestPages } from './008-guest-pages.ts';
+import { pushKeys } from './009-push-keys.ts';
 
 /** Applied in the order of their names. A released migration is never changed. */
 export const migrations: Record<string, Migration> = {
@@ -16,4 +18,6 @@ export const migrations: Record<string, Migration> = {
   '005-operators': operators,
   '006-cluster': cluster,
   '007-postdated': postdated,
+  '008-guest-pages': guestPages,
+  '009-push-keys': pushKeys,
 };

@@ -6,10 +6,10 @@ async function blobOf(name) {
   return URL.createObjectURL(await response.blob());
 }
 
-try {
-  const [page, worker] = await Promise.all([blobOf('page'), blobOf('worker')]);
+const show = (id) => () => document.getElementById(id).removeAttribute('hidden');
+
+Promise.all([blobOf('page'), blobOf('worker')]).then(([page, worker]) => {
   globalThis.workerUrl = worker;
-  await import(page);
-} catch {
-  document.getElementById('not-loaded').hidden = false;
-}
+  // The script has arrived, so only a browser that cannot run it fails here.
+  import(page).catch(show('too-old'));
+}, show('not-loaded'));

@@ -22,7 +22,13 @@ async function person({ domain }, user) {
   const recovery = { revision: 1, blob, recoveryKey: secret, sealedKey };
   await new Passwords(domain.db, domain.config.domain).setRecovery(user, { signInKey: secret }, recovery);
   const endpoint = `https://push.example.org/${random()}`;
-  await domain.push.put({ device: device.id, endpoint, publicKey: random(65), privateKey: random() });
+  await domain.push.put({
+    device: device.id,
+    endpoint,
+    keys: { p256dh: random(65), auth: random(16) },
+    publicKey: random(65),
+    privateKey: random(),
+  });
   const { alias } = await domain.links.add(user, { card });
   const grant = random();
   return {

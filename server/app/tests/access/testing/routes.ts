@@ -39,6 +39,9 @@ export function rowsFor({ winston, line, people, away, forged }, visitPath) {
   return [
     ['GET /*', OPEN, reads(undefined, '/index.html')],
     ['GET /*', { rest: 404 }, reads(undefined, '/metrics')],
+    ['GET /', OPEN],
+    ['GET /sign-in', OPEN],
+    ['GET /to/*', OPEN, reads(undefined, '/to/tips')],
     ['GET /guest/*', OPEN, reads(undefined, '/guest/index.html')],
     ['GET /admin', OPEN],
     ['GET /admin/*', OPEN],
@@ -101,6 +104,16 @@ export function rowsFor({ winston, line, people, away, forged }, visitPath) {
     ],
     ['POST /api/v1/links/revoke', browsers(404, own), writes({ alias: winston.alias })],
     ['POST /api/v1/links/revoke', browsers(404, { owner: 200 }), writes({ alias: line.alias })],
+    ...[
+      [winston.alias, own],
+      [line.alias, { owner: 200 }],
+    ].flatMap(([alias, owners]) => [
+      ['POST /api/v1/links/page', browsers(404, owners), reads({ alias })],
+      ['PUT /api/v1/links/page', browsers(404, owners), writes({ alias, page: 'next' })],
+      ['POST /api/v1/links/publish', browsers(404, owners), writes({ alias, name: 'tips', pin: random() })],
+      ['POST /api/v1/links/withdraw', browsers(404, owners), reads({ alias })],
+    ]),
+    ['POST /api/v1/guest/short', { rest: 404 }, reads({ name: 'tips' })],
     ['PUT /api/v1/lines', browsers(404, { owner: 200 }), writes(takeover)],
     ['PUT /api/v1/lines', browsers(409), reads((role) => ({ ...takeover(role), revision: 0 }))],
     [

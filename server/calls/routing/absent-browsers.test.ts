@@ -1,5 +1,5 @@
-/** Calls to a browser that opted in to Web Push, with a push service on loopback. */
-import { createPublicKey, generateKeyPairSync } from 'node:crypto';
+/** Calls to a browser that is away, with a push service on loopback. */
+import { createECDH, createPublicKey, generateKeyPairSync, randomBytes } from 'node:crypto';
 import { jwtVerify } from 'jose';
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { PUSH_ROUTE } from '../../../shared/api/push.ts';
@@ -21,7 +21,12 @@ beforeEach(() => void service.pushes.splice(0));
 afterAll(() => Promise.all([home.close(), service.close()]));
 
 const pair = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+const forContent = {
+  p256dh: createECDH('prime256v1').generateKeys('base64url'),
+  auth: randomBytes(16).toString('base64url'),
+};
 const keys = {
+  keys: forContent,
   publicKey: pair.publicKey.export({ format: 'der', type: 'spki' }).subarray(-65).toString('base64url'),
   privateKey: pair.privateKey.export({ format: 'jwk' }).d,
 };
@@ -49,8 +54,14 @@ test('a call waits for the woken device, and its push names nobody', async () =>
   await Promise.all([call.ringing(), pushed()]);
 
   const [{ headers, body }] = service.pushes;
-  expect(body).toHaveLength(0);
-  expect(headers).toMatchObject({ ttl: '60', urgency: 'high', topic: 'ring' });
+  // The header of RFC 8188, the word "ring", its delimiter and the tag.
+  expect(body).toHaveLength(86 + 4 + 1 + 16);
+  expect(headers).toMatchObject({
+    'content-encoding': 'aes128gcm',
+    ttl: '60',
+    urgency: 'high',
+    topic: 'ring',
+  });
   const [, token] = /^vapid t=(\S+), k=/.exec(headers.authorization);
   const { payload } = await jwtVerify(token, createPublicKey(pair.privateKey));
   expect(payload).toEqual({ aud: service.origin, sub: 'https://minitrue.org', exp: expect.any(Number) });
@@ -63,6 +74,36 @@ test('a call waits for the woken device, and its push names nobody', async () =>
   await caller.inDialog(answer, 'BYE').final();
   tab.close();
 });
+
+test('a subscription that the release stored is still pushed, and its browser is asked to renew it', async () => {
+  const callee = await sleeper();
+  const [stored] = await home.domain.push.of(callee.user);
+  await home.domain.push.put({ ...stored, keys: undefined });
+  expect(await endpointOf(callee.credentials)).toBeUndefined();
+  const call = await caller.call(callee);
+  await pushed();
+  expect(service.pushes[0].body).toHaveLength(0);
+  call.cancel();
+  await call.final();
+});
+
+test.each(['closed', 'silent'])(
+  'a browser without push, whose socket is %s, rings once it is back',
+  async (state) => {
+    const callee = await sleeper();
+    await home.api(PUSH_ROUTE, { method: 'DELETE', as: callee.credentials });
+    const before = await callee.open();
+    if (state === 'closed') before.close();
+    const call = await caller.call(callee);
+    await call.ringing();
+    if (state === 'silent') await before.receive('INVITE');
+    const back = await callee.open();
+    await decline(back);
+    expect((await call.final()).status).toBe(603);
+    expect(service.pushes).toEqual([]);
+    for (const tab of [before, back]) tab.close();
+  },
+);
 
 test('a tab that responds is not pushed, and its refusal stands', async () => {
   const callee = await sleeper();

@@ -1,7 +1,6 @@
-/** A browser that has turned on Web Push gets a branch of its own, which wakes it and waits for it to register. */
+/** A browser that does not respond gets a branch that waits for it to register. If it has Web Push, it is woken too. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PushSender } from '../../home/push/push-sender.ts';
-import type { Subscription } from '../../home/push/subscriptions.ts';
 import { UNAVAILABLE } from '../../sip/protocol/refusal.ts';
 import type { Branch, FindTarget, Target } from '../b2bua/branch.ts';
 
@@ -18,33 +17,54 @@ interface Callee {
   user: string;
   /** The caller's address, against which pushes are counted. */
   source: string;
+  /** The browsers that are waited for even without Web Push, since they may be back from a short outage. */
+  awaited: string[];
   /** Gives a branch for each of the user's registrations, as they are now. */
   registered(): Promise<RegisteredBranch[]>;
 }
 
-export async function withPush(push: PushSender, callee: Callee): Promise<Branch[]> {
+export async function withAbsentBrowsers(push: PushSender, callee: Callee): Promise<Branch[]> {
   const [branches, subscriptions] = await Promise.all([
     callee.registered(),
     push.subscriptionsOf(callee.user),
   ]);
-  const subscribed = new Set<string | undefined>(subscriptions.map(({ device }) => device));
+  const devices = new Set([...callee.awaited, ...subscriptions.map(({ device }) => device)]);
+  /** All the waiting branches of a call share each look at the registrations. */
+  let next: Promise<RegisteredBranch[]> | undefined;
+  const poll = () => {
+    next ??= sleep(POLL_MS).then(() => {
+      next = undefined;
+      return callee.registered();
+    });
+    return next;
+  };
   return [
-    ...branches.filter(({ device }) => !subscribed.has(device)),
-    ...subscriptions.flatMap((subscription) => {
-      const own = branches.filter(({ device }) => device === subscription.device);
-      return branchesTo(push, subscription, own, callee);
+    ...branches.filter(({ device }) => !devices.has(device as string)),
+    ...[...devices].flatMap((device) => {
+      const subscription = subscriptions.find((one) => one.device === device);
+      const own = branches.filter((branch) => branch.device === device);
+      return branchesTo(
+        {
+          device,
+          user: callee.user,
+          poll,
+          wake: subscription && (() => void push.wake(subscription, callee.source)),
+        },
+        own,
+      );
     }),
   ];
 }
 
-/** Gives the branches that the device has already, and one more that wakes it if none of those gets a response. */
-function branchesTo(
-  push: PushSender,
-  subscription: Subscription,
-  own: RegisteredBranch[],
-  callee: Callee,
-): Branch[] {
-  const { device } = subscription;
+interface Browser {
+  device: string;
+  user: string;
+  poll(): Promise<RegisteredBranch[]>;
+  wake: (() => void) | undefined;
+}
+
+/** Gives the branches that the browser has already, and one more that waits for it if none of those gets a response. */
+function branchesTo({ device, user, poll, wake }: Browser, own: RegisteredBranch[]): Branch[] {
   /** Aborts once it is known whether the device is awake. */
   const known = new AbortController();
   let [open, isAwake] = [own.length, false];
@@ -66,19 +86,19 @@ function branchesTo(
     }),
   );
 
-  const wake: FindTarget = async (over, onWaiting) => {
+  const find: FindTarget = async (over, onWaiting) => {
     if (open > 0) await wait(GRACE_MS, AbortSignal.any([over, known.signal]));
     if (isAwake || over.aborted) return undefined;
     onWaiting();
-    void push.wake(subscription, callee.source);
+    wake?.();
     const isNew = (branch: RegisteredBranch) =>
       branch.device === device && !own.some((old) => isSame(old.target, branch.target));
-    while (!woken && !isAwake && (await wait(POLL_MS, over))) woken = (await callee.registered()).find(isNew);
-    return woken?.target;
+    while (!woken && !isAwake && !over.aborted) woken = (await poll()).find(isNew);
+    return isAwake ? undefined : woken?.target;
   };
 
   const failed: Branch['failed'] = (status, rang) => woken?.failed(status, rang) ?? UNAVAILABLE.status;
-  return [...watched, { target: wake, device, user: callee.user, failed }];
+  return [...watched, { target: find, device, user, failed }];
 }
 
 const isSame = (a: Target, b: Target) => a.nextHop === b.nextHop && a.uri === b.uri;

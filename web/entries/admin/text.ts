@@ -1,8 +1,10 @@
-/** Every word of the admin page. */
+/** Every word of the admin page, which is in English only. */
 
-import type { AccountSummary, ImportFault } from '../../shared/api/admin.ts';
-import { ACCOUNT_LIMITS, FILE_LIMITS } from '../../shared/base/limits.ts';
-import { message } from './message.ts';
+import type { AccountSummary, ImportFault } from '../../../shared/api/admin.ts';
+import { ACCOUNT_LIMITS, FILE_LIMITS } from '../../../shared/base/limits.ts';
+import type { Message } from '../../text/text.ts';
+
+const message = (title: string, detail: string): Message => ({ title, detail });
 
 const LOCALE = 'en';
 const ROWS_NAMED = 20;

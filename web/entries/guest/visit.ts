@@ -1,0 +1,42 @@
+/** Finds out which link a guest has opened, and what its page shows. */
+
+import { SHORT_PREFIX } from '../../../shared/api/pages.ts';
+import { BARE, GUEST_PAGE, GUEST_ROUTES, SHORT_NAME } from '../../../shared/links/api.ts';
+import { type Link, readLink } from '../../../shared/links/link.ts';
+import { type OwnersPage, openPage } from '../../../shared/links/page.ts';
+import { Failure } from '../../base/failure.ts';
+import { getService, request } from '../../base/request.ts';
+import { fetchCard } from './home.ts';
+
+export interface Visit {
+  link: Link;
+  /** The home supplied the link, for a short address. */
+  isShort: boolean;
+  greeting: string;
+  page: OwnersPage | undefined;
+  recordDays: number | undefined;
+}
+
+/** Gives nothing for a link that is not complete. */
+export async function openVisit({ pathname, hash }: Location): Promise<Visit | undefined> {
+  const isShort = !pathname.startsWith(GUEST_PAGE);
+  const link = isShort ? await publishedAt(pathname) : readLink(hash);
+  if (!link) return undefined;
+  const [{ greeting, page }, { recordDays }] = await Promise.all([fetchCard(link), getService()]);
+  // The guest can call without a page that does not open.
+  return {
+    link,
+    isShort,
+    greeting,
+    recordDays,
+    page: page ? await openPage(page, link).catch(() => undefined) : undefined,
+  };
+}
+
+/** People type a short address, so capitals and whatever follows the name do no harm. */
+async function publishedAt(path: string): Promise<Link> {
+  const name =
+    path === '/' ? BARE : new RegExp(`^${SHORT_PREFIX}(${SHORT_NAME})`).exec(path.toLowerCase())?.[1];
+  if (name === undefined) throw new Failure('link_unknown');
+  return request('POST', GUEST_ROUTES.short, { json: { name } });
+}

@@ -1,0 +1,33 @@
+import { useEffect } from 'react';
+import type { Calls } from '../../phone/call/calls.ts';
+import { devices } from '../../phone/media/devices.ts';
+
+/** What the page does for as long as it has a call. One that only rings here counts for none of it. */
+export function useLiveCalls(calls: Calls): void {
+  const { live } = calls;
+  const hasMicrophone = live.some(({ microphone }) => microphone);
+  useEffect(() => (hasMicrophone ? devices.watch() : undefined), [hasMicrophone]);
+
+  const isInCall = live.some(({ state }) => state.direction === 'outgoing' || state.phase !== 'ringing');
+  useEffect(() => {
+    if (!isInCall) return;
+    const over = new AbortController();
+    keepScreenOn(over.signal);
+    // The browser then asks before Reload, Back or closing the tab ends the call. Safari on iOS never asks.
+    const ask = (event: Event) => !calls.isIdle && event.preventDefault();
+    addEventListener('beforeunload', ask, { signal: over.signal });
+    return () => over.abort();
+  }, [isInCall, calls]);
+}
+
+/** A phone that locks its screen may take the microphone away. A page loses the lock whenever it is hidden. */
+function keepScreenOn(over: AbortSignal): void {
+  async function request() {
+    // The browser refuses if the page is hidden, or to save its battery.
+    const lock = await navigator.wakeLock?.request().catch(() => undefined);
+    if (over.aborted) await lock?.release();
+    else over.addEventListener('abort', () => lock?.release());
+  }
+  void request();
+  document.addEventListener('visibilitychange', request, { signal: over });
+}
