@@ -122,13 +122,13 @@ test('a plain call names its caller, and the mode survives a reload', async () =
 test('the ticket mode uses ecies when it can get no ticket', async () => {
   await syme.chooseMode('privasip1-aes');
   await syme.call(julia);
-  await expect(syme.page.getByText('privasip1-aes')).toBeVisible();
+  await expect(syme.page.locator('dd').first()).toHaveText('privasip1-aes');
   await syme.hangUp(julia);
 
   await syme.page.route('**/tickets', (route) => route.abort());
   await syme.page.reload();
   await syme.call(julia);
-  await expect(syme.page.getByText('privasip1-ecies')).toBeVisible();
+  await expect(syme.page.locator('dd').first()).toHaveText('privasip1-ecies');
   await syme.hangUp(julia);
 });
 

@@ -140,7 +140,7 @@ test('a device is named, seen from another and revoked', async () => {
 
   await reopen(winston, 'Settings');
   await byKeyboard(winston.button('Manage'));
-  await expect(rowsOf(winston)).toHaveText([/Chrome on Linux This device/, /Attic laptop/]);
+  await expect(rowsOf(winston)).toHaveText([/Chrome · Linux This device/, /Attic laptop/]);
   await byKeyboard(rowsOf(winston).getByRole('button', { name: 'Attic laptop' }));
   await checkScreen(winston.page, 'devices');
   await byKeyboard(winston.button('Remove this device'));

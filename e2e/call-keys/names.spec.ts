@@ -82,8 +82,10 @@ test('a first call looks the key up, hides the caller, and shows the same words 
   await callAs(HIDDEN);
   expect(frames.map(kindOf)).toContain('200 MESSAGE');
   await expectText(winston, 'New key, not verified yet');
-  await expect(winston.page.getByRole('definition').first()).toHaveText(/^([3-9]|\d\d+)$/);
-  await expect(winston.page.getByRole('definition').nth(1)).toHaveText(/^\d+ ms$/);
+  await expect(winston.page.getByText('Keys so far')).toBeHidden();
+  await winston.page.getByText('Details', { exact: true }).click();
+  await expect(winston.page.getByRole('definition').nth(1)).toHaveText(/^([3-9]|\d\d+)$/);
+  await expect(winston.page.getByRole('definition').nth(2)).toHaveText(/^\d+ ms$/);
   await hangUp();
 });
 

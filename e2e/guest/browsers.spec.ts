@@ -55,7 +55,7 @@ test('an older Android browser calls with speech and video, and only it loads th
   expect(loaded.join()).not.toContain('curves');
 });
 
-test('it can also make an account, and be called', async () => {
+test('it can also make an account, and be called', { tag: '@long' }, async () => {
   const syme = await Person.join(await onOldAndroid(), await line.home.addUser('syme'));
   await line.julia.call(syme);
   await expectKeysToChange();

@@ -91,6 +91,7 @@ test('without a microphone, a guest reaches a person by text, and their phone ma
   expect(await guest.page.evaluate(sounds)).toEqual([0, 0, null]);
   await checkScreen(guest.page, 'guest-writes');
   await julia.hangUp();
+  await expect(guest.page.getByRole('button')).toHaveText(['Quick exit', 'Write again', 'Call']);
 });
 
 test("the page is in the browser's language, loads no other, and can switch during a call", async () => {

@@ -166,7 +166,8 @@ test('a new device is offered and not taken, and a lost one gives way to nothing
   await expectText(winston, 'Your microphone was unplugged');
   expect(await plays(winston)).toBe(false);
   await expect.poll(() => heard(winston)).toEqual([false]);
-  for (const button of ['Use the default speaker', 'Mute', 'Dismiss', 'Devices']) await key(winston, button);
+  for (const button of ['Use the default speaker', 'Mute', 'Devices']) await key(winston, button);
+  await expect(winston.page.getByText('Your microphone was unplugged')).toBeHidden();
   expect([await heard(winston), await plays(winston)]).toEqual([[true], true]);
 });
 
@@ -175,9 +176,9 @@ test('video reaches the other side encrypted, unknown to the home, and starts no
   await winston.page.evaluate(() => Object.assign(window, { deviceError: 'NotAllowedError' }).deviceError);
   await key(winston, 'Camera');
   await expectText(winston, 'The camera is blocked');
-  await key(winston, 'Dismiss');
   toHome.length = 0;
   await key(winston, 'Camera');
+  await expect(winston.page.getByText('The camera is blocked')).toBeHidden();
   await expectToSee(julia.page, 'Their camera');
   await expectText(julia, 'its rate is not constant');
   expect(await julia.page.evaluate(() => window.captured.map(({ kind }) => kind))).not.toContain('video');
@@ -252,7 +253,7 @@ test('mute shows on the other side, a double click counts once, and Reload asks 
   await winston.expectStatus('Connected');
 });
 
-test('a notice of a refused camera or screen comes, and goes when it no longer holds', async () => {
+test('a screen that the system refuses to share says so', async () => {
   await inCall();
   await winston.page.evaluate(() => {
     navigator.mediaDevices.getDisplayMedia = () =>
@@ -260,13 +261,7 @@ test('a notice of a refused camera or screen comes, and goes when it no longer h
   });
   await key(winston, 'Share screen');
   await expectText(winston, 'The screen could not be shared');
-  await winston.page.evaluate(() => Object.assign(window, { deviceError: 'NotAllowedError' }) && null);
-  await key(winston, 'Camera');
-  await expectText(winston, 'The camera is blocked');
-  await key(winston, 'Camera');
-  await expect(winston.button('Camera')).toHaveAttribute('aria-pressed', 'true');
-  await expect(winston.page.getByText('The camera is blocked')).toBeHidden();
-  await key(winston, 'Camera');
+  await key(winston, 'Dismiss');
 });
 
 test('words that match for a hidden caller are said to hold for this call only', async () => {

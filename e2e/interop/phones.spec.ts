@@ -145,7 +145,7 @@ test(
       await parsons.expect('CALL_INCOMING');
       parsons.command('accept');
       await connected();
-      await expect(page.getByText('privasip1-ecies', { exact: true })).toBeVisible();
+      await expect(page.locator('dd').first()).toHaveText('privasip1-ecies');
       await winston.hangUp();
       await parsons.closed();
       expect(heardOfSotto()[0]).toMatch(

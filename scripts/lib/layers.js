@@ -15,7 +15,7 @@ export const LAYERS = {
     entries: 'the four pages: app, guest, admin, and transit for the demo',
     views: 'React components and styles',
     features: 'account, vault, contacts, links and push',
-    text: 'all the words on screen',
+    text: 'loads the words of the language in use',
     phone: 'SIP, calls, keys, media and recovery',
     base: 'observable values, and small helpers',
   },

@@ -2,7 +2,6 @@ import fastifyStatic from '@fastify/static';
 import Fastify, { type FastifyInstance } from 'fastify';
 import { SIGN_IN_PAGE } from '../../shared/api/pages.ts';
 import { HTTP_LIMITS } from '../../shared/base/limits.ts';
-import { BARE } from '../../shared/links/api.ts';
 import { builtPath } from '../base/built-files.ts';
 import { AUTHORITY_FILE } from '../base/certificates/certificates.ts';
 import { HttpError } from '../base/errors.ts';
@@ -82,7 +81,7 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   app.register(async (page) => serveGuestPage(page, WEB_ROOT));
   app.get(SIGN_IN_PAGE, (_, reply) => reply.sendFile('index.html'));
   app.get('/', async (_, reply) =>
-    (await parts.domain.shortAddresses.find(BARE))
+    (await parts.domain.shortAddresses.isBareForGuests())
       ? sendGuestPage(reply, WEB_ROOT)
       : reply.sendFile('index.html'),
   );

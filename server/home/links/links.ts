@@ -125,11 +125,12 @@ export class Links {
     if (!numDeletedRows) throw new HttpError('link_unknown');
   }
 
-  /** Throws unless the user made the link, or owns its line. */
-  async checkOwner(user: string, alias: string): Promise<void> {
-    const link = this.#db.selectFrom('links').select('alias').where('alias', '=', alias);
-    if (!(await link.where(this.#heldBy(user, 'owner')).executeTakeFirst()))
-      throw new HttpError('link_unknown');
+  /** Throws unless the user made the link, or owns its line. It gives that line. */
+  async checkOwner(user: string, alias: string): Promise<{ line: string | null }> {
+    const links = this.#db.selectFrom('links').select('line').where('alias', '=', alias);
+    const link = await links.where(this.#heldBy(user, 'owner')).executeTakeFirst();
+    if (!link) throw new HttpError('link_unknown');
+    return link;
   }
 
   async pageOf(alias: string): Promise<string | undefined> {

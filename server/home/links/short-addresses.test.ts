@@ -49,12 +49,17 @@ test('a printed name goes to no stranger, even when its link and its user are go
   expect(await publish(publisher, 'help')).toBe('published');
 });
 
-test("whoever published a line's link cannot move the name while the line uses it", async () => {
+test("a line's name stays with the line, and not with the owner who published it", async () => {
   const founder = await member(home);
-  const { alias } = await lineOf(founder);
+  const { id, alias } = await lineOf(founder);
   await publish(founder, 'night', alias);
+  await founder.ask(LINK_ROUTES.revoke, { alias });
   expect(await publish(founder, 'night')).toBe('short_name_taken');
-  expect(await resolve('night')).toMatchObject({ alias });
+  const next = await founder.link({ line: id });
+  expect(await publish(founder, 'night', next)).toBe('published');
+  expect(await resolve('night')).toMatchObject({ alias: next });
+  await founder.ask(LINK_ROUTES.close, { id });
+  expect(await publish(founder, 'night')).toBe('short_name_taken');
 });
 
 test('a user cannot collect names', async () => {
@@ -74,4 +79,7 @@ test('only the publisher has the bare domain, and the phone stays at its own pat
   expect([await pageAt('/'), await pageAt('/sign-in')]).toEqual(['guest, no-store', 'phone']);
   await publisher.ask(LINK_ROUTES.withdraw, { alias });
   expect(await pageAt('/')).toBe('phone');
+  await publish(publisher, '', alias);
+  await publisher.ask(LINK_ROUTES.revoke, { alias });
+  expect(await pageAt('/')).toBe('guest, no-store');
 });

@@ -22,7 +22,15 @@ export interface LinkTables {
     page: string | null;
   };
   /** A name outlives its link and its user, so that no stranger can take over a printed address. */
-  short_addresses: { name: string; user: string | null; alias: string | null; pin: string | null };
+  short_addresses: {
+    name: string;
+    /** Who took it. It counts against their limit, and is theirs unless it is `for_line`. */
+    user: string | null;
+    line: string | null;
+    for_line: Flag;
+    alias: string | null;
+    pin: string | null;
+  };
   lines: { id: string; revision: number; card: string; roster: string };
   line_members: { line: string; user: string; owner: Flag; standing: Standing; grant: string };
 }

@@ -19,6 +19,8 @@ export interface GuestState extends CallsState {
   /** Why there was none. */
   failure?: Failure;
   ahead?: number;
+  /** Whether the guest last chose to write. */
+  textOnly?: boolean;
 }
 
 /** A phone that can call one link. It registers nothing, and has a connection only while it has a call. */
@@ -42,7 +44,7 @@ export class GuestPhone extends Observable<GuestState> {
     if (this.state.opening || !this.calls.isIdle) return;
     allowSound();
     this.calls.dismiss();
-    this.update({ opening: true, failure: undefined });
+    this.update({ opening: true, failure: undefined, textOnly });
     const [home, keyring] = [homeOf(this.#link), keyringInMemory()];
     const connection = new Connection(home, {
       onInvite: (invitation) => void invitation.reject(),

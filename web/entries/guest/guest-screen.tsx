@@ -93,6 +93,7 @@ export function GuestScreen({ visit }: { visit: Visit }) {
             visit={visit}
             ending={(call || failure) && endingOf(call ?? { failure })}
             opening={opening}
+            wrote={state.textOnly}
             onDial={(textOnly) => phone.dial(textOnly)}
           >
             {records}

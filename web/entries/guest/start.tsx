@@ -9,19 +9,31 @@ interface Props {
   /** Of the last call. */
   ending: Message | undefined;
   opening: boolean | undefined;
+  /** The large button must then not be the one that makes a sound. */
+  wrote: boolean | undefined;
   onDial(textOnly: boolean): void;
   /** What must be read before the buttons. */
   children: ReactNode;
 }
 
 /** The card from which a guest calls or writes. */
-export function Start({ visit: { greeting, page }, ending, opening, onDial, children }: Props) {
+export function Start({
+  visit: { greeting, page },
+  ending,
+  opening,
+  wrote: choseText,
+  onDial,
+  children,
+}: Props) {
   const { guest } = text;
+  // The buttons keep their places until the attempt is over.
+  const wrote = Boolean(ending && choseText);
   // Not a button: a second press of the key that hung up must not call again.
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     if (ending) heading.current?.focus();
   }, [ending]);
+  const labels = wrote ? [guest.call, guest.writeAgain] : [ending ? guest.again : guest.call, guest.write];
   return (
     <section className="card start stack centred">
       <div className="stack tight">
@@ -37,19 +49,18 @@ export function Start({ visit: { greeting, page }, ending, opening, onDial, chil
       {!ending && <Caveat icon={EyeOff} {...guest.privateWindow} />}
       {children}
       <div className="stack tight">
-        <button
-          type="button"
-          className="button primary"
-          aria-disabled={opening}
-          onClick={() => onDial(false)}
-        >
-          <PhoneIcon size={24} />
-          {ending ? guest.again : guest.call}
-        </button>
-        <button type="button" className="button" aria-disabled={opening} onClick={() => onDial(true)}>
-          <MessageSquare size={18} />
-          {guest.write}
-        </button>
+        {[wrote, !wrote].map((textOnly, place) => (
+          <button
+            key={String(textOnly)}
+            type="button"
+            className={place === 0 ? 'button primary' : 'button'}
+            aria-disabled={opening}
+            onClick={() => onDial(textOnly)}
+          >
+            {textOnly ? <MessageSquare size={22} /> : <PhoneIcon size={22} />}
+            {labels[textOnly ? 1 : 0]}
+          </button>
+        ))}
       </div>
       <small>{guest.microphone}</small>
     </section>

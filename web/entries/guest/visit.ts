@@ -33,10 +33,12 @@ export async function openVisit({ pathname, hash }: Location): Promise<Visit | u
   };
 }
 
-/** People type a short address, so capitals and whatever follows the name do no harm. */
+/** People type a short address, so capitals in the name and punctuation after it do no harm. */
 async function publishedAt(path: string): Promise<Link> {
   const name =
-    path === '/' ? BARE : new RegExp(`^${SHORT_PREFIX}(${SHORT_NAME})`).exec(path.toLowerCase())?.[1];
+    path === '/'
+      ? BARE
+      : new RegExp(`^${SHORT_PREFIX}(${SHORT_NAME})[^a-z\\d]*$`).exec(path.toLowerCase())?.[1];
   if (name === undefined) throw new Failure('link_unknown');
   return request('POST', GUEST_ROUTES.short, { json: { name } });
 }

@@ -1,5 +1,6 @@
 import { Failure } from '../../base/failure.ts';
 import { type Edit, isByHand } from '../contacts/edits.ts';
+import { uninstallApp } from '../push/install.ts';
 import { wokenAccount } from '../push/installed-app.ts';
 import { storedAddresses } from '../vault/store.ts';
 import { Account, type Departure } from './account.ts';
@@ -74,7 +75,9 @@ export class Navigation {
     if (departure) pendingContact.clear();
     const unsaved = this.#unsent?.edits.filter(isByHand).length ?? 0;
     // The account that this tab just lost may still be on its way out of the list.
-    return { name: 'sign-in', stored: stored.filter((other) => other !== address), departure, unsaved };
+    const others = stored.filter((other) => other !== address);
+    if (departure && others.length === 0) void uninstallApp();
+    return { name: 'sign-in', stored: others, departure, unsaved };
   }
 
   async #open(address: string): Promise<Account | undefined> {

@@ -19,3 +19,8 @@ export function installApp(): void {
     // The phone works without it.
   });
 }
+
+/** For a browser whose last account has gone. A guest who uses it next must get the link that is published at `/`. */
+export async function uninstallApp(): Promise<void> {
+  await (await navigator.serviceWorker?.getRegistration('/').catch(() => undefined))?.unregister();
+}

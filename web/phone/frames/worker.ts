@@ -16,6 +16,7 @@ interface Transformer extends Streams {
 }
 
 let endpoint: Endpoint | undefined;
+let isPaused = false;
 let lastReport = '';
 
 const random = () => (crypto.getRandomValues(new Uint32Array(1))[0] ?? 0) / 2 ** 32;
@@ -33,7 +34,13 @@ async function start({ k0, role, policy, curvesUrl }: Command & { type: 'start' 
   const started = new Endpoint(performance.now(), { k0, role, policy, random });
   k0.fill(0);
   endpoint = started;
+  if (isPaused) pause(true);
   setInterval(() => tick(started).catch(reportError), TICK_MS);
+}
+
+function pause(paused: boolean): void {
+  isPaused = paused;
+  endpoint?.pause(performance.now(), paused).catch(reportError);
 }
 
 function convert({ direction, track }: Job, bytes: Bytes): Promise<Bytes | undefined> | undefined {
@@ -61,6 +68,6 @@ self.onrtctransform = ({ transformer }) => void pump(transformer).catch(reportEr
 self.onmessage = ({ data }) => {
   if (data.type === 'start') start(data).catch(reportError);
   else if (data.type === 'streams') pump(data).catch(reportError);
-  else if (data.type === 'pause') void endpoint?.pause(performance.now(), data.paused);
+  else if (data.type === 'pause') pause(data.paused);
   else endpoint?.hear(data.silent);
 };

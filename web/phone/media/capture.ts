@@ -20,6 +20,8 @@ export async function capture(
   ended: AbortSignal,
   id = devices.idOf(kind),
 ): Promise<MediaStreamTrack> {
+  // Some browsers within other apps offer no devices at all.
+  if (!navigator.mediaDevices) throw new Failure(`${kind}_missing`);
   const device = id ? { deviceId: { exact: id } } : {};
   const wanted = kind === 'camera' ? { video: { ...FACE, ...device } } : { audio: { ...SPEECH, ...device } };
   let stream: MediaStream;
@@ -36,7 +38,7 @@ export async function capture(
   return until(ended, track);
 }
 
-export const canShareScreen = (): boolean => 'getDisplayMedia' in navigator.mediaDevices;
+export const canShareScreen = (): boolean => Boolean(navigator.mediaDevices?.getDisplayMedia);
 
 /** Nothing if the person closes the browser's question. */
 export async function captureScreen(ended: AbortSignal): Promise<MediaStreamTrack | undefined> {

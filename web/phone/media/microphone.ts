@@ -2,6 +2,9 @@ import { type Failure, failureOf } from '../../base/failure.ts';
 import { capture } from './capture.ts';
 import { devices, followChoice } from './devices.ts';
 
+/** If the next microphone takes longer to open, the browser is asking the person, and the call must wait. */
+const SLOW_MS = 2000;
+
 export type SoundSource = Pick<Microphone, 'track' | 'feed' | 'mute'>;
 
 export interface MicrophoneEvents {
@@ -35,6 +38,7 @@ export class Microphone {
     this.#ended = ended;
     this.#events = events;
     this.#watch(track);
+    if (track.muted) events.onTaken(true);
     followChoice('microphone', ended, () => this.#followChoice());
   }
 
@@ -47,7 +51,7 @@ export class Microphone {
     this.#sender = sender;
   }
 
-  /** Silence keeps flowing, so the network cannot tell that the person is muted. */
+  /** Silence keeps flowing, so the sound's packets do not show that the person is muted. */
   mute(muted: boolean): void {
     this.#muted = muted;
     this.#track.enabled = !muted;
@@ -67,8 +71,9 @@ export class Microphone {
       const { deviceId } = old.getSettings();
       // An iPhone records from one microphone at a time, and opening a second spoils both. Only a person changes it there.
       if (devices.state.chosen.microphone) old.stop();
+      const slow = setTimeout(() => old.readyState === 'ended' && this.#events.onTaken(true), SLOW_MS);
       try {
-        await this.#open();
+        await this.#open().finally(() => clearTimeout(slow));
       } catch (error) {
         this.#events.onTrouble(failureOf(error));
         if (old.readyState === 'ended') await this.#open(deviceId);

@@ -38,6 +38,7 @@ export function CallBar({ call, phone, onOpen }: Props) {
           className="button icon"
           aria-label={text.call.mute}
           aria-pressed={muted}
+          data-repeats={!muted}
           onClick={() => phone.mute(!muted)}
         >
           {muted ? <MicOff size={20} /> : <Mic size={20} />}

@@ -55,6 +55,7 @@ export function Controls({ call, titles, drawer, onDrawer }: Props) {
       icon={muted ? MicOff : Mic}
       label={text.call.mute}
       aria-pressed={muted}
+      data-repeats={!muted}
       onClick={() => call.mute(!muted)}
     />
   );

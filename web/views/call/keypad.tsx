@@ -43,7 +43,7 @@ export function KeypadPanel({ keypad }: { keypad: Keypad }) {
         <p role="log" aria-label={accountText.interop.keypad.sent}>
           {sent}
         </p>
-        <div className="grid" dir="ltr">
+        <div className="grid" data-repeats dir="ltr">
           {KEYS.map((key) => (
             <button key={key} type="button" aria-label={names[key]} onClick={() => press(key)}>
               {key}

@@ -30,13 +30,9 @@ export function Speaker({ stream }: { stream?: MediaStream }) {
   useEffect(() => {
     if (element.current) element.current.srcObject = stream ?? null;
   }, [stream]);
-  useEffect(() => {
-    play();
-    // An iPhone pauses the sound for a telephone call, and does not always start it again.
-    document.addEventListener('visibilitychange', play);
-    return () => document.removeEventListener('visibilitychange', play);
-  }, [play]);
+  useEffect(play, [play]);
 
+  // An iPhone pauses the sound for a telephone call, or when the earphones come out. Only a tap may start it again.
   return (
     <>
       <audio

@@ -21,11 +21,11 @@ interface Props {
 
 /**
  * The second half of a double click would undo the first, or hit whatever the first has brought under the pointer.
- * Only a keypad's keys are meant to be pressed twice.
+ * A control with `data-repeats` takes it: a keypad's key, or "Mute" while the person can be heard.
  */
 function ignoreSecondClick(event: MouseEvent): void {
   const control = (event.target as Element).closest('button, summary, label, [type=checkbox]');
-  if (event.detail < 2 || !control || control.closest('.keypad .grid')) return;
+  if (event.detail < 2 || !control || control.closest('[data-repeats=true]')) return;
   event.preventDefault();
   event.stopPropagation();
 }

@@ -9,6 +9,8 @@ export const guestPages: Migration = {
       .addColumn('user', 'text', (column) => column.references('accounts.user').onDelete('set null'))
       .addColumn('alias', 'text', (column) => column.unique().references('links.alias').onDelete('set null'))
       .addColumn('pin', 'text')
+      .addColumn('line', 'text', (column) => column.references('lines.id').onDelete('set null'))
+      .addColumn('for_line', 'integer', (column) => column.notNull())
       .execute();
   },
 };
