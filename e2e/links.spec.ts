@@ -175,6 +175,9 @@ test('a link that is revoked, and one that has expired, no longer work', async (
   await visit(brief);
   await expect(heading(guest)).toHaveText('This link does not work');
   await checkScreen(guest.page, 'guest-stopped');
+  // The last test shows that a short address leaves no more behind than a link.
+  await visit(`${origin}/to/nothing`);
+  await expect(heading(guest)).toHaveText('This link does not work');
 });
 
 test('an owner makes a line, and invites someone whose key they have verified', async () => {

@@ -73,4 +73,7 @@ test('the screens of the guide', async ({ context, workspace }) => {
   await winston.press('Make link');
   await expectText(winston, 'Does not expire');
   await picture(winston, 'links');
+  await julia.page.goto(await winston.page.getByRole('textbox', { name: 'Link' }).inputValue());
+  await julia.button('Call').waitFor();
+  await picture(julia, 'guest');
 });

@@ -5,6 +5,7 @@ import { expectText } from '../call-keys/screen.ts';
 import { expectToSee } from '../in-call/probes.ts';
 import { checkScreen } from '../support/axe.ts';
 import { expect, Person, test } from '../support/index.ts';
+import { Network } from '../uptime/network.ts';
 import { helpline, PHONE, write } from './fixture.ts';
 
 const line = helpline();
@@ -92,6 +93,22 @@ test('without a microphone, a guest reaches a person by text, and their phone ma
   await checkScreen(guest.page, 'guest-writes');
   await julia.hangUp();
   await expect(guest.page.getByRole('button')).toHaveText(['Quick exit', 'Write again', 'Call']);
+});
+
+test('a written call goes on after the network was cut', { tag: '@long' }, async () => {
+  const network = await Network.before(line.workspace, line.home);
+  const guest = new Person(await line.newPage({ viewport: PHONE }), 'a guest');
+  await guest.page.goto(network.via(line.url));
+  await line.connect(guest, 'Write instead');
+  network.down();
+  await guest.expectStatus('Reconnecting');
+  await write(guest, 'Still there?');
+  await expect(guest.page.getByLabel('Message')).toHaveValue('Still there?');
+  network.up();
+  await guest.expectStatus('Connected');
+  await guest.press('Send');
+  await expect(line.julia.page.getByRole('log')).toContainText('Still there?');
+  await line.julia.hangUp();
 });
 
 test("the page is in the browser's language, loads no other, and can switch during a call", async () => {

@@ -26,7 +26,11 @@ test("after an upgrade, a browser has all that the release stored, and the relea
   await checkbox(winston, 'Show my name').check();
   await checkbox(julia, 'Show my name').check();
   // Without the addon the release has no relay, so its calls go direct.
-  await julia.call(winston);
+  await julia.dial(winston.address);
+  await julia.press('Connect directly');
+  await winston.answer();
+  await winston.press('Connect directly');
+  await Promise.all([julia.expectStatus('Connected'), winston.expectStatus('Connected')]);
   await julia.hangUp(winston);
   // So soon after a call, the release keeps a block on the device, and the home does not have it yet.
   await winston.tab('History').click();
