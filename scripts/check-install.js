@@ -12,6 +12,8 @@ import { installDependencies } from './lib/dependencies.js';
 import { copyContext, stepsOf } from './lib/image.js';
 import { bin, Failure, main, outputOf, ROOT, run, say } from './lib/shell.js';
 
+const GIT_URL = `git+${pathToFileURL(ROOT)}`.replace(/\/$/, '');
+
 async function must(what, command, options) {
   if (!(await run(command, options))) throw new Failure(`${what} failed; the cause is above.`);
 }
@@ -32,8 +34,7 @@ const WAYS = {
     if (existsSync(mark)) throw new Failure('Installing the tarball asked for Rust.');
   },
 
-  git: (folder) =>
-    install(`git+${pathToFileURL(ROOT)}#${outputOf(['git', 'rev-parse', 'HEAD']).trim()}`, folder),
+  git: (folder) => install(`${GIT_URL}#${outputOf(['git', 'rev-parse', 'HEAD']).trim()}`, folder),
 
   /** This machine's Node and Rust stand for the base images', and `folder` for `/opt/sotto`. */
   async image(folder) {
@@ -60,7 +61,10 @@ await main(async () => {
     say(`\n== From the ${name === 'git' ? 'git URL' : name}`);
     const folder = mkdtempSync(join(tmpdir(), 'sotto-install-'));
     try {
-      writeFileSync(join(folder, 'package.json'), '{"allowScripts":{"better-sqlite3":true}}');
+      writeFileSync(
+        join(folder, 'package.json'),
+        JSON.stringify({ allowScripts: { 'better-sqlite3': true, [GIT_URL]: true } }),
+      );
       await WAYS[name](folder);
       const INSTALLED_SOTTO = join(folder, 'node_modules/.bin/sotto');
       await must('The command', [INSTALLED_SOTTO, '--help'], { cwd: folder, stdout: 'ignore' });
