@@ -140,7 +140,7 @@ test('two who call each other at once get one call, and neither is named', async
   await caller.hangUp(callee);
 });
 
-test('someone who is dialled during an outage rings once they are back', async () => {
+test('someone who is dialled during an outage rings once they are back', { tag: '@long' }, async () => {
   julia.network.down();
   await winston.person.dial(julia.person.address);
   await winston.person.expectStatus('Ringing');

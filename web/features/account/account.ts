@@ -53,6 +53,7 @@ export class Account {
   /** Carries changes of this browser's own preferences between them. */
   readonly #preferences: BroadcastChannel;
   #homeConnection: ConnectionState | undefined;
+  #renewal: Promise<void> | undefined;
   #introduced = false;
   #closed = false;
 
@@ -138,14 +139,18 @@ export class Account {
     change: (contents: VaultContents) => void,
     send: (next: NextVault) => Promise<DeviceCredentials>,
   ): Promise<void> {
-    await this.vault.update(change, {
-      key: vaultKey,
-      send: async (next) => this.#edits.moveTo({ credentials: await send(next), vaultKey }),
-    });
-    const renewed = await this.#store.enrolment();
-    if (renewed) await Promise.allSettled([this.push.handOver(renewed.credentials)]);
-    this.#renewals.postMessage(null);
-    this.#onLeft();
+    const renewal = async () => {
+      await this.vault.update(change, {
+        key: vaultKey,
+        send: async (next) => this.#edits.moveTo({ credentials: await send(next), vaultKey }),
+      });
+      const renewed = await this.#store.enrolment();
+      if (renewed) await Promise.allSettled([this.push.handOver(renewed.credentials)]);
+      this.#renewals.postMessage(null);
+      this.#onLeft();
+    };
+    this.#renewal = renewal();
+    await this.#renewal;
   }
 
   /**
@@ -235,6 +240,8 @@ export class Account {
   }
 
   async #refused(revoked: boolean): Promise<void> {
+    // The home refuses the old credentials as soon as this tab changes the password. That must not close it half-way.
+    await Promise.allSettled([this.#renewal]);
     // Another tab may have signed in again, or be changing the password; its credentials are good and must stay.
     const enrolment = await this.#store.inTurn(async () =>
       this.#closed ? undefined : this.#store.enrolment(),
