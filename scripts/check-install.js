@@ -63,7 +63,13 @@ await main(async () => {
     try {
       writeFileSync(
         join(folder, 'package.json'),
-        JSON.stringify({ allowScripts: { 'better-sqlite3': true, [GIT_URL]: true } }),
+        JSON.stringify({
+          allowScripts: {
+            'better-sqlite3': true,
+            [GIT_URL]: true,
+            [`file:${join(folder, `sotto-${process.env.npm_package_version}.tgz`)}`]: true,
+          },
+        }),
       );
       await WAYS[name](folder);
       const INSTALLED_SOTTO = join(folder, 'node_modules/.bin/sotto');
