@@ -91,6 +91,7 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
   if (portBase !== undefined) config.ports = portsFrom(portBase);
   const keys = await readKeys(folder);
   const db = await openOwnDatabase(folder, config, keys);
+  const links = new Links(db);
   return {
     folder,
     config,
@@ -99,8 +100,8 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
     accounts: new Accounts(db, { domain: config.domain, origin: originOf(config), key: keys.masterSecret }),
     devices: new Devices(db, config.domain),
     vaults: new Vaults(db),
-    links: new Links(db),
-    shortAddresses: new ShortAddresses(db, new Links(db), config.links.publisher),
+    links,
+    shortAddresses: new ShortAddresses(db, links, config.links.publisher),
     lines: new SharedLines(db),
     passes: new GuestPasses(config.domain, keys.masterSecret),
     push: new Subscriptions(db),

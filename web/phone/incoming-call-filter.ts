@@ -1,11 +1,9 @@
 import type { Call } from './call/call.ts';
-import type { CallState } from './call/call-state.ts';
+import { type CallState, ringsHere } from './call/call-state.ts';
 import type { Calls } from './call/calls.ts';
 
 /** A blocked call leaves no trace. One that is only kept quiet becomes a missed call. */
 export type Silence = 'blocked' | 'quiet';
-
-const rings = ({ direction, phase }: CallState): boolean => direction === 'incoming' && phase === 'ringing';
 
 /**
  * Decides which incoming calls the person hears. The others have said 180 like any call, and are then left alone
@@ -29,7 +27,7 @@ export class IncomingCallFilter {
 
   /** The person is in no call, though some may ring. */
   get isFree(): boolean {
-    return this.#calls.live.every(({ state }) => rings(state));
+    return this.#calls.live.every(({ state }) => ringsHere(state));
   }
 
   admit(call: Call): void {

@@ -1,6 +1,7 @@
 import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { Account } from '../features/account/account.ts';
 import { callScreening } from '../features/contacts/sections.ts';
+import { ringsHere } from '../phone/call/call-state.ts';
 import { playTone, type Tone } from '../phone/media/tones.ts';
 import type { PhoneState } from '../phone/phone.ts';
 import { accountText } from '../text/account-text.ts';
@@ -101,7 +102,7 @@ export function PhoneScreen({ account }: { account: Account }) {
 
 function statusOf({ call, homeConnection }: PhoneState): Status {
   if (call && call.phase !== 'ended') {
-    return call.phase === 'ringing' && call.direction === 'incoming' ? 'incoming' : call.phase;
+    return ringsHere(call) ? 'incoming' : call.phase;
   }
   if (homeConnection.status !== 'down') return homeConnection.status;
   return homeConnection.failure.code === 'server_unreachable' ? 'reconnecting' : 'offline';

@@ -33,7 +33,8 @@ export function Start({
   useEffect(() => {
     if (ending) heading.current?.focus();
   }, [ending]);
-  const labels = wrote ? [guest.call, guest.writeAgain] : [ending ? guest.again : guest.call, guest.write];
+  const callLabel = ending && !wrote ? guest.again : guest.call;
+  const writeLabel = wrote ? guest.writeAgain : guest.write;
   return (
     <section className="card start stack centred">
       <div className="stack tight">
@@ -58,7 +59,7 @@ export function Start({
             onClick={() => onDial(textOnly)}
           >
             {textOnly ? <MessageSquare size={22} /> : <PhoneIcon size={22} />}
-            {labels[textOnly ? 1 : 0]}
+            {textOnly ? writeLabel : callLabel}
           </button>
         ))}
       </div>

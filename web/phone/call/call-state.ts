@@ -104,6 +104,9 @@ export function newCall(direction: CallState['direction'], peer: Peer, mode: Mod
 
 export const isUnanswered = ({ phase }: CallState): boolean => phase === 'dialling' || phase === 'ringing';
 
+export const ringsHere = ({ direction, phase }: CallState): boolean =>
+  direction === 'incoming' && phase === 'ringing';
+
 /** It has been connected, and has not ended. */
 export const isUp = ({ phase }: CallState): boolean => phase === 'connected' || phase === 'interrupted';
 

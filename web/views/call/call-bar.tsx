@@ -1,5 +1,5 @@
 import { Maximize2, Mic, MicOff, PhoneOff } from 'lucide-react';
-import type { CallState } from '../../phone/call/call-state.ts';
+import { type CallState, ringsHere } from '../../phone/call/call-state.ts';
 import type { Phone } from '../../phone/phone.ts';
 import { accountText } from '../../text/account-text.ts';
 import { text } from '../../text/text.ts';
@@ -16,7 +16,7 @@ interface Props {
 export function CallBar({ call, phone, onOpen }: Props) {
   const { peer, muted } = call;
   const name = useContactName(call);
-  const rings = call.direction === 'incoming' && call.phase === 'ringing';
+  const rings = ringsHere(call);
   const { held, heldThere } = call.inCall;
   const { other } = phone.state;
   const notes = [

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import type { Failure } from '../../base/failure.ts';
 import type { Call } from '../../phone/call/call.ts';
-import { type CallState, isPaused, isUp } from '../../phone/call/call-state.ts';
+import { type CallState, isPaused, isUp, ringsHere } from '../../phone/call/call-state.ts';
 import { fill, type Message, text } from '../../text/text.ts';
 import { Notice } from '../common/notice.tsx';
 import { LevelMeter, QualityIndicator, Timer } from './meters.tsx';
@@ -30,7 +30,7 @@ export function CallPanel({
 }: PanelParts & { call: Call; children: ReactNode }) {
   const { state, microphone } = call;
   const { phase, connectedAt, inCall } = state;
-  const rings = state.direction === 'incoming' && phase === 'ringing';
+  const rings = ringsHere(state);
   // The name takes the focus rather than a button: a key meant for the dialler must not answer a call.
   const heading = useRef<HTMLHeadingElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: answering removes the focused button

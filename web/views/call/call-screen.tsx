@@ -2,7 +2,7 @@ import { Phone as PhoneIcon, PhoneOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { KeyChanged } from '../../base/failure.ts';
 import type { Call } from '../../phone/call/call.ts';
-import type { CallState, Question } from '../../phone/call/call-state.ts';
+import { type Question, ringsHere } from '../../phone/call/call-state.ts';
 import type { Phone } from '../../phone/phone.ts';
 import { accountText } from '../../text/account-text.ts';
 import { text } from '../../text/text.ts';
@@ -53,7 +53,7 @@ export function CallScreen({ phone, home, children }: Props) {
             <TransferNotice call={front} phone={phone} />
           </>
         }
-        answering={rings(state) && <Answering call={front} phone={phone} />}
+        answering={ringsHere(state) && <Answering call={front} phone={phone} />}
         keypad={state.connectedAt && keypad?.works && <KeypadPanel keypad={keypad} />}
         transfer={{
           title: accountText.transfer.title,
@@ -65,8 +65,6 @@ export function CallScreen({ phone, home, children }: Props) {
     </div>
   );
 }
-
-const rings = ({ direction, phase }: CallState) => direction === 'incoming' && phase === 'ringing';
 
 const wordingOf = (question: Question) =>
   question.about === 'direct'

@@ -1,4 +1,5 @@
 import { useEffect } from 'react';
+import { ringsHere } from '../../phone/call/call-state.ts';
 import type { Calls } from '../../phone/call/calls.ts';
 import { devices } from '../../phone/media/devices.ts';
 
@@ -8,7 +9,7 @@ export function useLiveCalls(calls: Calls): void {
   const hasMicrophone = live.some(({ microphone }) => microphone);
   useEffect(() => (hasMicrophone ? devices.watch() : undefined), [hasMicrophone]);
 
-  const isInCall = live.some(({ state }) => state.direction === 'outgoing' || state.phase !== 'ringing');
+  const isInCall = live.some(({ state }) => !ringsHere(state));
   useEffect(() => {
     if (!isInCall) return;
     const over = new AbortController();

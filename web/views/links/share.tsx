@@ -28,6 +28,7 @@ function buttonFor(url: string): string {
 export function Share({ data, link, owns }: { data: LinkManager; link: LinkView; owns: boolean }) {
   const { links } = accountText;
   const url = formatLink(location.origin, link);
+  const button = buttonFor(url);
   return (
     <div className="inset stack tight">
       <QrCode value={url} label={links.link.code} />
@@ -47,11 +48,11 @@ export function Share({ data, link, owns }: { data: LinkManager; link: LinkView;
         <Field
           label={links.button.code}
           hint={links.button.hint}
-          value={buttonFor(url)}
+          value={button}
           readOnly
           onFocus={({ target }) => target.select()}
         />
-        <CopyButton value={buttonFor(url)} />
+        <CopyButton value={button} />
       </Expander>
       {owns && (
         <>
