@@ -122,7 +122,13 @@ test('a guest calls with one button, and the owner sees which link rang', async 
     /^default-src 'none'; script-src 'self' blob:;(?!.*unsafe)/,
   );
   await expect(heading(guest)).toHaveText('Talk to The Times');
-  await expect(guest.page.getByRole('button')).toHaveText(['Quick exit', 'Call', 'Write instead']);
+  await expect(guest.page.getByRole('button')).toHaveText([
+    'Quick exit',
+    'Call',
+    'Write instead',
+    'Leave a message',
+    'Check for a reply',
+  ]);
   await expect(
     guest.page.getByText('this page in its history, and your answer about the microphone'),
   ).toBeVisible();

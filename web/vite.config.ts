@@ -10,6 +10,8 @@ const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 export default defineConfig({
   root: here('entries'),
   publicDir: here('public'),
+  // The post-quantum library names exact versions of these, and would bring a second copy.
+  resolve: { dedupe: ['@noble/curves', '@noble/hashes'] },
   plugins: [react(), staticText(ACCOUNT_LANGUAGES)],
   worker: {
     rolldownOptions: {

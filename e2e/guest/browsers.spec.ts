@@ -115,7 +115,7 @@ test('a paused call outlasts the time in which a silent one ends', { tag: '@long
   await line.julia.hangUp();
 });
 
-test('a browser that cannot call is told why, and what a change would cost', async () => {
+test('a browser that cannot call is told why and what a change would cost, and can leave a message', async () => {
   const apple =
     "Object.defineProperties(navigator, { vendor: { value: 'Apple Computer, Inc.' }, maxTouchPoints: { value: 5 } });";
   const noWebRtc = 'delete window.RTCPeerConnection;';
@@ -131,7 +131,7 @@ test('a browser that cannot call is told why, and what a change would cost', asy
     await page.addInitScript(script);
     await page.goto(line.url);
     await expect(page.getByRole('alert')).toHaveText(told);
-    await expect(page.getByRole('button')).toHaveText(['Quick exit']);
+    await expect(page.getByRole('button')).toHaveText(['Quick exit', 'Leave a message', 'Check for a reply']);
     await page.close();
   }
 

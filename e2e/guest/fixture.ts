@@ -7,7 +7,7 @@ import { Domain, expect, Person, sharedWorkspace, test } from '../support/index.
 export const PHONE = { width: 360, height: 640 };
 
 /** A home where Julia has made a link, for all the tests of a file. No page may crash. */
-export function helpline() {
+export function helpline(settings = '') {
   const workspace = sharedWorkspace();
   const crashes: Error[] = [];
   const made = { workspace, newPage, guest, connect } as {
@@ -46,7 +46,7 @@ export function helpline() {
   test.beforeAll(async ({ browser }) => {
     chromium = browser;
     made.home = await Domain.init(workspace, 'minitrue.org');
-    await appendFile(join(made.home.data, 'sotto.toml'), '[links]\npublisher = "julia"\n');
+    await appendFile(join(made.home.data, 'sotto.toml'), `[links]\npublisher = "julia"\n${settings}`);
     await made.home.start();
     const julia = await Person.join(await newPage(), await made.home.addUser('julia'));
     await julia.tab('Links').click();

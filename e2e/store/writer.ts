@@ -9,12 +9,12 @@ export class Writer {
   /** The last revision that was acknowledged. */
   revision = 0;
   readonly #domain: Domain;
-  readonly #device: DeviceCredentials;
+  readonly device: DeviceCredentials;
   readonly #keys = { sealing: random(), signing: random() };
 
   private constructor(domain: Domain, device: DeviceCredentials) {
     this.#domain = domain;
-    this.#device = device;
+    this.device = device;
   }
 
   static async join(domain: Domain, user: string): Promise<Writer> {
@@ -42,12 +42,12 @@ export class Writer {
 
   /** Of 64 to 128 KB, so that it spans many pages, and different each time. */
   #blobOf(revision: number): string {
-    const digest = createHash('sha256').update(`${this.#device.username} ${revision}`).digest();
+    const digest = createHash('sha256').update(`${this.device.username} ${revision}`).digest();
     return digest.toString('hex').repeat(1024 + 4 * digest.readUInt8(0));
   }
 
   #vault(init: RequestInit = {}): Promise<Response> {
-    const { username, password } = this.#device;
+    const { username, password } = this.device;
     const headers = { authorization: `Basic ${btoa(`${username}:${password}`)}` };
     return fetch(this.#domain.url + ROUTES.vault, { ...init, headers });
   }

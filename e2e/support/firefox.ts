@@ -39,12 +39,17 @@ async function startNullSink(workspace: Workspace, home: string): Promise<string
   return `unix:${socket}`;
 }
 
-export async function launchFirefox(workspace: Workspace): Promise<Browser> {
+export async function launchFirefox(workspace: Workspace, preferences = {}): Promise<Browser> {
   const executablePath = requireProgram('firefox-esr');
   const home = await workspace.folder();
   const sink = await startNullSink(workspace, home);
   const env = { ...process.env, HOME: home, XDG_RUNTIME_DIR: home, PULSE_SERVER: sink };
-  const browser = await launch({ browser: 'firefox', executablePath, env, extraPrefsFirefox: PREFERENCES });
+  const browser = await launch({
+    browser: 'firefox',
+    executablePath,
+    env,
+    extraPrefsFirefox: { ...PREFERENCES, ...preferences },
+  });
   workspace.defer(() => browser.close());
   return browser;
 }
@@ -54,7 +59,7 @@ export class FirefoxPerson {
   readonly page: Page;
   readonly address: string;
 
-  private constructor(page: Page, address: string) {
+  constructor(page: Page, address: string) {
     this.page = page;
     this.address = address;
   }

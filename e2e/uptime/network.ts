@@ -16,6 +16,7 @@ export class Network {
   #era = 0;
   #isDown = false;
   #toLose: RegExp | undefined;
+  #captured: Buffer[] | undefined;
 
   private constructor(workspace: Workspace, port: number, source: string) {
     this.#workspace = workspace;
@@ -65,6 +66,13 @@ export class Network {
     this.#toLose = pattern;
   }
 
+  /** Gives the function that reads all that the browser has sent over TCP from now on. */
+  capture(): () => string {
+    const pieces: Buffer[] = [];
+    this.#captured = pieces;
+    return () => Buffer.concat(pieces).toString('latin1');
+  }
+
   get hasLost(): boolean {
     return this.#toLose === undefined;
   }
@@ -87,7 +95,10 @@ export class Network {
         one.on('end', () => isAlive() && other.end());
         one.on('close', () => this.#sockets.delete(one));
       }
-      near.on('data', (bytes) => isAlive() && far.write(bytes));
+      near.on('data', (bytes: Buffer) => {
+        this.#captured?.push(bytes);
+        if (isAlive()) far.write(bytes);
+      });
       far.setEncoding('latin1').on('data', (text: string) => {
         if (this.#toLose?.test(text)) this.#toLose = undefined;
         else if (isAlive()) near.write(edit(text), 'latin1');

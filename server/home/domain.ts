@@ -31,6 +31,9 @@ import { GuestPasses } from './links/guest-passes.ts';
 import { Links } from './links/links.ts';
 import { SharedLines } from './links/shared-lines.ts';
 import { ShortAddresses } from './links/short-addresses.ts';
+import { Deliveries } from './messages/deliveries.ts';
+import { Inbox } from './messages/inbox.ts';
+import { Mailboxes } from './messages/mailboxes.ts';
 import { Subscriptions } from './push/subscriptions.ts';
 import { RelayRegistry } from './relay-plan/registry.ts';
 
@@ -42,6 +45,9 @@ export interface Domain extends DataFolder {
   shortAddresses: ShortAddresses;
   lines: SharedLines;
   passes: GuestPasses;
+  mailboxes: Mailboxes;
+  deliveries: Deliveries;
+  inbox: Inbox;
   push: Subscriptions;
   peers: Peers;
   relays: RelayRegistry;
@@ -92,11 +98,10 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
   const keys = await readKeys(folder);
   const db = await openOwnDatabase(folder, config, keys);
   const links = new Links(db);
+  const data = { folder, config, keys, db };
+  const mailboxes = new Mailboxes(db);
   return {
-    folder,
-    config,
-    keys,
-    db,
+    ...data,
     accounts: new Accounts(db, { domain: config.domain, origin: originOf(config), key: keys.masterSecret }),
     devices: new Devices(db, config.domain),
     vaults: new Vaults(db),
@@ -104,6 +109,9 @@ export async function openDomain(folder: string, portBase?: number): Promise<Dom
     shortAddresses: new ShortAddresses(db, links, config.links.publisher),
     lines: new SharedLines(db),
     passes: new GuestPasses(config.domain, keys.masterSecret),
+    mailboxes,
+    deliveries: new Deliveries(data),
+    inbox: new Inbox(data, mailboxes),
     push: new Subscriptions(db),
     peers: new Peers(db, config.domain),
     relays: new RelayRegistry(db, config.relay, config.cluster?.node),

@@ -4,8 +4,10 @@ import { SIGN_IN_PAGE } from '../../shared/api/pages.ts';
 import { HTTP_LIMITS } from '../../shared/base/limits.ts';
 import { builtPath } from '../base/built-files.ts';
 import { AUTHORITY_FILE } from '../base/certificates/certificates.ts';
+import { onionOriginOf } from '../base/config/config.ts';
 import { HttpError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
+import { circuitOf, isServedToOnion } from './ports/onion.ts';
 import { Proxies, SOURCE_PATH, type SourceReport } from './ports/proxy.ts';
 import { type AdminParts, serveAdmin } from './routes/admin.ts';
 import { serveApi } from './routes/api.ts';
@@ -16,10 +18,10 @@ import { sendGuestPage, serveGuestPage } from './routes/guest-page.ts';
 const WEB_ROOT = builtPath('web');
 
 const SECURITY_HEADERS = {
-  // WebAssembly is for Argon2id, and `data:` for the tab's icons.
+  // WebAssembly is for Argon2id, `data:` for the tab's icons, and `blob:` for recordings.
   'content-security-policy':
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data:; " +
-    "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "media-src blob:; connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
   'cross-origin-opener-policy': 'same-origin',
   'referrer-policy': 'no-referrer',
   'x-content-type-options': 'nosniff',
@@ -44,6 +46,7 @@ interface Parts extends ApiParts, AdminParts {
 export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   const { ca, log } = parts;
   const proxies = new Proxies(parts.domain.config.proxy?.trusted);
+  const guestPage = { webRoot: WEB_ROOT, onion: onionOriginOf(parts.domain.config) };
   const app = Fastify({
     bodyLimit: HTTP_LIMITS.bodyBytes,
     routerOptions: { maxParamLength: 253 },
@@ -58,6 +61,8 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
     // A connection that was reset has no address to count against.
     if (!source) throw new HttpError('bad_request');
     Object.defineProperty(request, 'ip', { value: source });
+    if (circuitOf(request.raw) && !isServedToOnion(request.routeOptions.url))
+      throw new HttpError('not_found');
   });
   // Some routes take no body, and HTTP clients label an empty one as they please.
   app.removeAllContentTypeParsers();
@@ -78,11 +83,11 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   if (ca) app.get(`/${AUTHORITY_FILE}`, (_, reply) => reply.type('application/x-x509-ca-cert').send(ca));
   app.register(async (api) => serveApi(api, parts));
   app.register(async (admin) => serveAdmin(admin, parts));
-  app.register(async (page) => serveGuestPage(page, WEB_ROOT));
+  app.register(async (page) => serveGuestPage(page, guestPage));
   app.get(SIGN_IN_PAGE, (_, reply) => reply.sendFile('index.html'));
-  app.get('/', async (_, reply) =>
-    (await parts.domain.shortAddresses.isBareForGuests())
-      ? sendGuestPage(reply, WEB_ROOT)
+  app.get('/', async (request, reply) =>
+    circuitOf(request.raw) || (await parts.domain.shortAddresses.isBareForGuests())
+      ? sendGuestPage(reply, guestPage)
       : reply.sendFile('index.html'),
   );
   app.register(fastifyStatic, {

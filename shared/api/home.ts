@@ -52,6 +52,8 @@ export interface Service {
   ordinary?: true;
   /** For how many days the home keeps a record of each call. Missing while call records are off. */
   recordDays?: number;
+  /** The origin of the home's onion service, if it has one. */
+  onion?: string | undefined;
 }
 
 /** For Digest in SIP, and for Basic authentication in HTTP. */
@@ -132,6 +134,12 @@ export type ApiErrorCode =
   | 'short_name_taken'
   | 'short_names_used'
   | 'not_publisher'
+  | 'messages_off'
+  | 'message_unknown'
+  | 'outdated'
+  | 'no_room'
+  | 'no_room_for_files'
+  | 'board_full'
   | 'relay_unknown'
   | 'admin_token_wrong'
   | 'too_many_requests'

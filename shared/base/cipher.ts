@@ -1,5 +1,5 @@
-/** AES-GCM under a key that is used more than once: `pack(nonce, ciphertext and tag)`, with a random nonce. */
-import { type Bytes, randomBytes } from './bytes.ts';
+/** AES-GCM under a key that is used more than once: a random nonce, and then the ciphertext and tag. */
+import { type Bytes, concat, randomBytes } from './bytes.ts';
 import { NONCE_LENGTH, pack, unpackWithRest } from './layout.ts';
 
 const NOTHING = new Uint8Array();
@@ -8,12 +8,23 @@ const NOTHING = new Uint8Array();
 export const importAesKey = (secret: Bytes): Promise<CryptoKey> =>
   crypto.subtle.importKey('raw', secret, 'AES-GCM', false, ['encrypt', 'decrypt']);
 
-export async function encrypt(key: CryptoKey, plaintext: Bytes, additionalData = NOTHING): Promise<string> {
+export async function encryptBytes(
+  key: CryptoKey,
+  plaintext: Bytes,
+  additionalData = NOTHING,
+): Promise<Bytes> {
   const params = { name: 'AES-GCM', iv: randomBytes(NONCE_LENGTH), additionalData };
-  return pack(params.iv, new Uint8Array(await crypto.subtle.encrypt(params, key, plaintext)));
+  return concat(params.iv, new Uint8Array(await crypto.subtle.encrypt(params, key, plaintext)));
 }
 
-export async function decrypt(key: CryptoKey, packed: string, additionalData = NOTHING): Promise<Bytes> {
-  const [iv, sealed] = unpackWithRest(packed, NONCE_LENGTH);
-  return new Uint8Array(await crypto.subtle.decrypt({ name: 'AES-GCM', iv, additionalData }, key, sealed));
+export async function decryptBytes(key: CryptoKey, sealed: Bytes, additionalData = NOTHING): Promise<Bytes> {
+  const params = { name: 'AES-GCM', iv: sealed.subarray(0, NONCE_LENGTH), additionalData };
+  return new Uint8Array(await crypto.subtle.decrypt(params, key, sealed.subarray(NONCE_LENGTH)));
 }
+
+/** The same as text, with a version. */
+export const encrypt = async (key: CryptoKey, plaintext: Bytes, additionalData = NOTHING): Promise<string> =>
+  pack(await encryptBytes(key, plaintext, additionalData));
+
+export const decrypt = async (key: CryptoKey, packed: string, additionalData = NOTHING): Promise<Bytes> =>
+  decryptBytes(key, unpackWithRest(packed)[0], additionalData);

@@ -1,5 +1,5 @@
 /** Every sealed value is a version byte and its fields. They are fixed or padded, so that its length says nothing. */
-import { type Bytes, base64url, concat, fromBase64url } from './bytes.ts';
+import { type Bytes, base64url, concat, fromBase64url, utf8 } from './bytes.ts';
 
 const VERSION = 1;
 
@@ -25,6 +25,16 @@ export function split<const Lengths extends number[]>(
   });
   if (end !== bytes.length) throw new RangeError('The value has the wrong length');
   return fields as Fields<Lengths>;
+}
+
+/** Pads a text with spaces, which JSON ignores, to the first of the lengths that holds it. */
+export function padded(text: string, lengths: readonly number[]): Bytes {
+  const bytes = utf8(text);
+  const length = lengths.find((one) => one >= bytes.length);
+  if (!length) throw new RangeError('The text is too long');
+  const whole = new Uint8Array(length).fill(0x20);
+  whole.set(bytes);
+  return whole;
 }
 
 export const pack = (...fields: Uint8Array[]): string => base64url(concat(Uint8Array.of(VERSION), ...fields));

@@ -26,6 +26,10 @@ export const RATE_LIMITS = {
   grants: 30,
   /** Passes and TURN credentials for one link from one source. A guest's call takes one of each. */
   guests: 60,
+  /** Messages for one link from one source, and as many downloads of its replies. */
+  messages: 20,
+  /** Pushes to one device about messages. Further messages send no push. */
+  messagePushes: 1,
   /** Pushes to one device for the calls of one source. Further calls send no push. */
   pushes: 10,
   /** Pushes to one device for all callers together. Further calls send no push. */
@@ -218,10 +222,12 @@ export const HTTP_LIMITS = {
   connections: 50_000,
   /** The time for a TLS handshake, and again for a whole request. */
   requestMs: 15_000,
-  /** A request's body, unless it holds a vault, a shared line, a logo or a CSV file. */
+  /** A request's body, unless it holds a vault, a shared line, a logo, a message, its keys or a CSV file. */
   bodyBytes: 4096,
   /** A body that holds a shared line, or a link's logo and text. */
   lineBytes: 96 * 1024,
+  /** A body that holds the keys for messages. */
+  mailboxBytes: 1280 * KiB,
   /** The URL of a push endpoint. */
   pushEndpointLength: 2048,
 } as const;
@@ -235,6 +241,14 @@ export const UPLOAD_LIMITS = {
   source: 4,
   /** From all sources together, without credentials. */
   strangers: 64,
+  /** Chunks of one message. */
+  message: 8,
+  /** Chunks for one link. */
+  link: 128,
+  /** Chunks from one source. */
+  messagesOfSource: 32,
+  /** Chunks of all messages together. */
+  messages: 512,
 } as const;
 
 /** Other servers. */
@@ -325,6 +339,42 @@ export const LINK_LIMITS = {
   lifetimeSeconds: 366 * 86_400,
 } as const;
 
+/** Messages to links. */
+export const MESSAGE_LIMITS = {
+  /** The text of a message. */
+  textLength: 8000,
+  /** Files in one message. */
+  files: 20,
+  /** The name of a file. A longer one is cut. */
+  fileNameLength: 100,
+  /** The files and the recording of one message together, or one file in a call. */
+  filesBytes: 100 * MiB,
+  /** A recording. Then it stops. */
+  voiceMs: 600 * SECOND,
+  /** Messages that one link holds. The next sender is told that it is full. */
+  messages: 2000,
+  /** Replies, and marks such as “read” or “muted”, that one link holds. */
+  notes: 10_000,
+  /** Replies that one link holds. The next is refused. */
+  replies: 256,
+  /** The text of a reply, in UTF-8. */
+  replyBytes: 2800,
+  /** Messages that one link gets in an hour, with each 5 MiB counted as one more. Each such step doubles the proof of work. */
+  messagesPerDoubling: 20,
+  /** Hashes that a sender must try, at most. */
+  mostWork: 65_536,
+  /** Messages that one link may get in an hour, counted in the same way. More get 429. */
+  messagesInAnHour: 5000,
+  /** How long an unfinished message waits for its next chunk. One that is older than this gives way when room is short. */
+  unfinishedSeconds: 3600,
+  /** Free space that files leave on the disk of SQLite, so that texts go on. */
+  filesSpareBytes: 64 * MiB,
+  /** Free space that texts and replies leave there, so that sign-ins go on. */
+  textsSpareBytes: 8 * MiB,
+  /** Old keys that stored messages still need: one for each week, and one for each removal from a line. The oldest is dropped. */
+  pastKeys: 200,
+} as const;
+
 /** A domain's relay network. A command that would pass a limit is refused. */
 export const RELAY_LIMITS = {
   // With its shares, a network must stay within the addon's 64 relays and 128 links.
@@ -370,6 +420,11 @@ export const CLIENT_LIMITS = {
   texts: 500,
   /** Transfers that the other side may ask for in one call. */
   transfers: 10,
+  /** Files that the other side may offer in one call. */
+  fileOffers: 50,
+  // With both kinds of video, this stays under what a relay allows.
+  /** Bits of a file in a call. */
+  fileBitsPerSecond: 3_000_000,
   /** One message on the data channel. A longer one ends the call. */
   messageLength: 16_384,
   /** Such messages that have not been read yet. More end the call. */

@@ -2,7 +2,8 @@
 
 import * as z from 'zod/mini';
 import { isDomain, isUser } from '../base/address.ts';
-import { CLIENT_LIMITS } from '../base/limits.ts';
+import { CLIENT_LIMITS, MESSAGE_LIMITS } from '../base/limits.ts';
+import { rawKey } from './account-keys.ts';
 import { CallKeyError } from './errors.ts';
 
 /** RFC 3550 section 5.1. */
@@ -32,6 +33,14 @@ const MESSAGES = [
   z.object({ type: z.literal('transfer'), target: address }),
   z.object({ type: z.literal('transfer-result'), result: z.enum(['agreed', 'refused', 'failed', 'done']) }),
   z.object({ type: z.literal('transfer-withdrawn') }),
+  // Once it is accepted, its chunks follow as binary messages, under `key`.
+  z.object({
+    type: z.literal('file'),
+    key: rawKey,
+    name: z.string().check(z.maxLength(MESSAGE_LIMITS.fileNameLength)),
+    size: z.int().check(z.minimum(0), z.maximum(MESSAGE_LIMITS.filesBytes)),
+  }),
+  z.object({ type: z.literal('file-status'), key: rawKey, status: z.enum(['accepted', 'stopped', 'done']) }),
 ] as const;
 
 const envelope = z.looseObject({ type: z.string() });

@@ -2,7 +2,7 @@
 
 import { type Bytes, fromUtf8, utf8 } from '../base/bytes.ts';
 import { importAesKey } from '../base/cipher.ts';
-import { KEY_LENGTH, NONCE_LENGTH, pack, split, TAG_LENGTH, unpack } from '../base/layout.ts';
+import { KEY_LENGTH, NONCE_LENGTH, pack, padded, split, TAG_LENGTH, unpack } from '../base/layout.ts';
 import type { Role } from '../boat/chain.ts';
 import { hkdf } from '../boat/kdf.ts';
 import { orRefuse } from './errors.ts';
@@ -26,12 +26,7 @@ export class MessageChain {
   }
 
   async seal(json: string): Promise<string> {
-    const bytes = utf8(json);
-    const length = PADDED_LENGTHS.find((padded) => padded >= bytes.length);
-    if (!length) throw new RangeError('The message is too long');
-    const plaintext = new Uint8Array(length).fill(0x20);
-    plaintext.set(bytes);
-    return pack(await this.#next('encrypt', plaintext));
+    return pack(await this.#next('encrypt', padded(json, PADDED_LENGTHS)));
   }
 
   /** The JSON comes with its padding, which is white space. */

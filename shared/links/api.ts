@@ -29,7 +29,7 @@ export const LINK_ROUTES = {
 export const GUEST_ROUTES = {
   /** It takes `{name}`, of a short address, and gives its `Link`. */
   short: '/api/v1/guest/short',
-  /** `{card, page?}`. */
+  /** `StoredCard`. */
   card: '/api/v1/guest/card',
   /** `DeviceCredentials`, for one INVITE to that alias. */
   pass: '/api/v1/guest/pass',
@@ -52,6 +52,21 @@ export const handle = z.string().check(z.regex(/^[\da-f]{32}$/));
 /** The name in a short address. The bare domain's is empty. */
 export const SHORT_NAME = `[a-z\\d][a-z\\d\\-]{0,${LINK_LIMITS.shortNameLength - 2}}[a-z\\d]`;
 export const BARE = '';
+
+/** What a link takes, and for how long it keeps it. */
+export interface MessageSettings {
+  text: boolean;
+  voice: boolean;
+  files: boolean;
+  keepDays: number;
+}
+
+export interface StoredCard {
+  card: string;
+  page?: string | undefined;
+  /** Missing until an owner's browser has made the keys for messages. */
+  messages?: MessageSettings | undefined;
+}
 
 /** Without `seconds` it lasts until it is revoked. */
 export type NewLink = ({ card: string } | { line: string }) & { seconds?: number };

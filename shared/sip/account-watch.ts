@@ -11,9 +11,12 @@ export const ACCOUNT_EVENT = 'sotto-account';
 /** On the NOTIFY: the `revisionTag` of the home's vault. It is missing if the home refuses the device. */
 export const REVISION_HEADER = 'Sotto-Revision';
 
+/** On the NOTIFY: a tag that changes with the user's inbox. */
+export const INBOX_HEADER = 'Sotto-Inbox';
+
 /**
  * Lets a browser see that it has a revision already. The number itself would tell a visited proxy how much the
  * account is used. `secret` is the device's H(A1) for SHA-256, in hex.
  */
-export const revisionTag = async (secret: string, revision: number): Promise<string> =>
+export const revisionTag = async (secret: string, revision: number | `inbox ${number}`): Promise<string> =>
   base64url(await hkdf(utf8(secret), new Uint8Array(), `sotto revision v1 ${revision}`, 16));

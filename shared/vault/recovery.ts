@@ -12,7 +12,10 @@ import { section } from './section.ts';
 const CODE_BYTES = 20;
 const OPTIONS = { info: utf8('sotto recovery v1') };
 
-/** With the public key, a device seals the key of a new password without knowing the code. */
+/**
+ * With the public key, a device seals the key of a new password without knowing the code. That key never leaves
+ * the vault. If it did, a quantum computer could open the vault from the database alone.
+ */
 export const recovery = section(
   'recovery',
   z.object({ publicKey: z.optional(rawKey), voucher: z.optional(z.string()) }),

@@ -7,11 +7,13 @@ import {
   ROUTES,
   type Service,
 } from '../../shared/api/home.ts';
-import { utf8 } from '../../shared/base/bytes.ts';
+import { type Bytes, fromUtf8, utf8 } from '../../shared/base/bytes.ts';
 import { Failure, type FailureCode } from './failure.ts';
 
 /** Longer than the home waits for another domain. */
 const TIMEOUT_MS = 20_000;
+/** A mebibyte at 50 kbit/s. */
+const LARGE_TIMEOUT_MS = 180_000;
 
 const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
   unauthorized: 'device_revoked',
@@ -25,6 +27,12 @@ const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
   short_name_taken: 'short_name_taken',
   short_names_used: 'short_names_used',
   not_publisher: 'not_publisher',
+  messages_off: 'messages_off',
+  message_unknown: 'message_unknown',
+  outdated: 'outdated',
+  no_room: 'no_room',
+  no_room_for_files: 'no_room_for_files',
+  board_full: 'board_full',
   too_many_requests: 'too_many_requests',
   unavailable: 'overloaded',
   domain_unreachable: 'domain_unreachable',
@@ -36,42 +44,61 @@ export class Conflict extends Error {}
 
 interface RequestOptions {
   json?: object;
+  bytes?: Bytes;
   device?: DeviceCredentials;
+  bearer?: string;
   /** What it means if the server calls the request malformed. */
   malformed?: FailureCode;
   /** What it means if the server refuses the password or code in it. */
   refused?: FailureCode;
+  /** Much is sent or comes back, perhaps over a slow line. */
+  isLarge?: boolean;
 }
 
-export async function request<T>(
-  method: 'GET' | 'POST' | 'PUT' | 'DELETE',
+type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
+
+export const request = async <T>(method: Method, path: string, options?: RequestOptions): Promise<T> =>
+  jsonOf(await requestBytes(method, path, options)) as T;
+
+/** A proxy or a captive portal may answer in the home's place. */
+function jsonOf(body: Bytes): unknown {
+  try {
+    return JSON.parse(fromUtf8(body) || 'null');
+  } catch (cause) {
+    throw new Failure('server_unreachable', { cause });
+  }
+}
+
+export async function requestBytes(
+  method: Method,
   path: string,
   options: RequestOptions = {},
-): Promise<T> {
-  const { json, device, malformed, refused } = options;
+): Promise<Bytes> {
+  const { json, bytes, device, bearer, malformed, refused, isLarge } = options;
   const headers = new Headers();
-  if (json) headers.set('Content-Type', 'application/json');
+  if (json || bytes) headers.set('Content-Type', json ? 'application/json' : 'application/octet-stream');
   if (device)
     headers.set('Authorization', `Basic ${base64.encode(utf8(`${device.username}:${device.password}`))}`);
+  if (bearer) headers.set('Authorization', `Bearer ${bearer}`);
   let response: Response;
-  let body: unknown;
+  let body: Bytes;
   try {
     response = await fetch(path, {
       method,
       headers,
-      body: json && JSON.stringify(json),
+      body: bytes ?? (json && JSON.stringify(json)),
       // With credentials, a 401 would open the browser's own password dialog.
       credentials: 'omit',
       // A cache would remember, past signing out, which domains were called.
       cache: 'no-store',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(isLarge ? LARGE_TIMEOUT_MS : TIMEOUT_MS),
     });
-    body = JSON.parse((await response.text()) || 'null');
+    body = new Uint8Array(await response.arrayBuffer());
   } catch (cause) {
     throw new Failure('server_unreachable', { cause });
   }
-  if (response.ok) return body as T;
-  const code = (body as ApiError | null)?.error;
+  if (response.ok) return body;
+  const code = (jsonOf(body) as ApiError | null)?.error;
   if (!code) throw new Failure('server_unreachable');
   if (code === 'vault_conflict') throw new Conflict();
   if (code === 'sign_in_failed' && refused) throw new Failure(refused);

@@ -53,6 +53,14 @@ export function fill(message: string | Message, values: Values): string | Messag
 const isolate = (value: string | number) =>
   typeof value === 'string' && directionOf(language) === 'rtl' ? `\u2068${value}\u2069` : value;
 
+const SIZE_UNITS = { megabyte: 1024 ** 2, kilobyte: 1024 };
+
+export function formatSize(bytes: number): string {
+  const unit = bytes >= SIZE_UNITS.megabyte ? 'megabyte' : 'kilobyte';
+  const format = new Intl.NumberFormat(language, { style: 'unit', unit, maximumFractionDigits: 1 });
+  return format.format(Math.ceil((10 * bytes) / SIZE_UNITS[unit]) / 10);
+}
+
 /** As is usual in the browser's region, if the browser has the language in use. */
 export function formatDate(date: Date | number, options: Intl.DateTimeFormatOptions): string {
   const locale = navigator.languages.find((tag) => primaryOf(tag) === language) ?? language;

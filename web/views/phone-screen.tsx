@@ -15,6 +15,7 @@ import { AccountPage } from './common/account-page.tsx';
 import { useAccountData } from './common/use-account-data.ts';
 import { ContactOffer } from './contacts/offer.tsx';
 import { PauseLink } from './links/pause-link.tsx';
+import { NearlyFull } from './messages/messages-screen.tsx';
 import { Reachability } from './reachability.tsx';
 import { QuietButton } from './settings/call-screening.tsx';
 import { UnkeptCode } from './settings/recovery-code.tsx';
@@ -60,6 +61,7 @@ export function PhoneScreen({ account }: { account: Account }) {
       {/* What must be seen on every screen. */}
       <Reachability phone={phone} homeConnection={state.homeConnection} />
       <Unsaved data={account.data} />
+      {!call && <NearlyFull account={account} />}
       {call && !onPhone && (
         <CallBar key={phone.calls.front?.id} call={call} phone={phone} onOpen={props.toPhone} />
       )}

@@ -1,22 +1,24 @@
-import { Clock, Link2, type LucideIcon, Settings2, Users } from 'lucide-react';
+import { Clock, Link2, type LucideIcon, Mail, Settings2, Users } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { ScreenProps } from './common/screen-props.ts';
 import { Contacts } from './contacts/contacts.tsx';
 import { History, MissedBadge } from './contacts/history.tsx';
 import { LinksScreen } from './links/links-screen.tsx';
+import { MessagesScreen, UnreadBadge } from './messages/messages-screen.tsx';
 import { Settings } from './settings/settings.tsx';
 
 export interface Screen {
   /** The section of the catalogue whose `title` is on the tab. */
-  name: 'history' | 'contacts' | 'links' | 'settings';
+  name: 'messages' | 'history' | 'contacts' | 'links' | 'settings';
   icon: LucideIcon;
   View: ComponentType<ScreenProps>;
   /** Drawn on the tab. */
   Badge?: ComponentType<ScreenProps>;
 }
 
-/** The tabs after "Phone", in order. A narrow screen has room for four. */
+/** The tabs after "Phone", in order. A narrow screen has room for five. */
 export const SCREENS: Screen[] = [
+  { name: 'messages', icon: Mail, View: MessagesScreen, Badge: UnreadBadge },
   { name: 'history', icon: Clock, View: History, Badge: MissedBadge },
   { name: 'contacts', icon: Users, View: Contacts },
   { name: 'links', icon: Link2, View: LinksScreen },

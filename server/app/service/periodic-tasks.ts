@@ -10,6 +10,7 @@ import type { Domain } from '../../home/domain.ts';
 import { Generations } from '../../home/keys/generations.ts';
 import type { Keyring } from '../../home/keys/keyring.ts';
 import { expired as expiredLinks } from '../../home/links/links.ts';
+import { eraseDeletedMessages, expireMessages } from '../../home/messages/erasure.ts';
 import type { Recorder } from '../../home/records/recorder.ts';
 import { eraseExpiredRecords, redateRecords } from '../../home/records/records.ts';
 import { scrub } from '../../storage/sql/scrub.ts';
@@ -66,6 +67,7 @@ export async function startPeriodicTasks(parts: TaskParts, defer: Defer) {
     if (devices?.size) application.endCallsOf(devices);
   });
   await every(WATCH_MS, 'tell browsers what has changed', () => watch.check());
+  await every(SECOND_MS, 'erase deleted messages', () => eraseDeletedMessages(db));
   await every(SECOND_MS, 'erase what was deleted or replaced', () => scrub(db));
   await every(MINUTE_MS, 'watch the clock', async () => {
     await date.afterCorrection(() => redateRecords(domain));
@@ -75,6 +77,7 @@ export async function startPeriodicTasks(parts: TaskParts, defer: Defer) {
   await every(MINUTE_MS, 'erase what has expired', async () => {
     await forgetOldHangUps(db);
     await forgetExpiredPostdated(db, date.passed);
+    await expireMessages(db, date.passed);
     await expiredLinks(db, date.passed).execute();
     await eraseExpiredRecords(domain, date.passed);
   });

@@ -16,6 +16,7 @@ import { publishDocument } from '../../home/federation/own-document.ts';
 import { openKeyring } from '../../home/keys/keyring.ts';
 import { importSigningKey } from '../../home/keys/keys-file.ts';
 import type { createOpener } from '../../home/keys/opener.ts';
+import { createPushSender } from '../../home/push/push-sender.ts';
 import { Recorder } from '../../home/records/recorder.ts';
 import { startCertificates } from '../../http/acme/start-certificates.ts';
 import { createHttpApp } from '../../http/app.ts';
@@ -95,7 +96,8 @@ async function assemble(
   certificates.serve((certificate) => edge?.useCertificate(certificate));
 
   const connection = new EngineConnection(log, drachtio && dial);
-  const shared = { domain, certify, signingKey, tickets, directory, quotas, log };
+  const push = createPushSender(domain.push, config, quotas, log);
+  const shared = { domain, certify, signingKey, tickets, directory, quotas, push, log };
   const { application, watch, acceptVisitors } = createSipApplication({
     ...shared,
     node,

@@ -17,7 +17,7 @@ import type { TicketIssuer } from '../../home/accounts/tickets.ts';
 import type { Domain } from '../../home/domain.ts';
 import type { Directory } from '../../home/federation/directory.ts';
 import type { Keyring } from '../../home/keys/keyring.ts';
-import { createPushSender } from '../../home/push/push-sender.ts';
+import type { PushSender } from '../../home/push/push-sender.ts';
 import type { Recorder } from '../../home/records/recorder.ts';
 import type { OverloadGuard } from '../../sip/edge/index.ts';
 import type { EngineConnection } from '../../sip/engine/engine-connection.ts';
@@ -37,6 +37,7 @@ interface Parts {
   tickets: TicketIssuer;
   directory: Directory;
   quotas: Quotas;
+  push: PushSender;
   guard: OverloadGuard | undefined;
   recorder: Recorder | undefined;
   log: Log;
@@ -69,11 +70,7 @@ export function createSipApplication(parts: Parts) {
   domain.vaults.onWritten = (user) => void watch.check(user).catch(() => {});
 
   const domains = new DomainRouter({ engine, directory, signingKey });
-  const users = new UserRouter({
-    devices,
-    registrations,
-    push: createPushSender(domain.push, config, quotas, log),
-  });
+  const users = new UserRouter({ devices, registrations, push: parts.push });
   const lines = new LineRouter({ engine, users, links, lines: domain.lines, queues, isExempt });
 
   const application = new Application({

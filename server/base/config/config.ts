@@ -28,6 +28,9 @@ export const secureOriginOf = (config: Config): string =>
 export const originOf = (config: Config): string =>
   config.public ? secureOriginOf(config) : new URL(`http://localhost:${config.ports.http}`).origin;
 
+/** Tor encrypts and authenticates the connection itself, so it is plain HTTP. */
+export const onionOriginOf = ({ onion }: Config): string | undefined => onion && `http://${onion.host}`;
+
 const placeOf = (config: Config, name: string | undefined, port: number) =>
   name ? { host: name, port: outerPortOf(config) } : { host: hostOf(config), port };
 

@@ -10,9 +10,10 @@ import { checkHosting, hosting } from './hosting.ts';
 import { interop } from './interop.ts';
 import { operations } from './operations.ts';
 import { ports } from './ports.ts';
-import { address, domainName, network, ROLES } from './values.ts';
+import { address, domainName, network, port, ROLES } from './values.ts';
 
 const A_USER = 'a user name in lower case, without the domain';
+const megabytes = z.int().min(1).max(1_000_000);
 
 const sections = z.strictObject({
   version: z
@@ -110,6 +111,32 @@ const sections = z.strictObject({
     })
     .prefault({})
     .meta({ title: 'See [Short addresses](lines.md#short-addresses).' }),
+
+  messages: z
+    .strictObject({
+      link_megabytes: megabytes
+        .default(1024)
+        .meta({ title: 'How much of files and recordings one link may hold.' }),
+      total_megabytes: megabytes
+        .default(4096)
+        .meta({ title: 'How much of them all links together may hold.' }),
+    })
+    .prefault({})
+    .meta({ title: 'See [Storage](messages.md#storage). A megabyte here is 1,048,576 bytes.' }),
+
+  onion: z
+    .strictObject({
+      host: z
+        .string()
+        .regex(/^[a-z2-7]{56}\.onion$/)
+        .describe('the line in Tor\'s "hostname" file, which ends in ".onion"')
+        .meta({ title: 'Your onion address.' }),
+      port: port.optional().meta({
+        title: 'The port on loopback to which Tor connects. Without it, that is `ports.http` plus 7.',
+      }),
+    })
+    .optional()
+    .meta({ title: 'See [An onion service](messages.md#an-onion-service).' }),
 
   ...operations,
 });

@@ -55,6 +55,15 @@ ${line('address', hosting.relay?.address, '203.0.113.7')}
 # [push]
 # permitted_origins = ["https://push.lan:8443"]
 
+# How much of files and recordings guests may leave.
+# [messages]
+# link_megabytes = 1024
+# total_megabytes = 4096
+
+# For guests in Tor Browser. docs/messages.md has the torrc.
+# [onion]
+# host = "${'x'.repeat(56)}.onion"
+
 [calls]
 # The modes that this domain's own devices may use.
 # modes = [${MODES.map((mode) => `"${mode}"`).join(', ')}]

@@ -1,6 +1,11 @@
-/** Tells the browsers that are connected to this node when their vault has changed, or when they are shut out. */
+/** Tells the browsers that are connected to this node when their vault or inbox has changed, or when they are shut out. */
 import { randomUUID } from 'node:crypto';
-import { ACCOUNT_EVENT, REVISION_HEADER, revisionTag } from '../../../shared/sip/account-watch.ts';
+import {
+  ACCOUNT_EVENT,
+  INBOX_HEADER,
+  REVISION_HEADER,
+  revisionTag,
+} from '../../../shared/sip/account-watch.ts';
 import type { Device } from '../../home/accounts/devices.ts';
 import type { Engine, Request } from '../../sip/protocol/engine.ts';
 import { uriOf } from '../../sip/protocol/party.ts';
@@ -18,8 +23,13 @@ interface Watcher {
   place: Place;
   /** When its registration ends, by `performance.now`. */
   until: number;
-  /** The revision that it was last told of. */
-  told?: number | 'refused' | undefined;
+  /** What it was last told, as JSON. */
+  told?: string | undefined;
+}
+
+interface Revisions {
+  vault: number;
+  inbox: number;
 }
 
 interface Parts {
@@ -66,30 +76,36 @@ export class AccountWatch {
   }
 
   /** By device. One that was removed, or whose user is disabled, is left out. */
-  async #revisionsOf(ids: string[]): Promise<Map<string, number>> {
+  async #revisionsOf(ids: string[]): Promise<Map<string, Revisions>> {
     const rows = await this.#parts.db
       .selectFrom('devices')
       .innerJoin('accounts', 'accounts.user', 'devices.user')
       .leftJoin('vaults', 'vaults.user', 'devices.user')
-      .select(['devices.id', 'vaults.revision'])
+      .leftJoin('readers', 'readers.user', 'devices.user')
+      .select(['devices.id', 'vaults.revision as vault', 'readers.revision as inbox'])
       .where('devices.id', 'in', ids)
       .where('accounts.disabled', '=', 0)
       .execute();
-    return new Map(rows.map(({ id, revision }) => [id, revision ?? 0]));
+    return new Map(rows.map(({ id, vault, inbox }) => [id, { vault: vault ?? 0, inbox: inbox ?? 0 }]));
   }
 
-  async #tell(watcher: Watcher, state: number | 'refused'): Promise<void> {
-    if (watcher.told === state) return;
+  async #tell(watcher: Watcher, state: Revisions | 'refused'): Promise<void> {
+    const news = JSON.stringify(state);
+    if (watcher.told === news) return;
     const { device, place } = watcher;
     // Someone else may have registered from the same address and port since.
     const current = await this.#parts.registrations.of(device.user);
     if (!current.some((one) => one.device === device.id && keyOf(one) === keyOf(place))) return;
-    watcher.told = state;
-    this.#notify(watcher, state === 'refused' ? undefined : await revisionTag(device.sha256, state));
+    watcher.told = news;
+    if (state === 'refused') return this.#notify(watcher, {});
+    this.#notify(watcher, {
+      [REVISION_HEADER]: await revisionTag(device.sha256, state.vault),
+      [INBOX_HEADER]: await revisionTag(device.sha256, `inbox ${state.inbox}`),
+    });
   }
 
   /** It names no user, because a visited proxy may read it. */
-  #notify(watcher: Watcher, tag: string | undefined): void {
+  #notify(watcher: Watcher, tags: Record<string, string>): void {
     const { engine, realm } = this.#parts;
     const uri = uriOf({ user: watcher.place.contactUser, domain: realm });
     const headers = {
@@ -99,7 +115,7 @@ export class AccountWatch {
       cseq: '1 NOTIFY',
       event: ACCOUNT_EVENT,
       'subscription-state': 'active',
-      ...(tag && { [REVISION_HEADER]: tag }),
+      ...tags,
     };
     engine.request(uri, { method: 'NOTIFY', proxy: watcher.place.flow, headers, body: '' }, (error, sent) => {
       if (error) return this.#forget(watcher);

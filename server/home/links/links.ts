@@ -15,13 +15,25 @@ export interface OpenLink {
   user: string | null;
   line: string | null;
   card: string;
+  /** As it is stored. */
+  messageSettings: string | null;
 }
 
 type Where = ExpressionBuilder<Tables, 'links'>;
 
 const unexpired = (where: Where) => where.or([where('expires', 'is', null), where('expires', '>', now())]);
 
-export const expired = (db: Database, date = now()) => db.deleteFrom('links').where('expires', '<=', date);
+/** A link outlasts its expiry for as long as it has messages, so that they can still be read. */
+export const expired = (db: Database, date = now()) =>
+  db
+    .deleteFrom('links')
+    .where('expires', '<=', date)
+    .where(({ not, exists, selectFrom }) =>
+      not(exists(selectFrom('messages').select('id').whereRef('messages.alias', '=', 'links.alias'))),
+    );
+
+export const heldBy = (db: Database, user: string, role: 'member' | 'owner') => (where: Where) =>
+  where.or([where('user', '=', user), where('line', 'in', linesOf(db, user, role))]);
 
 const storedOf = ({
   alias,
@@ -55,6 +67,7 @@ export class Links {
         'alias',
         'user',
         'line',
+        'message_settings as messageSettings',
         fn.coalesce('links.card', 'lines.card').$notNull().as('card'),
       ])
       .where((where) => where.and({ alias, paused: 0 }))
@@ -73,7 +86,7 @@ export class Links {
           .whereRef('short_addresses.alias', '=', 'links.alias')
           .as('short'),
       )
-      .where(this.#heldBy(user, 'member'))
+      .where(heldBy(this.#db, user, 'member'))
       .where(unexpired)
       .execute();
     return links.map(({ short, ...link }) => ({ ...storedOf(link), ...(short !== null && { short }) }));
@@ -111,7 +124,7 @@ export class Links {
       .updateTable('links')
       .set({ paused: flag(paused) })
       .where('alias', '=', alias)
-      .where(this.#heldBy(user, 'member'))
+      .where(heldBy(this.#db, user, 'member'))
       .executeTakeFirstOrThrow();
     if (!numUpdatedRows) throw new HttpError('link_unknown');
   }
@@ -120,7 +133,7 @@ export class Links {
     const { numDeletedRows } = await this.#db
       .deleteFrom('links')
       .where('alias', '=', alias)
-      .where(this.#heldBy(user, 'owner'))
+      .where(heldBy(this.#db, user, 'owner'))
       .executeTakeFirstOrThrow();
     if (!numDeletedRows) throw new HttpError('link_unknown');
   }
@@ -128,7 +141,7 @@ export class Links {
   /** Throws unless the user made the link, or owns its line. It gives that line. */
   async checkOwner(user: string, alias: string): Promise<{ line: string | null }> {
     const links = this.#db.selectFrom('links').select('line').where('alias', '=', alias);
-    const link = await links.where(this.#heldBy(user, 'owner')).executeTakeFirst();
+    const link = await links.where(heldBy(this.#db, user, 'owner')).executeTakeFirst();
     if (!link) throw new HttpError('link_unknown');
     return link;
   }
@@ -145,10 +158,5 @@ export class Links {
   async setPage(user: string, alias: string, page: string): Promise<void> {
     await this.checkOwner(user, alias);
     await this.#db.updateTable('links').set({ page }).where('alias', '=', alias).execute();
-  }
-
-  #heldBy(user: string, role: 'member' | 'owner') {
-    return (where: Where) =>
-      where.or([where('user', '=', user), where('line', 'in', linesOf(this.#db, user, role))]);
   }
 }

@@ -1,3 +1,4 @@
+import type { PushKind } from '../../../shared/api/push.ts';
 import type { Config } from '../../base/config/config.ts';
 import type { Log } from '../../base/log.ts';
 import { bySource, type Quotas } from '../../storage/state/quotas.ts';
@@ -11,6 +12,8 @@ export interface PushSender {
   subscriptionsOf(user: string): Promise<Subscription[]>;
   /** `source` is the caller's. Never rejects, and says nothing: a call waits the same whatever came of its push. */
   wake(subscription: Subscription, source: string): Promise<void>;
+  /** Never rejects either. */
+  announceMessage(readers: () => Promise<string[]>, source: string): Promise<void>;
 }
 
 export function createPushSender(
@@ -19,20 +22,35 @@ export function createPushSender(
   quotas: Quotas,
   log: Log,
 ): PushSender {
+  const failed = (err: unknown) => log.warn({ err }, 'A push could not be sent');
+
+  async function send(subscription: Subscription, kind: PushKind): Promise<void> {
+    const status = await sendPush(subscription, kind, config);
+    if (EXPIRED.has(status)) await subscriptions.remove(subscription.device, subscription.endpoint);
+    else if (status >= 300) log.warn({ status }, 'A push service refused a push');
+  }
+
+  async function wake(subscription: Subscription, source: string): Promise<void> {
+    const { device } = subscription;
+    // The source's own quota comes first, so that one caller cannot keep a device from being woken for others.
+    if (!(await quotas.take('pushes', source, bySource(source, device)))) return;
+    if (await quotas.take('allPushes', source, device)) await send(subscription, 'ring');
+  }
+
+  async function announce(users: string[], source: string): Promise<void> {
+    for (const subscription of (await Promise.all(users.map(subscriptions.of))).flat()) {
+      // Without keys a push is empty, and would show as a call.
+      if (subscription.keys && (await quotas.take('messagePushes', source, subscription.device)))
+        void send(subscription, 'mail').catch(failed);
+    }
+  }
+
   return {
     subscriptionsOf: subscriptions.of,
-    async wake(subscription, source) {
-      try {
-        const { device } = subscription;
-        // The source's own quota comes first, so that one caller cannot keep a device from being woken for others.
-        if (!(await quotas.take('pushes', source, bySource(source, device)))) return;
-        if (!(await quotas.take('allPushes', source, device))) return;
-        const status = await sendPush(subscription, config);
-        if (EXPIRED.has(status)) await subscriptions.remove(device, subscription.endpoint);
-        else if (status >= 300) log.warn({ status }, 'A push service refused a push');
-      } catch (err) {
-        log.warn({ err }, 'A push could not be sent');
-      }
-    },
+    wake: (subscription, source) => wake(subscription, source).catch(failed),
+    announceMessage: (readers, source) =>
+      readers()
+        .then((users) => announce(users, source))
+        .catch(failed),
   };
 }

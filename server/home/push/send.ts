@@ -1,31 +1,30 @@
 import { generateRequestDetails, type PushSubscription } from 'web-push';
-import type { PushRegistration } from '../../../shared/api/push.ts';
+import type { PushKind, PushRegistration } from '../../../shared/api/push.ts';
+import { DAY_SECONDS } from '../../base/clock.ts';
 import type { Config } from '../../base/config/config.ts';
 import { ask, FetchError } from '../../base/network/fetch-json.ts';
 import { readEndpoint } from './endpoint.ts';
 
-/** RFC 8030 section 5.4: a push that has not been delivered gives way to the next. The same for everyone. */
-const TOPIC = 'ring';
-
-/** The same in every push. Microsoft's service accepts an empty push, but does not deliver it. */
-const CONTENT = 'ring';
+const MAIL_SECONDS = 7 * DAY_SECONDS;
 
 /** Sends a push (RFC 8030 section 5), and gives the push service's status. */
 export async function sendPush(
   { endpoint, keys, ...pair }: PushRegistration,
+  kind: PushKind,
   config: Config,
 ): Promise<number> {
   const allowed = readEndpoint(endpoint, config.push.permitted_origins);
   if (!allowed) throw new FetchError('no_permitted_address');
-  const { headers, body } = generateRequestDetails({ endpoint, keys } as PushSubscription, keys && CONTENT, {
+  const { headers, body } = generateRequestDetails({ endpoint, keys } as PushSubscription, keys && kind, {
     vapidDetails: {
       subject: `https://${config.domain}`,
       publicKey: pair.publicKey,
       privateKey: pair.privateKey,
     },
-    TTL: config.calls.ring_seconds,
+    TTL: kind === 'ring' ? config.calls.ring_seconds : MAIL_SECONDS,
     urgency: 'high',
-    topic: TOPIC,
+    // RFC 8030 section 5.4: a push that has not been delivered gives way to the next of its kind.
+    topic: kind,
   });
   const configured = allowed.configured ? { ca: null } : undefined;
   return ask(

@@ -6,8 +6,10 @@ import type { Duplex } from 'node:stream';
 import { ROUTES } from '../../../shared/api/home.ts';
 import { HTTP_LIMITS } from '../../../shared/base/limits.ts';
 import type { RenewingCertificate } from '../../base/certificates/renewing-certificate.ts';
+import { LOOPBACK } from '../../base/config/config.ts';
 import type { PendingConnections } from '../../sip/edge/index.ts';
-import { type ChooseHandler, sharePort } from './shared-port.ts';
+import { readProxyLine } from './onion.ts';
+import { type ChooseHandler, readFirst, sharePort } from './shared-port.ts';
 
 /**
  * Node hands over the socket of every request whose `upgrade` is set. An offer that is not taken up, such as HTTP/2
@@ -47,7 +49,14 @@ type Close = () => Promise<void>;
 export const listen = (host: string, port: number, handlers: Handlers): Promise<Close> =>
   open(http.createServer(OPTIONS, handlers.request), host, port, handlers);
 
-/** The same over TLS. Without a certificate, only the handshakes that are diverted succeed. */
+/** For Tor, on loopback. */
+export function listenToTor(port: number, request: RequestListener): Promise<Close> {
+  const server = http.createServer(OPTIONS, request);
+  readFirst(server, readProxyLine);
+  return open(server, LOOPBACK, port, { request });
+}
+
+/** Like `listen`, over TLS. Without a certificate, only the handshakes that are diverted succeed. */
 export function listenSecurely(
   host: string,
   port: number,

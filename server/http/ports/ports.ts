@@ -7,7 +7,8 @@ import { type Config, LOOPBACK } from '../../base/config/config.ts';
 import type { SocketHandler } from '../../base/network/sockets.ts';
 import { type OverloadGuard, refuseUpgrade } from '../../sip/edge/index.ts';
 import type { Challenges } from './challenges.ts';
-import { type Handlers, listen, listenSecurely } from './listen.ts';
+import { type Handlers, listen, listenSecurely, listenToTor } from './listen.ts';
+import { onionPortOf } from './onion.ts';
 import { Proxies } from './proxy.ts';
 import type { ChooseHandler } from './shared-port.ts';
 
@@ -62,6 +63,7 @@ export async function openWebPorts(parts: WebPorts, onClose: Defer): Promise<voi
   const isShared = Boolean(sip_name || turn_name || config.acme);
 
   onClose(await listen(LOOPBACK, config.ports.http, handlers));
+  if (config.onion) onClose(await listenToTor(onionPortOf(config), handlers.request));
   for (const host of config.public ? [config.public.bind] : new Set([LOOPBACK, lan ?? LOOPBACK])) {
     onClose(
       await listenSecurely(host, config.ports.https, handlers, certificates, isShared ? divert : undefined),

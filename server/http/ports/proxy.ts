@@ -4,6 +4,7 @@ import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { inAnyOf } from '../../base/network/address-guard.ts';
 import { withoutZone } from '../../base/network/sources.ts';
+import { circuitOf } from './onion.ts';
 
 /** For `sotto doctor`: tells whoever asks what their own request counts as. */
 export const SOURCE_PATH = '/healthz/source';
@@ -30,6 +31,8 @@ export class Proxies {
    * no address, such as `unknown`, the request counts as the proxy's own. Gives nothing if the connection is gone.
    */
   sourceOf({ socket, headers }: Pick<IncomingMessage, 'socket' | 'headers'>): string | undefined {
+    const circuit = circuitOf({ socket });
+    if (circuit) return circuit;
     const forwarded = headers['x-forwarded-for'];
     const peer = socket.remoteAddress && withoutZone(socket.remoteAddress);
     if (forwarded === undefined || !this.trusts(peer)) return peer;

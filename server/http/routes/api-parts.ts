@@ -4,6 +4,7 @@ import type { Certifier } from '../../home/accounts/certifier.ts';
 import type { TicketIssuer } from '../../home/accounts/tickets.ts';
 import type { Domain } from '../../home/domain.ts';
 import type { Directory } from '../../home/federation/directory.ts';
+import type { PushSender } from '../../home/push/push-sender.ts';
 import type { RelayCoordinator } from '../../relay/coordinator.ts';
 import type { Quotas } from '../../storage/state/quotas.ts';
 
@@ -17,5 +18,6 @@ export interface ApiParts {
   directory: Directory;
   tickets: TicketIssuer;
   quotas: Quotas;
+  push: PushSender;
   coordinator: RelayCoordinator;
 }

@@ -6,12 +6,15 @@ import { base64url } from '../../../shared/base/bytes.ts';
 import { publicKeys } from '../../../shared/call-keys/account-keys.ts';
 import { DOCUMENT_PATH } from '../../../shared/federation/domain-document.ts';
 import { now } from '../../base/clock.ts';
+import { onionOriginOf } from '../../base/config/config.ts';
 import { HttpError } from '../../base/errors.ts';
 import { serveAccount } from './account.ts';
 import type { ApiParts } from './api-parts.ts';
 import { derivedKey, nextVault, typedUser, WITH_VAULT } from './bodies.ts';
 import { createGuards } from './guards.ts';
+import { serveGuests } from './guests.ts';
 import { serveLinks } from './links.ts';
+import { serveReaders, serveSenders } from './messages.ts';
 import { servePush } from './push.ts';
 import { serveRelays } from './relays.ts';
 import { serveRoaming } from './roaming.ts';
@@ -36,7 +39,10 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
 
   limitUploads(app, guards);
   serveAccount(app, domain, guards);
-  serveLinks(app, parts, guards);
+  serveLinks(app, domain, guards);
+  serveGuests(app, parts);
+  serveSenders(app, parts);
+  serveReaders(app, domain, guards);
   servePush(app, domain, guards);
   serveRelays(app, parts, guards);
   serveRoaming(app, parts, guards);
@@ -50,6 +56,7 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
       now: now(),
       modes: config.calls.modes,
       opener: parts.opener,
+      onion: onionOriginOf(config),
       ...(config.ordinary.call.length > 0 && { ordinary: true }),
       ...(config.records.enabled && { recordDays: config.records.retention_days }),
     }),

@@ -2,6 +2,7 @@
 
 import { z } from 'zod';
 import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
+import { SHORT_NAME } from '../../../shared/links/api.ts';
 
 /** In base64url, with room for its version, nonce and tag. */
 const MAX_BLOB_LENGTH = Math.ceil(((ACCOUNT_LIMITS.vaultBytes + 64) * 4) / 3);
@@ -11,12 +12,17 @@ export const WITH_VAULT = { bodyLimit: MAX_BLOB_LENGTH + 1024 };
 
 /** What a browser derives from a password or a recovery code. */
 export const derivedKey = z.base64url().length(43);
+export const shortName = z.string().regex(new RegExp(`^(?:${SHORT_NAME})?$`));
 export const typedUser = z.string().max(320);
+
+/** A value that only browsers can read. */
+export const opaque = (length: number) =>
+  z
+    .string()
+    .max(length)
+    .regex(/^[\w-]+$/);
 
 export const nextVault = z.object({
   revision: z.int32().min(0),
-  blob: z
-    .string()
-    .max(MAX_BLOB_LENGTH)
-    .regex(/^[\w-]+$/),
+  blob: opaque(MAX_BLOB_LENGTH),
 });

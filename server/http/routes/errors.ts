@@ -1,10 +1,12 @@
 import type { FastifyError, FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { ApiError, ApiErrorCode } from '../../../shared/api/home.ts';
-import { HttpError, OverloadError } from '../../base/errors.ts';
+import { HttpError, OverloadError, StoreError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
 import { QUOTA_SECONDS } from '../../storage/state/quotas.ts';
 import { isForPerson, sendErrorPage } from './error-page.ts';
+
+const GUEST_API = '/api/v1/guest/';
 
 /** Fixed texts: an answer never repeats any part of its request. */
 const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: Record<string, string>]> = {
@@ -27,6 +29,12 @@ const ANSWERS: Record<ApiErrorCode, [status: number, message: string, headers?: 
   short_name_taken: [409, 'That short name is in use, or was. Choose another.'],
   short_names_used: [409, 'You have as many short names as you may. Use one of them again.'],
   not_publisher: [403, 'Only the user named under links.publisher may publish at the bare domain.'],
+  messages_off: [403, 'This link does not take such messages.'],
+  message_unknown: [404, 'There is no such message, or it is not complete.'],
+  outdated: [409, 'The key or the challenge is no longer the present one. Ask for it again.'],
+  no_room: [507, 'There is no room for another message.'],
+  no_room_for_files: [507, 'There is no room for these files. A text alone may fit.'],
+  board_full: [409, 'This link holds as many replies as it may. Delete some first.'],
   relay_unknown: [410, 'This relay is not in the network. Ask the operator for a new token.'],
   too_many_requests: [429, 'Too many requests. Wait a minute.', { 'retry-after': String(QUOTA_SECONDS) }],
   internal: [500, 'The server failed. Its log says where.'],
@@ -42,8 +50,12 @@ export function sendError(reply: FastifyReply, err: unknown, log: Log): FastifyR
   const { statusCode = 500 } = err as FastifyError;
   const theirs = err instanceof z.ZodError || statusCode < 500;
   const ours = err instanceof OverloadError ? 'unavailable' : 'internal';
-  const error = err instanceof HttpError ? err.code : theirs ? 'bad_request' : ours;
-  if (error === ours) log.error({ err }, 'An HTTP request failed');
+  const fault = err instanceof HttpError ? err.code : theirs ? 'bad_request' : ours;
+  if (fault === ours) log.error({ err }, 'An HTTP request failed');
+  // A guest would otherwise be kept waiting for the store to come back.
+  const isFull =
+    err instanceof StoreError && err.code === 'disk_full' && reply.request.url.startsWith(GUEST_API);
+  const error = isFull ? 'no_room' : fault;
   const [status, message, headers = {}] = ANSWERS[error];
   reply.code(statusCode < 500 ? statusCode : status).headers(headers);
   if (isForPerson(reply.request)) return sendErrorPage(reply);

@@ -4,6 +4,7 @@
  * bits, and a count of the wrong ones would do nothing but let one person lock out the others at their address.
  */
 import type { FastifyRequest } from 'fastify';
+import type { z } from 'zod';
 import { HttpError } from '../../base/errors.ts';
 import type { Device } from '../../home/accounts/devices.ts';
 import { Passwords } from '../../home/accounts/passwords.ts';
@@ -66,5 +67,13 @@ export function createGuards({ devices, db, config }: Domain, quotas: Quotas) {
     if (!right) throw new HttpError('sign_in_failed');
   }
 
-  return { deviceOf, askerOf, browserOf, requirePassword };
+  /** The handler of a route that a browser asks with a body. */
+  const asBrowser =
+    <T>(body: z.ZodType<T>, act: (user: string, body: T) => Promise<unknown>) =>
+    async (request: FastifyRequest) => {
+      const { user } = await browserOf(request);
+      return (await act(user, body.parse(request.body))) ?? {};
+    };
+
+  return { deviceOf, askerOf, browserOf, asBrowser, requirePassword };
 }

@@ -1,10 +1,20 @@
 /** Bounds the memory that large bodies take while they arrive, which is before any route has seen who sends them. */
 
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { UPLOAD_LIMITS } from '../../../shared/base/limits.ts';
+import { HTTP_LIMITS, UPLOAD_LIMITS } from '../../../shared/base/limits.ts';
 import { HttpError } from '../../base/errors.ts';
 import { networkOf, Tally } from '../../base/network/sources.ts';
 import type { Guards } from './guards.ts';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** For a guest's upload: gives its message and its link, or throws. */
+    uploaderOf?(request: FastifyRequest): Promise<{ message: string; link: string }>;
+  }
+}
+
+/** A message of an ordinary length takes no place, so that slow uploads cannot keep it out. */
+const TEXT_BYTES = 16_384;
 
 type Holders = Partial<Record<keyof typeof UPLOAD_LIMITS, string>>;
 
@@ -16,11 +26,18 @@ const mayBeLarge = ({ headers, routeOptions }: FastifyRequest, usual: number): b
 export function limitUploads(app: FastifyInstance, { browserOf }: Guards): void {
   const open = new Tally();
 
+  async function holdersOf(request: FastifyRequest): Promise<Holders> {
+    const { uploaderOf } = request.routeOptions.config;
+    if (uploaderOf)
+      return { ...(await uploaderOf(request)), messagesOfSource: networkOf(request.ip), messages: '' };
+    if (request.headers.authorization) return { user: (await browserOf(request)).user };
+    return { source: networkOf(request.ip), strangers: '' };
+  }
+
   app.addHook('onRequest', async (request) => {
-    if (!mayBeLarge(request, app.initialConfig.bodyLimit ?? 0)) return;
-    const holders: Holders = request.headers.authorization
-      ? { user: (await browserOf(request)).user }
-      : { source: networkOf(request.ip), strangers: '' };
+    if (!mayBeLarge(request, request.routeOptions.config.uploaderOf ? TEXT_BYTES : HTTP_LIMITS.bodyBytes))
+      return;
+    const holders = await holdersOf(request);
     const { raw, socket } = request;
     if (raw.destroyed || socket.destroyed) throw new HttpError('bad_request');
 

@@ -1,7 +1,7 @@
 import type { Standing } from '../../../shared/links/api.ts';
 
 /** SQLite has no boolean. */
-type Flag = 0 | 1;
+export type Flag = 0 | 1;
 
 export const flag = (value: boolean): Flag => (value ? 1 : 0);
 
@@ -20,6 +20,8 @@ export interface LinkTables {
     paused: Flag;
     /** The owner's logo and text. */
     page: string | null;
+    /** JSON: its `MessageSettings`, unless it has the defaults. */
+    message_settings: string | null;
   };
   /** A name outlives its link and its user, so that no stranger can take over a printed address. */
   short_addresses: {

@@ -1,10 +1,11 @@
 import type { Generated, Kysely } from 'kysely';
 import type { LinkTables } from './link-tables.ts';
+import type { MessageTables } from './message-tables.ts';
 import type { OperatorTables } from './migrations/005-operators.ts';
 import type { ClusterTables } from './migrations/006-cluster.ts';
 import type { PostdatedTables } from './migrations/007-postdated.ts';
 
-export interface Tables extends ClusterTables, LinkTables, OperatorTables, PostdatedTables {
+export interface Tables extends ClusterTables, LinkTables, MessageTables, OperatorTables, PostdatedTables {
   accounts: {
     user: string;
     /** SHA-256 of the key that the browser derives from the password. Null until an invitation is accepted. */

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { Imported, Invitation } from '../../../shared/api/admin.ts';
-import { Field } from '../../views/common/form.tsx';
+import { Field } from '../../views/common/fields.tsx';
 import { Notice } from '../../views/common/notice.tsx';
 import type { AdminApi } from './api.ts';
 import { useAttempt } from './attempt.tsx';

@@ -1,7 +1,7 @@
 import { Lock } from 'lucide-react';
 import { useCallback, useState } from 'react';
 import type { AccountSummary, Health } from '../../../shared/api/admin.ts';
-import { Field } from '../../views/common/form.tsx';
+import { Field } from '../../views/common/fields.tsx';
 import { Page } from '../../views/common/page.tsx';
 import { AddPeople } from './add-people.tsx';
 import { type AdminApi, type AdminError, adminApi } from './api.ts';

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import type { Invitation } from '../../../shared/api/admin.ts';
-import { Field } from '../../views/common/form.tsx';
+import { Field } from '../../views/common/fields.tsx';
 import { admin } from './text.ts';
 
 interface Props {

@@ -1,7 +1,7 @@
 import { useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import type { AccountSummary, Invitation, UserAction } from '../../../shared/api/admin.ts';
-import { Choice, Field } from '../../views/common/form.tsx';
+import { Choice, Field } from '../../views/common/fields.tsx';
 import type { AdminApi } from './api.ts';
 import { useAttempt } from './attempt.tsx';
 import { Dialog, InvitationDialog } from './dialogs.tsx';

@@ -9,6 +9,7 @@ import '../../views/styles/contacts.css';
 import '../../views/styles/call.css';
 import '../../views/styles/keys.css';
 import '../../views/styles/links.css';
+import '../../views/styles/messages.css';
 import '../../views/styles/interop.css';
 import { Failure } from '../../base/failure.ts';
 import { findObstacle } from '../../phone/browser-support.ts';

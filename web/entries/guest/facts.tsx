@@ -13,10 +13,12 @@ export function Facts({ visit: { link, isShort }, children }: { visit: Visit; ch
       <Caveat icon={EyeOff} {...facts.name} />
       <Caveat icon={Globe} {...fill(facts.server, { domain: link.domain })} />
       {children}
-      <Caveat icon={DoorOpen} {...facts.exit} />
+      <Exit />
       <Traces />
     </section>
   );
 }
+
+export const Exit = () => <Caveat icon={DoorOpen} {...text.guest.facts.exit} />;
 
 export const Traces = () => <Caveat icon={History} {...text.guest.facts.traces} />;

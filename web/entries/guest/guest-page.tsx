@@ -6,6 +6,7 @@ import { loadText, text } from '../../text/text.ts';
 import { LanguagePicker, TranslationNote } from '../../views/common/language-picker.tsx';
 import { Page } from '../../views/common/page.tsx';
 import { quickExit } from './quick-exit.ts';
+import { isThroughOnion } from './visit.ts';
 
 /** What every screen of a guest has. During a call, which is `wide`, the status needs the language's place. */
 export function GuestPage({ status, ...page }: { status?: ReactNode } & ComponentProps<typeof Page>) {
@@ -32,7 +33,9 @@ export function GuestPage({ status, ...page }: { status?: ReactNode } & Componen
         <>
           {page.wide && languages}
           <TranslationNote />
-          {location.pathname === '/' && !page.wide && <a href={SIGN_IN_PAGE}>{text.guest.signIn}</a>}
+          {location.pathname === '/' && !page.wide && !isThroughOnion() && (
+            <a href={SIGN_IN_PAGE}>{text.guest.signIn}</a>
+          )}
         </>
       }
     />

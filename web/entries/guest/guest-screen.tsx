@@ -1,108 +1,53 @@
 import { useEffect, useState, useSyncExternalStore } from 'react';
-import { playTone } from '../../phone/media/tones.ts';
-import { fill, text } from '../../text/text.ts';
-import { CallView } from '../../views/call/call-view.tsx';
-import { WordsIfAsked } from '../../views/call/four-words.tsx';
-import { QuestionNotice } from '../../views/call/question.tsx';
-import { RecordsCaveat, recordsMessage } from '../../views/call/records.tsx';
-import { Speaker } from '../../views/call/speaker.tsx';
-import { UnconfirmedTexts } from '../../views/call/unconfirmed.tsx';
-import { useLiveCalls } from '../../views/call/use-live-calls.ts';
+import type { Failure } from '../../base/failure.ts';
+import { text } from '../../text/text.ts';
 import { Notice } from '../../views/common/notice.tsx';
-import { Tilde } from '../../views/common/page.tsx';
-import { endingOf } from './endings.ts';
-import { Facts } from './facts.tsx';
+import { CallingScreen } from './calling-screen.tsx';
+import { canLeave } from './compose.tsx';
+import { Correspondence } from './correspondence.ts';
 import { GuestPage } from './guest-page.tsx';
-import { GuestPhone } from './guest-phone.ts';
+import { MessageFacts, MessageScreen } from './message-screen.tsx';
 import { LEAVING } from './quick-exit.ts';
 import { Start } from './start.tsx';
-import type { Visit } from './visit.ts';
+import { isThroughOnion, type Visit } from './visit.ts';
 
-export function GuestScreen({ visit }: { visit: Visit }) {
-  const { link, greeting, recordDays } = visit;
-  const [phone] = useState(() => new GuestPhone(link, greeting, recordDays));
-  const state = useSyncExternalStore(phone.subscribe, () => phone.state);
-  const { call, failure, opening } = state;
-  const [live] = phone.calls.live;
-  const phase = call?.phase === 'ended' ? undefined : call?.phase;
-  const ahead = phase === 'ringing' ? state.ahead : undefined;
-  const waits = ahead !== undefined;
-
-  useLiveCalls(phone.calls);
-  // Someone who writes may be within earshot of the person whom they fear.
-  const tone = phase === 'ringing' && !call?.textOnly && (waits ? 'waiting' : 'ringback');
-  useEffect(() => (tone ? playTone(tone) : undefined), [tone]);
+/** `obstacle` says why this browser cannot call. It can still leave a message. */
+export function GuestScreen({ visit, obstacle }: { visit: Visit; obstacle: Failure | undefined }) {
+  const [mail] = useState(() => new Correspondence(visit.link));
+  const { screen } = useSyncExternalStore(mail.subscribe, () => mail.state);
   useEffect(() => {
-    const leave = () => phone.leave();
-    const gone = new AbortController();
-    for (const type of ['pagehide', LEAVING]) addEventListener(type, leave, { signal: gone.signal });
-    return () => {
-      gone.abort();
-      leave();
-    };
-  }, [phone]);
+    const stop = () => mail.stop();
+    addEventListener(LEAVING, stop);
+    return () => removeEventListener(LEAVING, stop);
+  }, [mail]);
 
-  const records = (
-    <RecordsCaveat contents={text.records.guest} domain={link.domain} days={call?.recordDays ?? recordDays} />
-  );
-  const status = (
-    <span role="status" className="status" data-status={phase}>
-      {waits ? text.guest.waiting.status : phase && text.status[phase]}
-    </span>
-  );
-  const question = call?.question;
+  const { messages, onion } = visit;
+  const step = screen && messages && <MessageScreen mail={mail} visit={visit} settings={messages} />;
+  if (!obstacle && !isThroughOnion()) {
+    return (
+      <CallingScreen visit={visit} mail={mail}>
+        {step}
+      </CallingScreen>
+    );
+  }
   return (
-    <GuestPage
-      status={status}
-      banners={waits && <Notice {...fill(text.guest.waiting.notice, { ahead })} />}
-      wide={phase !== undefined}
-    >
-      {live && call ? (
-        <div className="call-screen">
-          <CallView
-            call={live}
-            portrait={
-              <div className="portrait" aria-hidden="true">
-                <Tilde />
-              </div>
-            }
-            name={
-              <>
-                <bdi>{greeting || text.guest.unnamed}</bdi> <small>{link.domain}</small>
-              </>
-            }
-            notices={
-              question?.about === 'records' && (
-                <QuestionNotice
-                  call={live}
-                  {...recordsMessage(question.records, text.records.guest)}
-                  agree={text.records.agree}
-                />
-              )
-            }
-          >
-            {call.words && (
-              <WordsIfAsked call={call} title={text.guest.words.title} detail={text.guest.words.lead} />
-            )}
-            <Facts visit={visit}>{records}</Facts>
-          </CallView>
-        </div>
-      ) : (
+    <GuestPage>
+      {step || (
         <>
-          <Start
-            visit={visit}
-            ending={(call || failure) && endingOf(call ?? { failure })}
-            opening={opening}
-            wrote={state.textOnly}
-            onDial={(textOnly) => phone.dial(textOnly)}
-          >
-            {records}
+          <Start visit={visit} mail={mail} isStuck>
+            {!canLeave(messages) && <Notice warning {...text.failures.messages_off} />}
+            {obstacle && !isThroughOnion() ? (
+              <Notice {...text.failures[obstacle.code as keyof typeof text.failures]} />
+            ) : (
+              <small>{text.messages.noCallsHere}</small>
+            )}
+            {onion && obstacle?.code === 'webrtc_off' && !isThroughOnion() && (
+              <a href={onion + location.pathname + location.hash}>{text.messages.toOnion}</a>
+            )}
           </Start>
-          {call && <UnconfirmedTexts call={call} />}
-          <Facts visit={visit} />
+          <MessageFacts visit={visit} />
         </>
       )}
-      <Speaker stream={state.remote} />
     </GuestPage>
   );
 }

@@ -1,7 +1,7 @@
 /** What a guest has in place of an account. All of it is in memory, and goes with the page. */
 import { type DeviceCredentials, ROUTES } from '../../../shared/api/home.ts';
 import { DOCUMENT_PATH } from '../../../shared/federation/domain-document.ts';
-import { GUEST_ROUTES } from '../../../shared/links/api.ts';
+import { GUEST_ROUTES, type StoredCard } from '../../../shared/links/api.ts';
 import { type Card, openCard } from '../../../shared/links/card.ts';
 import type { Link } from '../../../shared/links/link.ts';
 import { newVault } from '../../../shared/vault/vault.ts';
@@ -13,12 +13,12 @@ import type { Home, Keyring } from '../../phone/home/home.ts';
 const ask = <T>(route: string, { alias }: Link) => request<T>('POST', route, { json: { alias } });
 
 /** A card that the link's key did not sign is, to the guest, a link that does not work. */
-export async function fetchCard(link: Link): Promise<Card & { page: string | undefined }> {
-  const { card, page } = await ask<{ card: string; page?: string }>(GUEST_ROUTES.card, link);
+export async function fetchCard(link: Link): Promise<Card & Omit<StoredCard, 'card'>> {
+  const { card, ...rest } = await ask<StoredCard>(GUEST_ROUTES.card, link);
   const opened = await openCard(card, link.pin).catch((cause) => {
     throw new Failure('link_unknown', { cause });
   });
-  return { ...opened, page };
+  return { ...rest, ...opened };
 }
 
 export const fetchPass = (link: Link) => ask<DeviceCredentials>(GUEST_ROUTES.pass, link);

@@ -13,6 +13,7 @@ import '../../views/styles/forms.css';
 import '../../views/styles/shell.css';
 import '../../views/styles/call.css';
 import '../../views/styles/keys.css';
+import '../../views/styles/messages.css';
 import '../../views/styles/guest.css';
 import { Traces } from './facts.tsx';
 import { GuestPage } from './guest-page.tsx';
@@ -63,13 +64,17 @@ const asBlob = async (script: string) => URL.createObjectURL(await (await fetch(
 
 async function findScreen(): Promise<Screen> {
   const obstacle = findObstacle({ account: false });
-  if (obstacle) return () => <Stop {...text.failures[obstacle.code as keyof typeof text.failures]} />;
+  if (obstacle?.code === 'insecure_page') return () => <Stop {...text.failures.insecure_page} />;
   try {
     await loadCurves(asBlob);
     const visit = await openVisit(location);
-    return () => (visit ? <GuestScreen visit={visit} /> : <Stop {...text.guest.obstacles.damaged} />);
+    return () =>
+      visit ? <GuestScreen visit={visit} obstacle={obstacle} /> : <Stop {...text.guest.obstacles.damaged} />;
   } catch (error) {
     const { code } = failureOf(error);
+    // A browser that is too old to call may be too old even to ask.
+    if (obstacle && !AbortSignal.timeout)
+      return () => <Stop {...text.failures[obstacle.code as keyof typeof text.failures]} />;
     if (code === 'too_many_requests') return () => <Stop {...text.guest.endings.tooOften} retry />;
     return () => <Stop {...text.guest.obstacles[code === 'link_unknown' ? 'unknown' : 'offline']} retry />;
   }

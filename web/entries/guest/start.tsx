@@ -1,69 +1,98 @@
-import { EyeOff, MessageSquare, Phone as PhoneIcon } from 'lucide-react';
+import { EyeOff, Mail, MessageSquare, Phone as PhoneIcon } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { fill, type Message, text } from '../../text/text.ts';
 import { Caveat } from '../../views/common/caveat.tsx';
+import { canLeave } from './compose.tsx';
+import type { Correspondence } from './correspondence.ts';
 import type { Visit } from './visit.ts';
 
 interface Props {
   visit: Visit;
+  mail: Correspondence;
   /** Of the last call. */
-  ending: Message | undefined;
-  opening: boolean | undefined;
-  /** The large button must then not be the one that makes a sound. */
-  wrote: boolean | undefined;
-  onDial(textOnly: boolean): void;
+  ending?: Message | undefined;
+  /** The guest reached nobody, or cannot call. A message then comes first. */
+  isStuck: boolean;
   /** What must be read before the buttons. */
   children: ReactNode;
+  /** The buttons that place a call. */
+  dial?: (hasPrimary: boolean) => ReactNode;
 }
 
-/** The card from which a guest calls or writes. */
-export function Start({
-  visit: { greeting, page },
-  ending,
-  opening,
-  wrote: choseText,
-  onDial,
-  children,
-}: Props) {
+/** The card from which a guest calls, writes or leaves a message. */
+export function Start({ visit: { greeting, page, messages }, mail, ending, isStuck, children, dial }: Props) {
   const { guest } = text;
-  // The buttons keep their places until the attempt is over.
-  const wrote = Boolean(ending && choseText);
   // Not a button: a second press of the key that hung up must not call again.
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     if (ending) heading.current?.focus();
   }, [ending]);
-  const callLabel = ending && !wrote ? guest.again : guest.call;
-  const writeLabel = wrote ? guest.writeAgain : guest.write;
+  const leavesFirst = isStuck && canLeave(messages);
+  const leave = canLeave(messages) && (
+    <button
+      type="button"
+      className={leavesFirst ? 'button primary' : 'button'}
+      onClick={() => mail.show('write')}
+    >
+      <Mail size={22} />
+      {text.messages.leave}
+    </button>
+  );
   return (
     <section className="card start stack centred">
       <div className="stack tight">
         {page?.logo && <img className="owners-logo" src={page.logo} alt="" />}
         <h1 ref={heading} tabIndex={-1} aria-describedby="lead">
-          {ending?.title ?? (greeting ? fill(guest.title, { greeting }) : guest.untitled)}
+          {ending?.title ??
+            (greeting ? fill(guest.title, { greeting }) : dial ? guest.untitled : text.messages.untitled)}
         </h1>
         <p id="lead" className="muted">
-          {ending?.detail ?? guest.lead}
+          {ending?.detail ?? guest.lead} {ending && leavesFirst && text.messages.instead}
         </p>
       </div>
       {page?.text && <p className="owners-text">{page.text}</p>}
       {!ending && <Caveat icon={EyeOff} {...guest.privateWindow} />}
-      {children}
+      {dial && children}
       <div className="stack tight">
-        {[wrote, !wrote].map((textOnly, place) => (
-          <button
-            key={String(textOnly)}
-            type="button"
-            className={place === 0 ? 'button primary' : 'button'}
-            aria-disabled={opening}
-            onClick={() => onDial(textOnly)}
-          >
-            {textOnly ? <MessageSquare size={22} /> : <PhoneIcon size={22} />}
-            {textOnly ? writeLabel : callLabel}
+        {leavesFirst && leave}
+        {dial?.(!leavesFirst)}
+        {!leavesFirst && leave}
+        {messages && (
+          <button type="button" className="button quiet" onClick={() => mail.show('words')}>
+            {text.messages.check}
           </button>
-        ))}
+        )}
       </div>
-      <small>{guest.microphone}</small>
+      {dial ? <small>{guest.microphone}</small> : children}
     </section>
   );
+}
+
+interface DialProps {
+  hasPrimary: boolean;
+  hasEnded: boolean;
+  opening: boolean | undefined;
+  /** The first button must then not be the one that makes a sound. */
+  choseText: boolean | undefined;
+  onDial(textOnly: boolean): void;
+}
+
+export function DialButtons({ hasPrimary, hasEnded, opening, choseText, onDial }: DialProps) {
+  const { guest } = text;
+  // The buttons keep their places until the attempt is over.
+  const wrote = Boolean(hasEnded && choseText);
+  const callLabel = hasEnded && !wrote ? guest.again : guest.call;
+  const writeLabel = wrote ? guest.writeAgain : guest.write;
+  return [wrote, !wrote].map((textOnly, place) => (
+    <button
+      key={String(textOnly)}
+      type="button"
+      className={place === 0 && hasPrimary ? 'button primary' : 'button'}
+      aria-disabled={opening}
+      onClick={() => onDial(textOnly)}
+    >
+      {textOnly ? <MessageSquare size={22} /> : <PhoneIcon size={22} />}
+      {textOnly ? writeLabel : callLabel}
+    </button>
+  ));
 }

@@ -1,7 +1,13 @@
 /** Finds out which link a guest has opened, and what its page shows. */
 
 import { SHORT_PREFIX } from '../../../shared/api/pages.ts';
-import { BARE, GUEST_PAGE, GUEST_ROUTES, SHORT_NAME } from '../../../shared/links/api.ts';
+import {
+  BARE,
+  GUEST_PAGE,
+  GUEST_ROUTES,
+  type MessageSettings,
+  SHORT_NAME,
+} from '../../../shared/links/api.ts';
 import { type Link, readLink } from '../../../shared/links/link.ts';
 import { type OwnersPage, openPage } from '../../../shared/links/page.ts';
 import { Failure } from '../../base/failure.ts';
@@ -15,20 +21,31 @@ export interface Visit {
   greeting: string;
   page: OwnersPage | undefined;
   recordDays: number | undefined;
+  /** Missing if the link has no keys for messages yet. */
+  messages: MessageSettings | undefined;
+  /** The origin of the home's onion service. */
+  onion: string | undefined;
 }
+
+export const isThroughOnion = (): boolean => location.hostname.endsWith('.onion');
 
 /** Gives nothing for a link that is not complete. */
 export async function openVisit({ pathname, hash }: Location): Promise<Visit | undefined> {
   const isShort = !pathname.startsWith(GUEST_PAGE);
   const link = isShort ? await publishedAt(pathname) : readLink(hash);
   if (!link) return undefined;
-  const [{ greeting, page }, { recordDays }] = await Promise.all([fetchCard(link), getService()]);
+  const [{ greeting, page, messages }, { recordDays, onion }] = await Promise.all([
+    fetchCard(link),
+    getService(),
+  ]);
   // The guest can call without a page that does not open.
   return {
     link,
     isShort,
     greeting,
     recordDays,
+    messages,
+    onion,
     page: page ? await openPage(page, link).catch(() => undefined) : undefined,
   };
 }

@@ -33,6 +33,8 @@ const throughLoader: Plugin = {
 export default defineConfig({
   root: here('.'),
   base: '/guest/',
+  // The post-quantum library names exact versions of these, and would bring a second copy.
+  resolve: { dedupe: ['@noble/curves', '@noble/hashes'] },
   plugins: [react(), staticText(GUEST_LANGUAGES), throughLoader, compressed],
   worker: { rolldownOptions: { output: { entryFileNames: 'assets/[name].js' } } },
   experimental: {

@@ -3,6 +3,7 @@ import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import type { Failure } from '../../base/failure.ts';
 import { pause } from '../../base/waiting.ts';
+import type { Home } from '../../phone/home/home.ts';
 import { DEFAULT_PREFERENCES, type Preferences } from '../../phone/home/preferences.ts';
 import type { ConnectionState } from '../../phone/home-connection.ts';
 import { Phone } from '../../phone/phone.ts';
@@ -15,6 +16,8 @@ import { roaming } from '../contacts/sections.ts';
 import { linkFinder } from '../links/answering.ts';
 import { linkApiOf } from '../links/api.ts';
 import { LinkManager } from '../links/link-manager.ts';
+import { inboxApiOf } from '../messages/api.ts';
+import { Inbox } from '../messages/inbox.ts';
 import { maintainApp } from '../push/installed-app.ts';
 import { Push } from '../push/push.ts';
 import type { StoredPreferences } from '../vault/store.ts';
@@ -45,6 +48,7 @@ export class Account {
   readonly data: AccountData;
   readonly push: Push;
   readonly links: LinkManager;
+  readonly inbox: Inbox;
   readonly #store: AccountStore;
   readonly #edits: HeldEdits;
   readonly #onLeft: OnLeft;
@@ -100,7 +104,12 @@ export class Account {
     this.data.onFailure = (failure) => this.#failed(failure);
     const linkApi = linkApiOf(device);
     this.links = new LinkManager({ user: device.username, domain: device.realm }, linkApi, this.data);
-    const onChanged = (tag: string | undefined) => this.data.announce(tag);
+    this.inbox = new Inbox(inboxApiOf(device), this.links, this.data);
+    this.links.onChanged = () => this.inbox.refresh();
+    const onChanged: Home['onChanged'] = (vaultTag, inboxTag) => {
+      this.data.announce(vaultTag);
+      if (inboxTag) this.inbox.announce(inboxTag);
+    };
     this.phone = new Phone(
       { ...homeOf(device), onChanged },
       this.data,
@@ -192,6 +201,7 @@ export class Account {
   close(): void {
     this.#closed = true;
     this.data.close();
+    this.inbox.close();
     this.phone.close();
     this.#renewals.close();
     this.#preferences.close();

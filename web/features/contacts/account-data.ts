@@ -2,6 +2,7 @@ import { formatAddress } from '../../../shared/base/address.ts';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
+import { Throttle } from '../../base/throttle.ts';
 import { backoff, pause } from '../../base/waiting.ts';
 import type { Keyring, Pins } from '../../phone/home/home.ts';
 import type { Vault } from '../vault/vault.ts';
@@ -9,7 +10,6 @@ import { forgetUnusedDomains } from './domains.ts';
 import { applyEdit, type Edit, fits, isByHand, isShownAtOnce, needsWrite, withEdits } from './edits.ts';
 import type { HeldEdits } from './held-edits.ts';
 import { type Entry, history } from './sections.ts';
-import { Throttle } from './throttle.ts';
 
 /** An edit that the home does not have after this long is called unsaved. */
 export const PATIENCE_MS = 3000;

@@ -1,12 +1,8 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { member } from '../../../server/home/links/testing/people.ts';
 import { startHome } from '../../../server/testing/home.ts';
 import { createAccountKeys } from '../../../shared/call-keys/account-keys.ts';
-import { keyringInMemory } from '../../entries/guest/home.ts';
-import { findLink } from './answering.ts';
-import { linkApiOf } from './api.ts';
-import { LinkManager } from './link-manager.ts';
 import { candidatesFor } from './overview.ts';
+import { lineWith, personAt } from './testing/people.ts';
 
 const domain = 'minitrue.test';
 let home;
@@ -17,38 +13,7 @@ beforeAll(async () => {
 });
 afterAll(() => home.close());
 
-async function person() {
-  const { user, keys, as } = await member(home);
-  const keyring = keyringInMemory();
-  const vault = await keyring.update((contents) => Object.assign(contents, { keys }));
-  const api = linkApiOf(as);
-  const data = new LinkManager({ user, domain }, api, keyring);
-  return {
-    user,
-    keys,
-    vault,
-    api,
-    data,
-    knows(other, verified = true) {
-      vault.contacts[`${other.user}@${domain}`] = { keys: other.keys.public, verified };
-    },
-    async line() {
-      await data.refresh();
-      return data.overview.lines[0];
-    },
-    finds: (alias, line) => findLink({ alias, line }, user, vault, api),
-  };
-}
-
-async function lineWith(owner, ...others) {
-  await owner.data.addLine('Night desk', '');
-  const { id } = (await owner.line()).line;
-  for (const other of others) {
-    owner.knows(other);
-    await owner.data.invite(id, other.user, false);
-  }
-  return { id, alias: await owner.data.addLineLink(id, 'Poster') };
-}
+const person = () => personAt(home);
 
 test('each link has keys of its own, and one that was revoked rings nobody even if the home rings', async () => {
   const owner = await person();

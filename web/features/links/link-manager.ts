@@ -5,7 +5,7 @@ import { sealCard } from '../../../shared/links/card.ts';
 import { foundLine, type OwnedLine, sealLine } from '../../../shared/links/line.ts';
 import { type OwnersPage, openPage, sealPage } from '../../../shared/links/page.ts';
 import { type Roster, withMember, withNewKey, withoutMember } from '../../../shared/links/roster.ts';
-import { Failure } from '../../base/failure.ts';
+import { Failure, failureOf } from '../../base/failure.ts';
 import type { Keyring } from '../../phone/home/home.ts';
 import { contactOf, hasChanged } from '../../phone/keys/contacts.ts';
 import type { LinkApi } from './api.ts';
@@ -17,6 +17,8 @@ import { joinedLines, ownLinks } from './sections.ts';
  * each begins from what the home has now, and each ends by reading it again.
  */
 export class LinkManager {
+  /** Is awaited after each change, so that a new link takes messages by the time that it is shown. */
+  onChanged: () => Promise<void> = async () => {};
   readonly self: Address;
   readonly #api: LinkApi;
   readonly #keyring: Keyring;
@@ -41,7 +43,7 @@ export class LinkManager {
   };
 
   refresh(): Promise<void> {
-    return this.#change(async () => {});
+    return this.#inTurn(async () => {});
   }
 
   /** Gives the alias. The link has keys of its own, so nothing in it leads to the account or to another link. */
@@ -88,7 +90,10 @@ export class LinkManager {
   revoke({ alias, stored }: LinkView, id?: string): Promise<void> {
     const others = <T extends { alias: string }>(links: T[]) => links.filter((link) => link.alias !== alias);
     return this.#change(async () => {
-      if (stored) await this.#api.revoke(alias);
+      // The home keeps a link that has expired for as long as it has messages.
+      await this.#api.revoke(alias).catch((error) => {
+        if (stored || failureOf(error).code !== 'link_unknown') throw error;
+      });
       await (id
         ? this.#edit(id, (roster) => ({ ...roster, links: others(roster.links) }))
         : this.#keyring.update((vault) => ownLinks.set(vault, others(ownLinks.of(vault)))));
@@ -153,6 +158,10 @@ export class LinkManager {
   }
 
   #change<T>(work: () => Promise<T>): Promise<T> {
+    return this.#inTurn(work).finally(() => this.onChanged());
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#turn.then(work).finally(() => this.#load());
     this.#turn = Promise.allSettled([done]);
     return done;

@@ -56,12 +56,14 @@ export class Push {
     const registration = await this.#registration();
     if (!registration) return;
     if (Notification.permission !== 'granted') return this.turnOff();
+    // A worker from before an upgrade would show a message as a call.
+    void registration.update().catch(() => {});
     const { endpoint } = await request<PushStatus>('GET', PUSH_ROUTE, { device: this.#device });
     const own = await registration.pushManager.getSubscription();
     if (!own || own.endpoint !== endpoint) await this.#subscribe(registration);
   }
 
-  /** A notification left standing would show that there was a call. */
+  /** A notification left standing would show that there was a call or a message. */
   async dismiss(): Promise<void> {
     const registration = await this.#registration();
     for (const notification of (await registration?.getNotifications()) ?? []) notification.close();

@@ -4,6 +4,7 @@
  */
 
 import { SIGN_IN_PAGE } from '../../../shared/api/pages.ts';
+import type { PushKind } from '../../../shared/api/push.ts';
 import { activeTabLock, tagOfScope, WAKE_PARAMETER } from '../../base/worker-names.ts';
 import { workerText as words } from '../../text/worker-text.ts';
 import { unreachablePage } from './unreachable-page.ts';
@@ -22,7 +23,7 @@ declare const self: {
   skipWaiting(): Promise<void>;
   oninstall(event: WorkerEvent & { addRoutes?(routes: object): Promise<void> }): void;
   onfetch(event: { request: Request; respondWith(response: Promise<Response>): void }): void;
-  onpush(event: WorkerEvent): void;
+  onpush(event: WorkerEvent & { data: { text(): string } | null }): void;
   onnotificationclick(event: WorkerEvent & { notification: Notification }): void;
 };
 
@@ -42,14 +43,21 @@ self.onfetch = (event) => {
   event.respondWith(page.catch(unreachablePage));
 };
 
-/** Every push has the same content, which is not read. */
-self.onpush = (event) => event.waitUntil(ring());
+/** A push says only whether it is for a call or for a message. */
+self.onpush = (event) => event.waitUntil(notify(event.data?.text() === 'mail' ? 'mail' : 'ring'));
 
-async function ring(): Promise<void> {
+async function notify(kind: PushKind): Promise<void> {
   // In Safari, a notification does not replace an earlier one with the same tag.
-  for (const earlier of await self.registration.getNotifications()) earlier.close();
-  const options = { body: words.ring.detail, icon: '/icon-192.png', tag: 'ring', renotify: true };
-  await self.registration.showNotification(words.ring.title, { ...options, requireInteraction: true });
+  for (const earlier of await self.registration.getNotifications({ tag: kind })) earlier.close();
+  const { title, detail: body } = words[kind];
+  const options = {
+    body,
+    icon: '/icon-192.png',
+    tag: kind,
+    renotify: true,
+    requireInteraction: kind === 'ring',
+  };
+  await self.registration.showNotification(title, options);
 }
 
 self.onnotificationclick = (event) => {

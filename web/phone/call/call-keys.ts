@@ -1,3 +1,4 @@
+import type { Bytes } from '../../../shared/base/bytes.ts';
 import type { Holder, Issuer } from '../../../shared/call-keys/certificate.ts';
 import { IN_CALL_TYPES, type InCallMessage } from '../../../shared/call-keys/in-call.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
@@ -5,7 +6,7 @@ import { abortable, deadline } from '../../base/waiting.ts';
 import type { PlayoutPolicy } from '../frames/protection.ts';
 import type { Keyring } from '../home/home.ts';
 import { pinContact, repinContact } from '../keys/contacts.ts';
-import { EndToEndSession, type HelloSource } from '../keys/end-to-end-session.ts';
+import { EndToEndSession, type HelloSource, type SessionEvents } from '../keys/end-to-end-session.ts';
 import type { CallHandle } from './dependencies.ts';
 
 /** How long the home may take to store a call's pins. */
@@ -26,11 +27,12 @@ export class CallKeys {
     this.#keyring = keyring;
   }
 
-  open(hello: HelloSource, playout: PlayoutPolicy): EndToEndSession {
+  open(hello: HelloSource, playout: PlayoutPolicy, onChunk: SessionEvents['onChunk']): EndToEndSession {
     const call = this.#call;
     this.#session = new EndToEndSession(hello, playout, call.ended, {
       accepts: IN_CALL_TYPES.filter((type) => type !== 'transfer' || call.state.transferable),
       onMessage: (message) => call.dispatch({ type: 'message', from: 'there', message }),
+      onChunk,
       onKeyed: (words, numbers) => call.dispatch({ type: 'keyed', words, numbers }),
       onFrames: (frames) => call.dispatch({ type: 'frames', frames }),
       onFailure: (failure) => call.dispatch({ type: 'keys_failed', failure }),
@@ -41,6 +43,10 @@ export class CallKeys {
   /** Gives false if the other side does not accept this type of message, or cannot be reached. */
   send(message: InCallMessage): boolean {
     return this.#session?.send(message) ?? false;
+  }
+
+  sendChunk(sealed: Bytes): boolean {
+    return this.#session?.sendChunk(sealed) ?? false;
   }
 
   pause(paused: boolean): void {

@@ -9,6 +9,7 @@ import type { FrameStatus } from '../frames/protection.ts';
 import type { Trust } from '../keys/contacts.ts';
 import type { PathKind } from '../relay/path.ts';
 import { type CallState, type Cause, isPaused, isUnanswered, isUp, type Question } from './call-state.ts';
+import { afterCall } from './file-state.ts';
 import { type InCallEvent, NOTHING_IN_CALL, reduceInCall } from './in-call-state.ts';
 
 export type CallEvent =
@@ -191,13 +192,15 @@ function receive(call: CallState, message: InCallMessage, now: number): Step {
   // A transfer is refused without asking the person if another is open, or if there have been too many.
   if (message.type === 'transfer' && next.inCall.transfer === call.inCall.transfer)
     return [next, { type: 'send', message: { type: 'transfer-result', result: 'refused' } }];
+  if (message.type === 'file' && next.inCall.files === call.inCall.files)
+    return [next, { type: 'send', message: { type: 'file-status', key: message.key, status: 'stopped' } }];
   return [next];
 }
 
 function end(call: CallState, cause: Cause, now: number, afterMs = 0): Step {
   // Texts and pictures are erased with the call. Only texts that may not have arrived stay, to tell the person.
-  const { transfer, unconfirmed } = call.inCall;
-  const inCall = { ...NOTHING_IN_CALL, transfer, unconfirmed };
+  const { transfer, unconfirmed, files } = call.inCall;
+  const inCall = { ...NOTHING_IN_CALL, transfer, unconfirmed, files: afterCall(files) };
   return [
     { ...call, phase: 'ended', endedAt: now, inCall, ...ending(call, cause) },
     { type: 'release' },

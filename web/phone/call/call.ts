@@ -10,6 +10,7 @@ import type { Media } from '../media/media.ts';
 import { VIDEO_KINDS } from '../media/video-sdp.ts';
 import { Recovery } from '../recovery/recovery.ts';
 import { CallDialog } from './call-dialog.ts';
+import { CallFiles } from './call-files.ts';
 import { CallKeys } from './call-keys.ts';
 import { type CallAction, type CallEvent, step } from './call-machine.ts';
 import { CallMedia } from './call-media.ts';
@@ -20,6 +21,7 @@ import type { CallDependencies, CallHandle } from './dependencies.ts';
 export abstract class Call implements CallHandle {
   /** The Call-ID. */
   readonly id: string;
+  readonly files: CallFiles;
   protected readonly dependencies: CallDependencies;
   protected readonly dialog: CallDialog;
   protected readonly keys: CallKeys;
@@ -37,6 +39,10 @@ export abstract class Call implements CallHandle {
     this.#state = { ...state, visited: preferences.visited?.realm, recordDays, transferable, textOnly };
     this.dialog = new CallDialog(this, dependencies.connection);
     this.keys = new CallKeys(this, dependencies.keyring);
+    this.files = new CallFiles(this, {
+      send: (message) => this.send(message),
+      sendChunk: (sealed) => this.keys.sendChunk(sealed),
+    });
     this.#media = new CallMedia(this, dependencies);
   }
 
@@ -140,7 +146,11 @@ export abstract class Call implements CallHandle {
     await owner;
     this.ended.throwIfAborted();
     this.dispatch({ type: 'routed', path: path.kind });
-    return this.#media.connect(path, hello && this.keys.open(hello, this.dependencies.preferences.playout));
+    const { playout } = this.dependencies.preferences;
+    return this.#media.connect(
+      path,
+      hello && this.keys.open(hello, playout, (chunk) => this.files.receive(chunk)),
+    );
   }
 
   #perform(action: CallAction): unknown {

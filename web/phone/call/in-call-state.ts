@@ -1,10 +1,11 @@
-/** What happens within a call once it is up: hold, text, video and transfer. A pure reducer. */
+/** What happens within a call once it is up: hold, text, files, video and transfer. A pure reducer. */
 
 import type { Address } from '../../../shared/base/address.ts';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import type { InCallMessage, MessageOf } from '../../../shared/call-keys/in-call.ts';
 import type { Failure } from '../../base/failure.ts';
 import type { Picture } from '../media/video.ts';
+import { type CallFile, type FileEvent, withOffer, withProgress, withStatus } from './file-state.ts';
 
 type Side = 'here' | 'there';
 
@@ -34,6 +35,7 @@ export interface InCallState {
   read: number;
   /** This side's texts that wait for their receipts, the oldest first. */
   unconfirmed: Text[];
+  files: CallFile[];
   pictures: Picture[];
   /** The person's choice about the other side's video. Without one, only a guest's is hidden. */
   showsVideo?: boolean;
@@ -47,6 +49,7 @@ export interface InCallState {
 }
 
 export type InCallEvent =
+  | FileEvent
   | { type: 'message'; from: Side; message: InCallMessage }
   | { type: 'held'; held: boolean }
   | { type: 'pictures'; pictures: Picture[] }
@@ -63,6 +66,7 @@ export const NOTHING_IN_CALL: InCallState = {
   texts: [],
   read: 0,
   unconfirmed: [],
+  files: [],
   pictures: [],
   transfersAsked: 0,
 };
@@ -82,6 +86,8 @@ export function reduceInCall(inCall: InCallState, event: InCallEvent): InCallSta
   switch (event.type) {
     case 'message':
       return { ...inCall, ...effectOf(inCall, event.from, event.message) };
+    case 'file_moved':
+      return { ...inCall, files: withProgress(inCall.files, event) };
     case 'held':
       return { ...inCall, held: event.held };
     case 'pictures':
@@ -114,6 +120,10 @@ function effectOf(inCall: InCallState, from: Side, message: InCallMessage): Part
         unconfirmed: waits ? [...unconfirmed, text] : unconfirmed,
       };
     }
+    case 'file':
+      return { files: withOffer(inCall.files, from, message) };
+    case 'file-status':
+      return { files: withStatus(inCall.files, from, message) };
     case 'receipt':
       // The channel is reliable and ordered, so receipts come in the order of the texts.
       return message.of === 'text' ? { unconfirmed: unconfirmed.slice(1) } : undefined;

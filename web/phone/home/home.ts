@@ -23,8 +23,8 @@ export interface Home {
   visitPass?(domain: string): Promise<VisitPass>;
   /** The account's own, made just now. */
   certificate(): Promise<Bytes>;
-  /** Hears each NOTIFY which says that the account has changed. `shared/sip/account-watch.ts` describes the tag. */
-  onChanged?(revisionTag: string | undefined): void;
+  /** Hears each NOTIFY which says that the account has changed. `shared/sip/account-watch.ts` describes the tags. */
+  onChanged?(vaultTag: string | undefined, inboxTag: string | undefined): void;
 }
 
 /** A person's keys, a domain's key, or both. */

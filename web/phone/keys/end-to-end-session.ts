@@ -28,6 +28,8 @@ export interface SessionEvents {
   /** The types of in-call message that this side takes. */
   accepts: readonly InCallType[];
   onMessage(message: InCallMessage): void;
+  /** The next message waits for it. */
+  onChunk(sealed: Bytes): Promise<void>;
   onFrames(status: FrameStatus): void;
   onFailure(failure: Failure): void;
 }
@@ -71,6 +73,7 @@ export class EndToEndSession {
         .catch((error) => this.#events.onFailure(failureOf(error)))
         .finally(() => backlog--);
     };
+    channel.binaryType = 'arraybuffer';
     channel.addEventListener('open', () => inTurn(async () => post(channel, this.#agreed?.exchange.first)));
     channel.addEventListener('message', ({ data }) => inTurn(() => this.#receive(data, channel)));
   }
@@ -82,6 +85,10 @@ export class EndToEndSession {
   /** False if it will not be sent: before K0, or to a side that does not accept its type. */
   send(message: InCallMessage): boolean {
     return this.#messenger?.send(message) ?? false;
+  }
+
+  sendChunk(sealed: Bytes): boolean {
+    return this.#messenger?.sendChunk(sealed) ?? false;
   }
 
   /** For a call that has ended. The connection must stay open until this resolves; nothing, if it need not. */
@@ -136,6 +143,7 @@ export class EndToEndSession {
   }
 
   async #receive(data: unknown, channel: RTCDataChannel): Promise<void> {
+    if (data instanceof ArrayBuffer && this.#messenger) return this.#events.onChunk(new Uint8Array(data));
     const message = decodeMessage(data);
     if (!message) return;
     if (!this.#agreed) throw new Failure('tampered');

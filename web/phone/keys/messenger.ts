@@ -8,6 +8,8 @@ import { pause } from '../../base/waiting.ts';
 
 /** How long a `bye` may keep the connection of an ended call open: time for one retransmission. */
 export const CLOSING_MS = 2000;
+/** A text waits behind this much of a file, at most. */
+const UNSENT_CHUNK_BYTES = CLIENT_LIMITS.unsentBytes / 4;
 
 /** A call's sealed messages, from K0 on. It sends only what the other side has said that it accepts. */
 export class Messenger {
@@ -32,6 +34,14 @@ export class Messenger {
     if (!usable || !this.#theirs.includes(message.type)) return false;
     this.#post(message);
     return true;
+  }
+
+  /** It is sealed already. False unless it was sent. */
+  sendChunk(sealed: Bytes): boolean {
+    const { readyState, bufferedAmount } = this.#channel;
+    const usable = !this.#over && readyState === 'open' && bufferedAmount < UNSENT_CHUNK_BYTES;
+    if (usable) this.#channel.send(sealed);
+    return usable;
   }
 
   /** Takes one message at a time. Rejects unless it is the other side's next. */

@@ -1,6 +1,6 @@
 import { type Invitation, URI, UserAgent } from 'sip.js';
 import type { Address } from '../../../shared/base/address.ts';
-import { ACCOUNT_EVENT, REVISION_HEADER } from '../../../shared/sip/account-watch.ts';
+import { ACCOUNT_EVENT, INBOX_HEADER, REVISION_HEADER } from '../../../shared/sip/account-watch.ts';
 import type { Home } from '../home/home.ts';
 import type { Visit } from '../home/visit.ts';
 import { descriptionHandlerOf } from './description-handler.ts';
@@ -70,7 +70,7 @@ export class Connection {
           if (!home.onChanged || request.getHeader('Event') !== ACCOUNT_EVENT)
             return void notification.reject({ statusCode: 481 });
           void notification.accept();
-          home.onChanged(request.getHeader(REVISION_HEADER));
+          home.onChanged(request.getHeader(REVISION_HEADER), request.getHeader(INBOX_HEADER));
         },
       },
     });

@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Call } from '../../phone/call/call.ts';
 import { lastReceived } from '../../phone/call/in-call-state.ts';
 import { text } from '../../text/text.ts';
+import { CallFiles } from './call-files.tsx';
 import { CallPanel, type PanelParts } from './call-panel.tsx';
 import { Controls, type Drawer } from './controls.tsx';
 import { DeviceNotices, DevicePicker } from './devices.tsx';
@@ -66,6 +67,7 @@ export function CallView({ call, answering, transfer, notices, children, ...part
           <>
             {notices}
             <DeviceNotices />
+            <CallFiles files={inCall.files} call={call} />
           </>
         }
       >

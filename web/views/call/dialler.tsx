@@ -11,7 +11,7 @@ import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
 import { CopyButton } from '../common/copy-button.tsx';
 import { FailureNotice } from '../common/failure-notice.tsx';
-import { Choice, Field } from '../common/form.tsx';
+import { Choice, Field } from '../common/fields.tsx';
 import { LastCall } from './last-call.tsx';
 import { RecordsCaveat } from './records.tsx';
 

@@ -7,6 +7,7 @@ import { formatDuration } from '../common/duration.ts';
 import { FailureNotice } from '../common/failure-notice.tsx';
 import { Notice } from '../common/notice.tsx';
 import { CallDetails } from './call-details.tsx';
+import { CallFiles } from './call-files.tsx';
 import { guestOf } from './peer.tsx';
 import { UnconfirmedTexts } from './unconfirmed.tsx';
 
@@ -22,6 +23,7 @@ export function LastCall(props: Props) {
     <>
       <Ending {...props} />
       <UnconfirmedTexts call={props.call} />
+      <CallFiles files={props.call.inCall.files} />
     </>
   );
 }

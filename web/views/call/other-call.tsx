@@ -2,6 +2,7 @@ import { ArrowLeftRight } from 'lucide-react';
 import { useEffect } from 'react';
 import type { Call } from '../../phone/call/call.ts';
 import { type CallState, isUp } from '../../phone/call/call-state.ts';
+import { fileFrom } from '../../phone/call/file-state.ts';
 import { hasUnread, isAskedToTransfer } from '../../phone/call/in-call-state.ts';
 import { playTone } from '../../phone/media/tones.ts';
 import type { Phone } from '../../phone/phone.ts';
@@ -12,6 +13,7 @@ import { PeerFacts, PeerName, Portrait } from './peer.tsx';
 /** What waits for the person in a call that is not on the screen. */
 export function newsOf({ inCall }: CallState): string | undefined {
   if (isAskedToTransfer(inCall)) return accountText.shell.transfer;
+  if (fileFrom(inCall.files, 'there')?.status === 'offered') return accountText.shell.file;
   return hasUnread(inCall) ? accountText.shell.newText : undefined;
 }
 

@@ -5,6 +5,7 @@ import type { Call } from '../../phone/call/call.ts';
 import { lastReceived } from '../../phone/call/in-call-state.ts';
 import { text } from '../../text/text.ts';
 import { Notice } from '../common/notice.tsx';
+import { OfferFile } from './call-files.tsx';
 
 /** The tabs cover the bottom of a narrow screen. */
 const ON_SCREEN = { rootMargin: '0px 0px -64px 0px' };
@@ -82,6 +83,7 @@ export function TextPanel({ call }: { call: Call }) {
           <SendHorizontal size={18} />
         </button>
       </form>
+      <OfferFile call={call} />
     </>
   );
 }

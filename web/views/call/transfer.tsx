@@ -7,7 +7,7 @@ import type { Phone } from '../../phone/phone.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill, text } from '../../text/text.ts';
 import { FailureNotice } from '../common/failure-notice.tsx';
-import { Field } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
 import { Notice } from '../common/notice.tsx';
 
 export function TransferForm({ call, home, onAsked }: { call: Call; home: string; onAsked(): void }) {

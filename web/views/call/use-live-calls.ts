@@ -1,4 +1,5 @@
 import { useEffect } from 'react';
+import { keepScreenOn } from '../../base/wake-lock.ts';
 import { ringsHere } from '../../phone/call/call-state.ts';
 import type { Calls } from '../../phone/call/calls.ts';
 import { devices } from '../../phone/media/devices.ts';
@@ -19,16 +20,4 @@ export function useLiveCalls(calls: Calls): void {
     addEventListener('beforeunload', ask, { signal: over.signal });
     return () => over.abort();
   }, [isInCall, calls]);
-}
-
-/** A phone that locks its screen may take the microphone away. A page loses the lock whenever it is hidden. */
-function keepScreenOn(over: AbortSignal): void {
-  async function request() {
-    // The browser refuses if the page is hidden, or to save its battery.
-    const lock = await navigator.wakeLock?.request().catch(() => undefined);
-    if (over.aborted) await lock?.release();
-    else over.addEventListener('abort', () => lock?.release());
-  }
-  void request();
-  document.addEventListener('visibilitychange', request, { signal: over });
 }

@@ -1,7 +1,7 @@
 import { checkNewPassword, MIN_PASSWORD_LENGTH } from '../../features/account/password.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
-import { Field } from './form.tsx';
+import { Field } from './fields.tsx';
 
 export function NewPasswordFields({ label, autoFocus }: { label: string; autoFocus?: boolean }) {
   const secret = { type: 'password', autoComplete: 'new-password' };

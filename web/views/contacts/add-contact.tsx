@@ -6,7 +6,8 @@ import { Failure } from '../../base/failure.ts';
 import type { Account } from '../../features/account/account.ts';
 import { names } from '../../features/contacts/sections.ts';
 import { accountText } from '../../text/account-text.ts';
-import { Field, Form } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
+import { Form } from '../common/form.tsx';
 import { VerifyContact } from './offer.tsx';
 import { NameField, nameFor } from './parts.tsx';
 

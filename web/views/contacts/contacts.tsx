@@ -5,7 +5,7 @@ import { trustIn } from '../../phone/keys/contacts.ts';
 import { accountText } from '../../text/account-text.ts';
 import { initialOf } from '../common/contact-name.ts';
 import { Item, useOpener } from '../common/disclosure.tsx';
-import { Field } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { useAccountData } from '../common/use-account-data.ts';
 import { useAttempt } from '../common/use-attempt.tsx';

@@ -9,7 +9,8 @@ import { callScreening } from '../../features/contacts/sections.ts';
 import { accountText } from '../../text/account-text.ts';
 import type { Message } from '../../text/text.ts';
 import { fill } from '../../text/text.ts';
-import { Field, Form } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
+import { Form } from '../common/form.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { useAttempt } from '../common/use-attempt.tsx';
 

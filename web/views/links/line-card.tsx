@@ -1,18 +1,19 @@
 import { formatAddress } from '../../../shared/base/address.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
-import type { LinkManager } from '../../features/links/link-manager.ts';
+import type { Account } from '../../features/account/account.ts';
 import type { LineView } from '../../features/links/overview.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
 import { SaveButton } from '../common/failure-notice.tsx';
-import { Choice } from '../common/form.tsx';
+import { Choice } from '../common/fields.tsx';
 import { useAttempt } from '../common/use-attempt.tsx';
+import { useInbox } from '../common/use-inbox.ts';
 import { Card, Confirm } from './controls.tsx';
 import { LinkList } from './link-list.tsx';
 import { Members, Review } from './members.tsx';
 
 interface Props {
-  data: LinkManager;
+  account: Account;
   view: LineView;
   vault: VaultContents;
 }
@@ -22,7 +23,7 @@ export function LineCard(props: Props) {
   return <Card title={line.roster.name}>{joined ? <Joined {...props} /> : <Invited {...props} />}</Card>;
 }
 
-function Invited({ data, view }: Props) {
+function Invited({ account: { links: data }, view }: Props) {
   const { line, founder } = view;
   return (
     <>
@@ -47,9 +48,11 @@ function Invited({ data, view }: Props) {
   );
 }
 
-function Joined({ data, view, vault }: Props) {
+function Joined({ account, view, vault }: Props) {
+  const data = account.links;
   const { line, stored, stale } = view;
   const { attempt, notice } = useAttempt();
+  const lacksMessages = useInbox(account.inbox).waiting.includes(line.roster.name);
   const owns = line.signing !== undefined;
   const onDuty = stored.standings.filter(([, standing]) => standing === 'on_duty').length;
   const others = stored.standings.filter(
@@ -70,9 +73,13 @@ function Joined({ data, view, vault }: Props) {
       {notice}
       <h3>{accountText.links.line.links}</h3>
       {view.links.length === 0 && <small>{accountText.links.line.noLinks}</small>}
-      <LinkList data={data} list={view.links} line={line.id} owns={owns && !stale} />
+      <LinkList account={account} list={view.links} line={line.id} owns={owns && !stale} />
       <h3>{accountText.links.line.members}</h3>
-      {stale ? <Review data={data} view={view} /> : <Members data={data} view={view} vault={vault} />}
+      {stale ? (
+        <Review data={data} view={view} />
+      ) : (
+        <Members data={data} view={view} vault={vault} lacksMessages={lacksMessages} />
+      )}
       {!anotherOwner && (
         <small>{owns ? accountText.links.line.onlyOwner : accountText.links.line.noOwner}</small>
       )}

@@ -1,11 +1,12 @@
 import { QrCode as QrIcon } from 'lucide-react';
 import { useId, useState } from 'react';
 import { LINK_LIMITS } from '../../../shared/base/limits.ts';
-import type { LinkManager } from '../../features/links/link-manager.ts';
+import type { Account } from '../../features/account/account.ts';
 import type { LinkView } from '../../features/links/overview.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill, formatDate } from '../../text/text.ts';
-import { Field, Form } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
+import { Form } from '../common/form.tsx';
 import { useAttempt } from '../common/use-attempt.tsx';
 import { Adder, Confirm, Select } from './controls.tsx';
 import { Share } from './share.tsx';
@@ -34,7 +35,7 @@ export function GreetingField() {
 }
 
 interface Props {
-  data: LinkManager;
+  account: Account;
   list: LinkView[];
   /** The id of the line that they belong to. */
   line?: string;
@@ -42,7 +43,8 @@ interface Props {
   owns: boolean;
 }
 
-export function LinkList({ data, list, line, owns }: Props) {
+export function LinkList({ account, list, line, owns }: Props) {
+  const data = account.links;
   const [shared, setShared] = useState<string>();
 
   async function add(field: (name: string) => string) {
@@ -61,7 +63,7 @@ export function LinkList({ data, list, line, owns }: Props) {
           {list.map((link) => (
             <LinkRow
               key={link.alias}
-              {...{ data, link, line, owns }}
+              {...{ account, link, line, owns }}
               shared={link.alias === shared}
               onShare={() => setShared(link.alias === shared ? undefined : link.alias)}
             />
@@ -104,7 +106,8 @@ interface RowProps extends Omit<Props, 'list'> {
   onShare(): void;
 }
 
-function LinkRow({ data, link, line, owns, shared, onShare }: RowProps) {
+function LinkRow({ account, link, line, owns, shared, onShare }: RowProps) {
+  const data = account.links;
   const { stored } = link;
   const { attempt, notice } = useAttempt();
   const id = useId();
@@ -139,13 +142,16 @@ function LinkRow({ data, link, line, owns, shared, onShare }: RowProps) {
           />
         )}
         {owns && !stored && (
-          <button type="button" className="button quiet" onClick={() => attempt(data.revoke(link, line))}>
-            {accountText.links.link.forget}
-          </button>
+          <Confirm
+            label={accountText.links.link.forget}
+            question={accountText.links.link.forgetting}
+            yes={accountText.links.link.forgotten}
+            act={() => data.revoke(link, line)}
+          />
         )}
       </div>
       {notice}
-      {stored && shared && <Share data={data} link={link} owns={owns} />}
+      {stored && shared && <Share account={account} link={link} owns={owns} />}
     </li>
   );
 }

@@ -3,7 +3,8 @@ import { type Failure, failureOf } from '../../base/failure.ts';
 import type { LinkManager } from '../../features/links/link-manager.ts';
 import { accountText } from '../../text/account-text.ts';
 import { FailureNotice, SaveButton } from '../common/failure-notice.tsx';
-import { Field, Form } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
+import { Form } from '../common/form.tsx';
 import { Notice } from '../common/notice.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { useAccountData } from '../common/use-account-data.ts';
@@ -30,7 +31,7 @@ export function LinksScreen({ account }: ScreenProps) {
       {overview && vault && (
         <>
           {overview.lines.map((view) => (
-            <LineCard key={view.line.id} data={data} view={view} vault={vault} />
+            <LineCard key={view.line.id} account={account} view={view} vault={vault} />
           ))}
           {overview.unreadable.map((id) => (
             <Notice key={id} warning {...words.unreadable}>
@@ -39,7 +40,7 @@ export function LinksScreen({ account }: ScreenProps) {
           ))}
           <Card title={accountText.links.own.title}>
             <small>{accountText.links.own.lead}</small>
-            <LinkList data={data} list={overview.links} owns />
+            <LinkList account={account} list={overview.links} owns />
           </Card>
           <Card title={words.title}>
             <small>{words.lead}</small>

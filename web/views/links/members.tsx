@@ -5,7 +5,8 @@ import { candidatesFor, type LineView } from '../../features/links/overview.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
 import { FailureNotice } from '../common/failure-notice.tsx';
-import { Choice, Form } from '../common/form.tsx';
+import { Choice } from '../common/fields.tsx';
+import { Form } from '../common/form.tsx';
 import { Adder, Confirm, Select } from './controls.tsx';
 
 interface Props {
@@ -14,7 +15,13 @@ interface Props {
   vault: VaultContents;
 }
 
-export function Members({ data, view: { line, stored }, vault }: Props) {
+/** `lacksMessages` says that this owner has not been handed the keys for the line's messages yet. */
+export function Members({
+  data,
+  view: { line, stored },
+  vault,
+  lacksMessages,
+}: Props & { lacksMessages: boolean }) {
   const owns = line.signing !== undefined;
   const standings = new Map(stored.standings);
   const candidates = candidatesFor(line, data.self, vault);
@@ -36,7 +43,10 @@ export function Members({ data, view: { line, stored }, vault }: Props) {
               {owns && !isSelf && (
                 <Confirm
                   label={accountText.links.line.remove}
-                  question={fill(accountText.links.line.removing[owner ? 'owner' : 'member'], { user })}
+                  question={fill(
+                    accountText.links.line.removing[lacksMessages ? 'early' : owner ? 'owner' : 'member'],
+                    { user },
+                  )}
                   yes={accountText.links.line.removed}
                   act={() => data.remove(line.id, user)}
                 />

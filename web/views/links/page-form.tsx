@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useId, useState } from 'react';
+import { useEffect, useEffectEvent, useState } from 'react';
 import { LINK_LIMITS } from '../../../shared/base/limits.ts';
 import type { OwnersPage } from '../../../shared/links/page.ts';
 import type { LinkManager } from '../../features/links/link-manager.ts';
@@ -6,13 +6,12 @@ import { logoFrom } from '../../features/links/logo.ts';
 import type { LinkView } from '../../features/links/overview.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
-import { Field } from '../common/form.tsx';
+import { Field, TextArea } from '../common/fields.tsx';
 import { useAttempt } from '../common/use-attempt.tsx';
 
 /** The logo and text that guests see before they call. */
 export function PageForm({ data, link }: { data: LinkManager; link: LinkView }) {
   const words = accountText.links.page;
-  const id = useId();
   const [page, setPage] = useState<OwnersPage>();
   const [saved, setSaved] = useState<OwnersPage>();
   const { attempt, notice } = useAttempt();
@@ -42,20 +41,13 @@ export function PageForm({ data, link }: { data: LinkManager; link: LinkView }) 
           </button>
         </div>
       )}
-      <div className="field">
-        <label htmlFor={id}>{words.text}</label>
-        <textarea
-          id={id}
-          rows={4}
-          dir="auto"
-          spellCheck={false}
-          maxLength={LINK_LIMITS.pageTextLength}
-          aria-describedby={`${id}-hint`}
-          value={page.text}
-          onChange={({ target }) => change({ text: target.value })}
-        />
-        <small id={`${id}-hint`}>{fill(words.textHint, { length: LINK_LIMITS.pageTextLength })}</small>
-      </div>
+      <TextArea
+        label={words.text}
+        hint={fill(words.textHint, { length: LINK_LIMITS.pageTextLength })}
+        maxLength={LINK_LIMITS.pageTextLength}
+        value={page.text}
+        onChange={({ target }) => change({ text: target.value })}
+      />
       {notice}
       <button
         type="button"

@@ -1,13 +1,14 @@
 import { Download } from 'lucide-react';
 import { renderSVG } from 'uqr';
 import { formatLink } from '../../../shared/links/link.ts';
-import type { LinkManager } from '../../features/links/link-manager.ts';
+import type { Account } from '../../features/account/account.ts';
 import type { LinkView } from '../../features/links/overview.ts';
 import { accountText } from '../../text/account-text.ts';
 import { CopyButton } from '../common/copy-button.tsx';
-import { Field } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
 import { QrCode } from '../common/qr-code.tsx';
 import { Expander } from './controls.tsx';
+import { MessageSettingsForm } from './message-settings.tsx';
 import { PageForm } from './page-form.tsx';
 import { ShortAddress } from './short-address.tsx';
 
@@ -25,7 +26,9 @@ function buttonFor(url: string): string {
 }
 
 /** The ways to hand a link out. Only its owners can change what guests see. */
-export function Share({ data, link, owns }: { data: LinkManager; link: LinkView; owns: boolean }) {
+export function Share({ account, link, owns }: { account: Account; link: LinkView; owns: boolean }) {
+  const data = account.links;
+  const onion = account.phone.state.service?.onion;
   const { links } = accountText;
   const url = formatLink(location.origin, link);
   const button = buttonFor(url);
@@ -54,8 +57,17 @@ export function Share({ data, link, owns }: { data: LinkManager; link: LinkView;
         />
         <CopyButton value={button} />
       </Expander>
+      {onion && (
+        <Expander label={links.onion.open}>
+          <Field label={links.onion.url} hint={links.onion.hint} value={formatLink(onion, link)} readOnly />
+          <CopyButton value={formatLink(onion, link)} />
+        </Expander>
+      )}
       {owns && (
         <>
+          <Expander label={links.messages.open}>
+            <MessageSettingsForm inbox={account.inbox} alias={link.alias} />
+          </Expander>
           <Expander label={links.page.open}>
             <PageForm data={data} link={link} />
           </Expander>

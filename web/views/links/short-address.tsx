@@ -8,7 +8,8 @@ import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
 import { CopyButton } from '../common/copy-button.tsx';
 import { SaveButton } from '../common/failure-notice.tsx';
-import { Choice, Field, Form } from '../common/form.tsx';
+import { Choice, Field } from '../common/fields.tsx';
+import { Form } from '../common/form.tsx';
 import { Notice } from '../common/notice.tsx';
 
 export function ShortAddress({ data, link }: { data: LinkManager; link: LinkView }) {

@@ -1,6 +1,6 @@
 import type { Account } from '../../features/account/account.ts';
 import { accountText } from '../../text/account-text.ts';
-import { Field } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
 
 export function CurrentPassword({ account }: { account: Account }) {
   return (

@@ -1,6 +1,6 @@
 import { supportsPlayout } from '../../phone/frames/protection.ts';
 import { accountText } from '../../text/account-text.ts';
-import { Choice } from '../common/form.tsx';
+import { Choice } from '../common/fields.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 

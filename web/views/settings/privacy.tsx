@@ -1,7 +1,7 @@
 import { MODES } from '../../../shared/sealed-id/modes.ts';
 import { usableMode } from '../../phone/home/usable-modes.ts';
 import { accountText } from '../../text/account-text.ts';
-import { Choice } from '../common/form.tsx';
+import { Choice } from '../common/fields.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 

@@ -3,7 +3,7 @@ import { type Failure, failureOf } from '../../base/failure.ts';
 import { supportsPush } from '../../features/push/push.ts';
 import { accountText } from '../../text/account-text.ts';
 import { FailureNotice } from '../common/failure-notice.tsx';
-import { Choice } from '../common/form.tsx';
+import { Choice } from '../common/fields.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 

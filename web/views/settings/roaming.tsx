@@ -4,7 +4,8 @@ import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import { Failure } from '../../base/failure.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
-import { Field, Form } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
+import { Form } from '../common/form.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 

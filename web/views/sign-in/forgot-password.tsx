@@ -1,7 +1,8 @@
 import { recover } from '../../features/account/security.ts';
 import { accountText } from '../../text/account-text.ts';
 import { AccountPage } from '../common/account-page.tsx';
-import { Field, Form } from '../common/form.tsx';
+import { Field } from '../common/fields.tsx';
+import { Form } from '../common/form.tsx';
 import { NewPasswordFields, newPasswordOf } from '../common/new-password.tsx';
 
 export function ForgotPassword({ onEnter, onBack }: { onEnter(address: string): void; onBack(): void }) {

@@ -57,7 +57,7 @@ async function ask(role, route, { path = undefined, body = undefined, strict = f
 const visit = () => ask(cast.roles.winston, `POST ${ROUTES.visit}`, { body: { domain: away.name } });
 const rows = rowsFor(cast, async () => JSON.parse((await visit()).text).worker);
 await ask(cast.roles.winston, `POST ${ROUTES.relays}`, { body: { domain: away.name } });
-const changes = await watchRows(home.domain.db, cast.line.id);
+const changes = await watchRows(home.domain.db, cast.line);
 
 test('every route has a row, and every row a route', () => {
   expect([...new Set(rows.map(([route]) => route))].sort()).toEqual([...served].sort());
@@ -71,8 +71,12 @@ test.for(rows)('%s %j', async ([route, statuses, options]) => {
     if (changed.length > 0) writers.push(name);
     found[name] = {
       status,
-      read: cast.hidden(name).filter((secret) => text.includes(secret)),
-      changed: changed.filter((owner) => status >= 400 || !role.owns.includes(owner)),
+      read: cast
+        .hidden(name)
+        .filter((secret) => text.includes(secret) && !(options?.echoes && secret === options.body.alias)),
+      changed: changed.filter(
+        (owner) => status >= 400 || ![...role.owns, options?.asGuestOf].includes(owner),
+      ),
     };
     wanted[name] = { status: statuses[name] ?? statuses.rest, read: [], changed: [] };
   }
@@ -82,10 +86,9 @@ test.for(rows)('%s %j', async ([route, statuses, options]) => {
 
 test('the secrets that are searched for are those that their owners get', async () => {
   const { winston } = cast.roles;
-  const paths = ['vault', 'devices', 'push', 'links'].map((name) => `GET /api/v1/${name}`);
-  for (const route of paths) {
-    const { text } = await ask(winston, route);
-    expect(cast.hidden('other').filter((secret) => text.includes(secret))).toHaveLength(1);
+  for (const [name, count] of Object.entries({ vault: 1, devices: 1, push: 1, links: 1, inbox: 3 })) {
+    const { text } = await ask(winston, `GET /api/v1/${name}`);
+    expect(cast.hidden('other').filter((secret) => text.includes(secret))).toHaveLength(count);
   }
 });
 

@@ -8,6 +8,7 @@ import { cluster } from './006-cluster.ts';
 import { postdated } from './007-postdated.ts';
 import { guestPages } from './008-guest-pages.ts';
 import { pushKeys } from './009-push-keys.ts';
+import { messages } from './010-messages.ts';
 
 /** Applied in the order of their names. A released migration is never changed. */
 export const migrations: Record<string, Migration> = {
@@ -20,4 +21,5 @@ export const migrations: Record<string, Migration> = {
   '007-postdated': postdated,
   '008-guest-pages': guestPages,
   '009-push-keys': pushKeys,
+  '010-messages': messages,
 };

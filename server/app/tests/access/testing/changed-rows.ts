@@ -10,15 +10,28 @@ export async function watchRows(db, line) {
 
   const differences = tables
     .flatMap(({ name, columns }) => {
+      // A reader's revision only says that something else has changed.
+      if (name === 'readers') columns = columns.filter((column) => column.name !== 'revision');
       const row = `json_object('table', '${name}', ${columns.map((column) => `'${column.name}', quote("${column.name}")`)})`;
-      const only = (a, b) => `select ${row} as row from (select * from ${a} except select * from ${b})`;
+      const all = columns.map((column) => `"${column.name}"`);
+      const only = (a, b) =>
+        `select ${row} as row from (select ${all} from ${a} except select ${all} from ${b})`;
       return [only(name, `kept_${name}`), only(`kept_${name}`, name)];
     })
     .join(' union all ');
   const users = new Map((await run('select id, user from devices')).map(({ id, user }) => [id, user]));
   const unquote = (_, value) => (value === 'NULL' ? undefined : (value.replace?.(/^'|'$/g, '') ?? value));
+  const owners = new Map([[line.id, 'line']]);
+  for (const { alias, user } of await run('select alias, user from links')) owners.set(alias, user ?? 'line');
+  for (const { id, alias } of await run('select id, alias from messages')) owners.set(id, owners.get(alias));
   const ownerOf = (row) =>
-    [row.line, row.id].includes(line) ? 'line' : (row.user ?? users.get(row.device) ?? row.name ?? row.table);
+    [row.line, row.id, row.alias, row.message, row.mailbox?.split(' ')[1]]
+      .map((id) => owners.get(id))
+      .find(Boolean) ??
+    row.user ??
+    users.get(row.device) ??
+    row.name ??
+    row.table;
 
   return async () => {
     const changed = await run(differences);

@@ -1,7 +1,10 @@
 /** A domain with one of everything that can be owned, and everyone who might ask for it over HTTP. */
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { solveChallenge } from 'altcha-lib';
+import { deriveKey } from 'altcha-lib/algorithms/pbkdf2';
 import { ROUTES } from '../../../../../shared/api/home.ts';
 import { signJson } from '../../../../../shared/base/signatures.ts';
+import { PUBLISHED_WEEKS, weekOf } from '../../../../../shared/messages/api.ts';
 import { now } from '../../../../base/clock.ts';
 import { sha256 } from '../../../../base/hashes.ts';
 import { makeAdminToken } from '../../../../home/accounts/admin-token.ts';
@@ -47,6 +50,28 @@ async function foundLine({ domain: { lines, links } }, { owner, member, invited,
   return { ...line, alias: (await links.add('owner', { line: line.id })).alias };
 }
 
+/** A mailbox with one message of one chunk, made by the first of its readers. */
+async function mailboxFor({ domain }, mailbox, alias, readers) {
+  const week = weekOf(now());
+  const [keys, grants] = [
+    Array(PUBLISHED_WEEKS).fill('a.b.c'),
+    readers.map((user) => ({ user, grant: random() })),
+  ];
+  for (const user of readers) await domain.mailboxes.setReaderKey(user, 'key');
+  const renewal = { mailbox, revision: 0, week, keys, grants, kept: [week] };
+  await domain.mailboxes.renew(readers[0], renewal);
+  async function solved(chunks) {
+    const { challenge } = await domain.deliveries.offer(await domain.links.open(alias));
+    return { chunks, challenge, solution: await solveChallenge({ challenge, deriveKey }) };
+  }
+  const [beginning, head, chunk] = [await solved(1), random(), random()];
+  const id = beginning.challenge.parameters.nonce;
+  await domain.deliveries.begin(beginning, async () => {});
+  await domain.deliveries.addChunk(id, 0, Buffer.from(chunk));
+  await domain.deliveries.finish(id, { key: keys[0], head });
+  return { alias, id, renewal, solved, secrets: [id, head, chunk], grants };
+}
+
 /**
  * Each role has an Authorization header, the best `secret` that it knows, which it tries wherever a route takes
  * one, and what it `owns`. All that is asked for is Winston's, or the line's.
@@ -58,6 +83,15 @@ export async function rolesOf(home, away) {
     people[user] = await person(home, user);
   const { winston } = people;
   const line = await foundLine(home, people);
+  const mail = {
+    own: await mailboxFor(home, `link ${winston.alias}`, winston.alias, ['winston']),
+    line: await mailboxFor(home, `line ${line.id}`, line.alias, ['owner', 'member']),
+  };
+  winston.secrets.push(...mail.own.secrets);
+  for (const { user, grant } of [...mail.own.grants, ...mail.line.grants]) people[user].secrets.push(grant);
+  const [unfinished, unbegun] = [await mail.own.solved(1), await mail.own.solved(0)];
+  const upload = unfinished.challenge.parameters.nonce;
+  await home.domain.deliveries.begin(unfinished, async () => {});
   await accounts.disable('disabled');
 
   const revoked = await accounts.signIn('winston', winston.secret);
@@ -90,6 +124,7 @@ export async function rolesOf(home, away) {
   const roles = {
     nobody: { secret: random(), owns: [] },
     guest: as(passes.issue(winston.alias)),
+    sender: bearing(upload, 'winston'),
     winston: browser('winston'),
     thief: as(thief, 'winston'),
     other: browser('other'),
@@ -114,7 +149,8 @@ export async function rolesOf(home, away) {
       user === name || (name === 'thief' && user === 'winston') ? [] : secrets,
     ),
     ...(roles[name].owns.includes('line') ? [] : [line.id, line.roster]),
-    ...(['owner', 'member'].includes(name) ? [] : [line.alias]),
+    ...(['owner', 'member'].includes(name) ? [] : [line.alias, ...mail.line.secrets]),
+    upload,
     ...[admin, password, invitation, joining].flatMap((secret) => [secret, sha256(secret)]),
   ];
   const phoneId = (await devices.of('winston')).find(({ kind }) => kind === 'phone').id;
@@ -124,6 +160,7 @@ export async function rolesOf(home, away) {
     people,
     winston: { ...winston, phone: phoneId },
     line,
+    mail: { ...mail, unbegun },
     away: away.name,
     forged: await proofBy(home),
   };

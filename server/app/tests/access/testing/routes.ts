@@ -1,4 +1,5 @@
 /** What each HTTP route must answer each role of `roles.ts`. */
+import { SEALED_CHUNK_BYTES } from '../../../../../shared/messages/api.ts';
 import { random, relayKey } from './roles.ts';
 
 const BROWSERS = ['winston', 'thief', 'other', 'owner', 'member', 'invited', 'removed'];
@@ -14,9 +15,9 @@ const withPassword = (status) => browsers(status, { thief: 403 });
 
 /**
  * `[route, statuses, request]`. A request may have a `path` and a `body`; it `writes` if someone's must change
- * the store. Every body names Winston as its `user`, whether or not the route asks for one.
+ * the store. `asGuestOf` names whose rows anyone may add to, and with `echoes` the answer repeats the alias. Every body names Winston as its `user`, whether or not the route asks for one.
  */
-export function rowsFor({ winston, line, people, away, forged }, visitPath) {
+export function rowsFor({ winston, line, mail, people, away, forged }, visitPath) {
   const vault = { revision: 2, blob: 'next', keys: { sealing: random(), signing: random() } };
   const proven = ({ secret }) => {
     const key = secret.padEnd(43, 'A');
@@ -129,6 +130,53 @@ export function rowsFor({ winston, line, people, away, forged }, visitPath) {
       [`POST /api/v1/guest/${name}`, OPEN, reads({ alias: people.disabled.alias })],
       [`POST /api/v1/guest/${name}`, { rest: 404 }, reads({ alias: '0'.repeat(32) })],
     ]),
+
+    ['POST /api/v1/guest/mailbox', OPEN, { ...reads({ alias: winston.alias }), echoes: true }],
+    ['POST /api/v1/guest/mailbox', { rest: 403 }, reads({ alias: people.other.alias })],
+    ['POST /api/v1/guest/board', OPEN, reads({ alias: winston.alias })],
+    ...['mailbox', 'board'].map((name) => [
+      `POST /api/v1/guest/${name}`,
+      { rest: 404 },
+      reads({ alias: '0'.repeat(32) }),
+    ]),
+    ['POST /api/v1/guest/messages', OPEN, { ...writes(mail.unbegun), asGuestOf: 'winston' }],
+    [
+      'POST /api/v1/guest/messages',
+      { rest: 409 },
+      reads({ ...mail.unbegun, solution: { counter: 0, derivedKey: '00' } }),
+    ],
+    [
+      'PUT /api/v1/guest/chunks/:place',
+      { rest: 404, sender: 200 },
+      writes('x'.repeat(SEALED_CHUNK_BYTES), '/api/v1/guest/chunks/0'),
+    ],
+    // The sender's one chunk is missing.
+    ['POST /api/v1/guest/messages/finish', { rest: 404 }, reads({ key: 'a.b.c', head: 'next' })],
+
+    ['GET /api/v1/inbox', browsers(200)],
+    ['PUT /api/v1/inbox/key', browsers(200), writes({ key: 'next' })],
+    ...[
+      [mail.own, own, own],
+      [mail.line, { owner: 200, member: 200 }, { owner: 200 }],
+    ].flatMap(([{ alias, id, renewal }, readers, owners]) => {
+      const { mailbox, week } = renewal;
+      const present = { ...renewal, revision: 1, grants: [] };
+      return [
+        ['POST /api/v1/inbox/heads', browsers(200), reads({ ids: [id] })],
+        ['POST /api/v1/inbox/chunks', browsers(404, readers), reads({ id, first: 0 })],
+        ['POST /api/v1/inbox/erase', browsers(200), writes({ ids: [id] })],
+        [
+          'POST /api/v1/inbox/notes',
+          browsers(404, readers),
+          writes({ id: '1'.repeat(32), alias, revision: 1, week, head: 'next' }),
+        ],
+        ['PUT /api/v1/inbox/settings', browsers(404, owners), writes({ alias, settings: { text: false } })],
+        ['PUT /api/v1/mailbox', browsers(404, owners), writes(present)],
+        ['POST /api/v1/mailbox/readers', browsers(404, readers), reads({ mailbox })],
+        ['PUT /api/v1/mailbox/readers', browsers(404, readers), reads(present)],
+        ['POST /api/v1/mailbox/refuse', browsers(404, readers), writes({ mailbox })],
+      ];
+    }),
 
     [
       'POST /api/v1/relay/join',

@@ -1,4 +1,4 @@
-import { monotonicMs } from '../../base/clock.ts';
+import { monotonicMs } from './clock.ts';
 
 /** Does some work when asked: `burst` times without delay, and then once in each interval for all who asked in it. */
 export class Throttle {

@@ -1,0 +1,55 @@
+/** What a guest's page asks about a link, and what it needs for a call. */
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { GUEST_ROUTES, handle, type StoredCard } from '../../../shared/links/api.ts';
+import type { Link } from '../../../shared/links/link.ts';
+import { HttpError } from '../../base/errors.ts';
+import type { Domain } from '../../home/domain.ts';
+import type { OpenLink } from '../../home/links/links.ts';
+import { bySource } from '../../storage/state/quotas.ts';
+import type { ApiParts } from './api-parts.ts';
+import { shortName } from './bodies.ts';
+import { relayRequest } from './relays.ts';
+
+const bodies = { short: z.object({ name: shortName }), link: z.object({ alias: handle }) };
+
+export async function linkOf({ links }: Domain, request: FastifyRequest): Promise<OpenLink> {
+  const link = await links.open(bodies.link.parse(request.body).alias);
+  if (!link) throw new HttpError('link_unknown');
+  return link;
+}
+
+export function serveGuests(app: FastifyInstance, { domain, quotas, coordinator }: ApiParts): void {
+  const { links, shortAddresses, deliveries, passes, config } = domain;
+
+  /** A link has no quota of its own, which some of its guests could use up for the others. */
+  async function earning(request: FastifyRequest): Promise<string> {
+    const { alias } = await linkOf(domain, request);
+    const allowed = await quotas.take('guests', request.ip, bySource(request.ip, alias));
+    if (!allowed) throw new HttpError('too_many_requests');
+    return alias;
+  }
+
+  app.post(GUEST_ROUTES.short, async (request): Promise<Link> => {
+    const published = await shortAddresses.find(bodies.short.parse(request.body).name);
+    if (!published || !(await links.open(published.alias))) throw new HttpError('link_unknown');
+    return { domain: config.domain, ...published };
+  });
+  app.post(GUEST_ROUTES.card, async (request): Promise<StoredCard> => {
+    const link = await linkOf(domain, request);
+    return {
+      card: link.card,
+      page: await links.pageOf(link.alias),
+      messages: await deliveries.settingsOf(link),
+    };
+  });
+  app.post(GUEST_ROUTES.pass, async (request) => passes.issue(await earning(request)));
+  app.post(GUEST_ROUTES.relays, async (request) => {
+    const holder = `link ${await earning(request)}`;
+    const { aliasKey } = relayRequest.pick({ aliasKey: true }).parse(request.body);
+    return coordinator.grant(
+      { domain: config.domain, aliasKey },
+      { asker: request.ip, holder, confined: true },
+    );
+  });
+}
