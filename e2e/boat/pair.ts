@@ -3,7 +3,7 @@ import { SAMPLE_RATE } from '../speech/similarity.ts';
 import { speak } from '../speech/speak.ts';
 import { VOICES, type Voice } from '../speech/voices.ts';
 import { launchOptions } from '../support/chromium.ts';
-import { FirefoxPerson, launchFirefox } from '../support/firefox.ts';
+import { launchFirefox, PuppeteerPerson } from '../support/firefox.ts';
 import {
   type AnyPage,
   type AnyPerson,
@@ -42,7 +42,7 @@ async function inChromium(workspace: Workspace, invitation: Invitation, voice: V
 async function inFirefox(workspace: Workspace, invitation: Invitation, voice: Voice) {
   const page = await (await launchFirefox(workspace)).newPage();
   await page.evaluateOnNewDocument(speak, speechOf(voice));
-  const person = await FirefoxPerson.join(page, invitation);
+  const person = await PuppeteerPerson.join(page, invitation);
   await page.setRequestInterception(true);
   page.on('request', async (request) => {
     if (!request.url().includes('/worker-')) return request.continue();

@@ -2,7 +2,7 @@ import { chromium } from '@playwright/test';
 import { sabotage } from '../boat/sabotage.ts';
 import { Wiretap } from '../boat/wiretap.ts';
 import { launchOptions } from '../support/chromium.ts';
-import { FirefoxPerson, launchFirefox } from '../support/firefox.ts';
+import { launchFirefox, PuppeteerPerson } from '../support/firefox.ts';
 import { type AnyPage, connect, Domain, expect, Person, test } from '../support/index.ts';
 import { inNamespace } from '../support/namespace.ts';
 import { expectToSee, received, watchMedia } from './probes.ts';
@@ -31,7 +31,7 @@ test(
     await Promise.all([page.addInitScript(watchMedia), fox.evaluateOnNewDocument(watchMedia)]);
     const [winston, julia] = await Promise.all([
       home.addUser('winston').then((invitation) => Person.join(page, invitation)),
-      home.addUser('julia').then((invitation) => FirefoxPerson.join(fox, invitation)),
+      home.addUser('julia').then((invitation) => PuppeteerPerson.join(fox, invitation)),
     ]);
     const pages: AnyPage[] = [page, fox as AnyPage];
 

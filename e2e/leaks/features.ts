@@ -4,6 +4,7 @@ import { expect, type Locator } from '@playwright/test';
 import { type Link, readLink } from '../../shared/links/link.ts';
 import { fill, rowsOf, written } from '../account/fixture.ts';
 import { checkbox, expectAlert, expectText, nameOn } from '../call-keys/screen.ts';
+import { attach, comeBack, openUnread, reply, saved, send, textbox } from '../messages/steps.ts';
 import { kindOf } from '../privacy/traffic.ts';
 import type { Person } from '../support/index.ts';
 import { DEAD_PEER, type Fixture } from './fixture.ts';
@@ -89,6 +90,23 @@ export async function addContact({ ampleforth, secrets }: Fixture): Promise<void
   await expectText(ampleforth, Name);
 }
 
+/** The guest is on the page of a link that Rutherford reads. */
+async function correspond({ rutherford, secrets }: Fixture, guest: Person): Promise<void> {
+  const secret = (text: string) => secrets.add('private', text);
+  await guest.press('Leave a message');
+  await attach(guest, secret('Theory and Practice.txt'), Buffer.from(secret('Ignorance is strength')));
+  const words = await send(guest, secret('The photograph was in my hand'));
+  for (const gap of [' ', ',', '","']) secret(words.slice(0, 3).join(gap));
+  await openUnread(rutherford);
+  await saved(rutherford.page.getByRole('button', { name: 'Save' }));
+  await reply(rutherford, secret('It never existed'));
+  await guest.page.reload();
+  await guest.press('Check for a reply');
+  await comeBack(guest, words.join(' '));
+  await expectText(guest, 'It never existed');
+  await textbox(guest, 'Message').fill(secret('Unsent, after the reply'));
+}
+
 export async function takeGuests(stage: Fixture, guest: Person): Promise<void> {
   const { ampleforth, rutherford, secrets, guestNetwork } = stage;
   const { page } = ampleforth;
@@ -112,6 +130,10 @@ export async function takeGuests(stage: Fixture, guest: Person): Promise<void> {
     await callee.answer();
     await connected(guest, callee);
     await say(guest, callee, secrets.add('private', text));
+    const file = Buffer.from(secrets.add('private', `A file about "${text}"`));
+    await attach(guest, secrets.add('private', `${text}.txt`), file);
+    await callee.press('Accept');
+    await expectText(guest, 'Delivered');
     await guest.page.getByLabel('Message').fill(secrets.add('private', `Unsent, after "${text}"`));
     await guest.press('Hang up');
     await callee.expectStatus('Ready');
@@ -140,6 +162,7 @@ export async function takeGuests(stage: Fixture, guest: Person): Promise<void> {
   await rutherford.press('Join, and go on duty');
   await expectText(rutherford, '2 members are on duty');
   await callBy(leaflet.url, rutherford, 'There is a room above the shop');
+  await correspond(stage, guest);
 }
 
 export async function wakeByPush({ ampleforth, charrington, pushService }: Fixture): Promise<void> {

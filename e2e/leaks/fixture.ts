@@ -66,7 +66,7 @@ export async function setUp(workspace: Workspace, browser: Browser) {
   function watch(context: BrowserContext, { inbox }: Home): void {
     workspace.defer(() => context.close());
     context.on('request', (request) => {
-      const body = request.postData() ?? '';
+      const body = request.postDataBuffer()?.toString('latin1') ?? '';
       inbox.push(request.url().split('#')[0] as string, JSON.stringify(request.headers()), body);
       if (body.startsWith('{')) secrets.addFromApi(body);
     });

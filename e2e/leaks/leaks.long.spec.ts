@@ -78,7 +78,7 @@ test('after every feature has run, no place holds what it must not', async ({ wo
   await test.step('a hidden call with text, hold, video, a move and a transfer', () => features.talk(stage));
   await test.step('shown, cancelled, declined, blocked and failed calls', () => features.failToTalk(stage));
   await test.step('contacts', () => features.addContact(stage));
-  await test.step('links and lines', () => features.takeGuests(stage, guest));
+  await test.step('links, lines and messages', () => features.takeGuests(stage, guest));
   await test.step("the guest's browser", () => searchGuest(stage, guest));
   await test.step('push', () => features.wakeByPush(stage));
   await test.step('recovery and a change of password', () => features.changePassword(stage));

@@ -3,7 +3,7 @@ import { SAMPLE_RATE } from '../speech/similarity.ts';
 import { speak } from '../speech/speak.ts';
 import { VOICES } from '../speech/voices.ts';
 import { startDemo } from '../support/demo.ts';
-import { FirefoxPerson, launchFirefox } from '../support/firefox.ts';
+import { launchFirefox, PuppeteerPerson } from '../support/firefox.ts';
 import { connect, expect, test } from '../support/index.ts';
 import { inNamespace, NAMESPACE_ADDRESS } from '../support/namespace.ts';
 import { launchSpeaker } from './browser.ts';
@@ -20,7 +20,7 @@ test(
     const page = await firefox.newPage();
     await page.evaluateOnNewDocument(speak, { samples: VOICES.caller.samples, sampleRate: SAMPLE_RATE });
     const [smith, { person: obrien, frames }] = await Promise.all([
-      FirefoxPerson.join(page, users[0]),
+      PuppeteerPerson.join(page, users[0]),
       launchSpeaker(workspace, users[1], VOICES.callee),
     ]);
 

@@ -3,7 +3,7 @@ import { appendFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { chromium } from '@playwright/test';
 import { launchOptions } from '../support/chromium.ts';
-import { FirefoxPerson, launchFirefox } from '../support/firefox.ts';
+import { launchFirefox, PuppeteerPerson } from '../support/firefox.ts';
 import { Domain, expect, Person, test } from '../support/index.ts';
 import { inNamespace } from '../support/namespace.ts';
 import { startOnionProxy } from './onion-proxy.ts';
@@ -47,7 +47,7 @@ test(
     await julia.page.getByText('For Tor Browser').click();
     const onionUrl = await textbox(julia, 'Onion address').inputValue();
 
-    const guest = new FirefoxPerson(await firefox.newPage(), 'a guest');
+    const guest = new PuppeteerPerson(await firefox.newPage(), 'a guest');
     const { page } = guest;
     const [file, content] = [join(await workspace.folder(), 'memo.pdf'), randomBytes(300_000)];
     await writeFile(file, content);

@@ -55,6 +55,10 @@ export class Domain {
     return this.#runs.map((run) => run.output).join('');
   }
 
+  get pid(): number {
+    return (this.#runs.at(-1) as Daemon).pid;
+  }
+
   run<T>(...args: string[]): Promise<T> {
     return sotto<T>(...args, '--data', this.data);
   }

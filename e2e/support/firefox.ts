@@ -54,8 +54,8 @@ export async function launchFirefox(workspace: Workspace, preferences = {}): Pro
   return browser;
 }
 
-/** What `Person` is for Playwright. */
-export class FirefoxPerson {
+/** What `Person` is for Playwright, in any browser that Puppeteer drives. */
+export class PuppeteerPerson {
   readonly page: Page;
   readonly address: string;
 
@@ -64,8 +64,8 @@ export class FirefoxPerson {
     this.address = address;
   }
 
-  static async join(page: Page, { address, inviteUrl }: Invitation): Promise<FirefoxPerson> {
-    const person = new FirefoxPerson(page, address);
+  static async join(page: Page, { address, inviteUrl }: Invitation): Promise<PuppeteerPerson> {
+    const person = new PuppeteerPerson(page, address);
     await page.goto(inviteUrl);
     await page.waitForSelector('input[type=password]');
     for (const field of await page.$$('input[type=password]')) await field.type(PASSWORD);

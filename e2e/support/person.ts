@@ -12,7 +12,7 @@ export interface AnyPage {
   ): Promise<Awaited<Result>>;
 }
 
-/** A `Person` or a `FirefoxPerson`. */
+/** A `Person` or a `PuppeteerPerson`. */
 export type AnyPerson = Pick<Person, 'address' | 'press' | 'dial' | 'answer' | 'expectStatus'>;
 
 /** Dials, has the other answer, and waits until both are connected. */

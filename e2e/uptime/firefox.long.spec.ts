@@ -2,7 +2,7 @@ import { keepCallConnection, launchSpeaker } from '../location/browser.ts';
 import { SAMPLE_RATE } from '../speech/similarity.ts';
 import { speak } from '../speech/speak.ts';
 import { VOICES } from '../speech/voices.ts';
-import { FirefoxPerson, launchFirefox } from '../support/firefox.ts';
+import { launchFirefox, PuppeteerPerson } from '../support/firefox.ts';
 import { connect, Domain, test } from '../support/index.ts';
 import { inNamespace } from '../support/namespace.ts';
 import { survive } from './gap.ts';
@@ -20,7 +20,7 @@ test(
     await page.evaluateOnNewDocument(speak, { samples: VOICES.caller.samples, sampleRate: SAMPLE_RATE });
     const [{ address, inviteUrl }, other] = [await home.addUser('winston'), await home.addUser('julia')];
     const [winston, { person: julia }] = await Promise.all([
-      FirefoxPerson.join(page, { address, inviteUrl: network.via(inviteUrl) }),
+      PuppeteerPerson.join(page, { address, inviteUrl: network.via(inviteUrl) }),
       launchSpeaker(workspace, other, VOICES.callee),
     ]);
     await julia.page.evaluate(keepCallConnection);

@@ -1,4 +1,4 @@
-/** The messages on a call's data channel: JSON, each with a version and a type. */
+/** The messages on a call's data channel: JSON, each with a version and a type. Only a file's chunks are binary. */
 
 import * as z from 'zod/mini';
 import { CLIENT_LIMITS } from '../base/limits.ts';

@@ -1,4 +1,4 @@
-/** What guests and readers agree on with a home about messages. `docs/messages-protocol.md` describes it. */
+/** What guests and readers agree on with a home about messages. `docs/message-protocol.md` describes it. */
 import type { Challenge, Solution } from 'altcha-lib/types';
 import { TAG_LENGTH } from '../base/layout.ts';
 import { MESSAGE_LIMITS } from '../base/limits.ts';

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { safeName } from '../../../shared/files/names.ts';
 import { failureOf } from '../../base/failure.ts';
 import { type OutgoingFile, prepareFile } from '../../base/files.ts';
 import type { Call } from '../../phone/call/call.ts';
@@ -46,18 +47,22 @@ export function OfferFile({ call }: { call: Call }) {
   );
 }
 
+const bringIntoView = (row: HTMLElement | null) => row?.scrollIntoView({ block: 'nearest' });
+
 /** After the call there is no `call`, and what has arrived can still be saved. */
 export function CallFiles({ files, call }: { files: CallFile[]; call?: Call }) {
   if (files.length === 0) return null;
+  // The newest first. One that was stopped is news only until the next.
+  const shown = files.toReversed().filter(({ status }, index) => status !== 'stopped' || index === 0);
   return (
     <ul className="files" aria-label={text.files.title}>
-      {files.map((file) => {
+      {shown.map((file) => {
         const { key, from, status, content } = file;
         const isAsked = from === 'there' && status === 'offered';
         return (
-          <li key={key}>
+          <li key={key} ref={isAsked ? bringIntoView : undefined}>
             <p>
-              <FileName {...file} />
+              <FileName name={from === 'there' ? safeName(file.name) : file.name} size={file.size} />
               <small role={isAsked ? 'alert' : undefined}>{text.files.status[from][status]}</small>
             </p>
             {status === 'accepted' && (

@@ -67,11 +67,11 @@ export function CallView({ call, answering, transfer, notices, children, ...part
           <>
             {notices}
             <DeviceNotices />
-            <CallFiles files={inCall.files} call={call} />
           </>
         }
       >
         {answering || <Controls call={call} titles={titles} drawer={drawer} onDrawer={open} />}
+        <CallFiles files={inCall.files} call={call} />
       </CallPanel>
       <div className="beside">
         {drawer && (

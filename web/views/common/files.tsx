@@ -35,7 +35,7 @@ export function FilePicker({ label, onPick, multiple, disabled }: PickerProps) {
 
 export const FileName = ({ name, size }: { name: string; size: number }) => (
   <span className="file-name">
-    <bdi translate="no">{safeName(name)}</bdi> <small>{formatSize(size)}</small>
+    <bdi translate="no">{name}</bdi> <small>{formatSize(size)}</small>
   </span>
 );
 

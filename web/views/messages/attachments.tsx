@@ -1,5 +1,6 @@
 import { Play } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
+import { safeName } from '../../../shared/files/names.ts';
 import type { Received } from '../../features/messages/conversations.ts';
 import type { Inbox } from '../../features/messages/inbox.ts';
 import { accountText } from '../../text/account-text.ts';
@@ -37,7 +38,7 @@ export function Attachments({ inbox, message }: { inbox: Inbox; message: Receive
           // biome-ignore lint/suspicious/noArrayIndexKey: two files can have one name, and they never move
           <li key={index}>
             <p>
-              <FileName {...attachment} />
+              <FileName name={safeName(attachment.name)} size={attachment.size} />
             </p>
             {playing[index] && <VoicePlayer autoPlay content={playing[index]} />}
             {attachment.voice && !playing[index] && (
