@@ -420,6 +420,15 @@ export const CLIENT_LIMITS = {
   texts: 500,
   /** Transfers that the other side may ask for in one call. */
   transfers: 10,
+  /** People in one call, with the one whose browser mixes it. */
+  groupSize: 5,
+  /** How often the people in one call can be asked to allow another. */
+  groupQuestions: 50,
+  /** How long a colleague's browser waits for the call of a guest who is handed over. */
+  handOverMs: 300_000,
+  // The guest needs the link for as long as the call lasts, to get a relay on a new network.
+  /** When the link for that call expires, if the browser has not revoked it. */
+  handOverLinkSeconds: 6 * 3600,
   /** Files that the other side may offer in one call. */
   fileOffers: 50,
   // With both kinds of video, this stays under what a relay allows.

@@ -14,6 +14,18 @@ const address = z.object({
   user: z.string().check(z.refine(isUser)),
   domain: z.string().check(z.refine(isDomain)),
 });
+/** It has no domain, because a guest calls only their own home. */
+const link = z.object({ alias: z.string().check(z.regex(/^[\da-f]{32}$/)), pin: rawKey });
+
+/** All that the people in a group are told of each other. */
+export const ROLES = ['other', 'colleague', 'interpreter', 'supervisor', 'caller'] as const;
+const ordinal = z.int().check(z.minimum(1), z.maximum(CLIENT_LIMITS.groupQuestions + 1));
+/** `number` tells apart those who have the same role. */
+const person = z.object({ role: z.enum(ROLES), number: ordinal });
+
+export type GroupRole = (typeof ROLES)[number];
+export type GroupPerson = z.infer<typeof person>;
+export type HandOverLink = z.infer<typeof link>;
 
 /** A type may gain optional fields. Any other change takes a new type. */
 const MESSAGES = [
@@ -25,14 +37,28 @@ const MESSAGES = [
   z.object({
     type: z.literal('text'),
     body: z.string().check(z.minLength(1), z.maxLength(CLIENT_LIMITS.textLength)),
+    by: z.optional(person),
   }),
   z.object({ type: z.literal('receipt'), of: z.string().check(z.maxLength(32)) }),
   z.object({ type: z.literal('hold'), held: z.boolean() }),
   z.object({ type: z.literal('microphone'), state: z.enum(['on', 'muted', 'taken', 'none']) }),
   z.object({ type: z.literal('video'), camera: source, screen: source }),
   z.object({ type: z.literal('transfer'), target: address }),
-  z.object({ type: z.literal('transfer-result'), result: z.enum(['agreed', 'refused', 'failed', 'done']) }),
+  z.object({ type: z.literal('hand-over'), to: z.enum(['colleague', 'line']), link }),
+  z.object({ type: z.literal('take-over') }),
+  z.object({
+    type: z.literal('transfer-result'),
+    result: z.enum(['agreed', 'refused', 'failed', 'done']),
+    link: z.optional(link),
+  }),
   z.object({ type: z.literal('transfer-withdrawn') }),
+  z.object({
+    type: z.literal('group'),
+    present: z.array(person).check(z.maxLength(CLIENT_LIMITS.groupSize - 2)),
+    waits: z.optional(z.boolean()),
+    asked: z.optional(z.object({ question: ordinal, person })),
+  }),
+  z.object({ type: z.literal('group-answer'), question: ordinal, allowed: z.boolean() }),
   // Once it is accepted, its chunks follow as binary messages, under `key`.
   z.object({
     type: z.literal('file'),

@@ -1,5 +1,6 @@
 import type { Service } from '../../shared/api/home.ts';
 import type { Address } from '../../shared/base/address.ts';
+import type { GroupRole } from '../../shared/call-keys/in-call.ts';
 import { MODES } from '../../shared/sealed-id/modes.ts';
 import { monotonicMs } from '../base/clock.ts';
 import { DomainKeyChanged, type KeyChanged } from '../base/failure.ts';
@@ -7,6 +8,7 @@ import { Observable } from '../base/observable.ts';
 import { stayActiveTab } from './active-tab-lock.ts';
 import { Calls, type CallsState } from './call/calls.ts';
 import type { CallDependencies } from './call/dependencies.ts';
+import { Group } from './call/group.ts';
 import { IncomingCall } from './call/incoming-call.ts';
 import { OutgoingCall } from './call/outgoing-call.ts';
 import type { FindLink } from './call/screening.ts';
@@ -20,6 +22,7 @@ import { visitAt, whileRoaming } from './home/visit.ts';
 import { type ConnectionState, HomeConnection } from './home-connection.ts';
 import { IncomingCallFilter } from './incoming-call-filter.ts';
 import { repinContact } from './keys/contacts.ts';
+import { allowSound } from './media/audio-context.ts';
 import { receive } from './receive-invite.ts';
 import type { Connection } from './sip/connection.ts';
 import { type TestState, testCall } from './test-call.ts';
@@ -34,12 +37,14 @@ export interface PhoneState extends CallsState {
   service?: Service;
 }
 
-/** One account's phone: a line and at most two calls. Views read `state` and call the methods. */
+/** One account's phone: a connection to its home, and its calls. Views read `state` and call the methods. */
 export class Phone extends Observable<PhoneState> {
   readonly calls: Calls = new Calls((state) => {
     this.update(state);
+    this.group.follow();
     queueMicrotask(() => this.incomingFilter.reconsider());
   });
+  readonly group: Group = new Group(this.calls, () => this.update({}));
   readonly incomingFilter = new IncomingCallFilter(this.calls);
   /** How many seconds `monotonicMs` is behind the home's date, to the nearest ten. */
   clockLag = 0;
@@ -104,12 +109,28 @@ export class Phone extends Observable<PhoneState> {
     this.#place(new OutgoingCall(target, false, dependencies));
   }
 
+  /** Holds the call in front, and dials a second. With `joins`, those present are asked to allow it once it is up. */
+  consult(target: Address, role: GroupRole, joins: boolean): boolean {
+    const [{ connection }, first] = [this.#homeConnection, this.calls.front];
+    if (!connection || !first || !this.calls.hasRoom) return false;
+    allowSound();
+    const call = new OutgoingCall(target, true, this.#dependenciesFor(connection));
+    this.#place(call);
+    this.group.consult(first, call, role, joins);
+    return true;
+  }
+
+  /** Whether the person has one call and no other, so that they can go where it asks. */
+  get canTransfer(): boolean {
+    return this.calls.hasRoom && this.calls.joined.length === 0;
+  }
+
   /** The person agrees to the transfer that the call in front asks for. */
   acceptTransfer(): void {
     const [{ connection }, old] = [this.#homeConnection, this.calls.front];
     const transfer = old?.state.inCall.transfer;
-    if (!connection || !old || !this.calls.hasRoom) return;
-    if (transfer?.by !== 'there' || transfer.status !== 'asked') return;
+    if (!connection || !old || !this.canTransfer) return;
+    if (transfer?.type !== 'transfer' || transfer.by !== 'there' || transfer.status !== 'asked') return;
     const preferences = preferencesAfter(old.state, this.state.preferences);
     const next = new OutgoingCall(transfer.target, true, {
       ...this.#dependenciesFor(connection),
@@ -132,9 +153,9 @@ export class Phone extends Observable<PhoneState> {
     if (front instanceof IncomingCall) void front.answer();
   }
 
-  /** Cancels, declines or ends the call in front, whichever applies. */
+  /** Cancels, declines or ends the call in front, whichever applies. A group ends for everyone. */
   hangUp(): void {
-    this.calls.front?.end('here');
+    this.calls.hangUp();
   }
 
   /** For a tab that goes away. Unlike declining, it lets the user's other devices ring on. */

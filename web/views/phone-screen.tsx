@@ -78,7 +78,7 @@ export function PhoneScreen({ account }: { account: Account }) {
       {/* Hidden rather than removed, so that a call's elements play on and a form keeps what was typed. */}
       {call && (
         <div className="screen" hidden={!onPhone}>
-          <CallScreen phone={phone} home={account.domain}>
+          <CallScreen account={account}>
             <ExposurePanel call={call} home={account.domain} onCompared={() => phone.markCompared()} />
           </CallScreen>
         </div>
@@ -98,6 +98,9 @@ export function PhoneScreen({ account }: { account: Account }) {
         </div>
       )}
       <Speaker stream={state.remote} />
+      {phone.calls.joined.map(({ id, remote }) => (
+        <Speaker key={id} stream={remote} />
+      ))}
     </AccountPage>
   );
 }

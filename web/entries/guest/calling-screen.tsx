@@ -16,6 +16,7 @@ import { endingOf } from './endings.ts';
 import { Facts } from './facts.tsx';
 import { GuestPage } from './guest-page.tsx';
 import { GuestPhone } from './guest-phone.ts';
+import { HandOverNotice } from './hand-over.tsx';
 import { LEAVING } from './quick-exit.ts';
 import { DialButtons, Start } from './start.tsx';
 import type { Visit } from './visit.ts';
@@ -33,7 +34,7 @@ export function CallingScreen({ visit, mail, children }: Props) {
   const [phone] = useState(() => new GuestPhone(link, greeting, recordDays));
   const state = useSyncExternalStore(phone.subscribe, () => phone.state);
   const { call, failure, opening } = state;
-  const [live] = phone.calls.live;
+  const live = phone.calls.isIdle ? undefined : phone.calls.front;
   const phase = call?.phase === 'ended' ? undefined : call?.phase;
   const ahead = phase === 'ringing' ? state.ahead : undefined;
   const waits = ahead !== undefined;
@@ -71,6 +72,7 @@ export function CallingScreen({ visit, mail, children }: Props) {
       {live && call ? (
         <div className="call-screen">
           <CallView
+            key={live.id}
             call={live}
             portrait={
               <div className="portrait" aria-hidden="true">
@@ -79,16 +81,18 @@ export function CallingScreen({ visit, mail, children }: Props) {
             }
             name={
               <>
-                <bdi>{greeting || text.guest.unnamed}</bdi> <small>{link.domain}</small>
+                <bdi>{call.peer.greeting || text.guest.unnamed}</bdi> <small>{link.domain}</small>
               </>
             }
             notices={
-              question?.about === 'records' && (
+              question?.about === 'records' ? (
                 <QuestionNotice
                   call={live}
                   {...recordsMessage(question.records, text.records.guest)}
                   agree={text.records.agree}
                 />
+              ) : (
+                <HandOverNotice call={live} phone={phone} />
               )
             }
           >

@@ -16,6 +16,7 @@ import { roaming } from '../contacts/sections.ts';
 import { linkFinder } from '../links/answering.ts';
 import { linkApiOf } from '../links/api.ts';
 import { LinkManager } from '../links/link-manager.ts';
+import { TemporaryLinks } from '../links/temporary-links.ts';
 import { inboxApiOf } from '../messages/api.ts';
 import { Inbox } from '../messages/inbox.ts';
 import { maintainApp } from '../push/installed-app.ts';
@@ -48,6 +49,7 @@ export class Account {
   readonly data: AccountData;
   readonly push: Push;
   readonly links: LinkManager;
+  readonly temporaryLinks: TemporaryLinks;
   readonly inbox: Inbox;
   readonly #store: AccountStore;
   readonly #edits: HeldEdits;
@@ -104,6 +106,7 @@ export class Account {
     this.data.onFailure = (failure) => this.#failed(failure);
     const linkApi = linkApiOf(device);
     this.links = new LinkManager({ user: device.username, domain: device.realm }, linkApi, this.data);
+    this.temporaryLinks = new TemporaryLinks(linkApi);
     this.inbox = new Inbox(inboxApiOf(device), this.links, this.data);
     this.links.onChanged = () => this.inbox.refresh();
     const onChanged: Home['onChanged'] = (vaultTag, inboxTag) => {
@@ -114,7 +117,7 @@ export class Account {
       { ...homeOf(device), onChanged },
       this.data,
       preferences,
-      linkFinder(device, linkApi),
+      linkFinder(device, linkApi, this.temporaryLinks),
     );
     this.data.subscribe(() => this.#followPrivacy());
     this.#preferences = new BroadcastChannel(`sotto preferences ${address}`);

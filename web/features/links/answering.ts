@@ -11,6 +11,7 @@ import type { FindLink } from '../../phone/call/screening.ts';
 import type { LinkApi } from './api.ts';
 import { joinedLines, ownLinks } from './sections.ts';
 import { sharedHoldings } from './shared-holdings.ts';
+import type { TemporaryLinks } from './temporary-links.ts';
 
 /** Throws for a link that is not in the vault, or in the roster of a line that the person has joined. */
 export async function findLink(
@@ -32,7 +33,11 @@ export async function findLink(
   throw new CallKeyError('bad_hello');
 }
 
-export function linkFinder({ username }: DeviceCredentials, api: LinkApi): FindLink {
+export function linkFinder(
+  { username }: DeviceCredentials,
+  api: LinkApi,
+  temporary: TemporaryLinks,
+): FindLink {
   const holdings = sharedHoldings(api.holdings);
-  return (notice, vault) => findLink(notice, username, vault, { holdings });
+  return async (notice, vault) => temporary.take(notice) ?? findLink(notice, username, vault, { holdings });
 }

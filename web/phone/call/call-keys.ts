@@ -7,6 +7,7 @@ import type { PlayoutPolicy } from '../frames/protection.ts';
 import type { Keyring } from '../home/home.ts';
 import { pinContact, repinContact } from '../keys/contacts.ts';
 import { EndToEndSession, type HelloSource, type SessionEvents } from '../keys/end-to-end-session.ts';
+import { takes } from './call-machine.ts';
 import type { CallHandle } from './dependencies.ts';
 
 /** How long the home may take to store a call's pins. */
@@ -30,7 +31,7 @@ export class CallKeys {
   open(hello: HelloSource, playout: PlayoutPolicy, onChunk: SessionEvents['onChunk']): EndToEndSession {
     const call = this.#call;
     this.#session = new EndToEndSession(hello, playout, call.ended, {
-      accepts: IN_CALL_TYPES.filter((type) => type !== 'transfer' || call.state.transferable),
+      accepts: IN_CALL_TYPES.filter((type) => takes(call.state, type)),
       onMessage: (message) => call.dispatch({ type: 'message', from: 'there', message }),
       onChunk,
       onKeyed: (words, numbers) => call.dispatch({ type: 'keyed', words, numbers }),

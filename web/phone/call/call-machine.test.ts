@@ -143,3 +143,13 @@ test('a transfer can be withdrawn by the side that asked, until the other has ag
   expect(after(from('there', agreed), from('here', withdrawn))).toBe('agreed');
   expect(after(from('here', withdrawn), from('there', agreed))).toBe('agreed');
 });
+
+test.each([
+  { type: 'transfer', target: peer },
+  { type: 'hand-over', to: 'line', link: {} },
+  { type: 'take-over' },
+  { type: 'group', present: [{ role: 'supervisor', number: 1 }] },
+])("a guest's $type does nothing to a member's phone", (message) => {
+  const call = { ...run('incoming', up(5)), peer: { link: { alias: 'one' } }, transferable: false };
+  expect(step(call, told(message), 9)).toEqual([call]);
+});

@@ -2,7 +2,7 @@
  * A call as a pure state machine. An event and the time go in, and the next state and some actions come out.
  * `call.ts` hands each action to the call's dialog, keys, media or recovery.
  */
-import type { InCallMessage, MessageOf } from '../../../shared/call-keys/in-call.ts';
+import type { InCallMessage, InCallType, MessageOf } from '../../../shared/call-keys/in-call.ts';
 import type { Mode } from '../../../shared/sealed-id/modes.ts';
 import { Failure } from '../../base/failure.ts';
 import type { FrameStatus } from '../frames/protection.ts';
@@ -10,7 +10,13 @@ import type { Trust } from '../keys/contacts.ts';
 import type { PathKind } from '../relay/path.ts';
 import { type CallState, type Cause, isPaused, isUnanswered, isUp, type Question } from './call-state.ts';
 import { afterCall } from './file-state.ts';
-import { type InCallEvent, NOTHING_IN_CALL, reduceInCall } from './in-call-state.ts';
+import {
+  type InCallEvent,
+  isInGroup,
+  isTransferRequest,
+  NOTHING_IN_CALL,
+  reduceInCall,
+} from './in-call-state.ts';
 
 export type CallEvent =
   | InCallEvent
@@ -73,6 +79,8 @@ export function step(call: CallState, event: CallEvent, now: number): Step {
   const state = microphoneOf(next);
   if (isFirstChance || state !== microphoneOf(call))
     actions.push({ type: 'send', message: { type: 'microphone', state } });
+  // Only sound and texts are passed on within a group.
+  if (isInGroup(next.inCall) && !isInGroup(call.inCall)) actions.push({ type: 'stop_video' });
   const paused = isPaused(next);
   if (paused === isPaused(call) && !(paused && isFirstChance)) return [next, ...actions];
   return [withSound(next, now), ...actions, { type: 'pause', paused }];
@@ -184,13 +192,20 @@ function hold(call: CallState, held: boolean): Step {
   ];
 }
 
+/** Whether this side takes a type of message. A guest can ask a member's phone for nothing. */
+export function takes({ transferable, peer }: CallState, type: InCallType): boolean {
+  if (type === 'transfer' || type === 'take-over') return transferable === true;
+  if (type === 'hand-over') return peer.greeting !== undefined;
+  return type !== 'group' || !peer.link;
+}
+
 function receive(call: CallState, message: InCallMessage, now: number): Step {
+  if (!takes(call, message.type)) return [call];
   if (message.type === 'bye') return end(call, 'there', now, BYE_MS);
   if (message.type === 'video') return [call, { type: 'show_video', message }];
-  if (message.type === 'transfer' && !call.transferable) return [call];
   const next = withInCall(call, { type: 'message', from: 'there', message });
   // A transfer is refused without asking the person if another is open, or if there have been too many.
-  if (message.type === 'transfer' && next.inCall.transfer === call.inCall.transfer)
+  if (isTransferRequest(message) && next.inCall.transfer === call.inCall.transfer)
     return [next, { type: 'send', message: { type: 'transfer-result', result: 'refused' } }];
   if (message.type === 'file' && next.inCall.files === call.inCall.files)
     return [next, { type: 'send', message: { type: 'file-status', key: message.key, status: 'stopped' } }];

@@ -76,7 +76,7 @@ export interface CallState {
   pathIsUp?: boolean;
   /** No audio packets have come for a while. */
   silent?: boolean;
-  /** Whether this side dials on when it is asked to. A guest does not, and nor does whoever answers one. */
+  /** Whether this side dials an address when it is asked to. A guest does not, and nor does whoever answers one. */
   transferable?: boolean;
   question?: Question;
   /** For how many days this side's home keeps call records. */

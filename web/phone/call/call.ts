@@ -16,6 +16,7 @@ import { type CallAction, type CallEvent, step } from './call-machine.ts';
 import { CallMedia } from './call-media.ts';
 import { type CallState, type Cause, isPaused, type Question } from './call-state.ts';
 import type { CallDependencies, CallHandle } from './dependencies.ts';
+import type { TransferRequest } from './in-call-state.ts';
 
 /** One call. It feeds events to the state machine, and has its dialog, keys, media and recovery carry out the actions. */
 export abstract class Call implements CallHandle {
@@ -90,8 +91,13 @@ export abstract class Call implements CallHandle {
   }
 
   /** Sends what the person wrote. While the call is interrupted it gives false, so that they keep their text. */
-  write(message: MessageOf<'text' | 'transfer'>): boolean {
+  write(message: MessageOf<'text'> | TransferRequest): boolean {
     return this.#state.phase === 'connected' && this.send(message);
+  }
+
+  /** Sends `track` in place of the microphone's own or, without one, the microphone's again. */
+  sendSound(track: MediaStreamTrack | undefined): void {
+    this.#media.microphone?.substitute(track);
   }
 
   hold(held: boolean): void {

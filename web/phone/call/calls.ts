@@ -18,8 +18,8 @@ function carryMute(from: Call, to: Call): void {
 }
 
 /**
- * At most two calls: one in front, and one behind it that rings or is on hold. It knows no line and no
- * account. Each call's `onChange` must be this `changed`.
+ * One call in front, and at most one behind it that rings or is on hold. Further calls can be joined to one of the two,
+ * and are then muted and held with it. It knows no line and no account. Each call's `onChange` must be this `changed`.
  */
 export class Calls {
   readonly #onChange: (state: CallsState) => void;
@@ -28,6 +28,8 @@ export class Calls {
   #front: Call | undefined;
   #behind: Call | undefined;
   #left: Call | undefined;
+  /** Calls that were joined. The first is in front or behind, and the others follow it. */
+  #together: Call[] = [];
 
   constructor(onChange: (state: CallsState) => void) {
     this.#onChange = onChange;
@@ -41,6 +43,11 @@ export class Calls {
     return this.#behind;
   }
 
+  /** The calls that follow the one in front or the one behind. */
+  get joined(): Call[] {
+    return this.#together.slice(1);
+  }
+
   /** Those that have not ended. */
   get live(): Call[] {
     return [...this.#live];
@@ -52,7 +59,7 @@ export class Calls {
 
   /** Whether a second call may begin. */
   get hasRoom(): boolean {
-    return this.#live.size === 1 && this.live.every(({ state }) => isUp(state));
+    return !this.#behind && this.#front !== undefined && isUp(this.#front.state);
   }
 
   /** Whether an incoming call may be heard. It is while the person dials too, since the two calls may have crossed. */
@@ -64,7 +71,7 @@ export class Calls {
   }
 
   find(id: string | undefined): Call | undefined {
-    return [this.#front, this.#behind, this.#left].find((call) => call && call.id === id);
+    return [this.#front, this.#left, ...this.#live].find((call) => call && call.id === id);
   }
 
   /** Calls back once for each call that ends, in front or behind. */
@@ -94,6 +101,23 @@ export class Calls {
     this.changed();
   }
 
+  /** Joins `call`, which is in front or behind, to the other. All are then muted or held if the one in front was. */
+  join(call: Call): void {
+    const [front, first] = [this.#front, call === this.#front ? this.#behind : this.#front];
+    if (!front || !first) return;
+    const { muted, inCall } = front.state;
+    [this.#front, this.#behind] = [first, undefined];
+    this.#together = [first, ...this.joined, call];
+    first.mute(muted);
+    first.hold(inCall.held);
+  }
+
+  /** Ends the call in front, and those that are joined to it. */
+  hangUp(): void {
+    if (this.#together[0] === this.#front) for (const call of this.joined) call.end('here');
+    this.#front?.end('here');
+  }
+
   /** Turns to a second call that rings. A call in front is held, or given up if nobody has answered it yet. */
   turnToWaiting(): void {
     if (this.#behind?.state.phase !== 'ringing') return;
@@ -112,7 +136,7 @@ export class Calls {
     const ended = this.live.filter(({ state }) => state.phase === 'ended');
     for (const call of ended) {
       this.#live.delete(call);
-      if (!this.#behind) continue;
+      if (this.#leaveGroup(call) || !this.#behind) continue;
       // A call on hold comes to the front still on hold: nobody is heard who does not expect it.
       const [next, wasInFront] = [this.#behind, call === this.#front];
       if (wasInFront) this.#front = next;
@@ -121,8 +145,29 @@ export class Calls {
       if (wasInFront && isUp(next.state)) carryMute(call, next);
     }
     if (this.isIdle) this.#left = undefined;
+    this.#followFirst();
     const [call, other, left] = [this.#front?.state, this.#behind?.state, this.#left?.state];
     this.#onChange({ call, other, left, remote: this.#front?.remote });
     for (const call of ended) for (const listener of this.#onEnded) listener(call);
   };
+
+  /** False if the call was not joined. If the others followed it, the next of them takes its place. */
+  #leaveGroup(call: Call): boolean {
+    if (!this.#together.includes(call)) return false;
+    const rest = this.#together.filter((other) => other !== call);
+    if (call === this.#front) this.#front = rest[0];
+    if (call === this.#behind) this.#behind = rest[0];
+    this.#together = rest.length > 1 ? rest : [];
+    this.#left = call;
+    return true;
+  }
+
+  #followFirst(): void {
+    const [first, ...joined] = this.#together;
+    if (!first) return;
+    for (const call of joined) {
+      if (call.state.muted !== first.state.muted) call.mute(first.state.muted);
+      if (call.state.inCall.held !== first.state.inCall.held) call.hold(first.state.inCall.held);
+    }
+  }
 }

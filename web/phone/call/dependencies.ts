@@ -15,7 +15,7 @@ export interface CallDependencies {
   connection: Connection;
   /** As they were when the call began. */
   preferences: Preferences;
-  /** Whether this phone can dial on when it is asked to. A guest's cannot. */
+  /** Whether this phone can dial an address when it is asked to. A guest's cannot. */
   transferable?: boolean;
   /** A guest chose to write, and not to speak. */
   textOnly?: boolean;

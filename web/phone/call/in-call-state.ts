@@ -1,8 +1,12 @@
-/** What happens within a call once it is up: hold, text, files, video and transfer. A pure reducer. */
+/** What happens within a call once it is up: hold, text, files, video, transfer and who else is present. A pure reducer. */
 
-import type { Address } from '../../../shared/base/address.ts';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
-import type { InCallMessage, MessageOf } from '../../../shared/call-keys/in-call.ts';
+import type {
+  GroupPerson,
+  HandOverLink,
+  InCallMessage,
+  MessageOf,
+} from '../../../shared/call-keys/in-call.ts';
 import type { Failure } from '../../base/failure.ts';
 import type { Picture } from '../media/video.ts';
 import { type CallFile, type FileEvent, withOffer, withProgress, withStatus } from './file-state.ts';
@@ -14,14 +18,20 @@ export interface Text {
   number: number;
   from: Side;
   body: string;
+  /** Who wrote it, if it was passed on within a group. */
+  by?: GroupPerson;
 }
 
-export interface Transfer {
-  /** The side that asked for it. The other one dials. */
+/** `transfer` asks a user to dial, `hand-over` asks a guest to, and `take-over` asks a colleague for a link that the guest can dial. */
+export type TransferRequest = MessageOf<'transfer' | 'hand-over' | 'take-over'>;
+
+export type Transfer = TransferRequest & {
+  /** The side that asked for it. */
   by: Side;
-  target: Address;
   status: 'asked' | 'withdrawn' | MessageOf<'transfer-result'>['result'];
-}
+  /** The answer to a `take-over`. */
+  given?: HandOverLink;
+};
 
 export interface InCallState {
   /** The types of message that the other side takes. A desk phone takes none. */
@@ -44,6 +54,10 @@ export interface InCallState {
   dismissed?: Transfer;
   /** How often the other side has asked for one. */
   transfersAsked: number;
+  /** What each side last said of a group that it mixes. */
+  groups: Partial<Record<Side, MessageOf<'group'>>>;
+  /** The last of the other side's questions about its group that the person answered. */
+  answered?: number;
   /** Something that went wrong without ending the call. */
   trouble?: Failure;
 }
@@ -69,9 +83,10 @@ export const NOTHING_IN_CALL: InCallState = {
   files: [],
   pictures: [],
   transfersAsked: 0,
+  groups: {},
 };
 
-export const isOpen = (transfer: Transfer | undefined): transfer is Transfer =>
+export const isOpen = (transfer: Transfer | undefined): boolean =>
   transfer?.status === 'asked' || transfer?.status === 'agreed';
 
 export const lastReceived = ({ texts }: InCallState): Text | undefined =>
@@ -81,6 +96,19 @@ export const hasUnread = (inCall: InCallState): boolean => (lastReceived(inCall)
 
 export const isAskedToTransfer = ({ transfer }: InCallState): boolean =>
   transfer?.by === 'there' && transfer.status === 'asked';
+
+export const isTransferRequest = (message: InCallMessage): message is TransferRequest =>
+  message.type === 'transfer' || message.type === 'hand-over' || message.type === 'take-over';
+
+/** The person whom the other side would like to add, until this side has answered. */
+export function openQuestion({ groups, answered }: InCallState): MessageOf<'group'>['asked'] {
+  const asked = groups.there?.asked;
+  return asked?.question === answered ? undefined : asked;
+}
+
+/** More than two people hear each other. */
+export const isInGroup = ({ groups }: InCallState): boolean =>
+  Object.values(groups).some((group) => group && !group.waits && group.present.length > 0);
 
 export function reduceInCall(inCall: InCallState, event: InCallEvent): InCallState {
   switch (event.type) {
@@ -113,7 +141,10 @@ function effectOf(inCall: InCallState, from: Side, message: InCallMessage): Part
     case 'microphone':
       return from === 'there' ? { microphoneThere: message.state } : undefined;
     case 'text': {
-      const text = { number: (texts.at(-1)?.number ?? 0) + 1, from, body: message.body };
+      // Only the side that mixes a group can say that someone else wrote a text.
+      const by = inCall.groups[from] && message.by;
+      const text: Text = { number: (texts.at(-1)?.number ?? 0) + 1, from, body: message.body };
+      if (by) Object.assign(text, { from: 'there', by });
       const waits = from === 'here' && inCall.accepts.includes('receipt');
       return {
         texts: [...texts, text].slice(-CLIENT_LIMITS.texts),
@@ -127,17 +158,25 @@ function effectOf(inCall: InCallState, from: Side, message: InCallMessage): Part
     case 'receipt':
       // The channel is reliable and ordered, so receipts come in the order of the texts.
       return message.of === 'text' ? { unconfirmed: unconfirmed.slice(1) } : undefined;
+    case 'group': {
+      const isOver = message.present.length === 0 && !message.asked;
+      return { groups: { ...inCall.groups, [from]: isOver ? undefined : message } };
+    }
+    case 'group-answer':
+      return from === 'here' ? { answered: message.question } : undefined;
+    case 'hand-over':
+    case 'take-over':
     case 'transfer': {
       const asked = transfersAsked + Number(from === 'there');
       // The address in a question never changes under the finger that is about to agree to it.
       if (isOpen(transfer) || (from === 'there' && asked > CLIENT_LIMITS.transfers)) return undefined;
-      return { transfer: { by: from, target: message.target, status: 'asked' }, transfersAsked: asked };
+      return { transfer: { ...message, by: from, status: 'asked' }, transfersAsked: asked };
     }
     case 'transfer-result': {
       // Only the side that was asked has a say. It may have agreed before a withdrawal reached it.
       if (!transfer || transfer.by === from) return undefined;
       const counts = (transfer.status === 'withdrawn' && message.result === 'agreed') || isOpen(transfer);
-      return counts ? { transfer: { ...transfer, status: message.result } } : undefined;
+      return counts ? { transfer: { ...transfer, status: message.result, given: message.link } } : undefined;
     }
     case 'transfer-withdrawn':
       return transfer?.status === 'asked' && transfer.by === from

@@ -5,7 +5,7 @@ import { devices, followChoice } from './devices.ts';
 /** If the next microphone takes longer to open, the browser is asking the person, and the call must wait. */
 const SLOW_MS = 2000;
 
-export type SoundSource = Pick<Microphone, 'track' | 'feed' | 'mute'>;
+export type SoundSource = Pick<Microphone, 'track' | 'feed' | 'mute' | 'substitute'>;
 
 export interface MicrophoneEvents {
   /** The device has taken the microphone away, or has given it back. */
@@ -26,6 +26,7 @@ export class Microphone {
   readonly #events: MicrophoneEvents;
   #track: MediaStreamTrack;
   #sender: RTCRtpSender | undefined;
+  #substitute: MediaStreamTrack | undefined;
   #muted = false;
   #queue = Promise.resolve();
 
@@ -49,6 +50,15 @@ export class Microphone {
   /** `sender` gets every later track. */
   feed(sender: RTCRtpSender): void {
     this.#sender = sender;
+  }
+
+  /** The sender gets `track` instead, whichever device is open, until this is called without one. */
+  substitute(track: MediaStreamTrack | undefined): void {
+    this.#substitute = track;
+    if (this.#ended.aborted) return;
+    this.#sender
+      ?.replaceTrack(track ?? this.#track)
+      .catch((error) => this.#events.onFailure(failureOf(error)));
   }
 
   /** Silence keeps flowing, so the sound's packets do not show that the person is muted. */
@@ -87,7 +97,7 @@ export class Microphone {
     this.mute(this.#muted);
     this.#watch(track);
     old.stop();
-    await this.#sender?.replaceTrack(track);
+    await this.#sender?.replaceTrack(this.#substitute ?? track);
     this.#events.onTaken(track.muted);
     this.#events.onChange();
   }

@@ -21,5 +21,5 @@ export function silence(ended: AbortSignal, onTaken: (taken: boolean) => void): 
     track.stop();
     release();
   });
-  return { track, feed() {}, mute() {} };
+  return { track, feed() {}, mute() {}, substitute() {} };
 }

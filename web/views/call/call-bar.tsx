@@ -4,6 +4,7 @@ import type { Phone } from '../../phone/phone.ts';
 import { accountText } from '../../text/account-text.ts';
 import { text } from '../../text/text.ts';
 import { useContactName } from '../common/contact-name.ts';
+import { whoElse } from './group-notices.tsx';
 import { newsOf } from './other-call.tsx';
 
 interface Props {
@@ -21,6 +22,7 @@ export function CallBar({ call, phone, onOpen }: Props) {
   const { other } = phone.state;
   const notes = [
     held ? accountText.other.held : heldThere && text.hold.there,
+    whoElse(call.inCall),
     newsOf(call) ?? (other && newsOf(other)),
   ];
   return (

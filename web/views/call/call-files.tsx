@@ -4,6 +4,7 @@ import { failureOf } from '../../base/failure.ts';
 import { type OutgoingFile, prepareFile } from '../../base/files.ts';
 import type { Call } from '../../phone/call/call.ts';
 import { type CallFile, fileFrom, isUnderWay } from '../../phone/call/file-state.ts';
+import { isInGroup } from '../../phone/call/in-call-state.ts';
 import { text } from '../../text/text.ts';
 import { FileName, FilePicker, SaveFile } from '../common/files.tsx';
 import { Notice } from '../common/notice.tsx';
@@ -11,7 +12,7 @@ import { Notice } from '../common/notice.tsx';
 export function OfferFile({ call }: { call: Call }) {
   const { phase, inCall } = call.state;
   const [doubtful, setDoubtful] = useState<OutgoingFile>();
-  if (!inCall.accepts.includes('file')) return null;
+  if (!inCall.accepts.includes('file') || isInGroup(inCall)) return null;
   const isBusy = phase !== 'connected' || fileFrom(inCall.files, 'here') !== undefined;
 
   function offer(file: OutgoingFile) {

@@ -6,20 +6,29 @@ import { CallFiles } from './call-files.tsx';
 import { CallPanel, type PanelParts } from './call-panel.tsx';
 import { Controls, type Drawer } from './controls.tsx';
 import { DeviceNotices, DevicePicker } from './devices.tsx';
+import { GroupNotices, nameOf } from './group-notices.tsx';
 import { TextPanel } from './text-panel.tsx';
+
+interface Form {
+  title: string;
+  form(close: () => void): ReactNode;
+}
 
 interface Props extends PanelParts {
   call: Call;
   /** In place of the usual controls, while the call rings here. */
   answering?: ReactNode;
-  /** Only a user can transfer a call. */
-  transfer?: { title: string; form(close: () => void): ReactNode };
+  /** Only a user can transfer a call, or add a person to it. */
+  transfer?: Form;
+  add?: Form;
+  /** If hanging up ends more than this call. */
+  onHangUp?(): void;
   /** What is said about the call's privacy. */
   children: ReactNode;
 }
 
 /** One call, as both a guest and a user see it: its card, its controls, and the drawer that is open. */
-export function CallView({ call, answering, transfer, notices, children, ...parts }: Props) {
+export function CallView({ call, answering, transfer, add, onHangUp, notices, children, ...parts }: Props) {
   const { inCall, textOnly } = call.state;
   const [drawer, setDrawer] = useState<Drawer>();
   const latest = lastReceived(inCall);
@@ -57,7 +66,12 @@ export function CallView({ call, answering, transfer, notices, children, ...part
     if (opener.current instanceof HTMLElement) opener.current.focus();
   }
 
-  const titles = { text: text.chat.title, devices: text.devices.title, transfer: transfer?.title };
+  const titles = {
+    text: text.chat.title,
+    devices: text.devices.title,
+    transfer: transfer?.title,
+    add: add?.title,
+  };
   return (
     <>
       <CallPanel
@@ -65,16 +79,25 @@ export function CallView({ call, answering, transfer, notices, children, ...part
         call={call}
         notices={
           <>
+            <GroupNotices call={call} />
             {notices}
             <DeviceNotices />
           </>
         }
       >
-        {answering || <Controls call={call} titles={titles} drawer={drawer} onDrawer={open} />}
+        {answering || (
+          <Controls
+            call={call}
+            titles={titles}
+            drawer={drawer}
+            onDrawer={open}
+            onHangUp={onHangUp ?? (() => call.end('here'))}
+          />
+        )}
         <CallFiles files={inCall.files} call={call} />
       </CallPanel>
       <div className="beside">
-        {drawer && (
+        {drawer && titles[drawer] && (
           // biome-ignore lint/a11y/noStaticElementInteractions: it only hears Escape from the fields within
           <section
             className="card drawer stack tight"
@@ -85,11 +108,16 @@ export function CallView({ call, answering, transfer, notices, children, ...part
             <h2>{titles[drawer]}</h2>
             {drawer === 'text' && <TextPanel call={call} />}
             {drawer === 'transfer' && transfer?.form(close)}
+            {drawer === 'add' && add?.form(close)}
             {drawer === 'devices' && <DevicePicker />}
           </section>
         )}
         <p className="unseen" aria-live="polite">
-          {latest && <span key={latest.number}>{`${text.chat.from.there} ${latest.body}`}</span>}
+          {latest && (
+            <span
+              key={latest.number}
+            >{`${latest.by ? nameOf(latest.by) : text.chat.from.there} ${latest.body}`}</span>
+          )}
         </p>
         {children}
       </div>

@@ -1,4 +1,3 @@
-import { formatAddress } from '../../../shared/base/address.ts';
 import type { KeyChanged } from '../../base/failure.ts';
 import type { CallState } from '../../phone/call/call-state.ts';
 import { accountText } from '../../text/account-text.ts';
@@ -9,6 +8,7 @@ import { Notice } from '../common/notice.tsx';
 import { CallDetails } from './call-details.tsx';
 import { CallFiles } from './call-files.tsx';
 import { guestOf } from './peer.tsx';
+import { progressOf } from './transfer.tsx';
 import { UnconfirmedTexts } from './unconfirmed.tsx';
 
 interface Props {
@@ -51,8 +51,7 @@ function Ending({ call, onDismiss, onTrust }: Props) {
     peer.link && guestOf(peer.link),
     !peer.verified && accountText.call.unverified,
     peer.trust === 'unproven' && accountText.trust.unproven,
-    transfer?.status === 'done' &&
-      fill(accountText.transfer.status.done, { target: formatAddress(transfer.target) }),
+    transfer?.status === 'done' && transfer.type !== 'take-over' && progressOf(transfer),
     outcome === 'no_answer' && accountText.unanswered,
     connectedAt && endedAt && formatDuration(endedAt - connectedAt),
   ];

@@ -3,15 +3,17 @@ import { useEffect } from 'react';
 import type { Call } from '../../phone/call/call.ts';
 import { type CallState, isUp } from '../../phone/call/call-state.ts';
 import { fileFrom } from '../../phone/call/file-state.ts';
-import { hasUnread, isAskedToTransfer } from '../../phone/call/in-call-state.ts';
+import { hasUnread, isAskedToTransfer, openQuestion } from '../../phone/call/in-call-state.ts';
 import { playTone } from '../../phone/media/tones.ts';
 import type { Phone } from '../../phone/phone.ts';
 import { accountText } from '../../text/account-text.ts';
 import { FailureNotice } from '../common/failure-notice.tsx';
+import { whoElse } from './group-notices.tsx';
 import { PeerFacts, PeerName, Portrait } from './peer.tsx';
 
 /** What waits for the person in a call that is not on the screen. */
 export function newsOf({ inCall }: CallState): string | undefined {
+  if (openQuestion(inCall)) return accountText.help.news;
   if (isAskedToTransfer(inCall)) return accountText.shell.transfer;
   if (fileFrom(inCall.files, 'there')?.status === 'offered') return accountText.shell.file;
   return hasUnread(inCall) ? accountText.shell.newText : undefined;
@@ -23,6 +25,7 @@ export function OtherCall({ call, phone }: { call: Call; phone: Phone }) {
   const rings = state.phase === 'ringing';
   const canSwap = phone.calls.front !== undefined && isUp(phone.calls.front.state);
   const news = newsOf(state);
+  const others = whoElse(state.inCall);
   useEffect(() => (rings ? playTone('waiting') : undefined), [rings]);
   return (
     <section className="card other-call" data-rings={rings}>
@@ -36,6 +39,7 @@ export function OtherCall({ call, phone }: { call: Call; phone: Phone }) {
         <h2>
           <PeerName call={state} />
         </h2>
+        {others && <p>{others}</p>}
         {rings && <PeerFacts call={state} />}
         <p aria-live="polite">{news && <span className="chip seen">{news}</span>}</p>
       </div>

@@ -6,6 +6,7 @@ import { lastReceived } from '../../phone/call/in-call-state.ts';
 import { text } from '../../text/text.ts';
 import { Notice } from '../common/notice.tsx';
 import { OfferFile } from './call-files.tsx';
+import { nameOf, whoElse } from './group-notices.tsx';
 
 /** The tabs cover the bottom of a narrow screen. */
 const ON_SCREEN = { rootMargin: '0px 0px -64px 0px' };
@@ -18,6 +19,7 @@ export function TextPanel({ call }: { call: Call }) {
   const { texts, unconfirmed } = call.state.inCall;
   const [typed, setTyped] = useState(drafts.get(call) ?? '');
   useEffect(() => void drafts.set(call, typed), [call, typed]);
+  const others = whoElse(call.state.inCall);
   const [unsent, setUnsent] = useState(false);
   const log = useRef<HTMLDivElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each new text scrolls into view
@@ -47,12 +49,17 @@ export function TextPanel({ call }: { call: Call }) {
   return (
     <>
       <small>{text.chat.lead}</small>
+      {others && <p className="chip seen">{others}</p>}
       {texts.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard
         <div className="texts" ref={log} role="log" aria-live="off" aria-label={text.chat.title} tabIndex={0}>
           {texts.map((one) => (
             <p key={one.number} data-from={one.from} ref={one === latest ? noteWhenSeen : undefined}>
-              <span className="unseen">{text.chat.from[one.from]} </span>
+              {one.by ? (
+                <small>{nameOf(one.by)} </small>
+              ) : (
+                <span className="unseen">{text.chat.from[one.from]} </span>
+              )}
               <bdi translate="no">{one.body}</bdi>
               {unconfirmed.includes(one) && <small> {text.chat.unconfirmed}</small>}
             </p>

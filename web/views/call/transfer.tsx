@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { formatAddress, readAddress } from '../../../shared/base/address.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Call } from '../../phone/call/call.ts';
-import { isOpen } from '../../phone/call/in-call-state.ts';
+import { isOpen, type Transfer } from '../../phone/call/in-call-state.ts';
 import type { Phone } from '../../phone/phone.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill, text } from '../../text/text.ts';
@@ -49,17 +49,24 @@ export function TransferForm({ call, home, onAsked }: { call: Call; home: string
   );
 }
 
+/** How far a request has come, for the side that made it. */
+export function progressOf(transfer: Transfer): string {
+  if (transfer.type === 'hand-over') return accountText.handOver.guest[transfer.status];
+  if (transfer.type === 'take-over')
+    return accountText.handOver.colleague[transfer.status === 'agreed' ? 'asked' : transfer.status];
+  return fill(accountText.transfer.status[transfer.status], { target: formatAddress(transfer.target) });
+}
+
 /** The question for the side that is asked, and the progress for the side that asked. */
 export function TransferNotice({ call, phone }: { call: Call; phone: Phone }) {
   const { transfer, dismissed, accepts } = call.state.inCall;
   if (!transfer || transfer === dismissed) return null;
-  const target = formatAddress(transfer.target);
   if (transfer.by === 'here') {
     const canWithdraw = transfer.status === 'asked' && accepts.includes('transfer-withdrawn');
     return (
       <Notice
         title={accountText.transfer.title}
-        detail={fill(accountText.transfer.status[transfer.status], { target })}
+        detail={progressOf(transfer)}
         onDismiss={canWithdraw ? undefined : () => call.dispatch({ type: 'dismissed', transfer })}
       >
         {canWithdraw && (
@@ -70,9 +77,9 @@ export function TransferNotice({ call, phone }: { call: Call; phone: Phone }) {
       </Notice>
     );
   }
-  if (transfer.status !== 'asked') return null;
-  const { hasRoom } = phone.calls;
-  const detail = hasRoom
+  if (transfer.type !== 'transfer' || transfer.status !== 'asked') return null;
+  const target = formatAddress(transfer.target);
+  const detail = phone.canTransfer
     ? accountText.transfer.name[phone.transferShowsName() ? 'shown' : 'hidden']
     : accountText.transfer.noRoom;
   return (
@@ -81,7 +88,7 @@ export function TransferNotice({ call, phone }: { call: Call; phone: Phone }) {
         <button
           type="button"
           className="button primary"
-          disabled={!hasRoom}
+          disabled={!phone.canTransfer}
           onClick={() => phone.acceptTransfer()}
         >
           {accountText.transfer.agree}
