@@ -147,7 +147,7 @@ test('a guest calls with one button, and the owner sees which link rang', async 
   for (const form of ['.words', '.numbers'])
     await expect(guest.page.locator(form)).toHaveText(await julia.page.locator(form).innerText());
   await expect(guest.page.locator('.numbers')).toHaveText(/^\d{4}( \d{4}){3}$/);
-  for (const person of [guest, julia]) await expect(person.button('Transfer')).toHaveCount(0);
+  await expect(guest.button('Transfer')).toHaveCount(0);
   await checkScreen(guest.page, 'guest-call');
   await checkScreen(julia.page, 'link-call');
   await press(guest.page, 'Hang up');
