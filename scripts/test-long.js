@@ -4,7 +4,13 @@ import { build } from './lib/parts.js';
 import { bin, Failure, main, run } from './lib/shell.js';
 import { checkNode } from './lib/tools.js';
 
-const ON_SHARED_STORES = ['server/http/routes', 'server/home/links', 'server/home/push', 'server/calls', 'web/features/messages/mailbox'];
+const ON_SHARED_STORES = [
+  'server/http/routes',
+  'server/home/links',
+  'server/home/push',
+  'server/calls',
+  'web/features/messages/mailbox',
+];
 
 await main(async () => {
   checkNode();
