@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { ADMIN_ROUTES } from '../shared/api/admin.ts';
 import { checkScreen } from './support/axe.ts';
 import { Domain, expect, test } from './support/index.ts';
 
@@ -23,12 +24,14 @@ test('an operator manages users on the admin page, by keyboard', async ({ worksp
     await keyboard.press('Enter');
   }
 
+  let token = '';
   await test.step('it is off until there is a token, and opens only to that', async () => {
     for (const path of ['/admin', '/admin/', '/admin/index.html']) {
       expect((await fetch(domain.url + path)).status).toBe(404);
     }
-    const { url, token } = await domain.run<{ url: string; token: string }>('admin', 'token');
-    await page.goto(url);
+    const made = await domain.run<{ url: string; token: string }>('admin', 'token');
+    token = made.token;
+    await page.goto(made.url);
     await expect(page.getByLabel('Admin token')).toBeFocused();
     await keyboard.insertText('gue ss ☃');
     await keyboard.press('Enter');
@@ -96,6 +99,32 @@ test('an operator manages users on the admin page, by keyboard', async ({ worksp
     await confirm('Remove julia@minitrue.test');
     await expect(page.getByText('No user has that name.')).toBeVisible();
     await expect(page.getByRole('heading', { name: 'Users' })).toBeFocused();
+  });
+
+  await test.step('a long list is paged, and follows changes made elsewhere', async () => {
+    const names = Array.from({ length: 26 }, (_, index) => `prole${10 + index}`);
+    await page.setViewportSize({ width: 1100, height: 800 });
+    await page.getByLabel('Find a user').fill('');
+    await button('Disable smith@minitrue.test').press('Enter');
+    await fetch(domain.url + ADMIN_ROUTES.import, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}`, 'content-type': 'text/csv' },
+      body: ['user', ...names].join('\n'),
+    });
+    await expect(page.getByText('Page 1 of 2')).toBeVisible();
+    await expect(button('Cancel')).toBeFocused();
+    // The row that opened the dialog is now on the second page.
+    await keyboard.press('Escape');
+    await expect(page.getByRole('heading', { name: 'Users' })).toBeFocused();
+    await page.evaluate(() => scrollTo(0, 0));
+    await expect(button('Invite')).toBeInViewport({ ratio: 1 });
+    await checkScreen(page, 'admin-paged');
+
+    await button('Next page').press('Enter');
+    await expect(row('smith')).toBeVisible();
+    await expect(button('Next page')).toBeFocused();
+    await page.getByLabel('Find a user').fill('prole10@minitrue.test');
+    await expect(page.getByRole('listitem')).toHaveText([/^prole10/]);
   });
 
   await test.step('it shows the load, and locks when it is turned off', async () => {

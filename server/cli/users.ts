@@ -57,9 +57,9 @@ const reset = (name: string, options: ForceOptions) =>
     showOnce({
       make: () => accounts.reset(name, options).catch(explainLastOwner('--force')),
       async show(invitation) {
-        const { state } = (await accounts.list()).find(({ address }) => address === invitation.address) ?? {};
+        const { users } = await accounts.search({ search: invitation.address, page: 0 });
         const caveat =
-          state === 'disabled'
+          users[0]?.state === 'disabled'
             ? '\nThe account is disabled, so it works only after "sotto user enable".'
             : '';
         await write(options, invitation, invitationText(invitation) + caveat);

@@ -11,6 +11,8 @@ export const ADMIN_ROUTES = {
    * Resetting or removing the last owner of a line needs `force: true`.
    */
   users: `${ROOT}/users`,
+  /** POST a `UserQuery`: `UserPage`. It is no GET, because proxies log paths, and a search holds a name. */
+  search: `${ROOT}/users/search`,
   /** POST a file as `text/csv`: `Imported`. */
   import: `${ROOT}/import`,
 } as const;
@@ -28,6 +30,21 @@ export interface AccountSummary {
   /** `invited` until a password has been chosen. */
   state: 'invited' | 'active' | 'disabled';
   devices: number;
+}
+
+export interface UserQuery {
+  /** Part of a name, or a whole address. Everyone matches an empty one. */
+  search: string;
+  /** From 0. A page past the end gives the last one. */
+  page: number;
+}
+
+export interface UserPage {
+  users: AccountSummary[];
+  page: number;
+  pages: number;
+  /** On all pages together. */
+  matches: number;
 }
 
 /** Totals of the node that answers. Nothing in it is about one user or one call. */

@@ -309,6 +309,8 @@ export const ACCOUNT_LIMITS = {
   ticketSeconds: 3600,
   /** Generations of keys in use at once. Beyond it, `sotto keys rotate` is refused. */
   keyGenerations: 32,
+  /** Users on one page of the admin page's list. */
+  usersPerPage: 25,
   /** Call records that one command lists. */
   listedRecords: 100_000,
   /** The reason in an audit entry. */

@@ -186,6 +186,9 @@ describe('the admin routes', () => {
     expect((await upload('')).faults).toEqual([{ code: 'no_header', rows: [] }]);
     const { invitations, csv } = await upload('user\nkatharine\n');
     expect(csv).toContain(invitations[0].inviteUrl);
+    const search = async (body) => (await ask(ADMIN_ROUTES.search, { body })).json();
+    expect((await search({ search: 'katharine' })).matches).toBe(1);
+    for (const page of [-1, 0.5, '1']) expect((await search({ page })).error).toBe('bad_request');
     expect(home.logs.join()).not.toMatch(/parsons|katharine|syme/);
   });
 

@@ -150,7 +150,7 @@ describe('the store', () => {
     return () => work(domain);
   };
   inProportion(
-    "accounts in the admin page's list",
+    'accounts in the list of all users',
     2000,
     among(async ({ accounts }) => JSON.stringify(await accounts.list())),
   );

@@ -1,7 +1,7 @@
-import { sql } from 'kysely';
-import type { AccountSummary, Invitation } from '../../../shared/api/admin.ts';
+import { type Selectable, type SelectQueryBuilder, sql } from 'kysely';
+import type { AccountSummary, Invitation, UserPage, UserQuery } from '../../../shared/api/admin.ts';
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
-import { formatAddress } from '../../../shared/base/address.ts';
+import { formatAddress, readAddress } from '../../../shared/base/address.ts';
 import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
 import { now } from '../../base/clock.ts';
 import { sha256 } from '../../base/hashes.ts';
@@ -14,6 +14,8 @@ import { type Home, hashesOf, invitationOf, invite } from './invitations.ts';
 import { noSuchUser, requireUser, UserError } from './names.ts';
 
 export type { Invitation };
+
+type AccountRows = SelectQueryBuilder<Tables, 'accounts', Selectable<Tables['accounts']>>;
 
 /** Whether the user in `column` is not disabled. It looks at one account, where `in` would list them all first. */
 export const isEnabled = (column: `${keyof Tables}.user`) =>
@@ -100,13 +102,39 @@ export class Accounts {
     return address;
   }
 
-  async list(): Promise<AccountSummary[]> {
+  list(): Promise<AccountSummary[]> {
+    return this.#summaries(this.#db.selectFrom('accounts').selectAll());
+  }
+
+  async search({ search, page: wanted }: UserQuery): Promise<UserPage> {
+    const size = ACCOUNT_LIMITS.usersPerPage;
+    const found = this.#db.selectFrom('accounts').where(matching(search, this.#home.domain));
+    const { count } = await found.select(({ fn }) => fn.countAll().as('count')).executeTakeFirstOrThrow();
+    const matches = Number(count);
+    const pages = Math.max(1, Math.ceil(matches / size));
+    const page = Math.min(wanted, pages - 1);
+    const shown = found
+      .selectAll()
+      .orderBy('user')
+      .limit(size)
+      .offset(page * size);
+    return { users: matches > 0 ? await this.#summaries(shown) : [], page, pages, matches };
+  }
+
+  /** Devices are counted only for the accounts that are `chosen`, and not for those that its offset skips. */
+  async #summaries(chosen: AccountRows): Promise<AccountSummary[]> {
     const rows = await this.#db
-      .selectFrom('accounts')
-      .leftJoin('devices', 'devices.user', 'accounts.user')
-      .select(({ fn }) => ['accounts.user', 'sign_in_hash', 'disabled', fn.count('devices.id').as('devices')])
-      .groupBy('accounts.user')
-      .orderBy('accounts.user')
+      .selectFrom(chosen.as('chosen'))
+      .select(({ selectFrom }) => [
+        'user',
+        'sign_in_hash',
+        'disabled',
+        selectFrom('devices')
+          .select(({ fn }) => fn.countAll().as('count'))
+          .whereRef('devices.user', '=', 'chosen.user')
+          .as('devices'),
+      ])
+      .orderBy('user')
       .execute();
     return rows.map((row) => ({
       address: this.#address(row.user),
@@ -193,6 +221,16 @@ export class Accounts {
   #address(user: string): string {
     return formatAddress({ user, domain: this.#home.domain });
   }
+}
+
+/** Part of a name matches every name that holds it, and a whole address only its user. The domain is never searched. */
+function matching(search: string, domain: string) {
+  if (search.trim() === '') return sql<boolean>`true`;
+  const address = readAddress(search, domain);
+  if (address?.domain !== domain) return sql<boolean>`false`;
+  if (search.includes('@')) return sql<boolean>`"user" = ${address.user}`;
+  // Of the characters that a name may have, only _ means something to LIKE.
+  return sql<boolean>`"user" like ${`%${address.user.replaceAll('_', '!_')}%`} escape '!'`;
 }
 
 async function devicesOf(

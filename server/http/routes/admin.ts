@@ -34,6 +34,11 @@ const change = z.object({
   force: z.boolean().optional(),
 });
 
+const query = z.object({
+  search: z.string().max(320).default(''),
+  page: z.number().int().min(0).default(0),
+});
+
 export function serveAdmin(app: FastifyInstance, { domain, health, log }: AdminParts): void {
   const { accounts, db } = domain;
   const pages = [ADMIN_PAGE, `${ADMIN_PAGE}/*`];
@@ -60,6 +65,7 @@ export function serveAdmin(app: FastifyInstance, { domain, health, log }: AdminP
     app.get(path, (_, reply) => reply.sendFile('admin/index.html', { cacheControl: false }));
   app.get(ADMIN_ROUTES.health, () => health());
   app.get(ADMIN_ROUTES.users, () => accounts.list());
+  app.post(ADMIN_ROUTES.search, (request) => accounts.search(query.parse(request.body)));
 
   app.post(ADMIN_ROUTES.users, async (request) => {
     const { action, user, force } = change.parse(request.body);

@@ -9,12 +9,12 @@ import { admin } from './text.ts';
 
 interface Props {
   api: AdminApi;
-  onChange(): Promise<void>;
+  onChange(): void;
 }
 
 export function AddPeople(props: Props) {
   return (
-    <section className="card stack" aria-labelledby="add">
+    <section className="card stack add-people" aria-labelledby="add">
       <h2 id="add">{admin.invite.title}</h2>
       <Invite {...props} />
       <Import {...props} />
@@ -29,7 +29,7 @@ function Invite({ api, onChange }: Props) {
   async function invite() {
     setInvitation((await api.change('invite', name)) as Invitation);
     setName('');
-    await onChange();
+    onChange();
   }
   return (
     <>
@@ -69,7 +69,7 @@ function Import({ api, onChange }: Props) {
     const { invitations, csv }: Imported = await api.import(file).finally(() => form.reset());
     const url = URL.createObjectURL(new Blob([csv], { type: 'text/csv' }));
     setSaved([...saved, { count: invitations.length, url }]);
-    await onChange();
+    onChange();
   }
   return (
     <form

@@ -1,6 +1,6 @@
 import { Lock } from 'lucide-react';
 import { useCallback, useState } from 'react';
-import type { AccountSummary, Health } from '../../../shared/api/admin.ts';
+import type { Health, UserPage } from '../../../shared/api/admin.ts';
 import { Field } from '../../views/common/fields.tsx';
 import { Page } from '../../views/common/page.tsx';
 import { AddPeople } from './add-people.tsx';
@@ -8,12 +8,13 @@ import { type AdminApi, type AdminError, adminApi } from './api.ts';
 import { useAttempt } from './attempt.tsx';
 import { HealthPanel, useHealth } from './health.tsx';
 import { admin } from './text.ts';
+import { EVERYONE, useUsers } from './use-users.ts';
 import { UserList } from './user-list.tsx';
 
 interface Session {
   api: AdminApi;
   health: Health;
-  users: AccountSummary[];
+  users: UserPage;
 }
 
 export function AdminPage() {
@@ -30,7 +31,7 @@ function Unlock({ cause, onOpen }: { cause: AdminError | undefined; onOpen(sessi
   const { busy, run, notice } = useAttempt(cause);
   async function open(token: string) {
     const api = adminApi(token.trim());
-    onOpen({ api, health: await api.health(), users: await api.users() });
+    onOpen({ api, health: await api.health(), users: await api.search(EVERYONE) });
   }
   return (
     <Page footer={<p className="tagline">{admin.promise}</p>}>
@@ -64,9 +65,7 @@ function Unlock({ cause, onOpen }: { cause: AdminError | undefined; onOpen(sessi
 function Dashboard({ session, onLock }: { session: Session; onLock(cause?: AdminError): void }) {
   const { api } = session;
   const reading = useHealth(api, session.health, onLock);
-  const [users, setUsers] = useState(session.users);
-  // The change itself has succeeded. If the server is gone now, the health panel says so.
-  const reload = () => api.users().then(setUsers, () => {});
+  const list = useUsers(api, session.users);
   const state = reading.lost ? 'lost' : reading.health.state;
   const tools = (
     <>
@@ -88,8 +87,8 @@ function Dashboard({ session, onLock }: { session: Session; onLock(cause?: Admin
     <Page tools={tools} footer={<p className="tagline">{admin.promise}</p>} wide>
       <h1 className="across">{reading.health.domain}</h1>
       <HealthPanel {...reading} />
-      <AddPeople api={api} onChange={reload} />
-      <UserList api={api} users={users} onChange={reload} />
+      <AddPeople api={api} onChange={list.reload} />
+      <UserList api={api} list={list} />
     </Page>
   );
 }

@@ -1,10 +1,11 @@
 import {
-  type AccountSummary,
   ADMIN_ROUTES,
   type Health,
   type Imported,
   type ImportFault,
   type UserAction,
+  type UserPage,
+  type UserQuery,
 } from '../../../shared/api/admin.ts';
 import { FILE_LIMITS } from '../../../shared/base/limits.ts';
 import { admin } from './text.ts';
@@ -27,6 +28,8 @@ export class AdminError extends Error {
     return this.code === 'admin_token_wrong' || this.code === 'not_found';
   }
 }
+
+const json = (value: object) => ({ type: 'application/json', body: JSON.stringify(value) });
 
 export type AdminApi = ReturnType<typeof adminApi>;
 
@@ -56,12 +59,9 @@ export function adminApi(token: string) {
 
   return {
     health: () => ask<Health>(ADMIN_ROUTES.health),
-    users: () => ask<AccountSummary[]>(ADMIN_ROUTES.users),
+    search: (query: UserQuery) => ask<UserPage>(ADMIN_ROUTES.search, json(query)),
     change: (action: UserAction, user: string, force = false) =>
-      ask<{ address: string; inviteUrl?: string }>(ADMIN_ROUTES.users, {
-        type: 'application/json',
-        body: JSON.stringify({ action, user, force }),
-      }),
+      ask<{ address: string; inviteUrl?: string }>(ADMIN_ROUTES.users, json({ action, user, force })),
     async import(file: File): Promise<Imported> {
       if (file.size > FILE_LIMITS.importBytes)
         throw new AdminError('import_refused', [{ code: 'too_large', rows: [] }]);

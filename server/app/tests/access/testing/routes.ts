@@ -202,6 +202,7 @@ export function rowsFor({ winston, line, mail, people, away, forged }, visitPath
     ['GET /api/v1/admin/health', ADMIN],
     ['GET /api/v1/admin/users', ADMIN],
     ['POST /api/v1/admin/users', ADMIN, writes({ action: 'reset' })],
+    ['POST /api/v1/admin/users/search', ADMIN, reads({ search: '' })],
     ['POST /api/v1/admin/import', ADMIN, writes('user\nimported\n')],
   ];
 }
