@@ -3,7 +3,11 @@ import { ADMIN_ROUTES } from '../shared/api/admin.ts';
 import { checkScreen } from './support/axe.ts';
 import { Domain, expect, test } from './support/index.ts';
 
-const csv = (text: string) => ({ name: 'people.csv', mimeType: 'text/csv', buffer: Buffer.from(text) });
+const csv = (text: string) => ({
+  name: 'people.csv',
+  mimeType: 'text/csv',
+  buffer: Buffer.from(text, 'latin1'),
+});
 
 test('an operator manages users on the admin page, by keyboard', async ({ workspace, page }) => {
   const domain = await Domain.start(workspace, 'minitrue.test');
@@ -64,11 +68,13 @@ test('an operator manages users on the admin page, by keyboard', async ({ worksp
     await expect(row('julia')).toHaveCount(0);
     await checkScreen(page, 'admin-import-refused');
 
-    await file.setInputFiles(csv(`user\njulia\n+4420\n${'long'.repeat(12)}\n`));
+    await file.setInputFiles(csv(`user,name\njulia\n+4420,Zoë\n${'long'.repeat(12)}\n`));
     await button('Import').press('Enter');
     const download = page.waitForEvent('download');
     await page.getByRole('link', { name: 'Save the invitations' }).press('Enter');
-    expect(await readFile(await (await download).path(), 'utf8')).toContain("\r\n'+4420@minitrue.test,http");
+    expect(await readFile(await (await download).path(), 'latin1')).toMatch(
+      /\n'\+4420@minitrue\.test,http\S+,Zoë\r/,
+    );
     await expect(row('julia')).toContainText('Invited');
   });
 

@@ -4,15 +4,7 @@ import { once } from 'node:events';
 import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SippPhone } from './sipp/sipp.ts';
-import {
-  Domain,
-  expect,
-  type Invitation,
-  sotto,
-  sottoDaemon,
-  test,
-  type Workspace,
-} from './support/index.ts';
+import { Domain, expect, sotto, sottoDaemon, test, type Workspace } from './support/index.ts';
 
 /** A stranger's phone, which stays in a call until the server ends it. Gives the final status. */
 async function callFromOutside(workspace: Workspace, domain: Domain, user: string): Promise<string> {
@@ -62,12 +54,11 @@ test('a day of an operator: import, rotate, back up, stop, reveal and restore', 
       stderr: expect.stringMatching(/^sotto: Nobody was imported\. In row 4, .*\n$/),
     });
     await writeFile(sheet, 'Name;User\r\nJulia;julia\r\n\r\nTom;parsons\r\n');
-    const invitations = await domain.run<Invitation[]>('user', 'import', sheet, '--out', links);
-    expect(invitations.map(({ address }) => address)).toEqual([
-      'julia@minitrue.test',
-      'parsons@minitrue.test',
+    expect(await domain.run('user', 'import', sheet, '--out', links)).toEqual([
+      { address: 'julia@minitrue.test' },
+      { address: 'parsons@minitrue.test' },
     ]);
-    expect(await readFile(links, 'utf8')).toContain(invitations[1]?.inviteUrl);
+    expect(await readFile(links, 'utf8')).toMatch(/\nparsons@minitrue\.test;http\S+;Tom\r\n$/);
   });
 
   await test.step('keys rotate, and a backup is made, during a call', async () => {

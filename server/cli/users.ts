@@ -76,18 +76,25 @@ const remove = (name: string, options: ForceOptions) =>
 
 const importFile = (path: string, options: CommonOptions & { out?: string }) =>
   withDomain(options, async (domain) => {
-    const { importUsers, invitationsCsv, withdrawUsers } = await import('../home/accounts/import.ts');
+    const { importUsers, withdrawUsers } = await import('../home/accounts/import.ts');
     const bytes = await readUpTo(path, FILE_LIMITS.importBytes);
     await withNewFile(options.out, (file) =>
       showOnce({
         make: () => importUsers(domain, bytes),
-        async show(invitations) {
-          await file?.writeFile(invitationsCsv(invitations));
-          await file?.sync();
-          const lines = invitations.map(({ address, inviteUrl }) => `${address}\t${inviteUrl}`);
-          await write(options, invitations, ['Each link works once, within 7 days:', ...lines].join('\n'));
+        async show({ invitations, csv, encoding }) {
+          if (!file) {
+            const lines = invitations.map(({ address, inviteUrl }) => `${address}\t${inviteUrl}`);
+            return write(options, invitations, ['Each link works once, within 7 days:', ...lines].join('\n'));
+          }
+          await file.writeFile(csv, encoding);
+          await file.sync();
+          await write(
+            options,
+            invitations.map(({ address }) => ({ address })),
+            `Users invited: ${invitations.length}. Their links are in ${options.out}, so keep it secret. Each works once, within 7 days.`,
+          );
         },
-        undo: (invitations) => withdrawUsers(domain, invitations),
+        undo: ({ invitations }) => withdrawUsers(domain, invitations),
         outcome: 'Nobody was imported.',
       }),
     );
@@ -124,7 +131,7 @@ export function addUserCommands(program: Command): void {
     'import <file>',
     'invite everyone in the "user" column of a CSV file: all of them, or none',
   )
-    .option('--out <file>', 'also save the invitations as CSV')
+    .option('--out <file>', "save the invitations as CSV with the file's other columns, and print no links")
     .action(importFile);
 
   subcommand(user, 'list', 'list the accounts').action((options: CommonOptions) =>

@@ -15,7 +15,7 @@ const open = (path) => fetch(home.url + path, { redirect: 'manual' });
 
 test('no new invitation ends in a character that looks like punctuation', async () => {
   const names = Array.from({ length: 500 }, (_, index) => `prole${index}`);
-  const invitations = await importUsers(home.domain, Buffer.from(['user', ...names].join('\n')));
+  const { invitations } = await importUsers(home.domain, Buffer.from(['user', ...names].join('\n')));
   expect(invitations.filter(({ inviteUrl }) => /=[\w-]{23}[a-z\d]$/i.test(inviteUrl))).toHaveLength(500);
 });
 

@@ -71,8 +71,10 @@ export interface Health {
 
 export interface Imported {
   invitations: Invitation[];
-  /** The same, for a spreadsheet. */
+  /** The same for a mail merge, with the other columns of the file. */
   csv: string;
+  /** How to save `csv`. With `latin1`, the file was not Unicode, and each character stands for one of its bytes. */
+  encoding: 'utf8' | 'latin1';
 }
 
 export type UserFault = 'bad_name' | 'other_domain' | 'user_exists' | 'user_unknown' | 'last_owner';
@@ -82,6 +84,7 @@ export interface ImportFault {
     | Exclude<UserFault, 'user_unknown' | 'last_owner'>
     | 'too_large'
     | 'too_many'
+    | 'too_wide'
     | 'no_header'
     | 'two_columns'
     | 'no_users'

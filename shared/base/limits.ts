@@ -468,6 +468,8 @@ export const FILE_LIMITS = {
   importBytes: 4 * 1024 * 1024,
   /** Rows in it. */
   importRows: 20_000,
+  /** Columns in it that are not empty. */
+  importColumns: 250,
   /** The last row on which its header may stand. */
   importHeaderRow: 100,
   /** The files in a backup, beside the database. The database has no limit. */

@@ -11,7 +11,7 @@ import { newVault, openVault, sealVault } from '../../../shared/vault/vault.ts';
 import { applyEdit } from '../../../web/features/contacts/edits.ts';
 import { now } from '../../base/clock.ts';
 import { Accounts } from '../../home/accounts/accounts.ts';
-import { importUsers, invitationsCsv } from '../../home/accounts/import.ts';
+import { importUsers } from '../../home/accounts/import.ts';
 import { initDomain, openDomain } from '../../home/domain.ts';
 import { idOf } from '../../home/relay-plan/model.ts';
 import { neighboursOf, routeTo } from '../../home/relay-plan/topology.ts';
@@ -140,7 +140,7 @@ describe('the store', () => {
     return async () => {
       const db = await openSqlite(':memory:');
       const accounts = new Accounts(db, { domain: DOMAIN, origin: '', key: 'key' });
-      invitationsCsv(await importUsers({ accounts, config: { domain: DOMAIN } }, file));
+      await importUsers({ accounts, config: { domain: DOMAIN } }, file);
       await db.destroy();
     };
   });

@@ -2,9 +2,9 @@ import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { FILE_LIMITS } from '../../../shared/base/limits.ts';
-import { ImportError, invitationsCsv, readUsers } from './import.ts';
+import { ImportError, importUsers, readUsers } from './import.ts';
 
-const read = (file) => readUsers(Buffer.from(file), 'minitrue.test', new Set(['obrien@minitrue.test']));
+const read = (file) => readUsers(Buffer.from(file), 'minitrue.test', new Set(['obrien@minitrue.test'])).users;
 
 function refusalOf(file) {
   try {
@@ -64,6 +64,9 @@ test('the limits are as stated', () => {
   const names = (count) => `user\n${Array.from({ length: count }, (_, i) => `u${i}`).join('\n')}`;
   expect(read(names(FILE_LIMITS.importRows - 1))).toHaveLength(FILE_LIMITS.importRows - 1);
   expect(refusalOf(names(FILE_LIMITS.importRows)).faults).toEqual([{ code: 'too_many', rows: [] }]);
+  const columns = (count) => `user${',x'.repeat(count - 1)}${','.repeat(1000)}\nsmith`;
+  expect(read(columns(FILE_LIMITS.importColumns))).toEqual(['smith']);
+  expect(refusalOf(columns(FILE_LIMITS.importColumns + 1)).faults).toEqual([{ code: 'too_wide', rows: [] }]);
   expect(refusalOf(Buffer.alloc(FILE_LIMITS.importBytes + 1)).faults).toEqual([
     { code: 'too_large', rows: [] },
   ]);
@@ -88,11 +91,54 @@ test('any text is either read or refused', () => {
   );
 });
 
-test('exported addresses stay text in a spreadsheet, and can be imported again', () => {
-  const users = ['+4420', '-1', '007', 'smith'];
-  const csv = invitationsCsv(
-    users.map((user) => ({ address: `${user}@minitrue.test`, inviteUrl: 'https://x/#i=1' })),
+/** The bytes of the file for a mail merge. */
+async function merged(file) {
+  const accounts = {
+    list: async () => [],
+    addAll: async (users) =>
+      users.map((user) => ({ address: `${user}@minitrue.test`, inviteUrl: `link-${user}` })),
+  };
+  const { csv, encoding } = await importUsers(
+    { accounts, config: { domain: 'minitrue.test' } },
+    Buffer.from(file),
   );
+  return Buffer.from(csv, encoding);
+}
+
+const SMITH = 'smith@minitrue.test,link-smith';
+
+test.each([
+  ['no other column', 'user\nsmith', `user,invitation\r\n${SMITH}`],
+  [
+    'a title, empty rows and a short row',
+    'Staff\n\nName,User,Room\nZoë,smith,007\n,,\n"J, ""x""\ny",julia',
+    `user,invitation,Name,Room\r\n${SMITH},Zoë,007\r\njulia@minitrue.test,link-julia,"J, ""x""\ny",`,
+  ],
+  [
+    'headings that clash or are missing',
+    ',user,Invitation,a,A,,\n,smith,old,1,2,3,',
+    `user,invitation,Invitation_2,a,A_2,column\r\n${SMITH},old,1,2,3`,
+  ],
+  ['semicolons', 'user;n\nsmith;1,5', 'user;invitation;n\r\nsmith@minitrue.test;link-smith;"1,5"'],
+  ['UTF-16', Buffer.from('\ufeffn\tuser\r\nЮля\tsmith', 'utf16le'), `user,invitation,n\r\n${SMITH},Юля`],
+  [
+    'formulas',
+    'user,=a,b,c,d\nsmith,=1+1," @x",+44 20,x;=1',
+    `user,invitation,'=a,b,c,d\r\n${SMITH},'=1+1,'@x,'+44 20,"x;=1"`,
+  ],
+])('the file for a mail merge, from one with %s', async (_, file, expected) => {
+  expect(String(await merged(file))).toBe(`\ufeff${expected}\r\n`);
+});
+
+test('a file in a code page keeps its bytes', async () => {
+  const name = '\xde\xeb\xff O\x92Brien';
+  const bytes = await merged(Buffer.from(`n,user\n${name},smith`, 'latin1'));
+  expect(bytes.toString('latin1')).toBe(`user,invitation,n\r\n${SMITH},${name}\r\n`);
+});
+
+test('exported addresses stay text in a spreadsheet, and can be imported again', async () => {
+  const users = ['+4420', '-1', '007', 'smith'];
+  const csv = await merged(['user', ...users].join('\n'));
   for (const cell of parse(csv, { bom: true }).flat()) expect(cell).not.toMatch(/^[-+=@]|^[\d.]+$/);
   expect(read(csv)).toEqual(users);
 });

@@ -1,13 +1,13 @@
-/** Accounts from a spreadsheet, all or none, and their invitations back into one. */
+/** Accounts from a spreadsheet, all or none. */
 
-import { stringify } from 'csv-stringify/sync';
-import type { ImportFault, Invitation } from '../../../shared/api/admin.ts';
+import type { Imported, ImportFault, Invitation } from '../../../shared/api/admin.ts';
 import { formatAddress, readAddress } from '../../../shared/base/address.ts';
 import { ACCOUNT_LIMITS, FILE_LIMITS } from '../../../shared/base/limits.ts';
 import { OperatorError } from '../../base/errors.ts';
 import type { DataFolder } from '../keys/data-folder.ts';
 import type { Accounts } from './accounts.ts';
 import { ROWS_PER_INSERT } from './devices.ts';
+import { mailMergeCsv } from './mail-merge.ts';
 import { type Column, userColumn } from './sheet.ts';
 
 /** Of each fault, in a message of one line. */
@@ -18,6 +18,7 @@ const ROUNDED = /^\d(?:[.,]\d+)?e[+-]\d+$/i;
 const CAUSES: Record<ImportFault['code'], string> = {
   too_large: `The file is larger than ${FILE_LIMITS.importBytes / 2 ** 20} MiB. Split it.`,
   too_many: `The file has more than ${FILE_LIMITS.importRows} rows. Delete the empty ones, or split it.`,
+  too_wide: `The file has more than ${FILE_LIMITS.importColumns} columns. Delete those that you do not need.`,
   no_header: 'No column is headed "user". Add that heading, and save the file as CSV UTF-8.',
   no_users: 'There is no name under the heading "user". Add some.',
   two_columns: 'two columns are headed "user". Rename one.',
@@ -58,9 +59,9 @@ function describe({ code, rows }: ImportFault): string {
 }
 
 /** `taken` holds the addresses that exist. Throws every fault of the file at once. */
-export function readUsers(file: Buffer, domain: string, taken: Set<string>): string[] {
+export function readUsers(file: Buffer, domain: string, taken: Set<string>) {
   if (file.length > FILE_LIMITS.importBytes) throw new ImportError([{ code: 'too_large' }]);
-  const { cells, faults } = userColumn(file);
+  const { cells, faults, layout } = userColumn(file);
   const rowOf = new Map<string, number>();
   for (const { row, text } of cells) {
     // An apostrophe, or ="…", is how a cell is kept from becoming a number or a formula.
@@ -73,17 +74,19 @@ export function readUsers(file: Buffer, domain: string, taken: Set<string>): str
     else if (first) faults.push({ code: 'repeated', row: first }, { code: 'repeated', row });
     else rowOf.set(address.user, row);
   }
-  if (faults.length > 0) throw new ImportError(faults);
+  if (faults.length > 0 || !layout) throw new ImportError(faults);
   if (rowOf.size === 0) throw new ImportError([{ code: 'no_users' }]);
-  return [...rowOf.keys()];
+  return { users: [...rowOf.keys()], others: cells.map(({ others }) => others), layout };
 }
 
 export async function importUsers(
   { accounts, config }: DataFolder & { accounts: Accounts },
   file: Buffer,
-): Promise<Invitation[]> {
+): Promise<Imported> {
   const taken = new Set((await accounts.list()).map(({ address }) => address));
-  return accounts.addAll(readUsers(file, config.domain, taken));
+  const { users, others, layout } = readUsers(file, config.domain, taken);
+  const invitations = await accounts.addAll(users);
+  return { invitations, csv: mailMergeCsv(invitations, others, layout), encoding: layout.encoding };
 }
 
 /** Erases the new accounts whose invitations could not be handed over. One that has been accepted meanwhile stays. */
@@ -96,11 +99,3 @@ export function withdrawUsers({ db }: DataFolder, invitations: Invitation[]): Pr
     }
   });
 }
-
-/** An address may begin with + or -, so it gets an apostrophe that keeps it from being a formula. */
-export const invitationsCsv = (invitations: Invitation[]): string =>
-  stringify([['user', 'invitation'], ...invitations.map(({ address, inviteUrl }) => [address, inviteUrl])], {
-    bom: true,
-    escape_formulas: true,
-    record_delimiter: 'windows',
-  });

@@ -1,12 +1,14 @@
-/** Finds the `user` column in a CSV file as a spreadsheet saved it. */
+/** Finds the `user` column, and the others, in a CSV file as a spreadsheet saved it. */
 
+import { isUtf8 } from 'node:buffer';
 import { CsvError, parse } from 'csv-parse/sync';
-import type { ImportFault } from '../../../shared/api/admin.ts';
+import type { Imported, ImportFault } from '../../../shared/api/admin.ts';
 import { FILE_LIMITS } from '../../../shared/base/limits.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 /** Excel takes this first line for an instruction, and gives it no row. */
 const SEPARATOR_HINT = /^sep=.?$/i;
+const BYTE_ORDER_MARK = /^(?:efbbbf|fffe)/;
 
 const TOTAL = /^(?:totals?|subtotal|sum)$/i;
 
@@ -14,15 +16,30 @@ export interface Cell {
   /** As the spreadsheet numbers it: empty rows count, and a line break inside a cell does not. */
   row: number;
   text: string;
+  /** The rest of its row, under `Layout.headings`. */
+  others: string[];
+}
+
+export interface Layout {
+  /** Of the other columns. One that has neither a heading nor a value is left out. */
+  headings: string[];
+  separator: string;
+  encoding: Imported['encoding'];
 }
 
 export interface Column {
   cells: Cell[];
   faults: { code: ImportFault['code']; row?: number }[];
+  /** Absent if the file is refused as a whole. */
+  layout?: Layout;
 }
 
 const isHeading = (cell: string) => cell.toLowerCase() === 'user';
 const widthOf = (cells: string[] = []) => cells.findLastIndex((cell) => cell !== '') + 1;
+
+/** A file does not say which code page it is in, so none is guessed. Latin-1 carries the bytes of any of them unchanged. */
+const encodingOf = (file: Buffer): Layout['encoding'] =>
+  isUtf8(file) || BYTE_ORDER_MARK.test(file.toString('hex', 0, 3)) ? 'utf8' : 'latin1';
 
 /** The first `count` rows, or those up to a quote that is out of place. */
 function readWith(file: Buffer, delimiter: string, count: number) {
@@ -33,6 +50,7 @@ function readWith(file: Buffer, delimiter: string, count: number) {
       delimiter,
       to: count,
       bom: true,
+      encoding: encodingOf(file),
       trim: true,
       record_delimiter: ['\r\n', '\n', '\r'],
       relax_column_count: true,
@@ -71,7 +89,16 @@ export function userColumn(file: Buffer): Column {
   if (headings.findLastIndex(isHeading) !== at)
     return { cells: [], faults: [{ code: 'two_columns', row: header + 1 }] };
 
-  const column: Column = { cells: [], faults: [] };
+  const filled = new Set<number>();
+  for (const cells of rows.slice(header))
+    for (const [index, cell] of cells.entries())
+      if (cell !== '' && index < headings.length) filled.add(index);
+  if (filled.size > FILE_LIMITS.importColumns) return { cells: [], faults: [{ code: 'too_wide' }] };
+  const kept = [...filled].filter((index) => index !== at).sort((a, b) => a - b);
+  const othersOf = (cells: string[]) => kept.map((index) => cells[index] ?? '');
+
+  const layout = { headings: othersOf(headings), separator: best.separator, encoding: encodingOf(file) };
+  const column: Column = { cells: [], faults: [], layout };
   for (const [index, cells] of rows.entries()) {
     if (index <= header || widthOf(cells) === 0) continue;
     const [row, text = ''] = [index + 1, cells[at]];
@@ -79,7 +106,7 @@ export function userColumn(file: Buffer): Column {
     if (widthOf(cells) > headings.length) column.faults.push({ code: 'extra_cells', row });
     else if (isHeading(text)) column.faults.push({ code: 'header_again', row });
     else if (text === '') column.faults.push({ code: 'empty_name', row });
-    else column.cells.push({ row, text });
+    else column.cells.push({ row, text, others: othersOf(cells) });
   }
   // It would pass for a user ID.
   const last = column.cells.at(-1);

@@ -15,7 +15,7 @@ import { HttpError } from '../../base/errors.ts';
 import { sameSecret, sha256 } from '../../base/hashes.ts';
 import type { Log } from '../../base/log.ts';
 import { adminTokenHash } from '../../home/accounts/admin-token.ts';
-import { ImportError, importUsers, invitationsCsv } from '../../home/accounts/import.ts';
+import { ImportError, importUsers } from '../../home/accounts/import.ts';
 import { explainLastOwner, UserError } from '../../home/accounts/names.ts';
 import type { Domain } from '../../home/domain.ts';
 import { sendError } from './errors.ts';
@@ -80,9 +80,9 @@ export function serveAdmin(app: FastifyInstance, { domain, health, log }: AdminP
     ADMIN_ROUTES.import,
     { bodyLimit: FILE_LIMITS.importBytes },
     async (request): Promise<Imported> => {
-      const invitations = await importUsers(domain, z.instanceof(Buffer).parse(request.body));
-      log.info({ accounts: invitations.length }, 'The admin page imported accounts');
-      return { invitations, csv: invitationsCsv(invitations) };
+      const imported = await importUsers(domain, z.instanceof(Buffer).parse(request.body));
+      log.info({ accounts: imported.invitations.length }, 'The admin page imported accounts');
+      return imported;
     },
   );
 }

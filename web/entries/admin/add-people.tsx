@@ -66,8 +66,9 @@ function Import({ api, onChange }: Props) {
   async function upload(form: HTMLFormElement) {
     const file = new FormData(form).get('file') as File;
     // A browser will not read the file again once it has been mended, unless it is chosen again.
-    const { invitations, csv }: Imported = await api.import(file).finally(() => form.reset());
-    const url = URL.createObjectURL(new Blob([csv], { type: 'text/csv' }));
+    const { invitations, csv, encoding }: Imported = await api.import(file).finally(() => form.reset());
+    const content = encoding === 'latin1' ? Uint8Array.from(csv, (byte) => byte.charCodeAt(0)) : csv;
+    const url = URL.createObjectURL(new Blob([content], { type: 'text/csv' }));
     setSaved([...saved, { count: invitations.length, url }]);
     onChange();
   }

@@ -23,6 +23,7 @@ const counted = (count: number, one: string, many = `${one}s`) =>
 const faults: Record<ImportFault['code'], string> = {
   too_large: `The file is larger than ${FILE_LIMITS.importBytes / 2 ** 20} MiB. Split it.`,
   too_many: `The file has more than ${number(FILE_LIMITS.importRows)} rows. Delete the empty ones, or split it.`,
+  too_wide: `The file has more than ${FILE_LIMITS.importColumns} columns. Delete those that you do not need.`,
   no_header: 'No column is headed “user”. Add that heading, and save the file as CSV UTF-8.',
   no_users: 'There is no name under the heading “user”.',
   two_columns: 'Two columns are headed “user”. Rename one.',
@@ -90,7 +91,7 @@ export const admin = {
 
   import: {
     file: 'Or a spreadsheet, as CSV',
-    hint: 'It needs a column headed “user”. If any row is wrong, nobody is added.',
+    hint: 'It needs a column headed “user”. The others are kept for a mail merge. If any row is wrong, nobody is added.',
     submit: 'Import',
     done: (count: number) =>
       message(
