@@ -57,7 +57,7 @@ const press = (within: Locator | Page, name: string) =>
 
 async function openLinks(person: Person): Promise<void> {
   await press(person.page, 'Phone');
-  await press(person.page, 'Links');
+  await person.tab('Links').press('Enter');
 }
 
 /** The form takes the focus at its first field. */
@@ -208,7 +208,7 @@ test('an owner makes a line, and invites someone whose key they have verified', 
   await expect(card(syme, 'Night desk')).toContainText('Made by julia@minitrue.org');
   await checkScreen(syme.page, 'line-invitation');
   await press(syme.page, 'Join, and go on duty');
-  await expect(card(syme, 'Night desk')).toContainText('2 members are on duty');
+  await expect(card(syme, 'Night desk')).toContainText('2 members can be rung');
   await expect(card(syme, 'Night desk').getByRole('button')).toHaveText(['Share', 'Pause', 'Leave line']);
 });
 
@@ -224,7 +224,7 @@ test('a line rings everyone on duty, and the first to answer takes the call', as
 test('a caller who must wait is told so, and is put through when a member is free', async () => {
   await openLinks(julia);
   await julia.page.getByLabel('On duty').press('Space');
-  await expect(card(julia, 'Night desk')).toContainText('One member is on duty');
+  await expect(card(julia, 'Night desk')).toContainText('One member can be rung');
   const second = new Person(await guests.newPage(), 'a second guest');
   await second.page.goto(url);
   await press(second.page, 'Call');
@@ -238,14 +238,16 @@ test('a caller who must wait is told so, and is put through when a member is fre
   await syme.expectStatus('Ready');
 });
 
-test('a member pauses a link that is abused, and resumes it', async () => {
+test('a member pauses a link that is abused, and another resumes it', async () => {
   await press(syme.page, 'Pause this link');
+  await press(syme.page, 'Pause now');
   await expect(syme.page.getByText('“Leaflet” is paused')).toBeVisible();
   await press(guest.page, 'Call again');
-  await expect(heading(guest)).toHaveText('This link does not work');
-  await openLinks(syme);
-  await press(entry(syme, 'Leaflet'), 'Resume');
-  await expect(entry(syme, 'Leaflet')).toContainText('Does not expire');
+  await expect(guest.page.getByText(/^Closed now. It opens again on/)).toBeVisible();
+  await expect(entry(julia, 'Leaflet')).toContainText('Paused until');
+  await press(entry(julia, 'Leaflet'), 'Resume');
+  await expect(syme.page.getByText('Is “Leaflet” being abused?')).toBeVisible();
+  await press(guest.page, 'See if it is open now');
 });
 
 test("removing a member renews the line's key, and its link keeps working", async () => {

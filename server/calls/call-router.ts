@@ -58,15 +58,17 @@ export class CallRouter {
     if (!link) return UNAVAILABLE;
     const invite = { request, admitted, link };
     const { line } = link;
-    if (line !== null) return (reply) => lines.ring(line, invite, seconds, reply);
+    if (line !== null) return lines.find(line, invite, seconds);
     const owner = link.user as string;
-    return this.#toUser(owner, invite, () => users.branchesTo(owner, invite));
+    const isWanted = async () => Boolean(await links.open(link.alias));
+    return this.#toUser(owner, invite, () => users.branchesTo(owner, invite), isWanted);
   }
 
   #toUser(
     callee: string,
     { request, admitted }: Invite,
     findDevices: () => Promise<Branch[]>,
+    isWanted?: () => Promise<boolean>,
   ): Route | Refusal {
     const { engine, config, isExempt } = this.#parts;
     const { body: offer, source_address: source } = request;
@@ -79,6 +81,7 @@ export class CallRouter {
         offer,
         seconds: config.calls.ring_seconds,
         findDevices,
+        isWanted,
       });
       if (sender) {
         const remove = this.#ringing.add({ sender, callee, stopDevices: () => ringer.stopDevices() });

@@ -63,6 +63,8 @@ export interface Health {
   relays: { running: number; all: number };
   /** The peers that did not answer this node's last request to them. */
   unreachablePeers: string[];
+  /** Shared lines that are open, and have nobody who can be rung. */
+  uncoveredLines: number;
   /** When the current keys were made, in Unix seconds. */
   keysCreated: number;
   /** How long call records are kept. Null while they are off. */

@@ -71,6 +71,10 @@ export const CALL_LIMITS = {
   queueWaitMs: 30 * 60_000,
   /** Callers in a shared line's queue. One source may have half. The next is told that the line is busy. */
   queue: 10,
+  /** How long a line's callers go on waiting for a member who can no longer be rung. */
+  absenceMs: 30_000,
+  /** How long a barred caller goes behind the others. As many barred callers may wait as others. */
+  barSeconds: 3600,
   /** Registrations of one device. A further one replaces the oldest. */
   registrationsPerDevice: 8,
   /** The longest registration that is granted. */
@@ -337,8 +341,26 @@ export const LINK_LIMITS = {
   shortNames: 5,
   /** A short name. It has at least two. */
   shortNameLength: 32,
-  /** The longest expiry that a link can be given. */
+  /** The longest expiry or pause that a link can be given. */
   lifetimeSeconds: 366 * 86_400,
+  /** A member's duty, unless they choose another length. */
+  dutySeconds: 8 * 3600,
+  /** The longest duty. */
+  longestDutySeconds: 7 * 86_400,
+  /** How long an open line is without cover before its owners get a push. */
+  uncoveredSeconds: 60,
+  /** Times at which a line opens on one day of the week. */
+  openings: 4,
+  /** Holidays of one line. */
+  holidays: 100,
+  /** Each of a line's texts for its guests, in each language. */
+  lineTextLength: 300,
+  /** Emergency numbers of one line. */
+  numbers: 5,
+  /** Requests to join one line that wait for an owner. */
+  joinRequests: 50,
+  /** Days for which a line's figures are kept. */
+  figureDays: 400,
 } as const;
 
 /** Messages to links. */

@@ -2,12 +2,13 @@
 
 import * as z from 'zod/mini';
 import { LINK_LIMITS } from '../base/limits.ts';
+import type { Hours } from './hours.ts';
 
 /** Aliases and line ids travel in bodies, because proxies log paths. */
 export const LINK_ROUTES = {
   /** As a browser. GET: `Holdings`. POST `NewLink`: `StoredLink`. */
   links: '/api/v1/links',
-  /** POST `{alias, paused}`, as its maker or a member of its line. */
+  /** POST `{alias, paused, seconds?}`, as its maker or a member of its line. */
   pause: '/api/v1/links/pause',
   /** POST `{alias}`, as its maker or an owner of its line. */
   revoke: '/api/v1/links/revoke',
@@ -19,17 +20,29 @@ export const LINK_ROUTES = {
   withdraw: '/api/v1/links/withdraw',
   /** PUT `LineUpdate`, as an owner. */
   lines: '/api/v1/lines',
-  /** POST `{id, standing}`, as a member. */
+  /** POST `{id, standing, seconds?}`, as a member. */
   standing: '/api/v1/lines/standing',
   /** POST `{id}`, as an owner. */
   close: '/api/v1/lines/close',
+  /** As an owner. POST `{id}`: `LineSettings`. PUT `{id}` with either part of them. */
+  settings: '/api/v1/lines/settings',
+  /** As a browser. GET: a `Shift` for each line that the user has joined. */
+  shifts: '/api/v1/lines/shifts',
+  /** POST `{id, member}`, as an owner. */
+  endDuty: '/api/v1/lines/end-duty',
+  /** POST `{id, bar}`, as a member, with the `bar` of a call's notice. */
+  bar: '/api/v1/lines/bar',
+  /** POST `{id}`, as a member: `Figures`. */
+  figures: '/api/v1/lines/figures',
+  /** POST `{id, ticket, request}`, as a browser that has the line's join code. */
+  join: '/api/v1/lines/join',
 } as const;
 
 /** Each takes POST from anyone, with `{alias}` unless it says otherwise. */
 export const GUEST_ROUTES = {
   /** It takes `{name}`, of a short address, and gives its `Link`. */
   short: '/api/v1/guest/short',
-  /** `StoredCard`. */
+  /** `StoredCard`. A page that has just been opened adds `isVisit: true`, for the line's figures. */
   card: '/api/v1/guest/card',
   /** `DeviceCredentials`, for one INVITE to that alias. */
   pass: '/api/v1/guest/pass',
@@ -66,6 +79,21 @@ export interface StoredCard {
   page?: string | undefined;
   /** Missing until an owner's browser has made the keys for messages. */
   messages?: MessageSettings | undefined;
+  /** Only a line has this. A person's link says nothing of their presence. */
+  line?: LineStatus | undefined;
+}
+
+export interface LineSettings {
+  hours: Hours;
+  /** `LineTexts`, sealed. */
+  texts?: string | undefined;
+}
+
+export interface LineStatus extends LineSettings {
+  /** It is `closed` outside its hours and while the link is paused, and `uncovered` if nobody can be rung. */
+  state: 'open' | 'closed' | 'uncovered';
+  /** It is not open before this time, in Unix seconds by the home's clock. A pause without an end has none. */
+  notBefore?: number | undefined;
 }
 
 /** Without `seconds` it lasts until it is revoked. */
@@ -77,6 +105,8 @@ export interface StoredLink {
   /** Unix seconds, by the home's clock. */
   expires: number | null;
   paused: boolean;
+  /** When the pause ends by itself. */
+  pausedUntil?: number;
   /** The name under which it is published. */
   short?: string;
 }
@@ -93,12 +123,41 @@ export interface StoredLine {
   standing: Standing;
   /** Of those who have answered their invitation. Listing the others would show which users exist. */
   standings: [user: string, standing: Standing][];
+  /** Only for its owners. */
+  requests: { user: string; request: string }[];
+}
+
+/** A line as it is at this moment. */
+export interface Shift {
+  id: string;
+  /** It is within its hours, and has a link that is neither paused nor expired. */
+  isOpen: boolean;
+  /** `until` is in Unix seconds. */
+  onDuty: { user: string; until: number; canBeRung: boolean }[];
+  /** For how many seconds each caller has waited, the longest first. */
+  waits: number[];
+}
+
+/** Each call that was `offered` ends as answered, abandoned by its caller, or missed. */
+export const COUNTS = ['offered', 'answered', 'abandoned', 'missed', 'out_of_hours', 'messages'] as const;
+
+/** The waits are those of all offered calls, in seconds. */
+export type DayFigures = Record<(typeof COUNTS)[number] | 'total_wait' | 'longest_wait', number>;
+
+export interface Figures {
+  /** The days are those of this time zone. */
+  zone: string;
+  today: string;
+  /** The oldest first. A day on which nothing happened is left out. */
+  days: (DayFigures & { day: string })[];
 }
 
 /** All the live links and lines that a user has a part in. */
 export interface Holdings {
   links: StoredLink[];
   lines: StoredLine[];
+  /** The ids of the lines that the user has asked to join. */
+  asked: string[];
 }
 
 export interface LineUpdate {
@@ -109,7 +168,20 @@ export interface LineUpdate {
   roster: string;
   /** `sealing` is the key that the grant is sealed to. An account that has another is passed over. */
   members: { user: string; sealing: string; owner: boolean; grant: string }[];
+  /** Of the join code, if the line has one. With another, the requests that wait are dropped. */
+  ticketHash?: string | undefined;
+  /** Those whose requests to join this answers. The approved ones join at once, off duty. */
+  approved?: string[];
+  refused?: string[];
 }
 
 /** The longest that these can be, in characters of base64url. */
-export const SEALED_LENGTHS = { card: 1404, page: 65_575, roster: 65_575, grant: 194 } as const;
+export const SEALED_LENGTHS = {
+  card: 1404,
+  page: 65_575,
+  roster: 65_575,
+  grant: 194,
+  texts: 65_575,
+  joinRequest: 380,
+  bar: 83,
+} as const;

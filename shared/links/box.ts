@@ -5,7 +5,7 @@ import { hkdf } from '../base/hashes.ts';
 
 /** The code names the item, never the reason. */
 export class LinkError extends Error {
-  readonly code: 'bad_card' | 'bad_roster' | 'bad_notice';
+  readonly code: 'bad_card' | 'bad_roster' | 'bad_notice' | 'bad_join_request';
 
   constructor(code: LinkError['code']) {
     super(code);

@@ -1,12 +1,9 @@
 /** What a guest fetches for a link. Only those who have the link can read it, and only its owners write it. */
 import * as z from 'zod/mini';
-import { fromBase64url } from '../base/bytes.ts';
 import { LINK_LIMITS } from '../base/limits.ts';
-import { importVerifyingKey, signJson, verifyJson } from '../base/signatures.ts';
-import { type AccountKeys, rawKey, signingKeyOf } from '../call-keys/account-keys.ts';
-import { lock, reading, unlock } from './box.ts';
+import { type AccountKeys, rawKey } from '../call-keys/account-keys.ts';
+import { signedBox } from './signed-box.ts';
 
-const PURPOSE = 'sotto card v1';
 /** Holds the longest greeting, so every card has one length. */
 const CARD_BYTES = 1024;
 
@@ -21,14 +18,9 @@ const card = z.object({
 
 export type Card = z.infer<typeof card>;
 
-export async function sealCard(keys: AccountKeys, greeting: string): Promise<string> {
-  const fields = card.parse({ sealing: keys.public.sealing, greeting });
-  const signed = await signJson(PURPOSE, fields, await signingKeyOf(keys));
-  return lock(PURPOSE, fromBase64url(keys.public.signing), signed, CARD_BYTES);
-}
+const box = signedBox('sotto card v1', card, CARD_BYTES);
 
-export const openCard = (box: string, pin: string): Promise<Card> =>
-  reading('bad_card', async () => {
-    const signed = await unlock(PURPOSE, fromBase64url(pin), box);
-    return card.parse(await verifyJson(PURPOSE, signed, await importVerifyingKey(pin)));
-  });
+export const sealCard = (keys: AccountKeys, greeting: string): Promise<string> =>
+  box.seal(keys, { sealing: keys.public.sealing, greeting });
+
+export const openCard = box.open;

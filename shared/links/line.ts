@@ -18,6 +18,7 @@ import {
 import type { LineUpdate, StoredLine } from './api.ts';
 import { lock, reading, unlock } from './box.ts';
 import { sealCard } from './card.ts';
+import { ticketHashOf, ticketOf } from './join-code.ts';
 import { ALIAS_LENGTH } from './link.ts';
 import { type Member, type Roster, roster, sealingPairOf } from './roster.ts';
 
@@ -75,6 +76,7 @@ export const keysOf = ({ pin, signing = '', roster }: Line): AccountKeys[] =>
 
 export async function sealLine(line: OwnedLine, revision: number): Promise<LineUpdate> {
   const keys = keysOf(line)[0] as AccountKeys;
+  const { joinSecret } = line.roster;
   const secret = randomBytes(KEY_LENGTH);
   const signed = await signJson(ROSTER, roster.parse(line.roster), await signingKeyOf(keys));
 
@@ -91,6 +93,7 @@ export async function sealLine(line: OwnedLine, revision: number): Promise<LineU
     card: await sealCard(keys, line.roster.greeting),
     roster: await lock(ROSTER, secret, signed, ROSTER_STEP),
     members: await Promise.all(line.roster.members.map(grantTo)),
+    ticketHash: joinSecret && (await ticketHashOf(await ticketOf(joinSecret))),
   };
 }
 

@@ -1,14 +1,12 @@
 /** An owner's logo and text for the guest's page. Like the card, only those who have the link can read it. */
 
 import * as z from 'zod/mini';
-import { fromBase64url } from '../base/bytes.ts';
 import { LINK_LIMITS } from '../base/limits.ts';
-import { importVerifyingKey, signJson, verifyJson } from '../base/signatures.ts';
-import { type AccountKeys, signingKeyOf } from '../call-keys/account-keys.ts';
-import { lock, reading, unlock } from './box.ts';
+import type { AccountKeys } from '../call-keys/account-keys.ts';
+import { LinkError } from './box.ts';
 import type { Link } from './link.ts';
+import { signedBox } from './signed-box.ts';
 
-const PURPOSE = 'sotto page v1';
 const STEP_BYTES = 8192;
 
 const page = z.object({
@@ -23,17 +21,13 @@ const page = z.object({
 
 export type OwnersPage = Omit<z.infer<typeof page>, 'alias'>;
 
-export async function sealPage(keys: AccountKeys, alias: string, contents: OwnersPage): Promise<string> {
-  const signed = await signJson(PURPOSE, page.parse({ ...contents, alias }), await signingKeyOf(keys));
-  return lock(PURPOSE, fromBase64url(keys.public.signing), signed, STEP_BYTES);
-}
+const box = signedBox('sotto page v1', page, STEP_BYTES);
 
-export const openPage = (box: string, link: Link): Promise<OwnersPage> =>
-  reading('bad_card', async () => {
-    const signed = await unlock(PURPOSE, fromBase64url(link.pin), box);
-    const { alias, ...contents } = page.parse(
-      await verifyJson(PURPOSE, signed, await importVerifyingKey(link.pin)),
-    );
-    if (alias !== link.alias) throw new RangeError('The page is of another link');
-    return contents;
-  });
+export const sealPage = (keys: AccountKeys, alias: string, contents: OwnersPage): Promise<string> =>
+  box.seal(keys, { ...contents, alias });
+
+export async function openPage(sealed: string, link: Link): Promise<OwnersPage> {
+  const { alias, ...contents } = await box.open(sealed, link.pin);
+  if (alias !== link.alias) throw new LinkError('bad_card');
+  return contents;
+}

@@ -22,6 +22,8 @@ export const roster = z.looseObject({
   sealing: z.array(z.object({ public: rawKey, private: rawKey })).check(z.minLength(1)),
   members: z.array(member).check(z.maxLength(LINK_LIMITS.members)),
   links: z.array(z.looseObject({ alias: handle, label: shortText })).check(z.maxLength(LINK_LIMITS.links)),
+  /** Of the join code, while the line has one. */
+  joinSecret: z.optional(rawKey),
 });
 
 export type Member = z.infer<typeof member>;
@@ -39,8 +41,9 @@ export async function withNewKey(line: Roster): Promise<Roster> {
 
 const without = ({ members }: Roster, user: string) => members.filter((other) => other.user !== user);
 
+/** The join code goes too, since the member knows it. */
 export const withoutMember = (line: Roster, user: string): Promise<Roster> =>
-  withNewKey({ ...line, members: without(line, user) });
+  withNewKey({ ...line, members: without(line, user), joinSecret: undefined });
 
 /** If this replaces someone's earlier keys, whoever has those is removed. */
 export async function withMember(line: Roster, joining: Member): Promise<Roster> {

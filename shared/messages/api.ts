@@ -148,6 +148,8 @@ export interface LinkUsage {
 export interface Listing {
   week: number;
   hasReaderKey: boolean;
+  /** To a line. */
+  isInvited: boolean;
   mailboxes: StoredMailbox[];
   links: LinkUsage[];
   entries: Entry[];

@@ -10,7 +10,7 @@ export type Silence = 'blocked' | 'quiet';
  * until the caller or the home gives up, so on the wire they are calls that nobody answered.
  */
 export class IncomingCallFilter {
-  silenceOf: (call: CallState) => Silence | undefined = () => undefined;
+  silenceOf: (call: Pick<CallState, 'peer'>) => Silence | undefined = () => undefined;
   /** For a call that was never heard. Without a silence, there was no room for it. */
   onEnded: (call: Call, silence: Silence | undefined) => void = () => {};
   readonly #calls: Pick<Calls, 'live' | 'canRing' | 'add'>;
@@ -25,9 +25,11 @@ export class IncomingCallFilter {
     return [...this.#unheard.keys()];
   }
 
-  /** The person is in no call, though some may ring. */
+  /** For a line's call. The person is in no call, and none rings but those that any stranger could make. */
   get isFree(): boolean {
-    return this.#calls.live.every(({ state }) => ringsHere(state));
+    return [...this.#calls.live, ...this.unheard].every(
+      ({ state }) => ringsHere(state) && !state.peer.link?.line,
+    );
   }
 
   admit(call: Call): void {

@@ -22,7 +22,7 @@ interface Receiver {
 
 /**
  * Turns an INVITE into a call. The phone says 180 before it knows who is calling. It then says nothing until the person
- * acts, even if the hello does not open. Only a shared line is told that the phone is busy, so that it can ring someone else.
+ * acts, even if the hello does not open. Only a shared line is told that the phone is busy or silent, so that it can ring someone else.
  */
 export async function receive(
   invitation: Invitation,
@@ -53,7 +53,8 @@ export async function receive(
     .catch(() => undefined);
   if (isOver()) return;
   if (isForLine) {
-    if (!found || !incomingFilter.isFree) return refuse(found ? BUSY_HERE : TEMPORARILY_UNAVAILABLE);
+    if (!found || incomingFilter.silenceOf(found)) return refuse(TEMPORARILY_UNAVAILABLE);
+    if (!incomingFilter.isFree) return refuse(BUSY_HERE);
     void invitation.progress();
   }
   if (!found) return;

@@ -14,9 +14,12 @@ import { Speaker } from './call/speaker.tsx';
 import { AccountPage } from './common/account-page.tsx';
 import { useAccountData } from './common/use-account-data.ts';
 import { ContactOffer } from './contacts/offer.tsx';
-import { PauseLink } from './links/pause-link.tsx';
+import { JoinOffer, LineNews } from './links/joining.tsx';
+import { StopAbuse } from './links/pause-link.tsx';
+import { NoCover, ShiftCards } from './links/shifts.tsx';
 import { NearlyFull } from './messages/messages-screen.tsx';
 import { Reachability } from './reachability.tsx';
+import { SCREENS } from './screens.ts';
 import { QuietButton } from './settings/call-screening.tsx';
 import { UnkeptCode } from './settings/recovery-code.tsx';
 import { Settings } from './settings/settings.tsx';
@@ -45,6 +48,7 @@ export function PhoneScreen({ account }: { account: Account }) {
   useEffect(() => () => phone.close(), [phone]);
   const tabs = useTabs(status === 'incoming' || status === 'dialling' || state.other?.phase === 'ringing');
   const { screen, onPhone } = tabs;
+  const links = SCREENS.find(({ name }) => name === 'links');
   const props = { account, state, covered: onPhone, toPhone: () => tabs.open(undefined) };
 
   // Scripts look for "Ready" and "Connected" inside the status, so no other status in English may contain either.
@@ -56,12 +60,14 @@ export function PhoneScreen({ account }: { account: Account }) {
       </span>
     </>
   );
+  const stopAbuse = link && <StopAbuse key={link.alias} account={account} link={link} />;
   const banners = (
     <>
       {/* What must be seen on every screen. */}
       <Reachability phone={phone} homeConnection={state.homeConnection} />
       <Unsaved data={account.data} />
       {!call && <NearlyFull account={account} />}
+      {!call && <NoCover account={account} />}
       {call && !onPhone && (
         <CallBar key={phone.calls.front?.id} call={call} phone={phone} onOpen={props.toPhone} />
       )}
@@ -79,19 +85,29 @@ export function PhoneScreen({ account }: { account: Account }) {
       {call && (
         <div className="screen" hidden={!onPhone}>
           <CallScreen account={account}>
+            {stopAbuse}
             <ExposurePanel call={call} home={account.domain} onCompared={() => phone.markCompared()} />
           </CallScreen>
         </div>
       )}
       {!call && <ContactOffer account={account} />}
+      {!call && <JoinOffer account={account} />}
+      {!call && (
+        <LineNews
+          account={account}
+          onOpen={onPhone || screen !== links ? () => tabs.open(links) : undefined}
+        />
+      )}
       {!call && (onPhone || screen?.View !== Settings) && <UnkeptCode />}
       {onPhone && !call && (
         <>
+          {stopAbuse}
+          <ShiftCards account={account} />
           <Dialler account={account} state={state} typed={typed} onType={setTyped} />
           <QuietButton account={account} on={quiet} />
         </>
       )}
-      {onPhone && link && <PauseLink key={link.alias} data={account.links} link={link} />}
+
       {screen && (
         <div className="screen" hidden={onPhone}>
           <screen.View {...props} />

@@ -3,6 +3,7 @@ import type { ComponentType } from 'react';
 import type { ScreenProps } from './common/screen-props.ts';
 import { Contacts } from './contacts/contacts.tsx';
 import { History, MissedBadge } from './contacts/history.tsx';
+import { LinksBadge } from './links/joining.tsx';
 import { LinksScreen } from './links/links-screen.tsx';
 import { MessagesScreen, UnreadBadge } from './messages/messages-screen.tsx';
 import { Settings } from './settings/settings.tsx';
@@ -21,6 +22,6 @@ export const SCREENS: Screen[] = [
   { name: 'messages', icon: Mail, View: MessagesScreen, Badge: UnreadBadge },
   { name: 'history', icon: Clock, View: History, Badge: MissedBadge },
   { name: 'contacts', icon: Users, View: Contacts },
-  { name: 'links', icon: Link2, View: LinksScreen },
+  { name: 'links', icon: Link2, View: LinksScreen, Badge: LinksBadge },
   { name: 'settings', icon: Settings2, View: Settings },
 ];

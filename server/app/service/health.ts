@@ -1,6 +1,7 @@
 import type { Health } from '../../../shared/api/admin.ts';
 import type { Domain } from '../../home/domain.ts';
 import type { Keyring } from '../../home/keys/keyring.ts';
+import { uncoveredLines } from '../../home/links/shifts.ts';
 import { isRunning } from '../../home/relay-plan/listing.ts';
 
 /** What only the running service knows. */
@@ -11,7 +12,7 @@ export interface ServiceStatus {
 }
 
 export async function healthOf(
-  { config, relays }: Domain,
+  { config, relays, db }: Domain,
   keyring: Keyring,
   service: ServiceStatus,
 ): Promise<Health> {
@@ -29,6 +30,7 @@ export async function healthOf(
     connections,
     relays: { running: entries.filter(isRunning).length, all: entries.length },
     unreachablePeers: service.unreachablePeers(),
+    uncoveredLines: await uncoveredLines(db),
     keysCreated: (await keyring.current()).created,
     recordDays: config.records.enabled ? config.records.retention_days : null,
   };

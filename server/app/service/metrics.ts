@@ -53,6 +53,7 @@ export function serveMetrics(
       'Peers that did not answer when last asked',
       service.unreachablePeers().length,
     );
+    add(Gauge, 'lines_uncovered', 'Open lines with nobody who can be rung', stored?.uncoveredLines);
     add(Gauge, 'keys_created_timestamp_seconds', 'When the current keys were made', stored?.keysCreated);
 
     const calls = Object.entries(application.totals).flatMap(([mode, outcomes]) =>

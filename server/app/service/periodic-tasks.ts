@@ -9,8 +9,11 @@ import { forgetOldHangUps, orderedHangUps } from '../../home/accounts/hang-ups.t
 import type { Domain } from '../../home/domain.ts';
 import { Generations } from '../../home/keys/generations.ts';
 import type { Keyring } from '../../home/keys/keyring.ts';
+import { eraseOldFigures } from '../../home/links/figures.ts';
 import { expired as expiredLinks } from '../../home/links/links.ts';
+import type { Shifts } from '../../home/links/shifts.ts';
 import { eraseDeletedMessages, expireMessages } from '../../home/messages/erasure.ts';
+import type { PushSender } from '../../home/push/push-sender.ts';
 import type { Recorder } from '../../home/records/recorder.ts';
 import { eraseExpiredRecords, redateRecords } from '../../home/records/records.ts';
 import { scrub } from '../../storage/sql/scrub.ts';
@@ -18,6 +21,7 @@ import { forgetExpiredPostdated } from '../../storage/state/dated-replay.ts';
 import { TrustedDate } from './trusted-date.ts';
 
 const SECOND_MS = 1000;
+const SHIFTS_MS = 5000;
 const MINUTE_MS = 60_000;
 
 export interface TaskParts {
@@ -26,12 +30,14 @@ export interface TaskParts {
   recorder: Recorder | undefined;
   application: Application;
   watch: AccountWatch;
+  shifts: Shifts;
+  push: PushSender;
   log: Log;
 }
 
 /** Resolves when each task has run once. */
 export async function startPeriodicTasks(parts: TaskParts, defer: Defer) {
-  const { domain, keyring, recorder, application, watch, log } = parts;
+  const { domain, keyring, recorder, application, watch, shifts, push, log } = parts;
   const { db, config } = domain;
   const generations = new Generations(domain);
   const date = await TrustedDate.open(domain.folder, log);
@@ -67,6 +73,11 @@ export async function startPeriodicTasks(parts: TaskParts, defer: Defer) {
     if (devices?.size) application.endCallsOf(devices);
   });
   await every(WATCH_MS, 'tell browsers what has changed', () => watch.check());
+  await every(SHIFTS_MS, 'end duties and pauses, and look for lines without cover', async () => {
+    await shifts.endExpiredDuties();
+    await domain.links.endExpiredPauses();
+    await push.announceNoCover(await shifts.checkCover());
+  });
   await every(SECOND_MS, 'erase deleted messages', () => eraseDeletedMessages(db));
   await every(SECOND_MS, 'erase what was deleted or replaced', () => scrub(db));
   await every(MINUTE_MS, 'watch the clock', async () => {
@@ -79,6 +90,7 @@ export async function startPeriodicTasks(parts: TaskParts, defer: Defer) {
     await forgetExpiredPostdated(db, date.passed);
     await expireMessages(db, date.passed);
     await expiredLinks(db, date.passed).execute();
+    await eraseOldFigures(db, date.passed);
     await eraseExpiredRecords(domain, date.passed);
   });
   await every(MINUTE_MS, 'rotate keys', async () => {

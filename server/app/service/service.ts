@@ -16,6 +16,8 @@ import { publishDocument } from '../../home/federation/own-document.ts';
 import { openKeyring } from '../../home/keys/keyring.ts';
 import { importSigningKey } from '../../home/keys/keys-file.ts';
 import type { createOpener } from '../../home/keys/opener.ts';
+import { Bars } from '../../home/links/bars.ts';
+import { Shifts } from '../../home/links/shifts.ts';
 import { createPushSender } from '../../home/push/push-sender.ts';
 import { Recorder } from '../../home/records/recorder.ts';
 import { startCertificates } from '../../http/acme/start-certificates.ts';
@@ -25,7 +27,8 @@ import { Proxies } from '../../http/ports/proxy.ts';
 import { startRelays } from '../../relay/embedded.ts';
 import { type Edge, type EdgeOptions, OverloadGuard, startEdge } from '../../sip/edge/index.ts';
 import { type EngineAddress, EngineConnection } from '../../sip/engine/engine-connection.ts';
-import { createQuotas } from '../../storage/state/quotas.ts';
+import { formatFlow } from '../../sip/protocol/hop.ts';
+import { createQuotas, exemptionsOf, inMemory } from '../../storage/state/quotas.ts';
 import { startNode } from './node.ts';
 import { LAST_BYE_MS, startOperations } from './operations.ts';
 import { createSipApplication } from './sip-application.ts';
@@ -91,13 +94,26 @@ async function assemble(
   const secret = randomBytes(32).toString('base64url');
   const tls = { ...certificates.current, clientCa };
   const dial: EdgeOptions['dial'] = async (hop) => node.nodeHop?.dial(hop) ?? directory.dial(hop);
-  const edge = drachtio ? undefined : await startEmbeddedEdge(config, { secret, tls, dial, guard }, log);
+  const onWebSocketClosed: EdgeOptions['onWebSocketClosed'] = (peer) =>
+    node.registrations.closed(formatFlow(peer));
+  const edge = drachtio
+    ? undefined
+    : await startEmbeddedEdge(config, { secret, tls, dial, guard, onWebSocketClosed }, log);
   onClose(() => edge?.close());
   certificates.serve((certificate) => edge?.useCertificate(certificate));
 
   const connection = new EngineConnection(log, drachtio && dial);
+  connection.bridge.onClosed = onWebSocketClosed;
   const push = createPushSender(domain.push, config, quotas, log);
-  const shared = { domain, certify, signingKey, tickets, directory, quotas, push, log };
+  const shifts = new Shifts({ db: domain.db, registrations: node.registrations, queues: node.queues });
+  // On a public server, loopback is a proxy that the operator has not named.
+  const isVouchedFor = exemptionsOf({ ...exemptions, exemptLoopback: Boolean(config.public) });
+  const bars = new Bars({
+    memory: node.replay,
+    createLimiter: node.createLimiter ?? inMemory,
+    isShared: (address) => proxies.trusts(address) || isVouchedFor(address),
+  });
+  const shared = { domain, certify, signingKey, tickets, directory, quotas, push, shifts, bars, log };
   const { application, watch, acceptVisitors } = createSipApplication({
     ...shared,
     node,
@@ -114,7 +130,7 @@ async function assemble(
   const up = () => outages().length === 0;
   const unreachablePeers = () => directory.outages.list();
   const { health, healthy, drain } = await startOperations(
-    { domain, keyring, recorder, application, watch, stats, up, unreachablePeers, log },
+    { domain, keyring, recorder, application, watch, shifts, push, stats, up, unreachablePeers, log },
     onClose,
   );
 
@@ -158,7 +174,7 @@ async function assemble(
 
 function startEmbeddedEdge(
   config: Config,
-  parts: Pick<EdgeOptions, 'secret' | 'tls' | 'dial' | 'guard'>,
+  parts: Pick<EdgeOptions, 'secret' | 'tls' | 'dial' | 'guard' | 'onWebSocketClosed'>,
   log: Log,
 ): Promise<Edge> {
   const { ports } = config;

@@ -17,6 +17,8 @@ import type { TicketIssuer } from '../../home/accounts/tickets.ts';
 import type { Domain } from '../../home/domain.ts';
 import type { Directory } from '../../home/federation/directory.ts';
 import type { Keyring } from '../../home/keys/keyring.ts';
+import type { Bars } from '../../home/links/bars.ts';
+import type { Shifts } from '../../home/links/shifts.ts';
 import type { PushSender } from '../../home/push/push-sender.ts';
 import type { Recorder } from '../../home/records/recorder.ts';
 import type { OverloadGuard } from '../../sip/edge/index.ts';
@@ -38,6 +40,8 @@ interface Parts {
   directory: Directory;
   quotas: Quotas;
   push: PushSender;
+  shifts: Shifts;
+  bars: Bars;
   guard: OverloadGuard | undefined;
   recorder: Recorder | undefined;
   log: Log;
@@ -71,7 +75,8 @@ export function createSipApplication(parts: Parts) {
 
   const domains = new DomainRouter({ engine, directory, signingKey });
   const users = new UserRouter({ devices, registrations, push: parts.push });
-  const lines = new LineRouter({ engine, users, links, lines: domain.lines, queues, isExempt });
+  const { shifts, bars } = parts;
+  const lines = new LineRouter({ engine, db, users, links, shifts, bars, queues, isExempt, log });
 
   const application = new Application({
     engine,

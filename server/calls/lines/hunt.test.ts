@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { CALL_LIMITS } from '../../../shared/base/limits.ts';
 import { Hunt } from './hunt.ts';
 
-const first = (...onDuty) => ({ onDuty, ahead: 0 });
+const first = (...members) => ({ members, ahead: [] });
 const offer = (member) => ({ type: 'offer', member });
 const WAIT = { type: 'wait', ahead: 0 };
 
@@ -42,10 +42,36 @@ test('going on duty brings the call, and going off stops the ring', () => {
   expect(hunt.answered('a')).toEqual([{ type: 'hangUp', member: 'a' }]);
 });
 
+test('a caller is offered to the members whom all those ahead have passed', () => {
+  const [front, next] = [new Hunt(0), new Hunt(0)];
+  front.look(first('a', 'b'), 0);
+  front.failed('a', 600, 0);
+  expect(next.look({ members: ['a', 'b'], ahead: [front.passed] }, 0)).toEqual([{ type: 'wait', ahead: 1 }]);
+  front.failed('b', 603, 500);
+  expect(next.look({ members: ['a', 'b'], ahead: [front.passed] }, 1000)).toEqual([offer('b')]);
+});
+
+test('a caller waits for a member whose page has closed, but not for long', () => {
+  const hunt = new Hunt(0);
+  hunt.look(first('a'), 0);
+  hunt.ringing('a', 0);
+  expect([hunt.failed('a', 480, 500), hunt.look(first(), 1000)]).toEqual([[WAIT], []]);
+  expect([hunt.look(first('a'), 7000), hunt.passed]).toEqual([[offer('a')], []]);
+  expect([hunt.failed('a', 480, 7500), hunt.look(first(), 6999 + CALL_LIMITS.absenceMs)]).toEqual([[], []]);
+  expect(hunt.look(first(), 7000 + CALL_LIMITS.absenceMs)).toEqual([{ type: 'refuse', status: 408 }]);
+});
+
+test('a member whose browser is connected and keeps refusing is given up after two tries', () => {
+  const hunt = new Hunt(0);
+  hunt.look(first('a'), 0);
+  expect([hunt.failed('a', 480, 0), hunt.look(first('a'), 1000)]).toEqual([[WAIT], [offer('a')]]);
+  expect(hunt.failed('a', 480, 1000)).toEqual([{ type: 'refuse', status: 480 }]);
+});
+
 test('in any order of events there is one outcome, one offer to a member at a time, and no call left over', () => {
   const member = fc.constantFrom('a', 'b', 'c');
   const event = fc.oneof(
-    fc.record({ onDuty: fc.subarray(['a', 'b', 'c'], { minLength: 1 }), ahead: fc.constantFrom(0, 0, 0, 1) }),
+    fc.record({ members: fc.subarray(['a', 'b', 'c']), ahead: fc.constantFrom([], [], [['a']], [[]]) }),
     fc.record({ member, status: fc.constantFrom(180, 180, 200, 408, 480, 600, 600, 603) }),
   );
   fc.assert(

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { CALL_LIMITS } from '../../../shared/base/limits.ts';
 import { LINK_ROUTES } from '../../../shared/links/api.ts';
@@ -91,7 +92,7 @@ test.concurrent('callers wait in order while a member is busy, whose idle device
   await hangUp(first, answer, busy);
 });
 
-test.concurrent('the queue is bounded, and pausing a link empties it', async () => {
+test.concurrent('the queue is bounded, a pause keeps those who wait, and revoking the link empties it', async () => {
   const { alias, members, phones } = await staff(1);
   const calls = [];
   let invite;
@@ -103,8 +104,60 @@ test.concurrent('the queue is bounded, and pausing a link empties it', async () 
   }
   expect((await (await (await guest(home, alias)).dial()).final()).status).toBe(486);
   await members[0].ask(LINK_ROUTES.pause, { alias, paused: true });
+  expect((await (await (await guest(home, alias)).dial()).final()).status).toBe(480);
+  phones[0].respond(invite, 603);
+  expect((await calls.shift().final()).status).toBe(408);
+  invite = await offered(phones[0], 180);
+  await members[0].ask(LINK_ROUTES.revoke, { alias });
   for (const call of calls) expect((await call.final()).status).toBe(480);
   await cancelled(phones[0], invite);
+});
+
+test.concurrent('while one member is in a call, the guest after one whom the other declined rings that other', async () => {
+  const { id, alias, members, phones } = await staff(2);
+  const [busy, free] = phones;
+  const [first, second] = [await guest(home, alias), await guest(home, alias)];
+  const declined = await first.dial();
+  await offered(busy, 486);
+  free.respond(await offered(free, 180), 603);
+  const body = sdp('second');
+  const call = await second.dial(alias, { body });
+  expect((await offered(free, 200)).text).toContain(body);
+  await hangUp(second, await call.final(), free);
+  const shifts = await (await members[1].ask(LINK_ROUTES.shifts, undefined, 'GET')).json();
+  expect(shifts).toMatchObject([{ id, isOpen: true, waits: [expect.any(Number)] }]);
+  declined.cancel();
+  await expect
+    .poll(async () => (await (await members[1].ask(LINK_ROUTES.figures, { id })).json()).days)
+    .toMatchObject([{ offered: 2, answered: 1, abandoned: 1, missed: 0 }]);
+});
+
+test.concurrent("callers keep their order while the only member's page is closed", async () => {
+  const { alias, members, phones } = await staff(1);
+  const [first, second] = [await guest(home, alias), await guest(home, alias)];
+  const body = sdp('first');
+  const call = await first.dial(alias, { body });
+  await offered(phones[0], 180);
+  const next = await second.dial();
+  await second.waits();
+  phones[0].close();
+  expect(await first.waits()).toBe(0);
+  await sleep(6000);
+  const back = await members[0].browser();
+  expect((await offered(back, 200)).text).toContain(body);
+  next.cancel();
+  expect((await next.final()).status).toBe(487);
+  await hangUp(first, await call.final(), back);
+}, 30_000);
+
+test.concurrent("pausing a person's own link stops its ringing", async () => {
+  const owner = await member(home);
+  const [alias, phone] = [await owner.link(), await owner.browser()];
+  const call = await (await guest(home, alias)).dial();
+  const invite = await offered(phone, 180);
+  await owner.ask(LINK_ROUTES.pause, { alias, paused: true });
+  await cancelled(phone, invite);
+  expect((await call.final()).status).toBe(480);
 });
 
 withServers('on two nodes', () => {

@@ -4,15 +4,24 @@ import type { Queues, Waiter } from '../../storage/state/queues.ts';
 import type { Branch } from '../b2bua/branch.ts';
 import { hangUp } from '../b2bua/leg.ts';
 import type { Ringer } from '../b2bua/ringer.ts';
-import { BUSY_EVERYWHERE, BUSY_HERE, Hunt, type HuntAction } from './hunt.ts';
+import { BUSY_EVERYWHERE, BUSY_HERE, Hunt, type HuntAction, UNAVAILABLE } from './hunt.ts';
 
 const LOOK_MS = 1000;
 
+interface Clock {
+  now(): number;
+  after(ms: number, work: () => void): void;
+}
+
+const REAL_CLOCK: Clock = { now: () => performance.now(), after: (ms, work) => setTimeout(work, ms).unref() };
+
 export interface LineCall {
   line: string;
-  caller: Waiter;
+  caller: Pick<Waiter, 'id' | 'source'>;
   queues: Queues;
-  onDuty(): Promise<string[]>;
+  isBarred(): Promise<boolean>;
+  /** Those on duty who can be rung. Gives nothing once the link is gone. */
+  members(): Promise<string[] | undefined>;
   branchesTo(member: string): Promise<Branch[]>;
   ring(branches: Branch[], onRinging: () => void): Ringer;
   onRinging(): void;
@@ -29,18 +38,20 @@ interface Offer {
 export class LineRinger implements Ringer {
   readonly outcome: Ringer['outcome'];
   readonly #call: LineCall;
-  readonly #hunt = new Hunt(performance.now());
+  readonly #clock: Clock;
+  readonly #hunt: Hunt;
   readonly #offers = new Map<string, Offer>();
   /** By member, the device that is in a call. Only it is asked again, or their idle ones would keep ringing. */
   readonly #busyAt = new Map<string, string | undefined>();
   #resolve!: (outcome?: Dialog | Refusal) => void;
   #reject!: (error: unknown) => void;
-  #timer: NodeJS.Timeout | undefined;
   #over = false;
   #answered = false;
 
-  constructor(call: LineCall) {
+  constructor(call: LineCall, clock = REAL_CLOCK) {
     this.#call = call;
+    this.#clock = clock;
+    this.#hunt = new Hunt(clock.now());
     this.outcome = new Promise<Dialog | Refusal | undefined>((resolve, reject) => {
       [this.#resolve, this.#reject] = [resolve, reject];
     }).finally(() => this.#leave());
@@ -61,16 +72,21 @@ export class LineRinger implements Ringer {
   }
 
   async #look(): Promise<void> {
-    const { queues, line, caller, onDuty } = this.#call;
-    const lineStatus = { ahead: await queues.hold(line, caller), onDuty: await onDuty() };
+    const { queues, line, caller, isBarred } = this.#call;
+    const hunt = this.#hunt;
+    const hasPlace = await queues.hold(line, { ...caller, isBarred: await isBarred(), passed: hunt.passed });
+    const [places, members] = await Promise.all([queues.of(line), this.#call.members()]);
     if (this.#over) return this.#leave();
-    this.#timer = setTimeout(() => this.#run(this.#look()), LOOK_MS);
-    this.#perform(this.#hunt.look(lineStatus, performance.now()));
+    if (!members) return this.#perform(hunt.refuse(UNAVAILABLE));
+    if (!hasPlace) return this.#perform(hunt.refuse(BUSY_HERE));
+    this.#clock.after(LOOK_MS, () => this.#over || this.#run(this.#look()));
+    const own = places.findIndex(({ id }) => id === caller.id);
+    const ahead = places.slice(0, own < 0 ? undefined : own).map(({ passed }) => passed);
+    this.#perform(hunt.look({ members, ahead }, this.#clock.now()));
   }
 
   #leave(): void {
     this.#over = true;
-    clearTimeout(this.#timer);
     // Should this fail, the place still expires.
     this.#call.queues.leave(this.#call.line, this.#call.caller).catch(() => {});
   }
@@ -101,12 +117,12 @@ export class LineRinger implements Ringer {
     const branches = await this.#branchesTo(member);
     if (!offer.withdrawn && branches.length > 0) {
       offer.ringer = this.#call.ring(branches, () =>
-        this.#perform(this.#hunt.ringing(member, performance.now())),
+        this.#perform(this.#hunt.ringing(member, this.#clock.now())),
       );
     }
     const outcome = await offer.ringer?.outcome;
     if (!outcome || outcome instanceof Refusal) {
-      return this.#perform(this.#hunt.failed(member, outcome?.status ?? 0, performance.now()));
+      return this.#perform(this.#hunt.failed(member, outcome?.status ?? 0, this.#clock.now()));
     }
     offer.dialog = outcome;
     this.#perform(this.#hunt.answered(member));

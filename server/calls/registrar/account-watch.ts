@@ -1,4 +1,4 @@
-/** Tells the browsers that are connected to this node when their vault or inbox has changed, or when they are shut out. */
+/** Tells the browsers that are connected to this node when their vault, lines or inbox have changed, or when they are shut out. */
 import { randomUUID } from 'node:crypto';
 import {
   ACCOUNT_EVENT,
@@ -81,12 +81,11 @@ export class AccountWatch {
       .selectFrom('devices')
       .innerJoin('accounts', 'accounts.user', 'devices.user')
       .leftJoin('vaults', 'vaults.user', 'devices.user')
-      .leftJoin('readers', 'readers.user', 'devices.user')
-      .select(['devices.id', 'vaults.revision as vault', 'readers.revision as inbox'])
+      .select(['devices.id', 'vaults.revision as vault', 'accounts.news as inbox'])
       .where('devices.id', 'in', ids)
       .where('accounts.disabled', '=', 0)
       .execute();
-    return new Map(rows.map(({ id, vault, inbox }) => [id, { vault: vault ?? 0, inbox: inbox ?? 0 }]));
+    return new Map(rows.map(({ id, vault, inbox }) => [id, { vault: vault ?? 0, inbox }]));
   }
 
   async #tell(watcher: Watcher, state: Revisions | 'refused'): Promise<void> {

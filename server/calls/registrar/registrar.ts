@@ -1,9 +1,9 @@
 import { CALL_LIMITS } from '../../../shared/base/limits.ts';
 import { isSealed } from '../../../shared/sealed-id/format.ts';
 import { now } from '../../base/clock.ts';
-import { uriHost } from '../../base/config/config.ts';
 import { sha256 } from '../../base/hashes.ts';
 import type { NameAddress, Reply, Request } from '../../sip/protocol/engine.ts';
+import { formatFlow } from '../../sip/protocol/hop.ts';
 import { readParty } from '../../sip/protocol/party.ts';
 import { FORBIDDEN, Refusal } from '../../sip/protocol/refusal.ts';
 import type { Registration, Registrations } from '../../storage/state/registrations.ts';
@@ -51,7 +51,11 @@ export async function register(
 
   const bindings = request.getParsedHeader('contact').map((contact) => readBinding(contact, requested));
   if (!bindings.every((binding) => binding !== undefined)) return BAD_REQUEST;
-  const flow = `sip:${uriHost(request.source_address)}:${request.source_port};transport=${transportOf(request)};ob`;
+  const flow = formatFlow({
+    host: request.source_address,
+    port: request.source_port,
+    transport: transportOf(request),
+  });
   const added = bindings.find(({ seconds }) => seconds > 0);
   const isReplaced = (old: Registration) =>
     old.flow === flow

@@ -13,6 +13,7 @@ import { type Ringer, ring } from '../b2bua/ringer.ts';
 
 /** The devices stop this long before the caller's 408, so that the work of stopping them cannot delay it. */
 const STOP_EARLY_MS = 50;
+const LOOK_MS = 1000;
 
 export interface UserCall {
   engine: Engine;
@@ -21,6 +22,8 @@ export interface UserCall {
   seconds: number;
   /** The only step that depends on who the user is. It begins when the 180 has left. */
   findDevices(): Promise<Branch[]>;
+  /** For a guest's call, which ends as soon as its link is paused or revoked. */
+  isWanted?: (() => Promise<boolean>) | undefined;
 }
 
 export class UserRinger implements Ringer {
@@ -35,6 +38,7 @@ export class UserRinger implements Ringer {
       setTimeout(() => this.stopDevices(), ms - STOP_EARLY_MS),
       setTimeout(() => this.#resolve(new Refusal(TIMEOUT)), ms),
     ];
+    if (call.isWanted) timers.push(setInterval(() => this.#endUnless(call), LOOK_MS));
     this.outcome = new Promise<Dialog | Refusal | undefined>((resolve, reject) => {
       this.#resolve = resolve;
       call.reply.send(180, {}, () => this.#ring(call).catch(reject));
@@ -50,6 +54,13 @@ export class UserRinger implements Ringer {
   cancel(): void {
     this.stopDevices();
     this.#resolve();
+  }
+
+  async #endUnless({ isWanted }: UserCall): Promise<void> {
+    // While the store is away, the call rings on.
+    if (await isWanted?.().catch(() => true)) return;
+    this.stopDevices();
+    this.#resolve(UNAVAILABLE);
   }
 
   async #ring({ engine, offer, seconds, findDevices }: UserCall): Promise<void> {

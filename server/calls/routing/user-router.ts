@@ -21,6 +21,8 @@ export interface Invite {
   request: Request;
   admitted: Admitted;
   link?: OpenLink;
+  /** For the link's notice. */
+  bar?: string | undefined;
 }
 
 interface Parts {
@@ -44,8 +46,11 @@ export class UserRouter {
     // A guest rings no desk phone. It has no key for the link, and its answer would show the guest its address.
     const registered = () => this.#registered(user, invite.link ? browsers : all, invite);
     if (browsers.length === 0) return registered();
-    // A line does not keep its guest waiting for a member who may be away for hours.
-    const awaited = invite.link?.line ? [] : browsers.map(({ id }) => id);
+    // A line waits for a browser whose connection may have died just now, but not for one that has been away for hours.
+    const connected = invite.link?.line ? await this.#parts.registrations.of(user) : undefined;
+    const awaited = browsers
+      .map(({ id }) => id)
+      .filter((id) => !connected || connected.some(({ device }) => device === id));
     return withAbsentBrowsers(this.#parts.push, {
       user,
       source: invite.request.source_address,
@@ -64,7 +69,7 @@ export class UserRouter {
   }
 
   async #branchTo(registration: Registration, device: Device, invite: Invite): Promise<RegisteredBranch> {
-    const { request, admitted, link } = invite;
+    const { request, admitted, link, bar } = invite;
     const { from, to, mode, provenance, origin } = admitted;
     const callee = registration.sealed && !isSealed(to.user) ? { ...to, user: 'anonymous' } : to;
     const headers: Headers = {
@@ -74,7 +79,7 @@ export class UserRouter {
     };
     if (origin && device.kind === 'browser')
       headers[CALLING_DOMAIN_HEADER] = writeCallingDomain(origin, device.sha256, request.body);
-    if (link) headers[LINK_HEADER] = await sealNotice(link, device.sha256, request.body);
+    if (link) headers[LINK_HEADER] = await sealNotice({ ...link, bar }, device.sha256, request.body);
     const uri = uriOf({ user: registration.contactUser, domain: to.domain });
     return {
       target: { uri, nextHop: registration.flow, headers },

@@ -7,7 +7,7 @@ import { now } from '../../base/clock.ts';
 import { sha256 } from '../../base/hashes.ts';
 import type { Database, Tables } from '../../storage/sql/schema.ts';
 import { scrub } from '../../storage/sql/scrub.ts';
-import { leaveAllLines } from '../links/shared-lines.ts';
+import { leaveAllLines } from '../links/membership.ts';
 import { type Device, enrol, ROWS_PER_INSERT } from './devices.ts';
 import { orderHangUps } from './hang-ups.ts';
 import { type Home, hashesOf, invitationOf, invite } from './invitations.ts';

@@ -18,6 +18,7 @@ import { openHome } from '../../testing/home.ts';
 import { decline, sealFor, talk } from '../../testing/phone.ts';
 import { sampleFolder } from '../../testing/sample-folder.ts';
 import { initDomain, openDomain } from '../domain.ts';
+import { Shifts } from '../links/shifts.ts';
 import { Generations, OVERLAP_SECONDS, stateOf } from './generations.ts';
 import { openKeyring } from './keyring.ts';
 import { readKeys } from './keys-file.ts';
@@ -145,7 +146,15 @@ describe('one node, with a keys.json of version 1', () => {
     vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
     onTestFinished(() => close().then(() => void vi.useRealTimers()));
     await startPeriodicTasks(
-      { domain, keyring, application: { calls: 0 }, watch: { async check() {} }, log },
+      {
+        domain,
+        keyring,
+        application: { calls: 0 },
+        watch: { async check() {} },
+        shifts: new Shifts(domain),
+        push: { async announceNoCover() {} },
+        log,
+      },
       defer,
     );
     expect(await statesOf(home)).toEqual(['current']);

@@ -5,11 +5,12 @@ import type { NewLink, StoredLink } from '../../../shared/links/api.ts';
 import { ALIAS_LENGTH } from '../../../shared/links/link.ts';
 import { now } from '../../base/clock.ts';
 import { HttpError } from '../../base/errors.ts';
-import { flag } from '../../storage/sql/link-tables.ts';
+import { type Flag, flag } from '../../storage/sql/link-tables.ts';
+import { tell } from '../../storage/sql/news.ts';
 import type { Database, Tables } from '../../storage/sql/schema.ts';
-import { linesOf, lockLine, lockUser } from './shared-lines.ts';
+import { linesOf, lockLine, lockUser, tellLine } from './membership.ts';
 
-/** A link that guests may use now. It rings its user, or else its line. */
+/** A link whose page guests may open now. It rings its user, or else its line. */
 export interface OpenLink {
   alias: string;
   user: string | null;
@@ -17,11 +18,15 @@ export interface OpenLink {
   card: string;
   /** As it is stored. */
   messageSettings: string | null;
+  /** A line's link keeps its page and its messages while it is paused. */
+  paused: Flag;
+  pausedUntil: number | null;
 }
 
 type Where = ExpressionBuilder<Tables, 'links'>;
 
-const unexpired = (where: Where) => where.or([where('expires', 'is', null), where('expires', '>', now())]);
+export const unexpired = (where: Where) =>
+  where.or([where('expires', 'is', null), where('expires', '>', now())]);
 
 /** A link outlasts its expiry for as long as it has messages, so that they can still be read. */
 export const expired = (db: Database, date = now()) =>
@@ -35,16 +40,24 @@ export const expired = (db: Database, date = now()) =>
 export const heldBy = (db: Database, user: string, role: 'member' | 'owner') => (where: Where) =>
   where.or([where('user', '=', user), where('line', 'in', linesOf(db, user, role))]);
 
+const tellHolders = (db: Database, { user, line }: Pick<OpenLink, 'user' | 'line'>) =>
+  line ? tellLine(db, line) : tell(db, [user as string]);
+
 const storedOf = ({
   alias,
   line,
   expires,
   paused,
-}: Pick<Selectable<Tables['links']>, 'alias' | 'line' | 'expires' | 'paused'>): StoredLink => ({
+  paused_until,
+}: Pick<
+  Selectable<Tables['links']>,
+  'alias' | 'line' | 'expires' | 'paused' | 'paused_until'
+>): StoredLink => ({
   alias,
   line,
   expires: expires === null ? null : Number(expires),
   paused: paused === 1,
+  ...(paused_until !== null && { pausedUntil: Number(paused_until) }),
 });
 
 /** Aliases, and whom each rings. The home draws them, so that nobody can claim one that was revoked. */
@@ -56,8 +69,8 @@ export class Links {
   }
 
   /**
-   * Gives nothing for an alias that is unknown, revoked, expired or paused. One query covers them all, so they look
-   * alike. Disabling a user closes no link: their own looks like one that nobody answers, and a line rings the others.
+   * Gives nothing for an alias that is unknown, revoked, expired, or a user's own and paused. One query covers them all,
+   * so they look alike. Disabling a user closes no link: their own looks like one that nobody answers, and a line rings the others.
    */
   async open(alias: string): Promise<OpenLink | undefined> {
     return this.#db
@@ -68,9 +81,12 @@ export class Links {
         'user',
         'line',
         'message_settings as messageSettings',
+        'paused',
+        'paused_until as pausedUntil',
         fn.coalesce('links.card', 'lines.card').$notNull().as('card'),
       ])
-      .where((where) => where.and({ alias, paused: 0 }))
+      .where('alias', '=', alias)
+      .where((where) => where('paused', '=', flag(false)).or('line', 'is not', null))
       .where(unexpired)
       .executeTakeFirst();
   }
@@ -78,7 +94,7 @@ export class Links {
   async of(user: string): Promise<StoredLink[]> {
     const links = await this.#db
       .selectFrom('links')
-      .select(['alias', 'line', 'expires', 'paused'])
+      .select(['alias', 'line', 'expires', 'paused', 'paused_until'])
       .select((from) =>
         from
           .selectFrom('short_addresses')
@@ -119,14 +135,35 @@ export class Links {
     });
   }
 
-  async pause(user: string, alias: string, paused: boolean): Promise<void> {
-    const { numUpdatedRows } = await this.#db
+  /** Without `seconds`, a pause lasts until someone ends it. */
+  async pause(user: string, alias: string, paused: boolean, seconds?: number): Promise<void> {
+    const link = await this.#db
       .updateTable('links')
-      .set({ paused: flag(paused) })
+      .set({ paused: flag(paused), paused_until: paused && seconds ? now() + seconds : null })
       .where('alias', '=', alias)
       .where(heldBy(this.#db, user, 'member'))
-      .executeTakeFirstOrThrow();
-    if (!numUpdatedRows) throw new HttpError('link_unknown');
+      .returning(['user', 'line'])
+      .executeTakeFirst();
+    if (!link) throw new HttpError('link_unknown');
+    await tellHolders(this.#db, link);
+  }
+
+  async endExpiredPauses(): Promise<void> {
+    const db = this.#db;
+    const due = await db
+      .selectFrom('links')
+      .select(['alias', 'user', 'line'])
+      .where('paused_until', '<=', now())
+      .execute();
+    for (const link of due) {
+      await db
+        .updateTable('links')
+        .set({ paused: flag(false), paused_until: null })
+        .where('alias', '=', link.alias)
+        .where('paused_until', '<=', now())
+        .execute();
+      await tellHolders(db, link);
+    }
   }
 
   async revoke(user: string, alias: string): Promise<void> {

@@ -10,6 +10,8 @@ import { startHome } from '../../testing/home.ts';
 import { makeAdminToken } from '../accounts/admin-token.ts';
 import { guest, lineOf, member, SIGN_IN_KEY } from './testing/people.ts';
 
+const NOTHING = { links: [], lines: [], asked: [] };
+
 let home;
 beforeAll(async () => {
   home = await startHome('minitrue.test');
@@ -43,11 +45,11 @@ test('owners change a line, members pause its links, and to anyone else it does 
   expect(await tries(stranger)).toEqual([404, 404, 404, 404, 404]);
   expect(await tries(invited)).toEqual([404, 404, 404, 404, 404]);
   expect(await status(stranger.stand(id, 'on_duty'))).toBe(404);
-  expect([await works(alias), await stranger.holdings()]).toEqual([true, { links: [], lines: [] }]);
+  expect([await works(alias), await stranger.holdings()]).toEqual([true, NOTHING]);
   expect(await tries(joined)).toEqual([200, 404, 404, 404, 404]);
-  expect(await works(alias)).toBe(false);
+  expect((await owner.holdings()).links).toMatchObject([{ paused: true }]);
   expect(await tries(owner)).toEqual([200, 200, 200, 200, 200]);
-  expect(await owner.holdings()).toEqual({ links: [], lines: [] });
+  expect(await owner.holdings()).toEqual(NOTHING);
 });
 
 test("nobody else can pause or revoke a person's link, and a desk phone can make none", async () => {
@@ -67,8 +69,8 @@ test('of two changes to one revision one wins, and a removed member loses the li
   const next = { ...line, roster: await withoutMember(line.roster, leaver.user) };
   const race = await Promise.all([status(owner.write(next, 1)), status(owner.write(next, 1))]);
   expect([...race.sort(), await status(owner.write(next, 0))]).toEqual([200, 409, 409]);
-  expect([await leaver.holdings(), await works(alias)]).toEqual([{ links: [], lines: [] }, true]);
-  expect(await home.domain.lines.onDuty(id)).toEqual([owner.user]);
+  expect([await leaver.holdings(), await works(alias)]).toEqual([NOTHING, true]);
+  expect((await owner.holdings()).lines[0].standings).toEqual([[owner.user, 'on_duty']]);
 });
 
 test('inviting a name does not show whether it exists, and nobody is put on duty by another', async () => {
@@ -98,7 +100,7 @@ test("a reset ends a user's links and memberships, and a disabled user's link lo
   await home.domain.accounts.enable(other.user);
   await home.domain.accounts.reset(other.user);
   expect([await works(own), await works(alias)]).toEqual([false, true]);
-  expect(await home.domain.lines.onDuty(id)).toEqual([owner.user]);
+  expect((await owner.holdings()).lines[0].standings).toEqual([[owner.user, 'on_duty']]);
 });
 
 /** A line with a member on duty, and an invited second owner. */

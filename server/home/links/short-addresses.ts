@@ -4,7 +4,7 @@ import { HttpError } from '../../base/errors.ts';
 import { flag } from '../../storage/sql/link-tables.ts';
 import type { Database } from '../../storage/sql/schema.ts';
 import type { Links } from './links.ts';
-import { lockUser } from './shared-lines.ts';
+import { lockUser } from './membership.ts';
 
 interface Published {
   alias: string;

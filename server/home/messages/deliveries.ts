@@ -15,6 +15,7 @@ import { HttpError } from '../../base/errors.ts';
 import { flag } from '../../storage/sql/link-tables.ts';
 import type { Database } from '../../storage/sql/schema.ts';
 import type { DataFolder } from '../keys/data-folder.ts';
+import { count } from '../links/figures.ts';
 import { Links, type OpenLink } from '../links/links.ts';
 import { presentKeyOf, tellReaders } from './mailboxes.ts';
 import { ProofOfWork, workFor } from './proof-of-work.ts';
@@ -119,6 +120,7 @@ export class Deliveries {
         .set({ head, week: present.week, number: lastNumber + 1, time: now(), expires })
         .where('id', '=', id)
         .execute();
+      if (link.line) await count(db, link.line, { messages: 1 });
       await tellReaders(db, link);
       return link;
     });

@@ -17,6 +17,7 @@ import { flag } from '../../storage/sql/link-tables.ts';
 import type { Database } from '../../storage/sql/schema.ts';
 import type { DataFolder } from '../keys/data-folder.ts';
 import { heldBy } from '../links/links.ts';
+import { isInvited } from '../links/membership.ts';
 import { freeSlot } from './board.ts';
 import { type Mailboxes, presentKeyOf, tellReaders } from './mailboxes.ts';
 import { chunksInDomain, hasDiskFor, quotasOf, settingsFrom, usageOf } from './usage.ts';
@@ -52,6 +53,7 @@ export class Inbox {
     return {
       week: weekOf(now()),
       hasReaderKey: await this.#mailboxes.hasReaderKey(user),
+      isInvited: await isInvited(this.#data.db, user),
       mailboxes: await this.#mailboxes.of(user),
       links: await this.#usage(user),
       entries: entries.map(({ is_note, ...entry }) => ({ ...entry, isNote: is_note === 1 }) as Entry),

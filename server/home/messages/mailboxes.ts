@@ -11,8 +11,9 @@ import {
 import { now } from '../../base/clock.ts';
 import { HttpError } from '../../base/errors.ts';
 import { JOINED } from '../../storage/sql/link-tables.ts';
+import { tell } from '../../storage/sql/news.ts';
 import type { Database } from '../../storage/sql/schema.ts';
-import { linesOf } from '../links/shared-lines.ts';
+import { linesOf } from '../links/membership.ts';
 
 /** A line, or else a personal link. */
 export interface Holder {
@@ -31,14 +32,7 @@ export const readersOf = (db: Database, { alias = '', line }: Holder) =>
     ? db.selectFrom('line_members').select('user').where('line', '=', line).where('standing', 'in', JOINED)
     : db.selectFrom('links').select('user').where('alias', '=', alias).$narrowType<{ user: string }>();
 
-/** The readers' open browsers notice it, and ask what has changed. */
-export async function tellReaders(db: Database, holder: Holder): Promise<void> {
-  await db
-    .updateTable('readers')
-    .set((row) => ({ revision: row('revision', '+', 1) }))
-    .where('user', 'in', readersOf(db, holder))
-    .execute();
-}
+export const tellReaders = (db: Database, holder: Holder): Promise<void> => tell(db, readersOf(db, holder));
 
 /** The last key stays in use after its week, so a link takes messages however long its owners are away. */
 const weekInUse = (renewed: number) =>
@@ -121,11 +115,11 @@ export class Mailboxes {
     const db = this.#db;
     await db
       .insertInto('readers')
-      .columns(['user', 'revision', 'key'])
+      .columns(['user', 'key'])
       .expression(
         db
           .selectFrom('vaults')
-          .select(({ lit, val }) => ['user', lit(1).as('revision'), val(key).as('key')])
+          .select(({ val }) => ['user', val(key).as('key')])
           .where('user', '=', user),
       )
       .onConflict((conflict) => conflict.doNothing())

@@ -14,6 +14,8 @@ export interface PushSender {
   wake(subscription: Subscription, source: string): Promise<void>;
   /** Never rejects either. */
   announceMessage(readers: () => Promise<string[]>, source: string): Promise<void>;
+  /** Tells a line's owners that it has no cover. */
+  announceNoCover(owners: string[]): Promise<void>;
 }
 
 export function createPushSender(
@@ -37,11 +39,11 @@ export function createPushSender(
     if (await quotas.take('allPushes', source, device)) await send(subscription, 'ring');
   }
 
-  async function announce(users: string[], source: string): Promise<void> {
+  async function announce(users: string[], kind: PushKind, allows = async (_device: string) => true) {
     for (const subscription of (await Promise.all(users.map(subscriptions.of))).flat()) {
       // Without keys a push is empty, and would show as a call.
-      if (subscription.keys && (await quotas.take('messagePushes', source, subscription.device)))
-        void send(subscription, 'mail').catch(failed);
+      if (subscription.keys && (await allows(subscription.device)))
+        void send(subscription, kind).catch(failed);
     }
   }
 
@@ -50,7 +52,8 @@ export function createPushSender(
     wake: (subscription, source) => wake(subscription, source).catch(failed),
     announceMessage: (readers, source) =>
       readers()
-        .then((users) => announce(users, source))
+        .then((users) => announce(users, 'mail', (device) => quotas.take('messagePushes', source, device)))
         .catch(failed),
+    announceNoCover: (owners) => announce(owners, 'duty'),
   };
 }

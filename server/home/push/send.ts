@@ -5,8 +5,6 @@ import type { Config } from '../../base/config/config.ts';
 import { ask, FetchError } from '../../base/network/fetch-json.ts';
 import { readEndpoint } from './endpoint.ts';
 
-const MAIL_SECONDS = 7 * DAY_SECONDS;
-
 /** Sends a push (RFC 8030 section 5), and gives the push service's status. */
 export async function sendPush(
   { endpoint, keys, ...pair }: PushRegistration,
@@ -21,7 +19,7 @@ export async function sendPush(
       publicKey: pair.publicKey,
       privateKey: pair.privateKey,
     },
-    TTL: kind === 'ring' ? config.calls.ring_seconds : MAIL_SECONDS,
+    TTL: { ring: config.calls.ring_seconds, duty: 3600, mail: 7 * DAY_SECONDS }[kind],
     urgency: 'high',
     // RFC 8030 section 5.4: a push that has not been delivered gives way to the next of its kind.
     topic: kind,

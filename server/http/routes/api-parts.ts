@@ -4,6 +4,8 @@ import type { Certifier } from '../../home/accounts/certifier.ts';
 import type { TicketIssuer } from '../../home/accounts/tickets.ts';
 import type { Domain } from '../../home/domain.ts';
 import type { Directory } from '../../home/federation/directory.ts';
+import type { Bars } from '../../home/links/bars.ts';
+import type { Shifts } from '../../home/links/shifts.ts';
 import type { PushSender } from '../../home/push/push-sender.ts';
 import type { RelayCoordinator } from '../../relay/coordinator.ts';
 import type { Quotas } from '../../storage/state/quotas.ts';
@@ -19,5 +21,7 @@ export interface ApiParts {
   tickets: TicketIssuer;
   quotas: Quotas;
   push: PushSender;
+  shifts: Shifts;
+  bars: Bars;
   coordinator: RelayCoordinator;
 }

@@ -13,6 +13,7 @@ import type { ApiParts } from './api-parts.ts';
 import { derivedKey, nextVault, typedUser, WITH_VAULT } from './bodies.ts';
 import { createGuards } from './guards.ts';
 import { serveGuests } from './guests.ts';
+import { serveLines } from './lines.ts';
 import { serveLinks } from './links.ts';
 import { serveReaders, serveSenders } from './messages.ts';
 import { servePush } from './push.ts';
@@ -40,6 +41,7 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   limitUploads(app, guards);
   serveAccount(app, domain, guards);
   serveLinks(app, domain, guards);
+  serveLines(app, parts, guards);
   serveGuests(app, parts);
   serveSenders(app, parts);
   serveReaders(app, domain, guards);

@@ -5,13 +5,18 @@ import { GUEST_ROUTES, handle, type StoredCard } from '../../../shared/links/api
 import type { Link } from '../../../shared/links/link.ts';
 import { HttpError } from '../../base/errors.ts';
 import type { Domain } from '../../home/domain.ts';
+import { count } from '../../home/links/figures.ts';
 import type { OpenLink } from '../../home/links/links.ts';
 import { bySource } from '../../storage/state/quotas.ts';
 import type { ApiParts } from './api-parts.ts';
 import { shortName } from './bodies.ts';
 import { relayRequest } from './relays.ts';
 
-const bodies = { short: z.object({ name: shortName }), link: z.object({ alias: handle }) };
+const bodies = {
+  short: z.object({ name: shortName }),
+  link: z.object({ alias: handle }),
+  visit: z.object({ isVisit: z.boolean().optional() }),
+};
 
 export async function linkOf({ links }: Domain, request: FastifyRequest): Promise<OpenLink> {
   const link = await links.open(bodies.link.parse(request.body).alias);
@@ -19,15 +24,17 @@ export async function linkOf({ links }: Domain, request: FastifyRequest): Promis
   return link;
 }
 
-export function serveGuests(app: FastifyInstance, { domain, quotas, coordinator }: ApiParts): void {
-  const { links, shortAddresses, deliveries, passes, config } = domain;
+export function serveGuests(app: FastifyInstance, { domain, quotas, coordinator, shifts }: ApiParts): void {
+  const { links, shortAddresses, deliveries, passes, config, db } = domain;
 
   /** A link has no quota of its own, which some of its guests could use up for the others. */
+  const isWithinRate = ({ ip }: FastifyRequest, { alias }: OpenLink) =>
+    quotas.take('guests', ip, bySource(ip, alias));
+
   async function earning(request: FastifyRequest): Promise<string> {
-    const { alias } = await linkOf(domain, request);
-    const allowed = await quotas.take('guests', request.ip, bySource(request.ip, alias));
-    if (!allowed) throw new HttpError('too_many_requests');
-    return alias;
+    const link = await linkOf(domain, request);
+    if (!(await isWithinRate(request, link))) throw new HttpError('too_many_requests');
+    return link.alias;
   }
 
   app.post(GUEST_ROUTES.short, async (request): Promise<Link> => {
@@ -37,7 +44,17 @@ export function serveGuests(app: FastifyInstance, { domain, quotas, coordinator 
   });
   app.post(GUEST_ROUTES.card, async (request): Promise<StoredCard> => {
     const link = await linkOf(domain, request);
+    const line = link.line === null ? undefined : await shifts.statusOf(link.line, link);
+    if (
+      line?.state === 'closed' &&
+      bodies.visit.parse(request.body).isVisit &&
+      (await isWithinRate(request, link))
+    ) {
+      // A guest at a closed line needs its page even while the disk is full.
+      await count(db, link.line as string, { out_of_hours: 1 }).catch(() => {});
+    }
     return {
+      line,
       card: link.card,
       page: await links.pageOf(link.alias),
       messages: await deliveries.settingsOf(link),

@@ -1,47 +1,31 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import { isUser } from '../../../shared/base/address.ts';
 import { HTTP_LIMITS, LINK_LIMITS } from '../../../shared/base/limits.ts';
 import { rawKey } from '../../../shared/call-keys/account-keys.ts';
 import { type Holdings, handle, LINK_ROUTES, SEALED_LENGTHS } from '../../../shared/links/api.ts';
 import type { Domain } from '../../home/domain.ts';
-import { tellReaders } from '../../home/messages/mailboxes.ts';
+import { linesAskedBy } from '../../home/links/join-requests.ts';
 import { opaque, shortName } from './bodies.ts';
 import type { Guards } from './guards.ts';
 
 const card = opaque(SEALED_LENGTHS.card);
 const seconds = z.int().min(1).max(LINK_LIMITS.lifetimeSeconds).optional();
-const member = z.object({
-  user: z.string().refine(isUser),
-  sealing: rawKey,
-  owner: z.boolean(),
-  grant: opaque(SEALED_LENGTHS.grant),
-});
 
 const bodies = {
   page: z.object({ alias: handle, page: opaque(SEALED_LENGTHS.page) }),
   publish: z.object({ alias: handle, name: shortName, pin: rawKey }),
   link: z.object({ alias: handle }),
   newLink: z.union([z.strictObject({ card, seconds }), z.strictObject({ line: handle, seconds })]),
-  pause: z.object({ alias: handle, paused: z.boolean() }),
-  line: z.object({ id: handle }),
-  standing: z.object({ id: handle, standing: z.enum(['on_duty', 'off_duty', 'left']) }),
-  update: z.object({
-    id: handle,
-    revision: z.int32().min(0),
-    card,
-    roster: opaque(SEALED_LENGTHS.roster),
-    members: z.array(member).max(LINK_LIMITS.members),
-  }),
+  pause: z.object({ alias: handle, paused: z.boolean(), seconds }),
 };
 
-/** The routes for owners and members that `shared/links/api.ts` lists. */
+/** The routes about links that `shared/links/api.ts` lists. */
 export function serveLinks(app: FastifyInstance, domain: Domain, { browserOf, asBrowser }: Guards): void {
   const { links, lines, shortAddresses, db } = domain;
 
   app.get(LINK_ROUTES.links, async (request): Promise<Holdings> => {
     const { user } = await browserOf(request);
-    return { links: await links.of(user), lines: await lines.of(user) };
+    return { links: await links.of(user), lines: await lines.of(user), asked: await linesAskedBy(db, user) };
   });
   app.post(
     LINK_ROUTES.links,
@@ -49,7 +33,7 @@ export function serveLinks(app: FastifyInstance, domain: Domain, { browserOf, as
   );
   app.post(
     LINK_ROUTES.pause,
-    asBrowser(bodies.pause, (user, { alias, paused }) => links.pause(user, alias, paused)),
+    asBrowser(bodies.pause, (user, { alias, paused, seconds }) => links.pause(user, alias, paused, seconds)),
   );
   app.post(
     LINK_ROUTES.revoke,
@@ -74,24 +58,5 @@ export function serveLinks(app: FastifyInstance, domain: Domain, { browserOf, as
   app.post(
     LINK_ROUTES.withdraw,
     asBrowser(bodies.link, (user, { alias }) => shortAddresses.withdraw(user, alias)),
-  );
-  app.put(
-    LINK_ROUTES.lines,
-    { bodyLimit: HTTP_LIMITS.lineBytes },
-    asBrowser(bodies.update, async (user, update) => {
-      await lines.write(user, update);
-      await tellReaders(db, { line: update.id });
-    }),
-  );
-  app.post(
-    LINK_ROUTES.standing,
-    asBrowser(bodies.standing, async (user, { id, standing }) => {
-      await lines.stand(user, id, standing);
-      await tellReaders(db, { line: id });
-    }),
-  );
-  app.post(
-    LINK_ROUTES.close,
-    asBrowser(bodies.line, (user, { id }) => lines.close(user, id)),
   );
 }

@@ -23,6 +23,7 @@ interface BridgedSocket {
 export class Bridge {
   /** The listener's `host:port`. */
   listener: string | undefined;
+  onClosed: (peer: Parameters<typeof formatHop>[0]) => void = () => {};
   readonly upgrade: Upgrade;
   readonly #byToken = new Map<string, BridgedSocket>();
   readonly #bySerial = new Map<number, BridgedSocket>();
@@ -53,6 +54,7 @@ export class Bridge {
     pair.closed.addEventListener('abort', () => {
       this.#byToken.delete(token);
       this.#bySerial.delete(bridged.serial);
+      this.onClosed({ transport: 'ws', host: bridged.address, port: bridged.serial });
     });
     const connected = pair.dial(`ws://${this.listener}`).then((open) => open || pair.close());
     const relay = (bytes: Buffer) => {

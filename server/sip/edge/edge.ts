@@ -8,6 +8,7 @@ import { TIMER_RESOLUTION_MS } from './base/timing.ts';
 import { ControlServer } from './control/server.ts';
 import { Core } from './core/core.ts';
 import type { OverloadGuard } from './load/overload-guard.ts';
+import type { Environment } from './transport/environment.ts';
 import { type SocketOptions, Sockets } from './transport/sockets.ts';
 
 export interface EdgeOptions extends SocketOptions {
@@ -19,6 +20,8 @@ export interface EdgeOptions extends SocketOptions {
   guard?: OverloadGuard;
   /** The edge's own bugs. The error never carries message text or a client's address. */
   onError(error: Error): void;
+  /** drachtio's control protocol has no word for this. */
+  onWebSocketClosed?: Environment['onWebSocketClosed'];
 }
 
 export interface Edge {
@@ -50,8 +53,8 @@ export async function startEdge(options: EdgeOptions): Promise<Edge> {
     }
   };
   const timers = new Timers(() => performance.now(), onBug);
-  const { guard } = options;
-  const sockets = new Sockets({ timers, guard, receive, onBug }, options);
+  const { guard, onWebSocketClosed } = options;
+  const sockets = new Sockets({ timers, guard, receive, onBug, onWebSocketClosed }, options);
   const core = new Core(sockets, timers, guard);
   const control = new ControlServer({ core, network: sockets, secret: options.secret, onBug }, timers);
   const ticker = setInterval(() => timers.run(), TIMER_RESOLUTION_MS);

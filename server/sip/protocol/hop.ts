@@ -16,6 +16,9 @@ export function readHop(uri: string): Hop | undefined {
   return port >= 1 && port <= 65535 ? { transport, host, port } : undefined;
 }
 
+/** The next hop that leads back over a client's own connection (RFC 5626 section 3.5). */
+export const formatFlow = (peer: Parameters<typeof formatHop>[0]): string => `${formatHop(peer)};ob`;
+
 export const formatHop = ({
   transport,
   host,

@@ -13,5 +13,6 @@ export const sharedLimiters =
     return {
       take: (key) => session.run(() => limiter.take(keyOf(key))),
       allows: (key) => session.run(() => limiter.allows(keyOf(key))),
+      block: (key, seconds) => session.run(() => limiter.block(keyOf(key), seconds)),
     };
   };

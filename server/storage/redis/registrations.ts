@@ -100,6 +100,7 @@ export function sharedRegistrations(session: RedisSession, hop: string): SharedR
 
   return {
     own: (place) => byField.get(place)?.registration,
+    closed: local.closed,
 
     async put(registration) {
       const field = fieldOf(registration);

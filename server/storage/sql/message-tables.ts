@@ -2,8 +2,8 @@ import type { Flag } from './link-tables.ts';
 
 /** Grants, heads, chunks and replies are encrypted under keys that only browsers have. */
 export interface MessageTables {
-  /** `revision` changes with everything that the user's inbox shows. `key` is their signed reader key. */
-  readers: { user: string; revision: number; key: string };
+  /** `key` is the user's signed reader key. */
+  readers: { user: string; key: string };
   /** It has an alias or a line. `keys` is a JSON list of signed public keys, for `week` and the weeks after it. */
   mailboxes: {
     id: string;

@@ -12,6 +12,8 @@ export interface Tables extends ClusterTables, LinkTables, MessageTables, Operat
     sign_in_hash: string | null;
     /** 1 or 0. */
     disabled: Generated<number>;
+    /** It changes whenever the user's lines or messages do. */
+    news: Generated<number>;
   };
   invitations: { user: string; token_hash: string; seed: string; expires: number };
   devices: {

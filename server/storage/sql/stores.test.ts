@@ -112,11 +112,11 @@ onBothDatabases((open) => {
     const { alias } = await a.links.add('obrien', { line: 'line', seconds: 60 });
     expect(await b.lines.of('parsons')).toMatchObject([{ id: 'line', standing: 'invited' }]);
     await b.lines.stand('parsons', 'line', 'on_duty');
-    expect(await b.links.open(alias)).toEqual({ alias, user: null, line: 'line', card: 'card' });
+    expect(await b.links.open(alias)).toMatchObject({ alias, user: null, line: 'line', card: 'card' });
     await b.links.pause('parsons', alias, true);
     await a.accounts.remove('obrien');
-    expect([await a.links.open(alias), await a.links.of('obrien')]).toEqual([undefined, []]);
-    expect(await a.lines.onDuty('line')).toEqual(['parsons']);
+    expect([(await a.links.open(alias)).paused, await a.links.of('obrien')]).toEqual([1, []]);
+    expect(await a.lines.of('parsons')).toMatchObject([{ standings: [['parsons', 'on_duty']] }]);
   });
 
   test('a device has one push subscription, which goes with it', async () => {

@@ -27,11 +27,13 @@ export interface Quotas {
 export interface Limiter {
   take(key: string): Promise<boolean>;
   allows(key: string): Promise<boolean>;
+  /** Leaves no room for this many seconds from now. */
+  block(key: string, seconds: number): Promise<unknown>;
 }
 
 export type CreateLimiter = (quota: string, rate: { points: number; duration: number }) => Limiter;
 
-export const limiterOver = (counts: Pick<RateLimiterMemory, 'consume' | 'get'>): Limiter => ({
+export const limiterOver = (counts: Pick<RateLimiterMemory, 'consume' | 'get' | 'block'>): Limiter => ({
   take: (key) =>
     counts.consume(key).then(
       () => true,
@@ -39,9 +41,10 @@ export const limiterOver = (counts: Pick<RateLimiterMemory, 'consume' | 'get'>):
       (error) => (error instanceof RateLimiterRes ? false : Promise.reject(error)),
     ),
   allows: async (key) => (await counts.get(key))?.remainingPoints !== 0,
+  block: (key, seconds) => counts.block(key, seconds),
 });
 
-const inMemory: CreateLimiter = (_, rate) => limiterOver(new RateLimiterMemory(rate));
+export const inMemory: CreateLimiter = (_, rate) => limiterOver(new RateLimiterMemory(rate));
 
 /** Whom no rate applies to. */
 export interface Exemptions {
@@ -70,7 +73,7 @@ export function createQuotas(exemptions: Exemptions, createLimiter = inMemory): 
     ]),
   ) as Record<Quota, Limiter>;
   const isExempt = exemptionsOf(exemptions);
-  const ask = (question: keyof Limiter) => async (quota: Quota, asker: Asker, key?: string) => {
+  const ask = (question: 'take' | 'allows') => async (quota: Quota, asker: Asker, key?: string) => {
     const [address, own] =
       typeof asker === 'string' ? [asker, networkOf(asker)] : [asker.address, asker.device];
     return isExempt(address) || limiters[quota][question](key ?? own);

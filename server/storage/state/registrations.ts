@@ -28,6 +28,8 @@ export interface Registrations {
   put(registration: Registration): Promise<void>;
   of(user: string): Promise<Registration[]>;
   remove(registration: Registration): Promise<void>;
+  /** Removes the last one that was made over a connection of this node, which has closed. */
+  closed(flow: string): void;
 }
 
 export const keyOf = ({ node, flow, contactUser }: Place) => `${node} ${flow} ${contactUser}`;
@@ -35,6 +37,7 @@ export const keyOf = ({ node, flow, contactUser }: Place) => `${node} ${flow} ${
 /** `onDropped` hears of each one that is removed, replaced, pushed out or swept. */
 export function createRegistrations(onDropped?: (registration: Registration) => void): Registrations {
   const byPlace = new Map<string, Registration>();
+  const byFlow = new Map<string, Registration>();
   /** With each one's expiry on the monotonic clock. */
   const byUser = new Map<string, Map<Registration, number>>();
   let sweptAt = monotonic();
@@ -44,6 +47,7 @@ export function createRegistrations(onDropped?: (registration: Registration) => 
     const own = byUser.get(registration.user);
     if (!own?.delete(registration)) return;
     byPlace.delete(keyOf(registration));
+    if (byFlow.get(registration.flow) === registration) byFlow.delete(registration.flow);
     if (own.size === 0) byUser.delete(registration.user);
     onDropped?.(registration);
   }
@@ -62,6 +66,7 @@ export function createRegistrations(onDropped?: (registration: Registration) => 
       const own = byUser.get(registration.user) ?? new Map<Registration, number>();
       byUser.set(registration.user, own.set(registration, momentOf(registration.expires)));
       byPlace.set(keyOf(registration), registration);
+      byFlow.set(registration.flow, registration);
       const ofDevice = [...own.keys()].filter(({ device }) => device === registration.device);
       if (ofDevice.length > CALL_LIMITS.registrationsPerDevice) drop(ofDevice[0]);
     },
@@ -71,5 +76,6 @@ export function createRegistrations(onDropped?: (registration: Registration) => 
     async remove(registration) {
       drop(registration);
     },
+    closed: (flow) => drop(byFlow.get(flow)),
   };
 }

@@ -47,13 +47,13 @@ function contract(ends) {
   });
 
   test('a queue has one order and one size', async () => {
-    const alone = (id) => ({ id, source: id });
-    const places = [];
+    const alone = (id) => ({ id, source: id, isBarred: false, passed: [] });
+    const held = [];
     for (let turn = 0; turn <= CALL_LIMITS.queue; turn++)
-      places.push(await ends[turn % 2].queues.hold('line', alone(`${turn}`)));
-    expect(places).toEqual([...Array(CALL_LIMITS.queue).keys(), undefined]);
+      held.push(await ends[turn % 2].queues.hold('line', alone(`${turn}`)));
+    expect(held.indexOf(false)).toBe(CALL_LIMITS.queue);
     await ends[0].queues.leave('line', alone('0'));
-    expect(await ends[1].queues.hold('line', alone('1'))).toBe(0);
+    expect((await ends[1].queues.of('line')).map(({ id }) => id).join('')).toBe('123456789');
   });
 
   test('either end sees and removes a registration, unless it has expired', async () => {

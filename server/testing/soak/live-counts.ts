@@ -58,10 +58,7 @@ export function prepareLiveCounts() {
     /** A place that was never left would be ahead of a newcomer for 10 s. */
     async queues(lines) {
       const [{ value: first }] = queues.mock.results;
-      const newcomer = { id: 'census', source: 'census' };
-      const ahead = await Promise.all(lines.map((line) => first.hold(line, newcomer)));
-      await Promise.all(lines.map((line) => first.leave(line, newcomer)));
-      return { queued: sum(ahead) };
+      return { queued: (await Promise.all(lines.map((line) => first.of(line)))).flat().length };
     },
 
     application: () => instances(OF_APPLICATION),

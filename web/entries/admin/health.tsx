@@ -56,6 +56,8 @@ export function HealthPanel({ health, load, lost }: Reading) {
   ];
   if (health.unreachablePeers.length > 0)
     figures.push([words.unreachablePeers, words.count(health.unreachablePeers.length), true]);
+  if (health.uncoveredLines > 0)
+    figures.push([words.uncoveredLines, words.count(health.uncoveredLines), true]);
   return (
     <section className="card stack across" aria-labelledby="health">
       <h2 id="health">{words.title}</h2>

@@ -61,6 +61,7 @@ export const admin = {
     memory: 'Memory',
     relays: 'Relays running',
     unreachablePeers: 'Peers not answering',
+    uncoveredLines: 'Open lines without cover',
     uptime: 'Running for',
     keys: 'Keys made',
     records: 'Call records',

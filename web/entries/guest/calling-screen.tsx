@@ -11,12 +11,14 @@ import { UnconfirmedTexts } from '../../views/call/unconfirmed.tsx';
 import { useLiveCalls } from '../../views/call/use-live-calls.ts';
 import { Notice } from '../../views/common/notice.tsx';
 import { Tilde } from '../../views/common/page.tsx';
+import { canLeave } from './compose.tsx';
 import type { Correspondence } from './correspondence.ts';
 import { endingOf } from './endings.ts';
 import { Facts } from './facts.tsx';
 import { GuestPage } from './guest-page.tsx';
 import { GuestPhone } from './guest-phone.ts';
 import { HandOverNotice } from './hand-over.tsx';
+import { EmergencyNumbers, Fallback, LineText } from './line.tsx';
 import { LEAVING } from './quick-exit.ts';
 import { DialButtons, Start } from './start.tsx';
 import type { Visit } from './visit.ts';
@@ -24,12 +26,13 @@ import type { Visit } from './visit.ts';
 interface Props {
   visit: Visit;
   mail: Correspondence;
+  refresh(): void;
   /** In place of the start, while the guest leaves a message or reads a reply. */
   children: ReactNode;
 }
 
 /** For a browser that can call. */
-export function CallingScreen({ visit, mail, children }: Props) {
+export function CallingScreen({ visit, mail, refresh, children }: Props) {
   const { link, greeting, recordDays } = visit;
   const [phone] = useState(() => new GuestPhone(link, greeting, recordDays));
   const state = useSyncExternalStore(phone.subscribe, () => phone.state);
@@ -53,6 +56,10 @@ export function CallingScreen({ visit, mail, children }: Props) {
     };
   }, [phone]);
 
+  // The line may have closed since the page was opened.
+  const wasRefused = call?.phase === 'ended' && !call.connectedAt;
+  useEffect(() => void (wasRefused && refresh()), [wasRefused, refresh]);
+
   const records = (
     <RecordsCaveat contents={text.records.guest} domain={link.domain} days={call?.recordDays ?? recordDays} />
   );
@@ -63,10 +70,22 @@ export function CallingScreen({ visit, mail, children }: Props) {
   );
   const ending = (call || failure) && endingOf(call ?? { failure });
   const question = call?.question;
+  function leaveMessage() {
+    phone.leave();
+    mail.show('write');
+  }
   return (
     <GuestPage
       status={status}
-      banners={waits && <Notice {...fill(text.guest.waiting.notice, { ahead })} />}
+      banners={
+        phase &&
+        phase !== 'connected' && (
+          <>
+            {waits && <Notice {...fill(text.guest.waiting.notice, { ahead })} />}
+            <EmergencyNumbers line={visit.line} />
+          </>
+        )
+      }
       wide={phase !== undefined}
     >
       {live && call ? (
@@ -96,6 +115,17 @@ export function CallingScreen({ visit, mail, children }: Props) {
               )
             }
           >
+            {waits && (
+              <div className="stack tight">
+                <LineText line={visit.line} occasion="busy" />
+                {canLeave(visit.messages) && (
+                  <button type="button" className="button" onClick={leaveMessage}>
+                    {text.messages.leave}
+                  </button>
+                )}
+                <Fallback visit={visit} />
+              </div>
+            )}
             {call.words && (
               <WordsIfAsked call={call} title={text.guest.words.title} detail={text.guest.words.lead} />
             )}
@@ -109,6 +139,7 @@ export function CallingScreen({ visit, mail, children }: Props) {
               visit={visit}
               mail={mail}
               ending={ending}
+              refresh={refresh}
               isStuck={Boolean(ending && !call?.connectedAt)}
               dial={(hasPrimary) => (
                 <DialButtons

@@ -9,10 +9,12 @@ import { GuestPage } from './guest-page.tsx';
 import { MessageFacts, MessageScreen } from './message-screen.tsx';
 import { LEAVING } from './quick-exit.ts';
 import { Start } from './start.tsx';
+import { useLine } from './use-line.ts';
 import { isThroughOnion, type Visit } from './visit.ts';
 
 /** `obstacle` says why this browser cannot call. It can still leave a message. */
-export function GuestScreen({ visit, obstacle }: { visit: Visit; obstacle: Failure | undefined }) {
+export function GuestScreen({ first, obstacle }: { first: Visit; obstacle: Failure | undefined }) {
+  const { visit, refresh } = useLine(first);
   const [mail] = useState(() => new Correspondence(visit.link));
   const { screen } = useSyncExternalStore(mail.subscribe, () => mail.state);
   useEffect(() => {
@@ -25,7 +27,7 @@ export function GuestScreen({ visit, obstacle }: { visit: Visit; obstacle: Failu
   const step = screen && messages && <MessageScreen mail={mail} visit={visit} settings={messages} />;
   if (!obstacle && !isThroughOnion()) {
     return (
-      <CallingScreen visit={visit} mail={mail}>
+      <CallingScreen visit={visit} mail={mail} refresh={refresh}>
         {step}
       </CallingScreen>
     );
@@ -34,7 +36,7 @@ export function GuestScreen({ visit, obstacle }: { visit: Visit; obstacle: Failu
     <GuestPage>
       {step || (
         <>
-          <Start visit={visit} mail={mail} isStuck>
+          <Start visit={visit} mail={mail} refresh={refresh} isStuck>
             {!canLeave(messages) && <Notice warning {...text.failures.messages_off} />}
             {obstacle && !isThroughOnion() ? (
               <Notice {...text.failures[obstacle.code as keyof typeof text.failures]} />

@@ -10,11 +10,12 @@ import { getService, request } from '../../base/request.ts';
 import { pinDomain } from '../../phone/home/documents.ts';
 import type { Home, Keyring } from '../../phone/home/home.ts';
 
-const ask = <T>(route: string, { alias }: Link) => request<T>('POST', route, { json: { alias } });
+const ask = <T>(route: string, { alias }: Link, more?: object) =>
+  request<T>('POST', route, { json: { alias, ...more } });
 
 /** A card that the link's key did not sign is, to the guest, a link that does not work. */
-export async function fetchCard(link: Link): Promise<Card & Omit<StoredCard, 'card'>> {
-  const { card, ...rest } = await ask<StoredCard>(GUEST_ROUTES.card, link);
+export async function fetchCard(link: Link, isVisit?: true): Promise<Card & Omit<StoredCard, 'card'>> {
+  const { card, ...rest } = await ask<StoredCard>(GUEST_ROUTES.card, link, { isVisit });
   const opened = await openCard(card, link.pin).catch((cause) => {
     throw new Failure('link_unknown', { cause });
   });

@@ -18,11 +18,15 @@ import '../../views/styles/guest.css';
 import { Traces } from './facts.tsx';
 import { GuestPage } from './guest-page.tsx';
 import { GuestScreen } from './guest-screen.tsx';
+import { EmergencyNumbers } from './line.tsx';
 import { exitOnEscape } from './quick-exit.ts';
-import { openVisit } from './visit.ts';
+import { openVisit, type Visit } from './visit.ts';
 
 /** It is drawn again for each language. */
 type Screen = () => ReactNode;
+
+/** Once it is known, even a fault in this page leaves the guest with the line's numbers. */
+let visit: Visit | undefined;
 
 const root = createRoot(document.getElementById('root') as HTMLElement, {
   onUncaughtError(error) {
@@ -46,6 +50,7 @@ function Stop({ title, detail, retry }: Message & { retry?: boolean }) {
           <h1>{title}</h1>
           <p className="muted">{detail}</p>
         </div>
+        <EmergencyNumbers line={visit?.line} />
         {retry && (
           <button type="button" className="button" onClick={() => location.reload()}>
             {text.retry}
@@ -67,9 +72,9 @@ async function findScreen(): Promise<Screen> {
   if (obstacle?.code === 'insecure_page') return () => <Stop {...text.failures.insecure_page} />;
   try {
     await loadCurves(asBlob);
-    const visit = await openVisit(location);
+    visit = await openVisit(location);
     return () =>
-      visit ? <GuestScreen visit={visit} obstacle={obstacle} /> : <Stop {...text.guest.obstacles.damaged} />;
+      visit ? <GuestScreen first={visit} obstacle={obstacle} /> : <Stop {...text.guest.obstacles.damaged} />;
   } catch (error) {
     const { code } = failureOf(error);
     // A browser that is too old to call may be too old even to ask.

@@ -8,6 +8,7 @@ import { Notice } from '../../views/common/notice.tsx';
 import { Compose, canLeave } from './compose.tsx';
 import type { Correspondence } from './correspondence.ts';
 import { Exit, Traces } from './facts.tsx';
+import { EmergencyNumbers } from './line.tsx';
 import { LEAVING } from './quick-exit.ts';
 import { Trouble } from './trouble.tsx';
 import { isThroughOnion, type Visit } from './visit.ts';
@@ -37,6 +38,7 @@ export function MessageScreen(props: Props) {
       {screen === 'sent' && <Sent {...props} />}
       {screen === 'words' && <EnterWords {...props} />}
       {screen === 'replies' && <Replies {...props} />}
+      <EmergencyNumbers line={visit.line} />
       {!isSending && (
         <button type="button" className="button quiet aside" onClick={() => mail.show(undefined)}>
           {text.messages.back}

@@ -4,6 +4,7 @@ import { fill, type Message, text } from '../../text/text.ts';
 import { Caveat } from '../../views/common/caveat.tsx';
 import { canLeave } from './compose.tsx';
 import type { Correspondence } from './correspondence.ts';
+import { EmergencyNumbers, Fallback, LineState, LineText } from './line.tsx';
 import type { Visit } from './visit.ts';
 
 interface Props {
@@ -13,6 +14,8 @@ interface Props {
   ending?: Message | undefined;
   /** The guest reached nobody, or cannot call. A message then comes first. */
   isStuck: boolean;
+  /** Asks again whether the line is open. */
+  refresh(): void;
   /** What must be read before the buttons. */
   children: ReactNode;
   /** The buttons that place a call. */
@@ -20,8 +23,13 @@ interface Props {
 }
 
 /** The card from which a guest calls, writes or leaves a message. */
-export function Start({ visit: { greeting, page, messages }, mail, ending, isStuck, children, dial }: Props) {
+export function Start({ visit, mail, ending, children, refresh, ...props }: Props) {
+  const { greeting, page, messages, line } = visit;
   const { guest } = text;
+  const isClosed = line?.state === 'closed';
+  const isBusy = line?.state === 'uncovered' || Boolean(props.isStuck && ending);
+  const isStuck = props.isStuck || isClosed || isBusy;
+  const dial = isClosed ? undefined : props.dial;
   // Not a button: a second press of the key that hung up must not call again.
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
@@ -44,12 +52,19 @@ export function Start({ visit: { greeting, page, messages }, mail, ending, isStu
         {page?.logo && <img className="owners-logo" src={page.logo} alt="" />}
         <h1 ref={heading} tabIndex={-1} aria-describedby="lead">
           {ending?.title ??
-            (greeting ? fill(guest.title, { greeting }) : dial ? guest.untitled : text.messages.untitled)}
+            (greeting
+              ? fill(guest.title, { greeting })
+              : props.dial
+                ? guest.untitled
+                : text.messages.untitled)}
         </h1>
         <p id="lead" className="muted">
           {ending?.detail ?? guest.lead} {ending && leavesFirst && text.messages.instead}
         </p>
       </div>
+      {line && (!ending || isClosed) && <LineState line={line} />}
+      <LineText line={line} occasion={isClosed ? 'closed' : isBusy ? 'busy' : 'open'} />
+      {isStuck && <EmergencyNumbers line={line} />}
       {page?.text && <p className="owners-text">{page.text}</p>}
       {!ending && <Caveat icon={EyeOff} {...guest.privateWindow} />}
       {dial && children}
@@ -57,13 +72,20 @@ export function Start({ visit: { greeting, page, messages }, mail, ending, isStu
         {leavesFirst && leave}
         {dial?.(!leavesFirst)}
         {!leavesFirst && leave}
+        {(isClosed || isBusy) && <Fallback visit={visit} />}
+        {isClosed && props.dial && (
+          <button type="button" className="button quiet" onClick={refresh}>
+            {guest.line.again}
+          </button>
+        )}
         {messages && (
           <button type="button" className="button quiet" onClick={() => mail.show('words')}>
             {text.messages.check}
           </button>
         )}
       </div>
-      {dial ? <small>{guest.microphone}</small> : children}
+      {dial ? <small>{guest.microphone}</small> : !props.dial && children}
+      {!isStuck && <EmergencyNumbers line={line} />}
     </section>
   );
 }

@@ -5,9 +5,11 @@ import {
   BARE,
   GUEST_PAGE,
   GUEST_ROUTES,
+  type LineStatus,
   type MessageSettings,
   SHORT_NAME,
 } from '../../../shared/links/api.ts';
+import { type LineTexts, NO_TEXTS, openTexts } from '../../../shared/links/line-texts.ts';
 import { type Link, readLink } from '../../../shared/links/link.ts';
 import { type OwnersPage, openPage } from '../../../shared/links/page.ts';
 import { Failure } from '../../base/failure.ts';
@@ -25,6 +27,16 @@ export interface Visit {
   messages: MessageSettings | undefined;
   /** The origin of the home's onion service. */
   onion: string | undefined;
+  /** Missing for a person's own link. */
+  line: Line | undefined;
+}
+
+export type Line = Omit<LineStatus, 'texts'> & { texts: LineTexts };
+
+/** The guest can call without texts that do not open. */
+export async function lineOf(status: LineStatus | undefined, { pin }: Link): Promise<Line | undefined> {
+  const texts = status?.texts ? await openTexts(status.texts, pin).catch(() => NO_TEXTS) : NO_TEXTS;
+  return status && { ...status, texts };
 }
 
 export const isThroughOnion = (): boolean => location.hostname.endsWith('.onion');
@@ -34,8 +46,8 @@ export async function openVisit({ pathname, hash }: Location): Promise<Visit | u
   const isShort = !pathname.startsWith(GUEST_PAGE);
   const link = isShort ? await publishedAt(pathname) : readLink(hash);
   if (!link) return undefined;
-  const [{ greeting, page, messages }, { recordDays, onion }] = await Promise.all([
-    fetchCard(link),
+  const [{ greeting, page, messages, line }, { recordDays, onion }] = await Promise.all([
+    fetchCard(link, true),
     getService(),
   ]);
   // The guest can call without a page that does not open.
@@ -46,6 +58,7 @@ export async function openVisit({ pathname, hash }: Location): Promise<Visit | u
     recordDays,
     messages,
     onion,
+    line: await lineOf(line, link),
     page: page ? await openPage(page, link).catch(() => undefined) : undefined,
   };
 }

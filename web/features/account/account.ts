@@ -15,7 +15,9 @@ import { recordCalls } from '../contacts/record-calls.ts';
 import { roaming } from '../contacts/sections.ts';
 import { linkFinder } from '../links/answering.ts';
 import { linkApiOf } from '../links/api.ts';
+import { type LineSettings, lineSettingsOver } from '../links/line-settings.ts';
 import { LinkManager } from '../links/link-manager.ts';
+import { Shifts } from '../links/shifts.ts';
 import { TemporaryLinks } from '../links/temporary-links.ts';
 import { inboxApiOf } from '../messages/api.ts';
 import { Inbox } from '../messages/inbox.ts';
@@ -50,6 +52,8 @@ export class Account {
   readonly push: Push;
   readonly links: LinkManager;
   readonly temporaryLinks: TemporaryLinks;
+  readonly lineSettings: LineSettings;
+  readonly shifts: Shifts;
   readonly inbox: Inbox;
   readonly #store: AccountStore;
   readonly #edits: HeldEdits;
@@ -107,6 +111,8 @@ export class Account {
     const linkApi = linkApiOf(device);
     this.links = new LinkManager({ user: device.username, domain: device.realm }, linkApi, this.data);
     this.temporaryLinks = new TemporaryLinks(linkApi);
+    this.lineSettings = lineSettingsOver(linkApi);
+    this.shifts = new Shifts(linkApi, this.links, this.data);
     this.inbox = new Inbox(inboxApiOf(device), this.links, this.data);
     this.links.onChanged = () => this.inbox.refresh();
     const onChanged: Home['onChanged'] = (vaultTag, inboxTag) => {
@@ -205,6 +211,7 @@ export class Account {
     this.#closed = true;
     this.data.close();
     this.inbox.close();
+    this.shifts.close();
     this.phone.close();
     this.#renewals.close();
     this.#preferences.close();

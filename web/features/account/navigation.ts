@@ -4,7 +4,13 @@ import { uninstallApp } from '../push/install.ts';
 import { wokenAccount } from '../push/installed-app.ts';
 import { storedAddresses } from '../vault/store.ts';
 import { Account, type Departure } from './account.ts';
-import { chosenAccount, collectInvitation, pendingContact, pendingInvitation } from './tab.ts';
+import {
+  chosenAccount,
+  collectInvitation,
+  pendingContact,
+  pendingInvitation,
+  pendingJoinCode,
+} from './tab.ts';
 
 export type Screen =
   | { name: 'obstacle'; failure: Failure }
@@ -71,8 +77,8 @@ export class Navigation {
     if (address && !departure) this.#account = await this.#open(address);
     if (this.#account) return { name: 'phone', account: this.#account };
     chosenAccount.clear();
-    // A contact link names someone whom the person who has left knows.
-    if (departure) pendingContact.clear();
+    // These name a contact or a line of the person who has left.
+    if (departure) for (const pending of [pendingContact, pendingJoinCode]) pending.clear();
     const unsaved = this.#unsent?.edits.filter(isByHand).length ?? 0;
     // The account that this tab just lost may still be on its way out of the list.
     const others = stored.filter((other) => other !== address);

@@ -2,6 +2,7 @@
 
 import { readInvitation } from '../../../shared/api/invitation.ts';
 import { isContactLink } from '../../../shared/call-keys/contact-link.ts';
+import { isJoinCode } from '../../../shared/links/join-code.ts';
 
 function slot(key: string) {
   return {
@@ -14,6 +15,7 @@ function slot(key: string) {
 export const chosenAccount = slot('sotto:account');
 export const pendingInvitation = slot('sotto:invitation');
 export const pendingContact = slot('sotto:contact');
+export const pendingJoinCode = slot('sotto:join');
 
 /** Moves an invitation's token out of the address bar. Says whether there was one. */
 export function collectInvitation(): boolean {
@@ -24,11 +26,14 @@ export function collectInvitation(): boolean {
   return true;
 }
 
-/** Moves a contact link out of the address bar. Gives the one that waits for an answer, if any does. */
-export function collectContactLink(): string | undefined {
-  if (isContactLink(location.hash)) {
-    pendingContact.set(location.hash);
+/** Moves a link of one kind out of the address bar. Gives the one that waits for an answer, if any does. */
+const collector = (pending: ReturnType<typeof slot>, isOfKind: (hash: string) => boolean) => () => {
+  if (isOfKind(location.hash)) {
+    pending.set(location.hash);
     history.replaceState(null, '', location.pathname);
   }
-  return pendingContact.get();
-}
+  return pending.get();
+};
+
+export const collectContactLink = collector(pendingContact, isContactLink);
+export const collectJoinCode = collector(pendingJoinCode, isJoinCode);

@@ -1,16 +1,33 @@
 import type { Address } from '../../../shared/base/address.ts';
 import { LINK_LIMITS } from '../../../shared/base/limits.ts';
-import { createAccountKeys } from '../../../shared/call-keys/account-keys.ts';
+import { createAccountKeys, sameKeys } from '../../../shared/call-keys/account-keys.ts';
+import type { LineUpdate } from '../../../shared/links/api.ts';
 import { sealCard } from '../../../shared/links/card.ts';
+import {
+  type JoinCode,
+  type Newcomer,
+  newJoinSecret,
+  sealJoinRequest,
+  ticketOf,
+} from '../../../shared/links/join-code.ts';
 import { foundLine, type OwnedLine, sealLine } from '../../../shared/links/line.ts';
 import { type OwnersPage, openPage, sealPage } from '../../../shared/links/page.ts';
-import { type Roster, withMember, withNewKey, withoutMember } from '../../../shared/links/roster.ts';
+import {
+  type Member,
+  type Roster,
+  withMember,
+  withNewKey,
+  withoutMember,
+} from '../../../shared/links/roster.ts';
+import type { VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
 import type { Keyring } from '../../phone/home/home.ts';
 import { contactOf, hasChanged } from '../../phone/keys/contacts.ts';
 import type { LinkApi } from './api.ts';
 import { candidatesFor, type LineView, type LinkView, type Overview, overviewOf } from './overview.ts';
 import { joinedLines, ownLinks } from './sections.ts';
+
+type Answers = Pick<LineUpdate, 'approved' | 'refused'>;
 
 /**
  * An account's call links and shared lines. Views read `overview` and call the methods. Changes take turns,
@@ -64,8 +81,8 @@ export class LinkManager {
     });
   }
 
-  pause(alias: string, paused: boolean): Promise<unknown> {
-    return this.#change(() => this.#api.pause(alias, paused));
+  async pause(alias: string, paused: boolean, seconds?: number): Promise<void> {
+    await this.#change(() => this.#api.pause(alias, paused, seconds));
   }
 
   async pageOf(link: LinkView): Promise<OwnersPage> {
@@ -119,6 +136,49 @@ export class LinkManager {
     );
   }
 
+  rename(id: string, names: Pick<Roster, 'name' | 'greeting'>): Promise<void> {
+    return this.#change(() => this.#edit(id, (roster) => ({ ...roster, ...names })));
+  }
+
+  promote(id: string, user: string): Promise<void> {
+    const promoted = (member: Member) => (member.user === user ? { ...member, owner: true } : member);
+    return this.#change(() =>
+      this.#edit(id, (roster) => ({ ...roster, members: roster.members.map(promoted) })),
+    );
+  }
+
+  /** Makes a join code, or withdraws it together with the requests that wait. */
+  setJoinCode(id: string, on: boolean): Promise<void> {
+    const joinSecret = on ? newJoinSecret() : undefined;
+    return this.#change(() => this.#edit(id, (roster) => ({ ...roster, joinSecret })));
+  }
+
+  /** The vault notes the person's consent first. Without that, what the home lists is only an invitation. */
+  askToJoin(code: JoinCode): Promise<void> {
+    return this.#change(async () => {
+      const { keys } = await this.#note(code.id, 0);
+      const request = await sealJoinRequest(code, { user: this.self.user, keys: keys.public });
+      await this.#api.join(code.id, await ticketOf(code.secret), request).catch((error) => {
+        throw failureOf(error).code === 'link_unknown' ? new Failure('join_code_unknown') : error;
+      });
+    });
+  }
+
+  /** It admits the keys that the owner was shown, and turns down the other requests in `view`. */
+  approve({ line, stored }: LineView, newcomers: Newcomer[]): Promise<void> {
+    const approved = newcomers.map(({ user }) => user);
+    const refused = stored.requests.map(({ user }) => user).filter((user) => !approved.includes(user));
+    async function admit(before: Roster) {
+      let roster = before;
+      for (const { user, keys } of newcomers) {
+        const isListed = roster.members.some((one) => one.user === user && sameKeys(one.keys, keys));
+        if (!isListed) roster = await withMember(roster, { user, keys, owner: false });
+      }
+      return roster;
+    }
+    return this.#change(() => this.#edit(line.id, admit, { approved, refused }));
+  }
+
   remove(id: string, user: string): Promise<void> {
     return this.#change(() => this.#edit(id, (roster) => withoutMember(roster, user)));
   }
@@ -142,10 +202,10 @@ export class LinkManager {
   }
 
   /** The first time, this accepts the invitation. */
-  setDuty({ line, joined }: LineView, on: boolean): Promise<void> {
+  setDuty({ line, joined }: LineView, on: boolean, seconds?: number): Promise<void> {
     return this.#change(async () => {
       if (!joined) await this.#note(line.id, line.roster.edition);
-      await this.#api.stand(line.id, on ? 'on_duty' : 'off_duty');
+      await this.#api.stand(line.id, on ? 'on_duty' : 'off_duty', seconds);
     });
   }
 
@@ -183,6 +243,7 @@ export class LinkManager {
   async #edit(
     id: string,
     change: (roster: Roster, view: LineView) => Roster | Promise<Roster>,
+    answers?: Answers,
   ): Promise<void> {
     const view = (await this.#load()).lines.find(({ line }) => line.id === id);
     if (!view?.line.signing) throw new Failure('link_unknown');
@@ -191,16 +252,17 @@ export class LinkManager {
     if (roster.members.length > LINK_LIMITS.members || roster.links.length > LINK_LIMITS.links) {
       throw new Failure('limit_reached');
     }
-    await this.#save({ ...(view.line as OwnedLine), roster }, view.stored.revision);
+    await this.#save({ ...(view.line as OwnedLine), roster }, view.stored.revision, answers);
   }
 
-  async #save(line: OwnedLine, revision: number): Promise<void> {
+  async #save(line: OwnedLine, revision: number, answers?: Answers): Promise<void> {
     const edition = line.roster.edition + 1;
-    await this.#api.write(await sealLine({ ...line, roster: { ...line.roster, edition } }, revision));
+    const sealed = await sealLine({ ...line, roster: { ...line.roster, edition } }, revision);
+    await this.#api.write({ ...sealed, ...answers });
     await this.#note(line.id, edition);
   }
 
-  #note(id: string, edition: number): Promise<unknown> {
+  #note(id: string, edition: number): Promise<VaultContents> {
     return this.#keyring.update((vault) => {
       const lines = joinedLines.of(vault);
       lines[id] = Math.max(edition, lines[id] ?? 0);

@@ -2,6 +2,7 @@
 import { type Address, formatAddress } from '../../../shared/base/address.ts';
 import { type AccountKeys, sameKeys } from '../../../shared/call-keys/account-keys.ts';
 import type { Holdings, StoredLine, StoredLink } from '../../../shared/links/api.ts';
+import { type Newcomer, openJoinRequest } from '../../../shared/links/join-code.ts';
 import { keysOf, type Line, openLine } from '../../../shared/links/line.ts';
 import type { Link } from '../../../shared/links/link.ts';
 import type { Member } from '../../../shared/links/roster.ts';
@@ -27,6 +28,8 @@ export interface LineView {
   stale: boolean;
   founder: Trust;
   links: LinkView[];
+  /** For an owner: who has asked to join. `hasOtherKeys` says that this owner knows them by other keys. */
+  newcomers: (Newcomer & { hasOtherKeys: boolean })[];
 }
 
 export interface Overview {
@@ -34,6 +37,8 @@ export interface Overview {
   lines: LineView[];
   /** The ids of joined lines that do not open. An invitation that does not is passed over. */
   unreadable: string[];
+  /** The ids of the lines that the person has asked to join. */
+  asked: string[];
 }
 
 export async function overviewOf(self: Address, vault: VaultContents, holdings: Holdings): Promise<Overview> {
@@ -42,7 +47,7 @@ export async function overviewOf(self: Address, vault: VaultContents, holdings: 
     return { domain: self.domain, alias, pin: keys.public.signing, keys, label, stored };
   };
   const links = ownLinks.of(vault).map((link) => viewOf(link, link.keys));
-  const overview: Overview = { links, lines: [], unreadable: [] };
+  const overview: Overview = { links, lines: [], unreadable: [], asked: holdings.asked };
   for (const stored of holdings.lines) {
     const line = await openLine(stored, { user: self.user, keys: vault.keys }).catch(() => undefined);
     if (!line) {
@@ -57,9 +62,23 @@ export async function overviewOf(self: Address, vault: VaultContents, holdings: 
       stale: line.signing !== undefined && line.roster.edition < (seen ?? 0),
       founder: trustInFounder(self, vault, line),
       links: line.roster.links.map((link) => viewOf(link, keysOf(line)[0] as AccountKeys)),
+      newcomers: await newcomersTo(line, stored, self, vault),
     });
   }
   return overview;
+}
+
+/** A request that does not open, or that names someone other than its sender, is passed over. */
+async function newcomersTo({ roster }: Line, { requests }: StoredLine, self: Address, vault: VaultContents) {
+  const newcomers: LineView['newcomers'] = [];
+  for (const { user, request } of requests) {
+    const { joinSecret } = roster;
+    const asker = joinSecret && (await openJoinRequest(request, joinSecret).catch(() => undefined));
+    if (!asker || asker.user !== user || user === self.user) continue;
+    const known = [roster.members.find((one) => one.user === user), contactOf(vault, { ...self, user })];
+    newcomers.push({ ...asker, hasOtherKeys: known.some((one) => one && !sameKeys(one.keys, asker.keys)) });
+  }
+  return newcomers;
 }
 
 function trustInFounder(self: Address, vault: VaultContents, { roster: { founder } }: Line): Trust {

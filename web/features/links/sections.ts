@@ -9,5 +9,5 @@ export const ownLinks = section(
   [],
 );
 
-/** By id, each line that the person has joined, with the highest edition of its roster that they have seen. */
+/** By id, each line that the person has joined or asked to join, with the highest edition of its roster that they have seen. */
 export const joinedLines = section('lines', z.record(z.string(), z.int()), {});

@@ -185,8 +185,10 @@ export class Inbox extends Observable<InboxState> {
   async #list(): Promise<Listing> {
     const listing = await this.#api.list();
     const mailboxes: Mailbox[] = [];
-    if (listing.mailboxes.length > 0) {
+    const { lines = [], asked = [] } = this.#links.overview ?? {};
+    if (listing.isInvited || [...listing.mailboxes, ...lines, ...asked].length > 0)
       await this.#links.refresh();
+    if (listing.mailboxes.length > 0) {
       const { keys } = await this.#keyring.read();
       const reader = await readerPairOf(keys);
       if (!listing.hasReaderKey) await this.#api.setReaderKey(await signReaderKey(reader, keys));
@@ -224,7 +226,7 @@ export class Inbox extends Observable<InboxState> {
         alias,
         label,
         line: holder.name,
-        isOpen: stored?.paused === false,
+        isOpen: stored !== undefined && (!stored.paused || stored.line !== null),
       })),
     );
     const conversations = places.flatMap((place) => {

@@ -117,7 +117,7 @@ test('a home gets the keys neither for a reader key of its own, nor by showing a
   await owner.data.remove(id, removed.user);
   await owner.inbox();
   await db.insertInto('line_members').values(row).execute();
-  expect(await lines.onDuty(id)).toContain(removed.user);
+  expect(await lines.of(removed.user)).toMatchObject([{ id, standing: 'on_duty' }]);
   await leave(link, 'A tip');
   await owner.inbox();
   loyal.api.holdings = async () => old;

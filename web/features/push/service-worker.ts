@@ -43,8 +43,11 @@ self.onfetch = (event) => {
   event.respondWith(page.catch(unreachablePage));
 };
 
-/** A push says only whether it is for a call or for a message. */
-self.onpush = (event) => event.waitUntil(notify(event.data?.text() === 'mail' ? 'mail' : 'ring'));
+/** A push says only of which kind it is. An empty one is for a call. */
+self.onpush = (event) => {
+  const said = event.data?.text();
+  event.waitUntil(notify(said === 'mail' || said === 'duty' ? said : 'ring'));
+};
 
 async function notify(kind: PushKind): Promise<void> {
   // In Safari, a notification does not replace an earlier one with the same tag.

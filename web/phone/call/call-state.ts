@@ -12,6 +12,8 @@ export interface PeerLink {
   alias: string;
   label: string;
   line?: string;
+  /** What the home needs to bar this caller. Missing where it cannot tell them from other guests. */
+  bar?: { line: string; token: string };
 }
 
 export interface Peer {

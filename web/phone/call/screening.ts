@@ -82,7 +82,11 @@ export async function screenGuest(
   const { link, keys } = await findLink(notice, vault);
   const address = { user: link.alias, domain };
   const hello = await Promise.any(keys.map((one) => helloOf(invite, address, one)));
-  return { peer: { domain, verified: true, link }, hello };
+  const { line, bar: token } = notice;
+  return {
+    peer: { domain, verified: true, link: { ...link, ...(line && token && { bar: { line, token } }) } },
+    hello,
+  };
 }
 
 /** `from` is what the servers say of the caller, and `claim` what the hello does. */

@@ -1,4 +1,3 @@
-import { useEffect, useState } from 'react';
 import { formatAddress } from '../../../shared/base/address.ts';
 import type { Holder } from '../../../shared/call-keys/certificate.ts';
 import { contactLink, readContactLink } from '../../../shared/call-keys/contact-link.ts';
@@ -14,21 +13,12 @@ import { FailureNotice } from '../common/failure-notice.tsx';
 import { Form } from '../common/form.tsx';
 import { Notice } from '../common/notice.tsx';
 import { useAccountData } from '../common/use-account-data.ts';
+import { usePendingLink } from '../common/use-pending-link.ts';
 import { NameField, nameFor } from './parts.tsx';
 
-/** The contact link with which this tab was opened, if any. It waits while the person signs in. */
+/** The contact link with which this tab was opened, if any. */
 export function ContactOffer({ account }: { account?: Account }) {
-  const [link, setLink] = useState(collectContactLink);
-  useEffect(() => {
-    const collect = () => setLink(collectContactLink());
-    addEventListener('hashchange', collect);
-    return () => removeEventListener('hashchange', collect);
-  }, []);
-  function drop() {
-    pendingContact.clear();
-    setLink(undefined);
-  }
-
+  const [link, drop] = usePendingLink(collectContactLink, pendingContact);
   if (!link) return null;
   const holder = readContactLink(link);
   if (!holder) return <FailureNotice failure={new Failure('bad_contact_link')} onDismiss={drop} />;

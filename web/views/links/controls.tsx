@@ -1,6 +1,6 @@
 /** The small parts that the cards of the Links screen share. */
 
-import { Plus } from 'lucide-react';
+import { Plus, X } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useEffect, useId, useRef, useState } from 'react';
 import { accountText } from '../../text/account-text.ts';
 import type { Message } from '../../text/text.ts';
@@ -17,10 +17,7 @@ export function Adder({ label, children }: { label: string; children(close: () =
   const { isOpen, close, button } = useOpener();
   return (
     <>
-      <button type="button" className="button adder" {...button}>
-        <Plus size={18} />
-        {label}
-      </button>
+      <AddButton {...button}>{label}</AddButton>
       {isOpen && (
         <div className="inset stack tight" ref={enter}>
           {children(close)}
@@ -44,15 +41,35 @@ export function Expander({ label, children }: { label: string; children: ReactNo
   );
 }
 
+/** For a row of a form. */
+export function RemoveButton({ label, onClick }: { label: string; onClick(): void }) {
+  return (
+    <button type="button" className="button quiet icon" aria-label={label} onClick={onClick}>
+      <X size={18} />
+    </button>
+  );
+}
+
+export function AddButton({ children, ...button }: ComponentProps<'button'>) {
+  return (
+    <button type="button" className="button adder" {...button}>
+      <Plus size={18} />
+      {children}
+    </button>
+  );
+}
+
 interface ConfirmProps {
   label: string;
   question: Message;
   yes: string;
   act(): Promise<void>;
+  /** A choice that goes with the answer. */
+  children?: ReactNode;
 }
 
-/** For what cannot be undone. "Cancel" comes first, and so takes the focus. */
-export function Confirm({ label, question, yes, act }: ConfirmProps) {
+/** For what has grave effects. "Cancel" comes before the answer, which so never takes the focus. */
+export function Confirm({ label, question, yes, act, children }: ConfirmProps) {
   const { isOpen, close, button } = useOpener();
   return (
     <>
@@ -62,11 +79,12 @@ export function Confirm({ label, question, yes, act }: ConfirmProps) {
       {isOpen && (
         <div className="question" ref={enter}>
           <Notice warning {...question}>
+            {children}
             <div className="buttons">
               <button type="button" className="button" onClick={close}>
                 {accountText.links.cancel}
               </button>
-              <SaveButton label={yes} save={act} />
+              <SaveButton label={yes} save={() => act().then(close)} />
             </div>
           </Notice>
         </div>

@@ -5,12 +5,18 @@ import type { LineView } from '../../features/links/overview.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
 import { SaveButton } from '../common/failure-notice.tsx';
-import { Choice } from '../common/fields.tsx';
-import { useAttempt } from '../common/use-attempt.tsx';
+import { Field } from '../common/fields.tsx';
+import { Form } from '../common/form.tsx';
 import { useInbox } from '../common/use-inbox.ts';
-import { Card, Confirm } from './controls.tsx';
-import { LinkList } from './link-list.tsx';
+import { Card, Confirm, Expander } from './controls.tsx';
+import { LineFigures } from './figures.tsx';
+import { HoursForm } from './hours-form.tsx';
+import { JoinCode, Newcomers } from './joining.tsx';
+import { GreetingField, LinkList, NAME } from './link-list.tsx';
 import { Members, Review } from './members.tsx';
+import { Duty } from './shifts.tsx';
+import { TextsForm } from './texts-form.tsx';
+import { useJoinedLines } from './use-lines.ts';
 
 interface Props {
   account: Account;
@@ -23,7 +29,7 @@ export function LineCard(props: Props) {
   return <Card title={line.roster.name}>{joined ? <Joined {...props} /> : <Invited {...props} />}</Card>;
 }
 
-function Invited({ account: { links: data }, view }: Props) {
+function Invited({ account: { links: data, shifts }, view }: Props) {
   const { line, founder } = view;
   return (
     <>
@@ -41,7 +47,7 @@ function Invited({ account: { links: data }, view }: Props) {
         </span>
       </p>
       <div className="buttons">
-        <SaveButton label={accountText.links.line.join} save={() => data.setDuty(view, true)} />
+        <SaveButton label={accountText.links.line.join} save={() => shifts.setDuty(view, true)} />
         <SaveButton label={accountText.links.line.refuse} save={() => data.leave(line.id)} />
       </div>
     </>
@@ -51,10 +57,10 @@ function Invited({ account: { links: data }, view }: Props) {
 function Joined({ account, view, vault }: Props) {
   const data = account.links;
   const { line, stored, stale } = view;
-  const { attempt, notice } = useAttempt();
+  const { lineSettings: settings } = account;
+  const shift = useJoinedLines(account).find((one) => one.view.line.id === line.id)?.shift;
   const lacksMessages = useInbox(account.inbox).waiting.includes(line.roster.name);
   const owns = line.signing !== undefined;
-  const onDuty = stored.standings.filter(([, standing]) => standing === 'on_duty').length;
   const others = stored.standings.filter(
     ([user, standing]) => user !== data.self.user && standing !== 'left',
   );
@@ -63,18 +69,35 @@ function Joined({ account, view, vault }: Props) {
   );
   return (
     <>
-      <Choice
-        type="checkbox"
-        label={accountText.links.line.duty}
-        detail={fill(accountText.links.line.dutyHint, { count: onDuty })}
-        checked={stored.standing === 'on_duty'}
-        onChange={({ target }) => attempt(data.setDuty(view, target.checked))}
-      />
-      {notice}
+      <Duty account={account} view={view} shift={shift} />
+      {owns && !stale && <Newcomers data={data} view={view} />}
       <h3>{accountText.links.line.links}</h3>
       {view.links.length === 0 && <small>{accountText.links.line.noLinks}</small>}
       <LinkList account={account} list={view.links} line={line.id} owns={owns && !stale} />
+      <div>
+        {owns && !stale && (
+          <>
+            <Expander label={accountText.links.hours.open}>
+              <HoursForm settings={settings} line={line} />
+            </Expander>
+            <Expander label={accountText.links.texts.open}>
+              <TextsForm settings={settings} line={line} />
+            </Expander>
+            <Expander label={accountText.links.line.rename}>
+              <Rename key={line.roster.edition} account={account} view={view} />
+            </Expander>
+          </>
+        )}
+        <Expander label={accountText.links.figures.open}>
+          <LineFigures settings={settings} line={line} />
+        </Expander>
+      </div>
       <h3>{accountText.links.line.members}</h3>
+      {owns && !stale && (
+        <Expander label={accountText.links.joining.open}>
+          <JoinCode data={data} view={view} />
+        </Expander>
+      )}
       {stale ? (
         <Review data={data} view={view} />
       ) : (
@@ -102,5 +125,21 @@ function Joined({ account, view, vault }: Props) {
         )}
       </div>
     </>
+  );
+}
+
+function Rename({ account, view: { line } }: Omit<Props, 'vault'>) {
+  const words = accountText.links.lines;
+  return (
+    <Form
+      submit={accountText.links.line.renameSubmit}
+      working={accountText.links.working}
+      action={(field) =>
+        account.links.rename(line.id, { name: field('name').trim(), greeting: field('greeting').trim() })
+      }
+    >
+      <Field name="name" label={words.name} hint={words.nameHint} defaultValue={line.roster.name} {...NAME} />
+      <GreetingField value={line.roster.greeting} />
+    </Form>
   );
 }

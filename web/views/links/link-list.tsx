@@ -7,8 +7,8 @@ import { accountText } from '../../text/account-text.ts';
 import { fill, formatDate } from '../../text/text.ts';
 import { Field } from '../common/fields.tsx';
 import { Form } from '../common/form.tsx';
-import { useAttempt } from '../common/use-attempt.tsx';
 import { Adder, Confirm, Select } from './controls.tsx';
+import { PauseButton, pausedText } from './pause-link.tsx';
 import { Share } from './share.tsx';
 
 const DAY = 86_400;
@@ -22,10 +22,11 @@ export const NAME = {
   autoComplete: 'off',
 };
 
-export function GreetingField() {
+export function GreetingField({ value }: { value?: string }) {
   return (
     <Field
       name="greeting"
+      defaultValue={value}
       label={accountText.links.link.greeting}
       hint={accountText.links.link.greetingHint}
       maxLength={LINK_LIMITS.textLength}
@@ -109,7 +110,6 @@ interface RowProps extends Omit<Props, 'list'> {
 function LinkRow({ account, link, line, owns, shared, onShare }: RowProps) {
   const data = account.links;
   const { stored } = link;
-  const { attempt, notice } = useAttempt();
   const id = useId();
   return (
     <li aria-labelledby={id} className={stored ? undefined : 'buttons'}>
@@ -124,13 +124,7 @@ function LinkRow({ account, link, line, owns, shared, onShare }: RowProps) {
               <QrIcon size={18} />
               {accountText.links.link.share}
             </button>
-            <button
-              type="button"
-              className="button quiet"
-              onClick={() => attempt(data.pause(link.alias, !stored.paused))}
-            >
-              {stored.paused ? accountText.links.link.resume : accountText.links.link.pause}
-            </button>
+            <PauseButton data={data} link={stored} label={accountText.links.link.pause} />
           </>
         )}
         {owns && stored && (
@@ -150,7 +144,6 @@ function LinkRow({ account, link, line, owns, shared, onShare }: RowProps) {
           />
         )}
       </div>
-      {notice}
       {stored && shared && <Share account={account} link={link} owns={owns} />}
     </li>
   );
@@ -158,7 +151,7 @@ function LinkRow({ account, link, line, owns, shared, onShare }: RowProps) {
 
 function stateOf({ stored }: LinkView): string {
   if (!stored) return accountText.links.link.over;
-  if (stored.paused) return accountText.links.link.paused;
+  if (stored.paused) return pausedText(stored);
   return stored.expires
     ? fill(accountText.links.link.until, {
         time: formatDate(stored.expires * 1000, { dateStyle: 'medium', timeStyle: 'short' }),

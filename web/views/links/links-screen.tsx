@@ -1,4 +1,4 @@
-import { useEffect, useState, useSyncExternalStore } from 'react';
+import { useEffect, useState } from 'react';
 import { type Failure, failureOf } from '../../base/failure.ts';
 import type { LinkManager } from '../../features/links/link-manager.ts';
 import { accountText } from '../../text/account-text.ts';
@@ -9,15 +9,17 @@ import { Notice } from '../common/notice.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { useAccountData } from '../common/use-account-data.ts';
 import { Adder, Card } from './controls.tsx';
+import { JoinByCode } from './joining.tsx';
 import { LineCard } from './line-card.tsx';
 import { GreetingField, LinkList, NAME } from './link-list.tsx';
+import { useOverview } from './use-lines.ts';
 
-/** The home tells nobody of another member's change, so the open screen asks. */
+/** The home does not announce that a link has expired, so the open screen asks. */
 const REFRESH_MS = 30_000;
 
 export function LinksScreen({ account }: ScreenProps) {
   const data = account.links;
-  const overview = useSyncExternalStore(data.subscribe, () => data.overview);
+  const overview = useOverview(account);
   const vault = useAccountData(account);
   const failure = useRefresh(data);
   const words = accountText.links.lines;
@@ -56,6 +58,7 @@ export function LinksScreen({ account }: ScreenProps) {
                 </Form>
               )}
             </Adder>
+            <JoinByCode data={data} />
           </Card>
         </>
       )}

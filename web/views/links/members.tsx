@@ -40,6 +40,14 @@ export function Members({
                   {accountText.links.line.standings[standing]}
                 </small>
               </p>
+              {owns && !owner && standing !== 'left' && (
+                <Confirm
+                  label={accountText.links.line.promote}
+                  question={fill(accountText.links.line.promoting, { user })}
+                  yes={accountText.links.line.promoted}
+                  act={() => data.promote(line.id, user)}
+                />
+              )}
               {owns && !isSelf && (
                 <Confirm
                   label={accountText.links.line.remove}

@@ -9,6 +9,7 @@ import { Field } from '../common/fields.tsx';
 import { Form } from '../common/form.tsx';
 import { Notice } from '../common/notice.tsx';
 import { ContactOffer } from '../contacts/offer.tsx';
+import { JoinOffer } from '../links/joining.tsx';
 import { ForgotPassword } from './forgot-password.tsx';
 
 interface Props {
@@ -32,6 +33,7 @@ export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
   return (
     <AccountPage>
       <ContactOffer />
+      <JoinOffer />
       {departure && (
         <Notice
           {...(departure === 'revoked'

@@ -27,6 +27,7 @@ export interface Environment {
   /** Does not throw. */
   receive(bytes: Buffer, flow: Flow): void;
   onBug(error: unknown): void;
+  onWebSocketClosed?: ((peer: Omit<Hop, 'transport'> & { transport: string }) => void) | undefined;
 }
 
 /** RFC 5626 §4.4.1. */

@@ -137,6 +137,9 @@ function adopter(
   return (socket: WebSocket): void => {
     const flow = new WebSocketFlow(environment, socket, stream, address, port);
     connections.add(flow);
-    socket.on('close', () => connections.remove(flow));
+    socket.on('close', () => {
+      connections.remove(flow);
+      environment.onWebSocketClosed?.({ transport: flow.transport, host: address, port });
+    });
   };
 }

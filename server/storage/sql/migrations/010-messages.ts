@@ -4,11 +4,14 @@ export const messages: Migration = {
   async up({ schema }) {
     await schema.alterTable('links').addColumn('message_settings', 'text').execute();
     await schema
+      .alterTable('accounts')
+      .addColumn('news', 'integer', (column) => column.notNull().defaultTo(0))
+      .execute();
+    await schema
       .createTable('readers')
       .addColumn('user', 'text', (column) =>
         column.primaryKey().references('vaults.user').onDelete('cascade'),
       )
-      .addColumn('revision', 'integer', (column) => column.notNull())
       .addColumn('key', 'text', (column) => column.notNull())
       .execute();
     await schema

@@ -9,6 +9,7 @@ import { postdated } from './007-postdated.ts';
 import { guestPages } from './008-guest-pages.ts';
 import { pushKeys } from './009-push-keys.ts';
 import { messages } from './010-messages.ts';
+import { helplines } from './011-helplines.ts';
 
 /** Applied in the order of their names. A released migration is never changed. */
 export const migrations: Record<string, Migration> = {
@@ -22,4 +23,5 @@ export const migrations: Record<string, Migration> = {
   '008-guest-pages': guestPages,
   '009-push-keys': pushKeys,
   '010-messages': messages,
+  '011-helplines': helplines,
 };

@@ -10,8 +10,8 @@ export async function watchRows(db, line) {
 
   const differences = tables
     .flatMap(({ name, columns }) => {
-      // A reader's revision only says that something else has changed.
-      if (name === 'readers') columns = columns.filter((column) => column.name !== 'revision');
+      // An account's news only says that something else has changed.
+      if (name === 'accounts') columns = columns.filter((column) => column.name !== 'news');
       const row = `json_object('table', '${name}', ${columns.map((column) => `'${column.name}', quote("${column.name}")`)})`;
       const all = columns.map((column) => `"${column.name}"`);
       const only = (a, b) =>

@@ -4,6 +4,7 @@ import { solveChallenge } from 'altcha-lib';
 import { deriveKey } from 'altcha-lib/algorithms/pbkdf2';
 import { ROUTES } from '../../../../../shared/api/home.ts';
 import { signJson } from '../../../../../shared/base/signatures.ts';
+import { ticketHashOf } from '../../../../../shared/links/join-code.ts';
 import { PUBLISHED_WEEKS, weekOf } from '../../../../../shared/messages/api.ts';
 import { now } from '../../../../base/clock.ts';
 import { sha256 } from '../../../../base/hashes.ts';
@@ -42,11 +43,16 @@ async function person({ domain }, user) {
 }
 
 async function foundLine({ domain: { lines, links } }, { owner, member, invited, removed }) {
-  const line = { id: randomBytes(16).toString('hex'), card: random(), roster: random() };
+  const line = { id: randomBytes(16).toString('hex'), card: random(), roster: random(), ticket: random() };
   const membersOf = (...people) => people.map(({ membership }) => membership);
   await lines.write('owner', { ...line, revision: 0, members: membersOf(owner, member, invited, removed) });
   for (const user of ['member', 'removed']) await lines.stand(user, line.id, 'on_duty');
-  await lines.write('owner', { ...line, revision: 1, members: membersOf(owner, member, invited) });
+  await lines.write('owner', {
+    ...line,
+    revision: 1,
+    ticketHash: await ticketHashOf(line.ticket),
+    members: membersOf(owner, member, invited),
+  });
   return { ...line, alias: (await links.add('owner', { line: line.id })).alias };
 }
 

@@ -122,6 +122,22 @@ export function rowsFor({ winston, line, mail, people, away, forged }, visitPath
       browsers(404, each(['owner', 'member', 'invited'], 200)),
       writes({ id: line.id, standing: 'off_duty' }),
     ],
+    ['GET /api/v1/lines/shifts', browsers(200)],
+    ['POST /api/v1/lines/end-duty', browsers(404, { owner: 200 }), writes({ id: line.id, member: 'member' })],
+    ['POST /api/v1/lines/settings', browsers(404, { owner: 200 }), reads({ id: line.id })],
+    ['PUT /api/v1/lines/settings', browsers(404, { owner: 200 }), writes({ id: line.id, texts: 'next' })],
+    ['POST /api/v1/lines/figures', browsers(404, { owner: 200, member: 200 }), reads({ id: line.id })],
+    [
+      'POST /api/v1/lines/bar',
+      browsers(404, { owner: 409, member: 409 }),
+      reads({ id: line.id, bar: 'forged' }),
+    ],
+    ['POST /api/v1/lines/join', browsers(404), reads({ id: line.id, ticket: random(), request: 'next' })],
+    [
+      'POST /api/v1/lines/join',
+      browsers(200),
+      { ...writes({ id: line.id, ticket: line.ticket, request: 'next' }), asGuestOf: 'line' },
+    ],
     ['POST /api/v1/lines/close', browsers(404, { owner: 200 }), writes({ id: line.id })],
 
     // To know an alias is to be its guest.

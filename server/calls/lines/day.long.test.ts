@@ -1,0 +1,3 @@
+import { testDays } from './testing/days.ts';
+
+testDays(1, [1984, 101, 7, 42, 2027]);
