@@ -92,7 +92,13 @@ test('without a microphone, a guest reaches a person by text, and their phone ma
   expect(await guest.page.evaluate(sounds)).toEqual([0, 0, null]);
   await checkScreen(guest.page, 'guest-writes');
   await julia.hangUp();
-  await expect(guest.page.getByRole('button')).toHaveText(['Quick exit', 'Write again', 'Call']);
+  await expect(guest.page.getByRole('button')).toHaveText([
+    'Quick exit',
+    'Write again',
+    'Call',
+    'Leave a message',
+    'Check for a reply',
+  ]);
 });
 
 test('a written call goes on after the network was cut', { tag: '@long' }, async () => {
