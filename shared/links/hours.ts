@@ -42,7 +42,8 @@ function formatIn(zone: string): Intl.DateTimeFormat {
   return format;
 }
 
-function isZone(zone: string): boolean {
+/** An old browser may lack a zone that the home has. */
+export function isZone(zone: string): boolean {
   try {
     return Boolean(formatIn(zone));
   } catch {

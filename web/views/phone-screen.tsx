@@ -60,7 +60,14 @@ export function PhoneScreen({ account }: { account: Account }) {
       </span>
     </>
   );
-  const stopAbuse = link && <StopAbuse key={link.alias} account={account} link={link} />;
+  const stopAbuse = link && (
+    <StopAbuse
+      key={link.alias}
+      account={account}
+      link={link}
+      wasAnswered={Boolean(state.call?.connectedAt)}
+    />
+  );
   const banners = (
     <>
       {/* What must be seen on every screen. */}

@@ -1,6 +1,6 @@
 import type { Dialog } from '../../sip/protocol/engine.ts';
 import { Refusal } from '../../sip/protocol/refusal.ts';
-import type { Queues, Waiter } from '../../storage/state/queues.ts';
+import { PLACE_MS, type Queues, type Waiter } from '../../storage/state/queues.ts';
 import type { Branch } from '../b2bua/branch.ts';
 import { hangUp } from '../b2bua/leg.ts';
 import type { Ringer } from '../b2bua/ringer.ts';
@@ -45,6 +45,7 @@ export class LineRinger implements Ringer {
   readonly #busyAt = new Map<string, string | undefined>();
   #resolve!: (outcome?: Dialog | Refusal) => void;
   #reject!: (error: unknown) => void;
+  #heldUntil = 0;
   #over = false;
   #answered = false;
 
@@ -71,7 +72,18 @@ export class LineRinger implements Ringer {
     });
   }
 
+  /** A caller who has a place waits out a short failure of a store, for as long as that place lasts. */
   async #look(): Promise<void> {
+    try {
+      await this.#lookOnce();
+      this.#heldUntil = this.#clock.now() + PLACE_MS;
+    } catch (error) {
+      if (this.#clock.now() >= this.#heldUntil) throw error;
+    }
+    this.#clock.after(LOOK_MS, () => this.#over || this.#run(this.#look()));
+  }
+
+  async #lookOnce(): Promise<void> {
     const { queues, line, caller, isBarred } = this.#call;
     const hunt = this.#hunt;
     const hasPlace = await queues.hold(line, { ...caller, isBarred: await isBarred(), passed: hunt.passed });
@@ -79,7 +91,6 @@ export class LineRinger implements Ringer {
     if (this.#over) return this.#leave();
     if (!members) return this.#perform(hunt.refuse(UNAVAILABLE));
     if (!hasPlace) return this.#perform(hunt.refuse(BUSY_HERE));
-    this.#clock.after(LOOK_MS, () => this.#over || this.#run(this.#look()));
     const own = places.findIndex(({ id }) => id === caller.id);
     const ahead = places.slice(0, own < 0 ? undefined : own).map(({ passed }) => passed);
     this.#perform(hunt.look({ members, ahead }, this.#clock.now()));
@@ -114,7 +125,8 @@ export class LineRinger implements Ringer {
   async #offer(member: string): Promise<void> {
     const offer: Offer = {};
     this.#offers.set(member, offer);
-    const branches = await this.#branchesTo(member);
+    // If a store fails, the member counts as one whose page has just closed.
+    const branches = await this.#branchesTo(member).catch(() => []);
     if (!offer.withdrawn && branches.length > 0) {
       offer.ringer = this.#call.ring(branches, () =>
         this.#perform(this.#hunt.ringing(member, this.#clock.now())),
@@ -128,12 +140,12 @@ export class LineRinger implements Ringer {
     this.#perform(this.#hunt.answered(member));
   }
 
-  /** One busy device speaks for its member: their others stop ringing. */
+  /** One busy device speaks for its member, for as long as it is connected: their others stop ringing. */
   async #branchesTo(member: string): Promise<Branch[]> {
     const all = await this.#call.branchesTo(member);
     const busy = all.filter(({ device }) => device === this.#busyAt.get(member));
     this.#busyAt.delete(member);
-    return (busy.length > 0 ? busy : all).map((branch) => ({
+    return (busy.some(({ target }) => typeof target !== 'function') ? busy : all).map((branch) => ({
       ...branch,
       failed: (status, rang) => {
         if (status !== BUSY_HERE) return branch.failed(status, rang);

@@ -5,13 +5,14 @@ import { now } from '../../base/clock.ts';
 import { HttpError } from '../../base/errors.ts';
 import { networkOf } from '../../base/network/sources.ts';
 import type { CreateLimiter, Limiter } from '../../storage/state/quotas.ts';
+import type { ReplayMemory } from '../../storage/state/replay.ts';
 
 /** A member can bar a caller during the longest call, and for a while after it. */
 const TOKEN_SECONDS = (CALL_LIMITS.queueWaitMs + CALL_LIMITS.callMs) / 1000 + CALL_LIMITS.barSeconds;
 
 interface Parts {
   /** Its key goes when the memory does, so nothing can be matched with an address later. */
-  memory: { readonly key: Buffer };
+  memory: Pick<ReplayMemory, 'key' | 'spend'>;
   createLimiter: CreateLimiter;
   /** Whether all guests may come from this address, as from a proxy that hides theirs. */
   isShared(address: string): boolean;
@@ -36,11 +37,13 @@ export class Bars {
     return lock(purposeOf(line), this.#key, `${this.#hashOf(line, address)} ${now() + TOKEN_SECONDS}`, 1);
   }
 
+  /** One call gives one hour, however many members ask, and however often. */
   async bar(line: string, token: string): Promise<void> {
     const opened = await unlock(purposeOf(line), this.#key, token).catch(() => '');
     const [hash = '', expires = 0] = opened.split(' ');
     if (Number(expires) <= now()) throw new HttpError('outdated');
-    await this.#barred.block(hash, CALL_LIMITS.barSeconds);
+    if (await this.#parts.memory.spend(`bar ${opened}`, Number(expires)))
+      await this.#barred.block(hash, CALL_LIMITS.barSeconds);
   }
 
   async has(line: string, address: string): Promise<boolean> {

@@ -6,6 +6,7 @@ import { now } from '../../base/clock.ts';
 import { createQueues } from '../../storage/state/queues.ts';
 import { inMemory } from '../../storage/state/quotas.ts';
 import { createRegistrations } from '../../storage/state/registrations.ts';
+import { createReplayMemory } from '../../storage/state/replay.ts';
 import { startHome } from '../../testing/home.ts';
 import { withServers } from '../../testing/stores.ts';
 import { Bars } from './bars.ts';
@@ -86,18 +87,19 @@ function runsAHelpline(cluster) {
 runsAHelpline(false);
 withServers('in PostgreSQL and Redis', () => runsAHelpline({}));
 
-test('a bar holds for one network on one line, for an hour from the last time that it was asked for', async () => {
+test('a bar holds for one network on one line, for an hour from the last call that was barred', async () => {
   vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'] });
   onTestFinished(() => vi.useRealTimers());
   const isShared = (address) => address === '192.0.2.1';
-  const bars = new Bars({ memory: { key: Buffer.alloc(32) }, createLimiter: inMemory, isShared });
+  const bars = new Bars({ memory: createReplayMemory(), createLimiter: inMemory, isShared });
   const [token, again] = [await bars.tokenFor('a', '2001:db8::1'), await bars.tokenFor('a', '2001:db8::1')];
   expect([token === again, await bars.tokenFor('a', '192.0.2.1')]).toEqual([false, undefined]);
   await expect(bars.bar('b', token)).rejects.toThrow('outdated');
   await bars.bar('a', token);
   vi.advanceTimersByTime(30 * 60_000);
-  await bars.bar('a', again);
+  await bars.bar('a', await bars.tokenFor('a', '2001:db8::1'));
   vi.advanceTimersByTime(59 * 60_000);
+  await bars.bar('a', token);
   const asked = [
     ['a', '2001:db8::2'],
     ['a', '2001:db8:1::1'],

@@ -1,5 +1,5 @@
 /** Who is on duty on each line now, and which of them can be rung. */
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { LINK_LIMITS } from '../../../shared/base/limits.ts';
 import type { LineStatus, Shift } from '../../../shared/links/api.ts';
 import { isOpenAt } from '../../../shared/links/hours.ts';
@@ -12,6 +12,9 @@ import { hoursFrom, settingsOf } from './line-settings.ts';
 import { type OpenLink, unexpired } from './links.ts';
 import { linesOf, tellLine } from './membership.ts';
 
+/** Anyone can ask about a line. Those who do so within this time share one lookup. */
+const GATHER_MS = 50;
+
 const OFF_DUTY = { standing: 'off_duty', duty_until: null } as const;
 
 interface Parts {
@@ -23,6 +26,7 @@ interface Parts {
 export class Shifts {
   readonly #parts: Parts;
   readonly #db: Database;
+  readonly #lookups = new Map<string, Promise<string[]>>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -30,8 +34,19 @@ export class Shifts {
   }
 
   /** The members on duty who have a browser that is connected, or that a push can wake. */
-  async ringable(line: string): Promise<string[]> {
-    return (await this.#onDuty(line)).flatMap(({ user, canBeRung }) => (canBeRung ? user : []));
+  ringable(line: string): Promise<string[]> {
+    const lookup =
+      this.#lookups.get(line) ??
+      sleep(GATHER_MS).then(async () => {
+        this.#lookups.delete(line);
+        return (await this.#onDuty(line)).flatMap(({ user, canBeRung }) => (canBeRung ? user : []));
+      });
+    this.#lookups.set(line, lookup);
+    return lookup;
+  }
+
+  async #hasCover(line: string): Promise<boolean> {
+    return (await this.#onDuty(line)).some(({ canBeRung }) => canBeRung);
   }
 
   /** What a line's guest is told. */
@@ -85,7 +100,7 @@ export class Shifts {
   async checkCover(): Promise<string[]> {
     const owners = new Set<string>();
     for (const line of await this.#lines().select(['uncovered_since as since', 'alerted']).execute()) {
-      const isUncovered = isOpen(line) && (await this.ringable(line.id)).length === 0;
+      const isUncovered = isOpen(line) && !(await this.#hasCover(line.id));
       const update = this.#db.updateTable('lines').where('id', '=', line.id);
       if (isUncovered !== (line.since !== null)) {
         await update.set({ uncovered_since: isUncovered ? now() : null, alerted: null }).execute();

@@ -1,6 +1,6 @@
 /** What a shared line tells its guest: whether it is open, its own words, and where else to turn. */
 import { Phone } from 'lucide-react';
-import { nextOpening } from '../../../shared/links/hours.ts';
+import { isZone, nextOpening } from '../../../shared/links/hours.ts';
 import { inLanguage, type Occasion, telUri } from '../../../shared/links/line-texts.ts';
 import { readLink } from '../../../shared/links/link.ts';
 import { fill, formatDate, language, text } from '../../text/text.ts';
@@ -17,7 +17,7 @@ const WHEN = {
 
 export function LineState({ line: { state, hours, notBefore } }: { line: Line }) {
   const words = text.guest.line;
-  const opens = notBefore && nextOpening(hours, notBefore * 1000);
+  const opens = notBefore && isZone(hours.zone) && nextOpening(hours, notBefore * 1000);
   return (
     <p className="line-state" data-state={state} aria-live="polite">
       <strong>{words[state]}</strong> {opens ? fill(words.opens, { time: formatDate(opens, WHEN) }) : null}

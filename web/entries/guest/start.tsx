@@ -27,7 +27,8 @@ export function Start({ visit, mail, ending, children, refresh, ...props }: Prop
   const { greeting, page, messages, line } = visit;
   const { guest } = text;
   const isClosed = line?.state === 'closed';
-  const isBusy = line?.state === 'uncovered' || Boolean(props.isStuck && ending);
+  const isBusy =
+    line?.state === 'uncovered' || ending === guest.endings.busy || ending === guest.endings.unanswered;
   const isStuck = props.isStuck || isClosed || isBusy;
   const dial = isClosed ? undefined : props.dial;
   // Not a button: a second press of the key that hung up must not call again.
@@ -72,7 +73,7 @@ export function Start({ visit, mail, ending, children, refresh, ...props }: Prop
         {leavesFirst && leave}
         {dial?.(!leavesFirst)}
         {!leavesFirst && leave}
-        {(isClosed || isBusy) && <Fallback visit={visit} />}
+        {isStuck && <Fallback visit={visit} />}
         {isClosed && props.dial && (
           <button type="button" className="button quiet" onClick={refresh}>
             {guest.line.again}

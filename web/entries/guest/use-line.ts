@@ -1,11 +1,14 @@
-import { useCallback, useEffect, useState } from 'react';
-import { isOpenAt } from '../../../shared/links/hours.ts';
+import { useCallback, useEffect, useRef, useState } from 'react';
+import { isOpenAt, isZone } from '../../../shared/links/hours.ts';
 import { fetchCard } from './home.ts';
 import { type Line, lineOf, type Visit } from './visit.ts';
 
 const LOOK_MS = 15_000;
+/** The guest's clock may be wrong, or the link gone. The line would then be due for ever. */
+const MOST_TRIES = 8;
 
 function isDue({ state, hours, notBefore = Infinity }: Line): boolean {
+  if (!isZone(hours.zone)) return false;
   const isWithinHours = isOpenAt(hours, Date.now());
   return state === 'closed' ? isWithinHours && Date.now() >= notBefore * 1000 : !isWithinHours;
 }
@@ -16,6 +19,7 @@ function isDue({ state, hours, notBefore = Infinity }: Line): boolean {
  */
 export function useLine(first: Visit) {
   const [line, setLine] = useState(first.line);
+  const tries = useRef(0);
   const refresh = useCallback(() => {
     if (!first.line) return;
     fetchCard(first.link)
@@ -24,7 +28,11 @@ export function useLine(first: Visit) {
       .then(setLine, () => {});
   }, [first]);
   useEffect(() => {
-    const timer = line && setInterval(() => isDue(line) && refresh(), LOOK_MS);
+    function look(shown: Line) {
+      if (!isDue(shown)) tries.current = 0;
+      else if (tries.current++ < MOST_TRIES) refresh();
+    }
+    const timer = line && setInterval(look, LOOK_MS, line);
     return () => clearInterval(timer);
   }, [line, refresh]);
   return { visit: { ...first, line }, refresh };

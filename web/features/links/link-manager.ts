@@ -25,7 +25,7 @@ import type { Keyring } from '../../phone/home/home.ts';
 import { contactOf, hasChanged } from '../../phone/keys/contacts.ts';
 import type { LinkApi } from './api.ts';
 import { candidatesFor, type LineView, type LinkView, type Overview, overviewOf } from './overview.ts';
-import { joinedLines, ownLinks } from './sections.ts';
+import { joinedLines, ONLY_ASKED, ownLinks } from './sections.ts';
 
 type Answers = Pick<LineUpdate, 'approved' | 'refused'>;
 
@@ -156,12 +156,19 @@ export class LinkManager {
   /** The vault notes the person's consent first. Without that, what the home lists is only an invitation. */
   askToJoin(code: JoinCode): Promise<void> {
     return this.#change(async () => {
-      const { keys } = await this.#note(code.id, 0);
+      const { keys } = await this.#note(code.id, ONLY_ASKED);
       const request = await sealJoinRequest(code, { user: this.self.user, keys: keys.public });
-      await this.#api.join(code.id, await ticketOf(code.secret), request).catch((error) => {
+      await this.#api.join(code.id, await ticketOf(code.secret), request).catch(async (error) => {
+        if (failureOf(error).code === 'server_unreachable') throw error;
+        await this.#forgetAsking(code.id);
         throw failureOf(error).code === 'link_unknown' ? new Failure('join_code_unknown') : error;
       });
     });
+  }
+
+  /** For requests to join that were turned down. */
+  forgetRefusals(): Promise<unknown> {
+    return this.#change(() => this.#forgetAsking(...(this.#overview?.refused ?? [])));
   }
 
   /** It admits the keys that the owner was shown, and turns down the other requests in `view`. */
@@ -196,7 +203,7 @@ export class LinkManager {
         const address = { ...this.self, user };
         return kept.includes(user) && !hasChanged(contactOf(vault, address), { address, keys });
       });
-      const roster = await withNewKey({ ...line.roster, members, edition });
+      const roster = await withNewKey({ ...line.roster, members, edition, joinSecret: undefined });
       await this.#save({ ...(line as OwnedLine), roster }, stored.revision);
     });
   }
@@ -233,7 +240,7 @@ export class LinkManager {
     const overview = await overviewOf(this.self, vault, await this.#api.holdings());
     for (const { line, joined } of overview.lines) {
       const isNews = line.roster.edition > (joinedLines.of(vault)[line.id] ?? 0);
-      if (joined && line.signing && isNews) await this.#note(line.id, line.roster.edition);
+      if (joined && isNews) await this.#note(line.id, line.roster.edition);
     }
     this.#overview = overview;
     for (const listener of this.#listeners) listener();
@@ -260,6 +267,13 @@ export class LinkManager {
     const sealed = await sealLine({ ...line, roster: { ...line.roster, edition } }, revision);
     await this.#api.write({ ...sealed, ...answers });
     await this.#note(line.id, edition);
+  }
+
+  #forgetAsking(...ids: string[]): Promise<unknown> {
+    return this.#keyring.update((vault) => {
+      const lines = joinedLines.of(vault);
+      for (const id of ids) if (lines[id] === ONLY_ASKED) delete lines[id];
+    });
   }
 
   #note(id: string, edition: number): Promise<VaultContents> {

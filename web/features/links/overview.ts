@@ -9,7 +9,7 @@ import type { Member } from '../../../shared/links/roster.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import type { Trust } from '../../phone/keys/contacts.ts';
 import { contactOf, trustIn } from '../../phone/keys/contacts.ts';
-import { joinedLines, ownLinks } from './sections.ts';
+import { joinedLines, ONLY_ASKED, ownLinks } from './sections.ts';
 
 export interface LinkView extends Link {
   label: string;
@@ -39,6 +39,8 @@ export interface Overview {
   unreadable: string[];
   /** The ids of the lines that the person has asked to join. */
   asked: string[];
+  /** Those that they had asked to join, and that did not take them. */
+  refused: string[];
 }
 
 export async function overviewOf(self: Address, vault: VaultContents, holdings: Holdings): Promise<Overview> {
@@ -47,7 +49,12 @@ export async function overviewOf(self: Address, vault: VaultContents, holdings: 
     return { domain: self.domain, alias, pin: keys.public.signing, keys, label, stored };
   };
   const links = ownLinks.of(vault).map((link) => viewOf(link, link.keys));
-  const overview: Overview = { links, lines: [], unreadable: [], asked: holdings.asked };
+  const { asked } = holdings;
+  const known = [...asked, ...holdings.lines.map(({ id }) => id)];
+  const refused = Object.entries(joinedLines.of(vault)).flatMap(([id, seen]) =>
+    seen === ONLY_ASKED && !known.includes(id) ? id : [],
+  );
+  const overview: Overview = { links, lines: [], unreadable: [], asked, refused };
   for (const stored of holdings.lines) {
     const line = await openLine(stored, { user: self.user, keys: vault.keys }).catch(() => undefined);
     if (!line) {

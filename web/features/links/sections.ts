@@ -11,3 +11,6 @@ export const ownLinks = section(
 
 /** By id, each line that the person has joined or asked to join, with the highest edition of its roster that they have seen. */
 export const joinedLines = section('lines', z.record(z.string(), z.int()), {});
+
+/** No roster has this edition. */
+export const ONLY_ASKED = 0;

@@ -38,6 +38,12 @@ export class Shifts extends Observable<ShiftsState> {
     this.#links = links;
     this.#data = data;
     links.subscribe(() => this.#ask());
+    // At once, since whoever turns it on may be about to close the page.
+    let wasQuiet = false;
+    data.subscribe(() => {
+      if (isQuiet(data.contents) && !wasQuiet) this.#ask();
+      wasQuiet = isQuiet(data.contents);
+    });
   }
 
   /** Nobody is on duty and not to be disturbed at once. */

@@ -16,6 +16,7 @@ import { Form } from '../common/form.tsx';
 import { Notice } from '../common/notice.tsx';
 import { QrCode } from '../common/qr-code.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
+import { useAttempt } from '../common/use-attempt.tsx';
 import { usePendingLink } from '../common/use-pending-link.ts';
 import { Adder } from './controls.tsx';
 import { useOverview } from './use-lines.ts';
@@ -126,7 +127,7 @@ export function JoinByCode({ data }: { data: LinkManager }) {
 export function JoinOffer({ account }: { account?: Account }) {
   const words = accountText.links.joining;
   const [text, drop] = usePendingLink(collectJoinCode, pendingJoinCode);
-  if (!text) return null;
+  if (!text) return account && <Refusal account={account} />;
   const code = readJoinCode(text);
   if (!code) return <FailureNotice failure={new Failure('bad_join_code')} onDismiss={drop} />;
   if (!account) return <Notice {...words.signIn} onDismiss={drop} />;
@@ -135,6 +136,16 @@ export function JoinOffer({ account }: { account?: Account }) {
   return (
     <Notice {...words.offer} onDismiss={drop}>
       <SaveButton label={words.ask} save={() => account.links.askToJoin(code).then(drop)} />
+    </Notice>
+  );
+}
+
+function Refusal({ account }: { account: Account }) {
+  const { attempt, notice } = useAttempt();
+  if (!useOverview(account)?.refused.length) return null;
+  return (
+    <Notice {...accountText.links.joining.refused} onDismiss={() => attempt(account.links.forgetRefusals())}>
+      {notice}
     </Notice>
   );
 }

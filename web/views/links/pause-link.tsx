@@ -58,7 +58,18 @@ export function PauseButton({ data, link, label }: { data: LinkManager; link: St
 }
 
 /** Beside a guest's call, and after it: whoever is being abused should not have to look for the link. */
-export function StopAbuse({ account, link: { alias, label, bar } }: { account: Account; link: PeerLink }) {
+export function StopAbuse({
+  account,
+  link,
+  wasAnswered,
+}: {
+  account: Account;
+  link: PeerLink;
+  wasAnswered: boolean;
+}) {
+  const { alias, label } = link;
+  // Only whoever has heard the caller can judge them.
+  const bar = wasAnswered ? link.bar : undefined;
   const words = accountText.links.call;
   const { links = [], lines = [] } = useOverview(account) ?? {};
   const stored = [...links, ...lines.flatMap((line) => line.links)].find(
