@@ -103,7 +103,7 @@ test('signing out erases the account in every tab, and only the password brings 
   await parsons.signIn(' Parsons@minitrue.org', 'doubleplusgood');
   await parsons.expectStatus('Ready');
 
-  expect(requests.join()).toContain('signInKey');
+  expect(requests.join()).toContain('"finish"');
   expect([...requests, ...frames].join()).not.toContain('doubleplus');
   expect([...frames, ...logged].join()).not.toContain('parsons');
   expect([...origins]).toEqual([new URL(page.url()).host]);

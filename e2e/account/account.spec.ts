@@ -140,10 +140,12 @@ test('a device is named, seen from another and revoked', async () => {
 
   await reopen(winston, 'Settings');
   await byKeyboard(winston.button('Manage'));
-  await expect(rowsOf(winston)).toHaveText([/Chrome · Linux This device/, /Attic laptop/]);
+  await expect(rowsOf(winston)).toHaveText([/Chrome · Linux \([\dA-F]{4}\) This device/, /Attic laptop/]);
   await byKeyboard(rowsOf(winston).getByRole('button', { name: 'Attic laptop' }));
   await checkScreen(winston.page, 'devices');
   await byKeyboard(winston.button('Remove this device'));
+  await checkScreen(winston.page, 'device-removal');
+  await fill(winston, { 'Current password': PASSWORD });
   await expect(rowsOf(winston)).toHaveCount(1);
   await expectAlert(laptop, 'no longer knows this device');
 });
@@ -162,11 +164,15 @@ test('a recovery code is made, and the password is changed', async () => {
   await fill(winston, { 'Current password': PASSWORD, 'New password': next, 'Repeat password': next });
   await expectAlert(winston, 'Your password was changed');
   await winston.expectStatus('Ready');
+  await expect(winston.page.locator('.recovery-code')).not.toHaveText(code);
+  code = await winston.page.locator('.recovery-code').innerText();
   await laptop.signIn('winston');
   await expectText(laptop, 'Wrong user name or password');
   await laptop.signIn('winston', next);
   await laptop.tab('Contacts').click();
   await expect(rowsOf(laptop)).toHaveCount(2);
+  await expect(winston.page.getByText('Another browser signed in to your account')).toBeVisible();
+  await checkScreen(winston.page, 'new-sign-in');
 });
 
 test('"Forgot password?" says what a reset loses, and the code saves the keys', async () => {

@@ -1,6 +1,8 @@
 /** Wrong and malformed requests that are full of secrets, and all that a server answers to them. */
+
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { oldSignIn } from '../../server/testing/passwords.ts';
 import { ACCOUNT_ROUTES } from '../../shared/api/account.ts';
 import { ADMIN_ROUTES } from '../../shared/api/admin.ts';
 import { ROUTES } from '../../shared/api/home.ts';
@@ -32,8 +34,15 @@ function httpMistakes({ user, secret, source, adminToken }: Sender): string[] {
       .join('\r\n');
   const basic = `Authorization: Basic ${btoa(`${user}:${secret}`)}`;
   const admin = `Authorization: Bearer ${adminToken}`;
-  const fields = JSON.stringify({ user, token: secret, alias: secret, signInKey: secret, [secret]: user });
-  const posts = [ROUTES.signIn, ROUTES.accept, ACCOUNT_ROUTES.openRecovery, GUEST_ROUTES.pass];
+  const fields = JSON.stringify({ user, token: secret, alias: secret, request: secret, [secret]: user });
+  const posts = [
+    ROUTES.signIn,
+    ROUTES.accept,
+    ACCOUNT_ROUTES.login,
+    ACCOUNT_ROUTES.register,
+    ACCOUNT_ROUTES.openRecovery,
+    GUEST_ROUTES.pass,
+  ];
   return [
     ...['', '/api/v1', '/guest', '/admin', '/%zz', '/..'].map((path) =>
       request(`GET ${path}/${user}?${secret}`),
@@ -41,7 +50,7 @@ function httpMistakes({ user, secret, source, adminToken }: Sender): string[] {
     ...posts.flatMap((route) =>
       [fields, `{"${user}":${secret}`].map((body) => request(`POST ${route}`, body)),
     ),
-    request(`POST ${ROUTES.signIn}`, JSON.stringify({ user, signInKey: 'k'.repeat(43) })),
+    request(`POST ${ROUTES.signIn}`, JSON.stringify(oldSignIn(user, 'k'.repeat(43)))),
     request(`POST ${ROUTES.signIn}`, `{"__proto__":{"${user}":1}}`),
     request(`POST ${ROUTES.signIn}`, fields, `Content-Type: ${secret}`),
     request(`POST ${ROUTES.signIn}`, secret.repeat(400)),

@@ -26,7 +26,8 @@ export type Kind =
 /** Random values are known by the field that carries them, in the API or in a file of keys. */
 const FIELDS: Record<string, Kind> = {
   signInKey: 'credential',
-  newSignInKey: 'credential',
+  finish: 'credential',
+  record: 'credential',
   recoveryKey: 'credential',
   password: 'credential',
   credential: 'credential',

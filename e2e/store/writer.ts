@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { anyPassword } from '../../server/testing/passwords.ts';
 import { type DeviceCredentials, ROUTES, type StoredVault } from '../../shared/api/home.ts';
 import { type Domain, expect } from '../support/index.ts';
 
@@ -19,7 +20,7 @@ export class Writer {
 
   static async join(domain: Domain, user: string): Promise<Writer> {
     const token = (await domain.addUser(user)).inviteUrl.split('=')[1];
-    const body = JSON.stringify({ token, signInKey: random() });
+    const body = JSON.stringify({ token, ...anyPassword() });
     const response = await fetch(domain.url + ROUTES.accept, { method: 'POST', body });
     return new Writer(domain, (await response.json()) as DeviceCredentials);
   }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { anyPassword, oldSignIn } from '../../server/testing/passwords.ts';
 import { type DeviceCredentials, ROUTES } from '../../shared/api/home.ts';
 import { DOCUMENT_PATH } from '../../shared/federation/domain-document.ts';
 import { GUEST_ROUTES, LINK_ROUTES } from '../../shared/links/api.ts';
@@ -78,8 +79,8 @@ test("the release's data folder and its backup open whole, with either version o
       expect(publicKeys(now)).toEqual(publicKeys(document));
       expect(await api('GET', ROUTES.vault, undefined, browser)).toEqual({ revision: 1, blob: 'AQID' });
       expect(await api('POST', GUEST_ROUTES.card, { alias })).toMatchObject({ card: 'BAUG' });
-      await api('POST', ROUTES.signIn, { user: 'smith', signInKey });
-      await api('POST', ROUTES.accept, { token: tokenOf(julia), signInKey });
+      await api('POST', ROUTES.signIn, oldSignIn('smith', signInKey));
+      await api('POST', ROUTES.accept, { token: tokenOf(julia), ...anyPassword() });
       await home.stop();
       expect(await readFile(join(home.data, 'keys.json'), 'utf8')).toBe(keysFile);
     }

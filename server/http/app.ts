@@ -92,6 +92,7 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   );
   app.register(fastifyStatic, {
     root: WEB_ROOT,
+    preCompressed: true,
     allowedPath: (path) => !/^\/+(?:transit|guest)/.test(path),
     // A host with a local CA is often a machine that serves other things in the clear.
     setHeaders: (response) => ca || response.setHeader('strict-transport-security', HSTS),

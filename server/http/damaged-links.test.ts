@@ -4,6 +4,7 @@ import { base64url, randomBytes } from '../../shared/base/bytes.ts';
 import { sha256 } from '../base/hashes.ts';
 import { importUsers } from '../home/accounts/import.ts';
 import { startHome } from '../testing/home.ts';
+import { anyPassword } from '../testing/passwords.ts';
 
 let home;
 beforeAll(async () => {
@@ -29,8 +30,7 @@ test.each(['-', '_', '_-'])(
       .set({ token_hash: sha256(token + end) })
       .where('user', '=', user)
       .execute();
-    const accept = (token) =>
-      home.api(ROUTES.accept, { body: { token, signInKey: base64url(randomBytes(32)) } });
+    const accept = (token) => home.api(ROUTES.accept, { body: { token, ...anyPassword() } });
     expect(await (await home.api(ROUTES.invitation, { body: { token } })).json()).toEqual({ address });
     const statuses = [];
     for (const tried of ['', `${token}A`, token, token]) statuses.push((await accept(tried)).status);

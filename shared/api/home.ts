@@ -7,9 +7,9 @@ export const ROUTES = {
   service: '/api/v1/service',
   /** POST `{token}`: `{address}`. It does not use the invitation up. */
   invitation: '/api/v1/invitations/lookup',
-  /** POST `{token, signInKey}`: `DeviceCredentials`. */
+  /** POST `{token, record, device}`, as in a `Renewal`: `DeviceCredentials`. */
   accept: '/api/v1/invitations/accept',
-  /** POST `{user, signInKey}`: `DeviceCredentials`, of a new device. */
+  /** POST `{user, proof, device}`: `DeviceCredentials`, of a new device. */
   signIn: '/api/v1/sign-in',
   /** POST, as a device: removes that device. */
   signOut: '/api/v1/sign-out',
@@ -21,6 +21,8 @@ export const ROUTES = {
   vault: '/api/v1/vault',
   /** GET, as a browser: `{certificate}`, the account's own, in base64url. */
   certificate: '/api/v1/certificate',
+  /** GET, as a browser: `HelloSecrets`. */
+  helloSecrets: '/api/v1/hello-secrets',
   /** POST `RelayRequest`, as a device, once for each call: `RelayGrant`. */
   relays: '/api/v1/relays',
   /** POST `{domain}`, as a device: `VisitPass`. GET, with that pass: the worker. */

@@ -1,7 +1,7 @@
-/** What a browser tells its home so that a call, a message or a line without cover can wake it. */
+/** What a browser tells its home so that the home can wake it. */
 
 /** All that a push says. Microsoft's service accepts an empty push, but does not deliver it. */
-export type PushKind = 'ring' | 'mail' | 'duty';
+export type PushKind = 'ring' | 'mail' | 'duty' | 'sign';
 
 /** As a browser. GET: `PushStatus`. PUT `PushRegistration`: 204, or `bad_request` for an endpoint that is not allowed. DELETE: 204. */
 export const PUSH_ROUTE = '/api/v1/push';

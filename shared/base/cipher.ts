@@ -4,9 +4,8 @@ import { NONCE_LENGTH, pack, unpackWithRest } from './layout.ts';
 
 const NOTHING = new Uint8Array();
 
-/** The key can be stored, but not read out. */
 export const importAesKey = (secret: Bytes): Promise<CryptoKey> =>
-  crypto.subtle.importKey('raw', secret, 'AES-GCM', false, ['encrypt', 'decrypt']);
+  crypto.subtle.importKey('raw', secret, 'AES-GCM', true, ['encrypt', 'decrypt']);
 
 export async function encryptBytes(
   key: CryptoKey,

@@ -10,9 +10,9 @@ const SECOND = 1000;
 /** Rates. Each is a count per minute. Past it, HTTP answers 429 and SIP answers 503, unless the row says otherwise. */
 export const RATE_LIMITS = {
   // They are never counted by name alone, or anyone could lock a user out.
-  /** Wrong passwords for one name from one source, or from one signed-in device. */
+  /** Wrong or new passwords for one name from one source, or from one signed-in device. */
   passwords: 10,
-  /** Wrong passwords from one source, for all names together. */
+  /** Wrong or new passwords from one source, for all names together. */
   guesses: 300,
   /** Sign-ins of one user. */
   signIns: 10,
@@ -307,6 +307,15 @@ export const ACCOUNT_LIMITS = {
   devicesOfKind: 8,
   /** The life of an invitation. */
   invitationSeconds: 7 * 86_400,
+  /** A new password. */
+  passwordLength: 256,
+  /** The time in which a proof of the password must be used. */
+  loginSeconds: 300,
+  // Each takes 64 bytes in every certificate, and so in every hello.
+  /** Earlier keys of an account from which contacts move on by themselves: the first, and the latest ones. */
+  vouchingKeys: 4,
+  /** Earlier keys that an account keeps, for lines whose owners have been away. */
+  earlierKeys: 50,
   /** A vault. That is room for about 1,500 contacts. */
   vaultBytes: 262_144,
   /** The life of a ticket for the `privasip1-aes` mode. */
@@ -395,6 +404,8 @@ export const MESSAGE_LIMITS = {
   filesSpareBytes: 64 * MiB,
   /** Free space that texts and replies leave there, so that sign-ins go on. */
   textsSpareBytes: 8 * MiB,
+  /** Weeks for which an owner's browser dates a link's key in advance. After them, guests are warned. */
+  datedWeeks: 5,
   /** Old keys that stored messages still need: one for each week, and one for each removal from a line. The oldest is dropped. */
   pastKeys: 200,
 } as const;

@@ -16,7 +16,7 @@ test('the callee learns who rings only if the caller chooses, and the length is 
   const hellos = [await greet(winston, julia), await greet(winston, julia, false), await greet(long, obrien)];
   const seen = await Promise.all(hellos.map(async ({ open }) => (await open()).identify(minitrue, NOW)));
   expect(seen).toEqual([winston.holder, undefined, long.holder]);
-  expect(hellos.map(({ sent }) => sent.text.length)).toEqual([519, 519, 519]);
+  expect(hellos.map(({ sent }) => sent.text.length)).toEqual([884, 884, 884]);
 });
 
 test('two hellos between the same people share nothing but the version', async () => {
@@ -30,6 +30,9 @@ test('a hello opens only for its callee, at their address, under its own target'
   const attempts = [
     () => open({}, { ...obrien, address: julia.address }),
     () => open({}, { ...julia, address: obrien.address }),
+    // A thief has the callee's keys, but not that week's secret.
+    () => open({}, { ...julia, pskFor: async () => new Uint8Array(32) }),
+    () => open({}, { ...julia, pskFor: undefined }),
     () => open({ target: '~a-guess' }),
     () => open({ target: 'julia' }),
     () => open({ tag: '' }),

@@ -23,6 +23,7 @@ import {
   verifyCertificate,
 } from './certificate.ts';
 import { CallKeyError, orRefuse } from './errors.ts';
+import { type HelloPsk, PSK_ID_LENGTH } from './hello-psk.ts';
 
 /** The fresh key, the fingerprint and the commitment. */
 const TERMS_LENGTH = 3 * KEY_LENGTH;
@@ -85,12 +86,17 @@ const targetTag = (
   target: string,
 ) => context.Export(utf8(`target\0${isSealed(target) ? target : ''}`), TARGET_TAG_LENGTH);
 
-export async function sealHello(caller: Caller, callee: Holder, fingerprint: Bytes): Promise<SentHello> {
+export async function sealHello(
+  caller: Caller,
+  callee: Holder,
+  fingerprint: Bytes,
+  psk: HelloPsk,
+): Promise<SentHello> {
   // The callee pins what is signed here. A home that put its own sealing key in would get that verified.
   if (!isCertificateOf({ address: caller.address, keys: caller.keys.public }, caller.certificate)) {
     throw new CallKeyError('bad_certificate');
   }
-  return seal(callee, fingerprint, async (terms) => {
+  return seal(callee, fingerprint, psk, async (terms) => {
     // A hidden caller signs too, so that the time this takes does not show the choice.
     const signed = signedPart(callee, terms, caller.certificate);
     const signature = await crypto.subtle.sign('Ed25519', await signingKeyOf(caller.keys), signed);
@@ -99,13 +105,14 @@ export async function sealHello(caller: Caller, callee: Holder, fingerprint: Byt
   });
 }
 
-/** A guest has no name to claim. `callee` is a link: its alias, and the keys of its card. */
+/** A guest has no name to claim, and so none that a pre-shared key would protect. `callee` is a link: its alias, and the keys of its card. */
 export const sealGuestHello = (callee: Holder, fingerprint: Bytes): Promise<SentHello> =>
-  seal(callee, fingerprint, async () => new Uint8Array(CLAIM_LENGTH));
+  seal(callee, fingerprint, undefined, async () => new Uint8Array());
 
 async function seal(
   callee: Holder,
   fingerprint: Bytes,
+  psk: HelloPsk | undefined,
   claimFor: (terms: Bytes) => Promise<Bytes>,
 ): Promise<SentHello> {
   const fresh = await hpke.GenerateKeyPair();
@@ -113,9 +120,9 @@ async function seal(
   const terms = concat(await hpke.SerializePublicKey(fresh.publicKey), fingerprint, await commitTo(opening));
   const claim = await claimFor(terms);
   const publicKey = await hpke.DeserializePublicKey(fromBase64url(callee.keys.sealing));
-  const { encapsulatedSecret, ctx } = await hpke.SetupSender(publicKey, { info: infoOf(callee) });
+  const { encapsulatedSecret, ctx } = await hpke.SetupSender(publicKey, { info: infoOf(callee), ...psk });
   return {
-    text: pack(encapsulatedSecret, await ctx.Seal(concat(terms, claim))),
+    text: pack(psk?.pskId ?? new Uint8Array(), encapsulatedSecret, await ctx.Seal(concat(terms, claim))),
     fresh,
     psk: await ctx.Export(PSK, KEY_LENGTH),
     opening,
@@ -123,17 +130,23 @@ async function seal(
   };
 }
 
+/** `pskFor` is missing for a link, whose hellos come from guests. */
 export const openHello = (
   { text, target, tag }: { text: string; target: string; tag: string },
-  self: { address: Address; keys: AccountKeys },
+  self: { address: Address; keys: AccountKeys; pskFor?: ((pskId: Bytes) => Promise<Bytes>) | undefined },
 ): Promise<ReceivedHello> =>
   orRefuse('bad_hello', async () => {
-    const [enc, sealed] = unpack(text, KEY_LENGTH, TERMS_LENGTH + CLAIM_LENGTH + TAG_LENGTH);
+    const [idLength, claimLength] = self.pskFor ? [PSK_ID_LENGTH, CLAIM_LENGTH] : [0, 0];
+    const [pskId, enc, sealed] = unpack(text, idLength, KEY_LENGTH, TERMS_LENGTH + claimLength + TAG_LENGTH);
+    const psk = self.pskFor && { pskId, psk: await self.pskFor(pskId) };
     const callee = { address: self.address, keys: self.keys.public };
-    const ctx = await hpke.SetupRecipient(await openingKeyOf(self.keys), enc, { info: infoOf(callee) });
+    const ctx = await hpke.SetupRecipient(await openingKeyOf(self.keys), enc, {
+      info: infoOf(callee),
+      ...psk,
+    });
     // Checked first: a hello for someone else and one under another target fail at the same point.
     if (!equalBytes(await targetTag(ctx, target), fromBase64url(tag))) throw new CallKeyError('bad_hello');
-    const [terms, claim] = split(await ctx.Open(sealed), TERMS_LENGTH, CLAIM_LENGTH);
+    const [terms, claim] = split(await ctx.Open(sealed), TERMS_LENGTH, claimLength);
     const [freshKey, fingerprint, commitment] = split(terms, KEY_LENGTH, KEY_LENGTH, KEY_LENGTH);
     return {
       text,

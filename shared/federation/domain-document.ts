@@ -27,7 +27,7 @@ const statement = z.object({
   ca: z.optional(z.string()),
   /** The addresses of the domain's exit relays. */
   exits: z.optional(z.array(z.union([z.ipv4(), z.ipv6()])).check(z.maxLength(32))),
-  /** The highest version of the key lookup that the domain answers. */
+  /** The version of the key lookup that the domain answers. */
   lookup: z.optional(z.int().check(z.gte(1))),
   /** For how many days the domain keeps a record of each call. Missing while call records are off. */
   recordDays: z.optional(z.int().check(z.gte(1))),

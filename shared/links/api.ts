@@ -2,6 +2,7 @@
 
 import * as z from 'zod/mini';
 import { LINK_LIMITS } from '../base/limits.ts';
+import type { PublicKeys } from '../call-keys/account-keys.ts';
 import type { Hours } from './hours.ts';
 
 /** Aliases and line ids travel in bodies, because proxies log paths. */
@@ -10,6 +11,8 @@ export const LINK_ROUTES = {
   links: '/api/v1/links',
   /** POST `{alias, paused, seconds?}`, as its maker or a member of its line. */
   pause: '/api/v1/links/pause',
+  /** PUT `{alias, card}`, as its maker. */
+  card: '/api/v1/links/card',
   /** POST `{alias}`, as its maker or an owner of its line. */
   revoke: '/api/v1/links/revoke',
   /** As its maker or an owner of its line. POST `{alias}`: `{page}`. PUT `{alias, page}`. */
@@ -79,6 +82,8 @@ export interface StoredCard {
   page?: string | undefined;
   /** Missing until an owner's browser has made the keys for messages. */
   messages?: MessageSettings | undefined;
+  /** This week's key for messages, which also dates the card. */
+  weeklyKey?: string | undefined;
   /** Only a line has this. A person's link says nothing of their presence. */
   line?: LineStatus | undefined;
 }
@@ -107,6 +112,8 @@ export interface StoredLink {
   paused: boolean;
   /** When the pause ends by itself. */
   pausedUntil?: number;
+  /** Only a user's own link has one. */
+  card?: string;
   /** The name under which it is published. */
   short?: string;
 }
@@ -123,8 +130,10 @@ export interface StoredLine {
   standing: Standing;
   /** Of those who have answered their invitation. Listing the others would show which users exist. */
   standings: [user: string, standing: Standing][];
-  /** Only for its owners. */
+  /** These two are only for its owners. */
   requests: { user: string; request: string }[];
+  /** The members who have renewed the keys that the roster has for them. */
+  renewed: { user: string; keys: PublicKeys; succession: string }[];
 }
 
 /** A line as it is at this moment. */
@@ -166,7 +175,7 @@ export interface LineUpdate {
   revision: number;
   card: string;
   roster: string;
-  /** `sealing` is the key that the grant is sealed to. An account that has another is passed over. */
+  /** `sealing` is the key that the grant is sealed to. An account that never had it is passed over. */
   members: { user: string; sealing: string; owner: boolean; grant: string }[];
   /** Of the join code, if the line has one. With another, the requests that wait are dropped. */
   ticketHash?: string | undefined;

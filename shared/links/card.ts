@@ -14,13 +14,15 @@ const card = z.object({
   sealing: rawKey,
   /** Whom the guest is told that they call. It may be empty. */
   greeting: shortText,
+  /** How often that key has been replaced. Of two cards, this tells the later. */
+  renewals: z.optional(z.int()),
 });
 
 export type Card = z.infer<typeof card>;
 
 const box = signedBox('sotto card v1', card, CARD_BYTES);
 
-export const sealCard = (keys: AccountKeys, greeting: string): Promise<string> =>
-  box.seal(keys, { sealing: keys.public.sealing, greeting });
+export const sealCard = (keys: AccountKeys, greeting: string, renewals?: number): Promise<string> =>
+  box.seal(keys, { sealing: keys.public.sealing, greeting, renewals });
 
 export const openCard = box.open;

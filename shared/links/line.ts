@@ -47,11 +47,16 @@ interface Self {
 const idOf = async (pin: string) =>
   hex.encode(await hkdf(fromBase64url(pin), new Uint8Array(), 'sotto line id v1', ALIAS_LENGTH));
 
+export const founderOf = async ({ user, keys }: Self, pin: string): Promise<Roster['founder']> => ({
+  user,
+  keys: keys.public,
+  proof: await signJson(FOUNDER, { pin }, await signingKeyOf(keys)),
+});
+
 export async function foundLine(self: Self, names: Pick<Roster, 'name' | 'greeting'>): Promise<OwnedLine> {
   const keys = await createAccountKeys();
   const pin = keys.public.signing;
   const who = { user: self.user, keys: self.keys.public };
-  const proof = await signJson(FOUNDER, { pin }, await signingKeyOf(self.keys));
   return {
     id: await idOf(pin),
     pin,
@@ -59,7 +64,7 @@ export async function foundLine(self: Self, names: Pick<Roster, 'name' | 'greeti
     roster: {
       ...names,
       edition: 0,
-      founder: { ...who, proof },
+      founder: await founderOf(self, pin),
       sealing: [sealingPairOf(keys)],
       members: [{ ...who, owner: true }],
       links: [],
@@ -90,7 +95,7 @@ export async function sealLine(line: OwnedLine, revision: number): Promise<LineU
   return {
     id: line.id,
     revision,
-    card: await sealCard(keys, line.roster.greeting),
+    card: await sealCard(keys, line.roster.greeting, line.roster.renewals),
     roster: await lock(ROSTER, secret, signed, ROSTER_STEP),
     members: await Promise.all(line.roster.members.map(grantTo)),
     ticketHash: joinSecret && (await ticketHashOf(await ticketOf(joinSecret))),

@@ -17,9 +17,16 @@ export const roster = z.looseObject({
   name: shortText,
   greeting: shortText,
   /** `proof` is the founder's signature over the line's signing key. */
-  founder: z.looseObject({ user: z.string(), keys: publicKeys, proof: z.string() }),
+  founder: z.looseObject({
+    user: z.string(),
+    keys: publicKeys,
+    proof: z.string(),
+    succession: z.optional(z.string()),
+  }),
   /** The line's X25519 keys, newest first. */
   sealing: z.array(z.object({ public: rawKey, private: rawKey })).check(z.minLength(1)),
+  /** How often a new one was added. */
+  renewals: z.optional(z.int()),
   members: z.array(member).check(z.maxLength(LINK_LIMITS.members)),
   links: z.array(z.looseObject({ alias: handle, label: shortText })).check(z.maxLength(LINK_LIMITS.links)),
   /** Of the join code, while the line has one. */
@@ -36,7 +43,7 @@ export const sealingPairOf = (keys: AccountKeys) => ({
 
 export async function withNewKey(line: Roster): Promise<Roster> {
   const sealing = [sealingPairOf(await createAccountKeys()), ...line.sealing].slice(0, KEPT_KEYS);
-  return { ...line, sealing };
+  return { ...line, sealing, renewals: (line.renewals ?? 0) + 1 };
 }
 
 const without = ({ members }: Roster, user: string) => members.filter((other) => other.user !== user);

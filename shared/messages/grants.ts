@@ -6,6 +6,7 @@ import * as z from 'zod/mini';
 import { fromBase64url, fromUtf8, utf8 } from '../base/bytes.ts';
 import { hkdf } from '../base/hashes.ts';
 import { KEY_LENGTH, pack, unpackWithRest } from '../base/layout.ts';
+import { MESSAGE_LIMITS } from '../base/limits.ts';
 import { importVerifyingKey, signJson, verifyJson } from '../base/signatures.ts';
 import { type AccountKeys, type PublicKeys, signingKeyOf } from '../call-keys/account-keys.ts';
 import { PUBLISHED_WEEKS } from './api.ts';
@@ -44,7 +45,8 @@ export async function publish(contents: Secrets, owner: AccountKeys) {
   const keys: string[] = [];
   for (let { week } = contents; week < contents.week + PUBLISHED_WEEKS; week++) {
     const { publicKey } = await weeklyPairOf(secretAt(contents, week));
-    keys.push(await signWeeklyKey({ key: publicKey, week, card: contents.card }, signingKey));
+    const isDated = week < contents.week + MESSAGE_LIMITS.datedWeeks;
+    keys.push(await signWeeklyKey({ key: publicKey, week, card: contents.card, isDated }, signingKey));
   }
   return { keys, signed: await signJson(SECRETS, contents, signingKey) };
 }

@@ -55,8 +55,9 @@ const juliasKey = await openingKeyOf(julia.keys);
 const { sealing, signing } = julia.keys.public;
 const HELLO = {
   info: concat(utf8('sotto hello v1\0julia@minitrue.org\0'), ...[sealing, signing].map(fromBase64url)),
+  ...hello.psk,
 };
-const helloPlaintext = await hpke.Open(juliasKey, ...unpack(hello.sent.text, 32, 356), HELLO);
+const helloPlaintext = await hpke.Open(juliasKey, ...unpack(hello.sent.text, 18, 32, 612).slice(1), HELLO);
 
 const opener = await createWebCryptoOpener(ids.domain, ids.keyPairs);
 const sealedId = (suite) => ids.sealWith(suite, { user: 'winston', expires: ids.now + 1 });
@@ -96,7 +97,7 @@ export const sealed = {
     oneIn: 200,
     async read(input) {
       const { encapsulatedSecret, ctx } = await hpke.SetupSender(juliasKey.publicKey, HELLO);
-      const text = pack(encapsulatedSecret, await ctx.Seal(input));
+      const text = pack(hello.psk.pskId, encapsulatedSecret, await ctx.Seal(input));
       const opened = await hello.open({
         text,
         tag: base64url(await ctx.Export(utf8(`target\0${TARGET}`), 16)),
@@ -118,7 +119,7 @@ export const sealed = {
       const signature = await crypto.subtle.sign(
         'Ed25519',
         signingKey,
-        concat(utf8('sotto certificate v1\0d\0'), input),
+        concat(utf8('sotto certificate v2\0d\0'), input),
       );
       const certificate = concat(input, new Uint8Array(signature));
       const holder = await verifyCertificate(certificate, { domain: 'd', signingKey: pin }, NOW);
@@ -130,10 +131,10 @@ export const sealed = {
     samples: [lookup.question],
     refusal: CallKeyError,
     oneIn: 50,
-    read: (input) => reply(input.toString(), julia.certificate, TARGET),
+    read: (input) => reply(input.toString(), { user: 'julia', certificate: julia.certificate }, TARGET),
   },
   'lookup, reply': onItsWay(
-    await reply(lookup.question, julia.certificate, TARGET),
+    await reply(lookup.question, { user: 'julia', certificate: julia.certificate }, TARGET),
     (text) => lookup.open(text, TARGET),
     50,
   ),

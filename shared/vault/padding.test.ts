@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { randomBytes } from '../base/bytes.ts';
+import { importAesKey } from '../base/cipher.ts';
 import { makeRoom } from './padding.ts';
-import { lengthOf, newVault, sealVault, vaultKeyOf } from './vault.ts';
+import { lengthOf, newVault, sealVault } from './vault.ts';
 
-const key = await vaultKeyOf(randomBytes(32));
+const key = await importAesKey(randomBytes(32));
 
 test('a write has the same size whether or not it pins a caller, as the vault fills and doubles', async () => {
   const vault = await newVault();

@@ -13,21 +13,14 @@ const CODE_BYTES = 20;
 const OPTIONS = { info: utf8('sotto recovery v1') };
 
 /**
- * With the public key, a device seals the key of a new password without knowing the code. That key never leaves
- * the vault. If it did, a quantum computer could open the vault from the database alone.
+ * It is there if the account has a code. The public key never leaves the vault. If it did, a quantum computer could
+ * open the vault from the database alone. Only an account of release 0.1.0 has a `voucher`.
  */
 export const recovery = section(
   'recovery',
   z.object({ publicKey: z.optional(rawKey), voucher: z.optional(z.string()) }),
   {},
 );
-
-/**
- * Any device can write the vault, so a public key counts only with this beside it. `master` is the password's
- * Argon2id hash, which no device keeps.
- */
-export const voucherFor = async (publicKey: string, master: Bytes): Promise<string> =>
-  base64url(await hkdf(master, fromBase64url(publicKey), 'sotto recovery voucher v1', KEY_LENGTH));
 
 /** Eight groups of four characters. */
 export const newRecoveryCode = (): string =>

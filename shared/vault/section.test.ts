@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod/mini';
 import { randomBytes } from '../base/bytes.ts';
+import { importAesKey } from '../base/cipher.ts';
 import { section } from './section.ts';
-import { newVault, openVault, sealVault, vaultKeyOf } from './vault.ts';
+import { newVault, openVault, sealVault } from './vault.ts';
 
-const key = await vaultKeyOf(randomBytes(32));
+const key = await importAesKey(randomBytes(32));
 const notes = section('notes', z.array(z.object({ text: z.string() })), []);
 const reopen = async (vault) => openVault(await sealVault(vault, key), key);
 

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { fromBase64url, randomBytes } from '../base/bytes.ts';
+import { importAesKey } from '../base/cipher.ts';
 import { flip } from '../call-keys/testing/people.ts';
-import { newVault, openVault, sealVault, vaultKeyOf } from './vault.ts';
+import { newVault, openVault, sealVault } from './vault.ts';
 
-const key = await vaultKeyOf(randomBytes(32));
+const key = await importAesKey(randomBytes(32));
 const empty = await newVault();
 const contact = { keys: empty.keys.public, verified: false };
 const withContacts = (count) => ({
@@ -27,7 +28,7 @@ test('its size shows only a power of two, up to the limit', async () => {
 
 test('another key, another version and an altered blob are refused', async () => {
   const blob = await sealVault(empty, key);
-  await expect(openVault(blob, await vaultKeyOf(randomBytes(32)))).rejects.toThrow('bad_vault');
+  await expect(openVault(blob, await importAesKey(randomBytes(32)))).rejects.toThrow('bad_vault');
   for (const bad of [flip(blob, 1), flip(blob, 9999), blob.slice(0, 8)])
     await expect(openVault(bad, key)).rejects.toThrow('bad_vault');
 });

@@ -1,9 +1,8 @@
 /** What an account's devices share through their home, which sees only its padded size. */
 
 import * as z from 'zod/mini';
-import { type Bytes, fromUtf8, utf8 } from '../base/bytes.ts';
-import { decrypt, encrypt, importAesKey } from '../base/cipher.ts';
-import { hkdf } from '../base/hashes.ts';
+import { fromUtf8, utf8 } from '../base/bytes.ts';
+import { decrypt, encrypt } from '../base/cipher.ts';
 import { ACCOUNT_LIMITS } from '../base/limits.ts';
 import { accountKeys, createAccountKeys, publicKeys } from '../call-keys/account-keys.ts';
 import { CallKeyError, orRefuse } from '../call-keys/errors.ts';
@@ -22,7 +21,11 @@ const contact = z.looseObject({
 const contents = z.looseObject({
   /** Counts the changes. Unlike the home's revision it is encrypted, so a device can tell an old copy. */
   edition: z.int(),
+  /** By device, the edition that it last wrote: see `forks.ts`. */
+  writers: z.optional(z.record(z.string(), z.int())),
   keys: accountKeys,
+  /** The oldest first. They vouch for the present ones, and open what was sealed to them. */
+  earlierKeys: z.optional(z.array(accountKeys)),
   /** The least size of the blob's plaintext: see `padding.ts`. */
   paddedTo: z.int(),
   /** Signing keys. A list, because a domain may be called `constructor`. */
@@ -42,13 +45,6 @@ export const newVault = async (): Promise<VaultContents> => ({
   contacts: {},
 });
 
-/** `master` is the password's Argon2id hash. */
-export const vaultSecretOf = (master: Bytes): Promise<Bytes> =>
-  hkdf(master, new Uint8Array(), 'sotto vault v1', 32);
-
-export const vaultKeyOf = async (master: Bytes): Promise<CryptoKey> =>
-  importAesKey(await vaultSecretOf(master));
-
 /** The bytes that a value takes in a vault. */
 export const lengthOf = (value: object): number => utf8(JSON.stringify(value)).length;
 export const powerOfTwoFor = (length: number): number => 2 ** Math.ceil(Math.log2(length));
@@ -67,3 +63,6 @@ export const openVault = (blob: string, key: CryptoKey): Promise<VaultContents> 
   orRefuse('bad_vault', async () =>
     contents.parse(JSON.parse(fromUtf8(await decrypt(key, blob, ADDITIONAL_DATA)))),
   );
+
+/** The newest first. */
+export const allKeysOf = ({ keys, earlierKeys = [] }: VaultContents) => [keys, ...earlierKeys.toReversed()];

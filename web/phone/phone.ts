@@ -14,6 +14,7 @@ import { OutgoingCall } from './call/outgoing-call.ts';
 import type { FindLink } from './call/screening.ts';
 import { handOver, preferencesAfter } from './call/transfer.ts';
 import { Documents, repinDomain } from './home/documents.ts';
+import { pskFinder } from './home/hello-secrets.ts';
 import type { Home, Keyring } from './home/home.ts';
 import type { Preferences } from './home/preferences.ts';
 import { Pseudonyms } from './home/pseudonyms.ts';
@@ -65,6 +66,7 @@ export class Phone extends Observable<PhoneState> {
     const receiver = {
       incomingFilter: this.incomingFilter,
       findLink,
+      pskFor: pskFinder(home),
       now: () => Math.floor(monotonicMs() / 1000) + this.clockLag,
     };
     this.#homeConnection = new HomeConnection(home, {

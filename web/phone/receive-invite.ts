@@ -8,6 +8,7 @@ import type { CallDependencies } from './call/dependencies.ts';
 import { IncomingCall, readInvite } from './call/incoming-call.ts';
 import type { FindLink } from './call/screening.ts';
 import { screen, screenGuest } from './call/screening.ts';
+import type { PskFor } from './home/hello-secrets.ts';
 import type { IncomingCallFilter } from './incoming-call-filter.ts';
 import { isAnswerable } from './media/sdp.ts';
 import { secretOf } from './sip/digest.ts';
@@ -16,6 +17,7 @@ import { BUSY_HERE, TEMPORARILY_UNAVAILABLE } from './sip/status.ts';
 interface Receiver {
   incomingFilter: IncomingCallFilter;
   findLink: FindLink;
+  pskFor: PskFor;
   /** The home's time, in seconds. */
   now(): number;
 }
@@ -27,7 +29,7 @@ interface Receiver {
 export async function receive(
   invitation: Invitation,
   dependencies: CallDependencies,
-  { incomingFilter, findLink, now }: Receiver,
+  { incomingFilter, findLink, pskFor, now }: Receiver,
 ): Promise<void> {
   const { request } = invitation;
   const { home, keyring, connection } = dependencies;
@@ -47,7 +49,7 @@ export async function receive(
     .then((vault) =>
       notice
         ? screenGuest(request, notice, home.credentials.realm, vault, findLink)
-        : screen(request, readInvite(request).peer, home.credentials, vault, now()),
+        : screen(request, readInvite(request).peer, home.credentials, vault, now(), pskFor),
     )
     // The call is then never heard, and ends like any that nobody answers.
     .catch(() => undefined);

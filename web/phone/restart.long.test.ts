@@ -15,7 +15,7 @@ import WebSocket from 'ws';
 import { sottoDaemon } from '../../e2e/support/cli.ts';
 import { startHome } from '../../server/testing/home.ts';
 import { randomBytes } from '../../shared/base/bytes.ts';
-import { vaultKeyOf } from '../../shared/vault/vault.ts';
+import { importAesKey } from '../../shared/base/cipher.ts';
 import { homeOf } from '../features/account/api.ts';
 import { AccountData } from '../features/contacts/account-data.ts';
 import { HeldEdits } from '../features/contacts/held-edits.ts';
@@ -61,7 +61,7 @@ function standInForBrowsers(origin, tls) {
 async function openBrowser(home, tls) {
   const { inviteUrl } = await home.addUser();
   const device = await home.domain.accounts.accept(inviteUrl.split('=')[1], 'k'.repeat(43));
-  const [key, store] = [await vaultKeyOf(randomBytes(32)), browserStore()];
+  const [key, store] = [await importAesKey(randomBytes(32)), browserStore()];
   const data = new AccountData(new Vault(device, key, store), new HeldEdits(store, key), device.realm);
   const onChanged = (tag) => pools.run(pool, () => data.announce(tag));
   const pool = new Agent({ ...tls, keepAlive: true, maxSockets: 6 });

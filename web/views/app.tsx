@@ -35,7 +35,7 @@ function OpenAccount({ account }: { account: Account }) {
   const vault = useAccountData(account);
   return (
     <ContactNames value={vault ? names.of(vault) : {}}>
-      <RecoveryCodeProvider>
+      <RecoveryCodeProvider address={account.address}>
         <PhoneScreen account={account} />
       </RecoveryCodeProvider>
     </ContactNames>

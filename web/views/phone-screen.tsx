@@ -21,6 +21,7 @@ import { NearlyFull } from './messages/messages-screen.tsx';
 import { Reachability } from './reachability.tsx';
 import { SCREENS } from './screens.ts';
 import { QuietButton } from './settings/call-screening.tsx';
+import { NewSignIn } from './settings/devices.tsx';
 import { UnkeptCode } from './settings/recovery-code.tsx';
 import { Settings } from './settings/settings.tsx';
 import { Tabs, useTabs } from './tabs.tsx';
@@ -97,6 +98,7 @@ export function PhoneScreen({ account }: { account: Account }) {
           </CallScreen>
         </div>
       )}
+      {!call && <NewSignIn account={account} />}
       {!call && <ContactOffer account={account} />}
       {!call && <JoinOffer account={account} />}
       {!call && (

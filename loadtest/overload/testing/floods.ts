@@ -5,6 +5,7 @@ import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import tls from 'node:tls';
 import { headerValue, parseMessage } from '../../../server/app/index.ts';
+import { ACCOUNT_ROUTES } from '../../../shared/api/account.ts';
 import { ROUTES } from '../../../shared/api/home.ts';
 import { formatCredentials, parseChallenges } from '../../../shared/sip/digest.ts';
 import { openLink } from '../../generator/link.ts';
@@ -87,8 +88,13 @@ function connect({ home, access }, localAddress, transport, secure) {
 
 /** Wrong sign-ins, one after another on a connection, without waiting for the answers. */
 function signInGuesser(setup, site, address) {
-  const body = JSON.stringify({ user: 'user30', signInKey: randomBytes(32).toString('base64url') });
-  const request = `POST ${ROUTES.signIn} HTTP/1.1\r\nHost: h\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
+  // A KE1 of OPAQUE: ristretto255's generator, a nonce, and the generator again.
+  const point = Buffer.from('e2f2ae0a6abc4e71a884a961c500515f58e30b6aa582dd8db6a65945e08d2d76', 'hex');
+  const body = JSON.stringify({
+    user: 'user30',
+    request: Buffer.concat([point, randomBytes(32), point]).toString('base64url'),
+  });
+  const request = `POST ${ACCOUNT_ROUTES.login} HTTP/1.1\r\nHost: h\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
   let socket = connect(site, address, 'wss', true);
   setup.defer(() => socket.destroy());
   return () => {

@@ -1,12 +1,15 @@
 /** One running domain, as its operator meets it. The last test stops it. */
+
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { reservePorts } from '../../../e2e/support/ports.ts';
 import { ADMIN_ROUTES } from '../../../shared/api/admin.ts';
 import { ROUTES } from '../../../shared/api/home.ts';
+import { sha256 } from '../../base/hashes.ts';
 import { makeAdminToken, removeAdminToken } from '../../home/accounts/admin-token.ts';
 import { orderedHangUps } from '../../home/accounts/hang-ups.ts';
 import { listTables } from '../../storage/sql/tables.ts';
 import { openHome } from '../../testing/home.ts';
+import { anyPassword, oldSignIn } from '../../testing/passwords.ts';
 import { connect, talk } from '../../testing/phone.ts';
 import { sampleFolder } from '../../testing/sample-folder.ts';
 
@@ -24,8 +27,14 @@ beforeAll(async () => {
 afterAll(() => Promise.all([home.close(), metrics.release()]));
 
 const statusOf = (caller, callee) => home.ringBriefly(() => caller.call(callee));
-const signIn = async (user) => (await home.api(ROUTES.signIn, { body: { user, signInKey } })).status;
-const accept = (invitation) => home.api(ROUTES.accept, { body: { token: tokenIn(invitation), signInKey } });
+const signIn = async (user) => (await home.api(ROUTES.signIn, { body: oldSignIn(user, signInKey) })).status;
+async function accept(invitation) {
+  const response = await home.api(ROUTES.accept, { body: { token: tokenIn(invitation), ...anyPassword() } });
+  const old = { opaque_record: null, sign_in_hash: sha256(signInKey) };
+  const user = invitation.address.split('@')[0];
+  if (response.ok) await home.domain.db.updateTable('accounts').set(old).where('user', '=', user).execute();
+  return response;
+}
 const scrape = async () => (await fetch(`http://127.0.0.1:${metrics.base}/metrics`)).text();
 
 describe('users', () => {

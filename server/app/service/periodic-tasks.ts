@@ -76,7 +76,7 @@ export async function startPeriodicTasks(parts: TaskParts, defer: Defer) {
   await every(SHIFTS_MS, 'end duties and pauses, and look for lines without cover', async () => {
     await shifts.endExpiredDuties();
     await domain.links.endExpiredPauses();
-    await push.announceNoCover(await shifts.checkCover());
+    await push.announce(await shifts.checkCover(), 'duty');
   });
   await every(SECOND_MS, 'erase deleted messages', () => eraseDeletedMessages(db));
   await every(SECOND_MS, 'erase what was deleted or replaced', () => scrub(db));

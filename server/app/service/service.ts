@@ -8,6 +8,7 @@ import { type Defer, startAll } from '../../base/closers.ts';
 import { type Config, hostOf, LOOPBACK, originOf, outerPortOf, sipsOf } from '../../base/config/config.ts';
 import type { Log } from '../../base/log.ts';
 import { createCertifier } from '../../home/accounts/certifier.ts';
+import { Logins } from '../../home/accounts/logins.ts';
 import { TicketIssuer } from '../../home/accounts/tickets.ts';
 import type { Domain } from '../../home/domain.ts';
 import { Directory } from '../../home/federation/directory.ts';
@@ -142,6 +143,8 @@ async function assemble(
   const app = await createHttpApp({
     ...shared,
     coordinator,
+    logins: new Logins(domain, node.replay),
+    helloSecretsOf: keyring.helloSecretsOf,
     opener: opener.kind,
     ownDocument: publishDocument(domain, keyring, signingKey, ca, () => coordinator.exits()),
     ca,

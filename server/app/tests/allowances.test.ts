@@ -1,4 +1,5 @@
 /** Many people share one address, and nobody may use up another's allowance. The domains have their public limits. */
+
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { ACCOUNT_ROUTES } from '../../../shared/api/account.ts';
@@ -10,6 +11,7 @@ import { makeAdminToken } from '../../home/accounts/admin-token.ts';
 import { member } from '../../home/links/testing/people.ts';
 import { startFaultyProxy } from '../../testing/faulty-proxy.ts';
 import { startHome } from '../../testing/home.ts';
+import { oldSignIn } from '../../testing/passwords.ts';
 import { connectPhone, talk } from '../../testing/phone.ts';
 import { newPostgres, sharedServers, withServers } from '../../testing/stores.ts';
 
@@ -36,7 +38,7 @@ function newAddress(at = home) {
   }
   return {
     ask,
-    signIn: (user, signInKey) => ask(ROUTES.signIn, { body: { user, signInKey } }),
+    signIn: (user, signInKey) => ask(ROUTES.signIn, { body: oldSignIn(user, signInKey) }),
     async phone(credentials = undefined) {
       credentials ??= await at.domain.devices.addPhone((await at.addUser()).user);
       const there = { ...at, client: { headers: forwarded } };
@@ -113,7 +115,8 @@ test('an address cannot try a password on name after name', async () => {
 
 test("a stolen browser gets few guesses at its user's password, from however many addresses", async () => {
   const { as, user } = await member(home);
-  const guess = () => newAddress().ask(ACCOUNT_ROUTES.deleteAccount, { as, body: { signInKey: WRONG } });
+  const guess = () =>
+    newAddress().ask(ACCOUNT_ROUTES.deleteAccount, { as, body: { proof: { signInKey: WRONG } } });
   expect(await tally(12, guess)).toEqual({ 403: 10, 429: 2 });
   expect(await newAddress().signIn(user, RIGHT)).toBe(200);
 });

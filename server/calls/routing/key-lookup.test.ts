@@ -1,15 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { ed25519 } from '@noble/curves/ed25519.js';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { ROUTES } from '../../../shared/api/home.ts';
 import { base64url, fromBase64url } from '../../../shared/base/bytes.ts';
 import { createAccountKeys } from '../../../shared/call-keys/account-keys.ts';
 import { verifyCertificate } from '../../../shared/call-keys/certificate.ts';
+import { pskOf } from '../../../shared/call-keys/hello-psk.ts';
 import { beginLookup } from '../../../shared/call-keys/lookup.ts';
 import { sealingKeyOf } from '../../../shared/federation/domain-document.ts';
 import { bindingOf } from '../../../shared/sealed-id/seal.ts';
 import { HELLO_TAG_HEADER, LOOKUP_TYPE, REPLY_HEADER } from '../../../shared/sip/headers.ts';
 import { now } from '../../base/clock.ts';
+import { Generations, OVERLAP_SECONDS } from '../../home/keys/generations.ts';
 import { federate, startHome } from '../../testing/home.ts';
 import { sealFor, talk } from '../../testing/phone.ts';
 
@@ -31,7 +33,7 @@ async function userWithKeys(home) {
   );
   const keys = (await createAccountKeys()).public;
   await home.api(ROUTES.vault, { as, method: 'PUT', body: { revision: 0, blob: 'AQ', keys } });
-  return { user, keys };
+  return { user, keys, as };
 }
 
 const begin = ({ name, document }) => beginLookup(name, sealingKeyOf(document, 'ecies', now()));
@@ -52,15 +54,16 @@ async function ask(home, user, { sent = undefined, lookup = undefined } = {}) {
   }
   const response = await send();
   const reply = response.get(REPLY_HEADER);
-  const holder = reply && (await verifyCertificate(await lookup.open(reply, target), home.document, now()));
-  return { response, reply, holder, lookup, target, again: send };
+  const opened = reply && (await lookup.open(reply, target));
+  const holder = reply && (await verifyCertificate(opened.certificate, home.document, now()));
+  return { opened, response, reply, holder, lookup, target, again: send };
 }
 
 test('a lookup gives the certificate, at home and from another domain, once for each target', async () => {
   for (const home of [here, there]) {
     const { user, keys } = await userWithKeys(home);
     const { holder, response, again } = await ask(home, user);
-    expect(holder).toEqual({ address: { user, domain: home.name }, keys });
+    expect(holder).toMatchObject({ address: { user, domain: home.name }, keys });
     expect(response.text).not.toContain(user);
     expect((await again()).status).toBe(480);
   }
@@ -80,6 +83,25 @@ test('an unknown user and one without keys get decoys: lasting, distinct, and li
   }
   await there.restart();
   expect((await ask(there, 'a')).holder).toEqual(found[2].holder);
+});
+
+test("a thief of a user's browser gets the secret behind a hello only until its generation has ended", async () => {
+  const home = await startHome('minipax.test');
+  onTestFinished(() => home.close());
+  await federate(here, home);
+  const [{ user, as }, other] = [await userWithKeys(home), await userWithKeys(home)];
+  const [{ pskId, psk }, again] = [(await ask(home, user)).opened, (await ask(home, user)).opened];
+  expect(again.psk).not.toEqual(psk);
+  async function psksAt(device) {
+    const secrets = await (await home.api(ROUTES.helloSecrets, { as: device, method: 'GET' })).json();
+    return Promise.all(Object.values(secrets).map((secret) => pskOf(fromBase64url(secret), pskId)));
+  }
+  expect(await psksAt(other.as)).not.toContainEqual(psk);
+  await new Generations(home.domain).rotate();
+  expect(await psksAt(as)).toContainEqual(psk);
+  const ended = { retired: now() - OVERLAP_SECONDS };
+  await home.domain.db.updateTable('key_generations').set(ended).where('retired', 'is not', null).execute();
+  expect(await psksAt(as)).not.toContainEqual(psk);
 });
 
 test('a reply opens only for its own question, and a target takes no other', async () => {
@@ -102,7 +124,7 @@ test('a question in version 1, whose reply was bound to no target, is refused', 
 test('a malformed question is refused, and so is any other MESSAGE', async () => {
   const send = async (options) =>
     (await asker.call({ home: there }, { method: 'MESSAGE', target: 'julia', ...options })).final();
-  for (const body of ['AQ', 'é', 'A'.repeat(600)]) {
+  for (const body of ['AQ', 'é', 'A'.repeat(1100)]) {
     expect((await send({ body, headers: { 'Content-Type': LOOKUP_TYPE } })).status).toBe(480);
   }
   const request = { method: 'MESSAGE', uri: `sip:julia@${here.name}`, body: 'Hello' };

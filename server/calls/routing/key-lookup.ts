@@ -17,7 +17,7 @@ import type { Identities } from '../admission/identities.ts';
 import type { DomainRouter } from './domain-router.ts';
 
 /** The form of a question and of a reply, with room for a later version. Nothing else is passed on. */
-const OPAQUE = /^[\w-]{1,512}$/;
+const OPAQUE = /^[\w-]{1,1024}$/;
 
 interface Parts {
   domain: string;
@@ -43,7 +43,7 @@ export class KeyLookup {
     const user = await identities.spendTarget(admitted.to.user, request);
     if (!user) return UNAVAILABLE;
     try {
-      return await reply(request.body, await certify(user), admitted.to.user);
+      return await reply(request.body, { user, certificate: await certify(user) }, admitted.to.user);
     } catch (error) {
       if (error instanceof CallKeyError) return UNAVAILABLE;
       throw error;

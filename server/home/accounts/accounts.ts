@@ -1,10 +1,12 @@
 import { type Selectable, type SelectQueryBuilder, sql } from 'kysely';
+import type { NewDevice } from '../../../shared/api/account.ts';
 import type { AccountSummary, Invitation, UserPage, UserQuery } from '../../../shared/api/admin.ts';
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import { formatAddress, readAddress } from '../../../shared/base/address.ts';
 import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
 import { now } from '../../base/clock.ts';
 import { sha256 } from '../../base/hashes.ts';
+import { tell } from '../../storage/sql/news.ts';
 import type { Database, Tables } from '../../storage/sql/schema.ts';
 import { scrub } from '../../storage/sql/scrub.ts';
 import { leaveAllLines } from '../links/membership.ts';
@@ -21,7 +23,9 @@ type AccountRows = SelectQueryBuilder<Tables, 'accounts', Selectable<Tables['acc
 export const isEnabled = (column: `${keyof Tables}.user`) =>
   sql<boolean>`exists (select 1 from accounts where accounts."user" = ${sql.ref(column)} and disabled = 0)`;
 
-/** Accounts, their one-time invitations, and signing in. The server sees only a key derived from a password. */
+export const verifiedBy = (record: string) => ({ opaque_record: record, sign_in_hash: sha256(record) });
+
+/** Accounts, their one-time invitations, and signing in. */
 export class Accounts {
   readonly #db: Database;
   readonly #home: Home;
@@ -61,7 +65,7 @@ export class Accounts {
    * Phones keep working, and a disabled account stays so. The last owner of a line is refused without `force`.
    */
   reset(name: string, { force = false } = {}): Promise<Invitation> {
-    return this.#change(name, { sign_in_hash: null }, async (db, user) => {
+    return this.#change(name, { sign_in_hash: null, opaque_record: null }, async (db, user) => {
       await orderHangUps(db, await devicesOf(db, user, ['browser']));
       await db.deleteFrom('devices').where('user', '=', user).where('kind', '=', 'browser').execute();
       await leaveAllLines(db, user, force);
@@ -166,7 +170,7 @@ export class Accounts {
     return row && this.#address(row.user);
   }
 
-  accept(token: string, signInKey: string): Promise<DeviceCredentials | undefined> {
+  accept(token: string, record: string, device?: NewDevice): Promise<DeviceCredentials | undefined> {
     return this.#db.transaction().execute(async (db) => {
       const row = await db
         .deleteFrom('invitations')
@@ -176,34 +180,38 @@ export class Accounts {
         .returning('user')
         .executeTakeFirst();
       if (!row) return undefined;
-      await db
-        .updateTable('accounts')
-        .set({ sign_in_hash: sha256(signInKey) })
-        .where('user', '=', row.user)
-        .execute();
-      return enrol(db, row.user, this.#home.domain, 'browser');
+      await db.updateTable('accounts').set(verifiedBy(record)).where('user', '=', row.user).execute();
+      return enrol(db, row.user, this.#home.domain, 'browser', device);
     });
   }
 
-  /** Only hashes are compared, so the comparison's time tells nothing of the key. */
-  signIn(user: string, signInKey: string): Promise<DeviceCredentials | undefined> {
+  /** `verifier` is what `Logins` gave for the password. The user's other browsers are told. */
+  signIn(user: string, verifier: string, device?: NewDevice): Promise<DeviceCredentials | undefined> {
     return this.#db.transaction().execute(async (db) => {
       // Written as an update for its lock: a reset cannot slip between this check and the new device.
       const { numUpdatedRows } = await db
         .updateTable('accounts')
-        .set({ sign_in_hash: sha256(signInKey) })
+        .set({ sign_in_hash: sha256(verifier) })
         .where('user', '=', user)
-        .where('sign_in_hash', '=', sha256(signInKey))
+        .where('sign_in_hash', '=', sha256(verifier))
         .where('disabled', '=', 0)
         .executeTakeFirstOrThrow();
-      return numUpdatedRows ? enrol(db, user, this.#home.domain, 'browser') : undefined;
+      if (!numUpdatedRows) return undefined;
+      await db.updateTable('devices').set({ later_sign_in: Date.now() }).where('user', '=', user).execute();
+      await tell(db, [user]);
+      return enrol(db, user, this.#home.domain, 'browser', device);
     });
+  }
+
+  async isDisabled(user: string): Promise<boolean> {
+    const account = this.#db.selectFrom('accounts').select('disabled').where('user', '=', user);
+    return Boolean((await account.executeTakeFirst())?.disabled);
   }
 
   /** The update comes first, for its lock: no sign-in adds a device while `work` runs. */
   async #change<T>(
     name: string,
-    values: { sign_in_hash: null } | { disabled: number },
+    values: { sign_in_hash: null; opaque_record: null } | { disabled: number },
     work: (db: Database, user: string) => Promise<T>,
   ): Promise<T> {
     const user = requireUser(name, this.#home.domain);

@@ -2,6 +2,7 @@ import { createPrivateKey, hkdfSync } from 'node:crypto';
 import type { Bytes } from '../../../shared/base/bytes.ts';
 import type { PublicKeys } from '../../../shared/call-keys/account-keys.ts';
 import { issueCertificate } from '../../../shared/call-keys/certificate.ts';
+import { SUCCESSION_LENGTH } from '../../../shared/call-keys/succession.ts';
 import { now } from '../../base/clock.ts';
 import type { DataFolder } from '../keys/data-folder.ts';
 import type { Vaults } from './vaults.ts';
@@ -28,7 +29,19 @@ export function createCertifier(
   return async (user) => {
     // Made for everyone, so that the work is the same.
     const decoys = { sealing: decoy(user, 'sealing'), signing: decoy(user, 'signing') };
-    const holder = { address: { user, domain: config.domain }, keys: (await vaults.keysOf(user)) ?? decoys };
+    const filler = hkdfSync(
+      'sha256',
+      keys.masterSecret,
+      '',
+      `sotto decoy v1\0succession\0${user}`,
+      SUCCESSION_LENGTH,
+    );
+    const { succession, ...own } = (await vaults.keysOf(user)) ?? { ...decoys, succession: null };
+    const holder = {
+      address: { user, domain: config.domain },
+      keys: own,
+      succession: succession ?? Buffer.from(filler).toString('base64url'),
+    };
     return issueCertificate(holder, now(), signingKey);
   };
 }

@@ -1,27 +1,33 @@
 import { randomBytes } from 'node:crypto';
+import { deviceIdOf, type NewDevice } from '../../../shared/api/account.ts';
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
 import { digestSecret } from '../../../shared/sip/digest.ts';
-import { OperatorError } from '../../base/errors.ts';
+import { HttpError, OperatorError } from '../../base/errors.ts';
 import { md5, sameSecret, sha256 } from '../../base/hashes.ts';
 import { compileLookup } from '../../storage/sql/lookup.ts';
 import type { Database, Tables } from '../../storage/sql/schema.ts';
 import { orderHangUps } from './hang-ups.ts';
 import { noSuchUser, requireUser } from './names.ts';
 
-export const DEVICE_ID_LENGTH = 8;
 /** Well within the 32,766 parameters that SQLite allows a statement. */
 export const ROWS_PER_INSERT = 1000;
 
-export type Device = Tables['devices'];
+const COLUMNS = ['id', 'devices.user', 'kind', 'sha256', 'md5', 'created'] as const;
+
+export type Device = Omit<Tables['devices'], 'record' | 'handed_key' | 'later_sign_in'>;
 
 /** Stands in the slots that a user does not fill. Nobody knows its password. */
 const DECOY = { sha256: randomBytes(32).toString('hex'), md5: randomBytes(16).toString('hex') };
 
-function newDevice(user: string, realm: string, kind: Device['kind']) {
-  const password = randomBytes(32).toString('base64url');
+function newDevice(
+  user: string,
+  realm: string,
+  kind: Device['kind'],
+  password = randomBytes(32).toString('base64url'),
+) {
   const device: Device = {
-    id: randomBytes(DEVICE_ID_LENGTH).toString('hex'),
+    id: deviceIdOf(password),
     user,
     kind,
     created: Date.now(),
@@ -31,15 +37,21 @@ function newDevice(user: string, realm: string, kind: Device['kind']) {
   return { device, credentials: { username: user, password, realm } };
 }
 
-/** Adds a device with a random password, which is shown once. A browser too many signs the oldest one out. */
+/** Adds a device. Unless it brings its `own` password, it gets a random one, which is shown once. A browser too many signs the oldest one out. */
 export async function enrol(
   db: Database,
   user: string,
   realm: string,
   kind: Device['kind'],
+  own?: NewDevice,
 ): Promise<DeviceCredentials> {
-  const { device, credentials } = newDevice(user, realm, kind);
-  await db.insertInto('devices').values(device).execute();
+  const { device, credentials } = newDevice(user, realm, kind, own?.password);
+  const insert = db.insertInto('devices').values({ ...device, record: own?.record });
+  const added = await insert
+    .onConflict((conflict) => conflict.doNothing())
+    .returning('id')
+    .execute();
+  if (added.length === 0) throw new HttpError('bad_request');
   const others = await db
     .selectFrom('devices')
     .select('id')
@@ -73,7 +85,7 @@ export class Devices {
     const devices = db
       .selectFrom('devices')
       .innerJoin('accounts', 'accounts.user', 'devices.user')
-      .selectAll('devices')
+      .select(COLUMNS)
       .where(({ eb, lit }) => eb('disabled', '=', lit(0)));
     this.#byUser = compileLookup(db, (user) => devices.where('devices.user', '=', user));
     this.#byId = compileLookup(db, (id) => devices.where('id', '=', id));

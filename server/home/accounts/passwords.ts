@@ -1,14 +1,26 @@
 import type { Updateable } from 'kysely';
-import type { NewPassword, NewRecovery, NextVault, Recoverable } from '../../../shared/api/account.ts';
+import type {
+  DeviceNews,
+  NewRecovery,
+  NextVault,
+  Recoverable,
+  Renewal,
+} from '../../../shared/api/account.ts';
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
+import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
+import { firstAndLatest } from '../../../shared/call-keys/succession.ts';
 import { sha256 } from '../../base/hashes.ts';
+import { flag } from '../../storage/sql/link-tables.ts';
 import type { Database, Tables } from '../../storage/sql/schema.ts';
-import { isEnabled } from './accounts.ts';
+import type { DataFolder } from '../keys/data-folder.ts';
+import { wrapping } from '../keys/wrapping.ts';
+import { tellLine } from '../links/membership.ts';
+import { isEnabled, verifiedBy } from './accounts.ts';
 import { enrol } from './devices.ts';
 import { orderHangUps } from './hang-ups.ts';
 
-/** What shows that a request is the account holder's: their password, or their recovery code. */
-export type Proof = { signInKey: string } | { recoveryKey: string };
+/** What shows that a request is the account holder's: their password's verifier, or their recovery code. */
+export type Proof = { verifier: string } | { recoveryKey: string };
 
 /** `undefined` says that the proof was wrong, and `conflict` that the vault had changed. Then nothing has. */
 type Result<T> = Promise<T | 'conflict' | undefined>;
@@ -17,37 +29,28 @@ type Result<T> = Promise<T | 'conflict' | undefined>;
 export class Passwords {
   readonly #db: Database;
   readonly #realm: string;
+  /** A browser of release 0.1.0 gets its key under the old vault key, with which the password could be guessed. */
+  readonly #handedKeys: ReturnType<typeof wrapping>;
 
-  constructor(db: Database, realm: string) {
+  constructor({ db, config, keys }: DataFolder) {
     this.#db = db;
-    this.#realm = realm;
+    this.#realm = config.domain;
+    this.#handedKeys = wrapping(keys.masterSecret, 'sotto handed keys v1');
   }
 
-  /**
-   * Whether this is the user's password, even if they are disabled. It only reads, and only hashes are compared, so
-   * its time tells nothing. What acts on a password checks it again, under a lock.
-   */
-  async matches(user: string, signInKey: string): Promise<boolean> {
-    const account = await this.#db
-      .selectFrom('accounts')
-      .select('user')
-      .where((where) => where.and({ user, sign_in_hash: sha256(signInKey) }))
-      .executeTakeFirst();
-    return account !== undefined;
-  }
-
-  holds(user: string, proof: Proof): Promise<boolean> {
-    return this.#db.transaction().execute((db) => lockIfProven(db, user, proof));
-  }
-
-  /**
-   * Every browser goes, and the one that asks becomes a new device. So a browser that misses the reply is signed
-   * out, rather than left with a key that no longer opens the vault.
-   */
-  change(user: string, proof: Proof, next: NewPassword): Result<DeviceCredentials> {
-    const recovery = next.sealedKey
-      ? { sealed_key: next.sealedKey }
+  /** Every browser that is not `kept` goes. The one that asks becomes a new device, since a thief may have a copy of it. */
+  async renew(user: string, proof: Proof, next: Renewal): Result<DeviceCredentials> {
+    const { recovery, keys } = next;
+    const code = recovery
+      ? {
+          sealed_key: recovery.sealedKey,
+          recovery_hash: recovery.recoveryKey && sha256(recovery.recoveryKey),
+        }
       : { sealed_key: null, recovery_hash: null };
+    const kept = new Map<string, Updateable<Tables['devices']>>();
+    for (const { id, record = null, handedKey } of next.kept)
+      kept.set(id, { record, handed_key: await this.#handedKeys.wrap(handedKey) });
+
     return this.#db.transaction().execute(async (db) => {
       if (!(await lockIfProven(db, user, proof))) return undefined;
       // Before the vault, in the order in which a vault write takes its locks.
@@ -57,19 +60,39 @@ export class Passwords {
         .where((where) => where.and({ user, kind: 'browser' }))
         .returning('id')
         .execute();
-      if (!(await replaceVault(db, user, next, recovery))) return 'conflict';
-      await db
-        .updateTable('accounts')
-        .set({ sign_in_hash: sha256(next.newSignInKey) })
-        .where('user', '=', user)
-        .execute();
-      await orderHangUps(
-        db,
-        browsers.map(({ id }) => id),
-      );
-      await db.deleteFrom('devices').where('user', '=', user).where('kind', '=', 'browser').execute();
-      return enrol(db, user, this.#realm, 'browser');
+      if (!(await replaceVault(db, user, next, code))) return 'conflict';
+      await db.updateTable('accounts').set(verifiedBy(next.record)).where('user', '=', user).execute();
+      if (keys) await replaceKeys(db, user, keys);
+      for (const { id } of browsers) {
+        const change = kept.get(id);
+        if (change) await db.updateTable('devices').set(change).where('id', '=', id).execute();
+        else {
+          await orderHangUps(db, [id]);
+          await db.deleteFrom('devices').where('id', '=', id).execute();
+        }
+      }
+      return enrol(db, user, this.#realm, 'browser', next.device);
     });
+  }
+
+  recordsOf(user: string, except: string) {
+    return this.#db
+      .selectFrom('devices')
+      .select(['id', 'record'])
+      .where((where) => where.and({ user, kind: 'browser' }))
+      .where('id', '!=', except)
+      .execute();
+  }
+
+  async newsFor(id: string): Promise<DeviceNews> {
+    const rows = this.#db.selectFrom('devices').select(['handed_key', 'later_sign_in']);
+    const { handed_key: wrapped, later_sign_in } = (await rows.where('id', '=', id).executeTakeFirst()) ?? {};
+    const handedKey = wrapped ? await this.#handedKeys.unwrap(wrapped) : undefined;
+    return { id, signIn: Number(later_sign_in) || undefined, handedKey };
+  }
+
+  async dismissSignIn(id: string): Promise<void> {
+    await this.#db.updateTable('devices').set({ later_sign_in: null }).where('id', '=', id).execute();
   }
 
   /** An earlier code stops working. */
@@ -101,8 +124,8 @@ async function lockIfProven(db: Database, user: string, proof: Proof): Promise<b
     .set({ disabled: 0 })
     .where((where) => where.and({ user, disabled: 0 }))
     .where((where) =>
-      'signInKey' in proof
-        ? where('sign_in_hash', '=', sha256(proof.signInKey))
+      'verifier' in proof
+        ? where('sign_in_hash', '=', sha256(proof.verifier))
         : where.exists(recoverable(db, user, proof.recoveryKey).select('revision')),
     )
     .executeTakeFirstOrThrow();
@@ -121,4 +144,34 @@ async function replaceVault(
     .where((where) => where.and({ user, revision }))
     .executeTakeFirstOrThrow();
   return numUpdatedRows > 0;
+}
+
+/** The owners of the user's lines are told, and their browsers then renew those lines' keys. */
+async function replaceKeys(db: Database, user: string, keys: NonNullable<Renewal['keys']>): Promise<void> {
+  const vault = db.selectFrom('vaults').select(['sealing_key', 'earlier_keys']).where('user', '=', user);
+  const { sealing_key, earlier_keys } = await vault.executeTakeFirstOrThrow();
+  const earlier = firstAndLatest(
+    [...(earlier_keys?.split(' ') ?? []), sealing_key],
+    ACCOUNT_LIMITS.earlierKeys,
+  );
+  await db
+    .updateTable('vaults')
+    .set({
+      sealing_key: keys.sealing,
+      signing_key: keys.signing,
+      succession: keys.succession,
+      earlier_keys: earlier.join(' '),
+    })
+    .where('user', '=', user)
+    .execute();
+  await db
+    .insertInto('readers')
+    .values({ user, key: keys.readerKey })
+    .onConflict((conflict) => conflict.column('user').doUpdateSet({ key: keys.readerKey }))
+    .execute();
+  const memberships = db
+    .updateTable('line_members')
+    .set({ renewed: flag(true) })
+    .where('user', '=', user);
+  for (const { line } of await memberships.returning('line').execute()) await tellLine(db, line);
 }

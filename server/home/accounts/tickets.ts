@@ -1,9 +1,9 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { DEVICE_ID_LENGTH } from '../../../shared/api/account.ts';
 import type { Tickets } from '../../../shared/api/home.ts';
 import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
 import { now } from '../../base/clock.ts';
 import type { Keyring } from '../keys/keyring.ts';
-import { DEVICE_ID_LENGTH } from './devices.ts';
 
 const BATCH = 32;
 

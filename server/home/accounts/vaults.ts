@@ -22,7 +22,7 @@ export class Vaults {
     return row ?? { revision: 0 };
   }
 
-  /** False if the revision is no longer the stored one. Only the first write sets the keys. */
+  /** False if the revision is no longer the stored one. Only the first write sets the keys: changing them needs the password. */
   async write({ id, user }: Device, { revision, blob, keys }: VaultUpdate): Promise<boolean> {
     const written = await this.#db.transaction().execute(async (db) => {
       // Written as an update for its lock: a device that a reset has just removed must not bring its keys back.
@@ -50,10 +50,10 @@ export class Vaults {
     return written;
   }
 
-  keysOf(user: string): Promise<PublicKeys | undefined> {
+  keysOf(user: string): Promise<(PublicKeys & { succession: string | null }) | undefined> {
     return this.#db
       .selectFrom('vaults')
-      .select(['sealing_key as sealing', 'signing_key as signing'])
+      .select(['sealing_key as sealing', 'signing_key as signing', 'succession'])
       .where('user', '=', user)
       .executeTakeFirst();
   }

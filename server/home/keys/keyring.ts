@@ -3,6 +3,8 @@
  * does not know. So a node opens whatever another has published, and no rotation waits for a timer or a clock.
  */
 
+import { base64url } from '../../../shared/base/bytes.ts';
+import { type HelloSecrets, helloSecretOf } from '../../../shared/call-keys/hello-psk.ts';
 import { createReplier, type Replier } from '../../../shared/call-keys/lookup.ts';
 import type { Opener } from '../../../shared/sealed-id/open.ts';
 import type { DataFolder } from './data-folder.ts';
@@ -18,6 +20,7 @@ interface Loaded {
   ticketKeys: Map<number, Buffer>;
   opener: Awaited<ReturnType<typeof createOpener>>;
   reply: Replier;
+  ecies: RotatingKeys['sealing'];
 }
 
 export type Keyring = Awaited<ReturnType<typeof openKeyring>>;
@@ -43,6 +46,7 @@ export async function openKeyring(folder: DataFolder) {
       ticketKeys: new Map(all.map(({ tickets }) => [tickets.id, Buffer.from(tickets.key, 'base64url')])),
       opener: await createOpener(domain, sealing),
       reply: await createReplier(domain, sealing),
+      ecies: sealing.filter(({ suite }) => suite === 'ecies'),
     };
   }
 
@@ -64,6 +68,13 @@ export async function openKeyring(folder: DataFolder) {
   return {
     opener: { kind, open },
     replyToLookup,
+    /** Never those of a generation that is kept only for call records. */
+    async helloSecretsOf(user: string): Promise<HelloSecrets> {
+      const secrets: HelloSecrets = {};
+      for (const { id, privateKey } of (await refresh()).ecies)
+        secrets[id] = base64url(await helloSecretOf(privateKey, user));
+      return secrets;
+    },
     /** Also forgets the keys whose overlap has ended. */
     current: async (): Promise<CurrentKeys> => (await refresh()).current,
     ticketKey: async (id: number) => loaded.ticketKeys.get(id) ?? (await refresh()).ticketKeys.get(id),

@@ -38,7 +38,9 @@ async function lookUp(asker, user) {
   const target = await sealFor(home, 'ecies', { user, binding: await bindingOf('MESSAGE', question) });
   const options = { method: 'MESSAGE', target, body: question, headers: { 'Content-Type': LOOKUP_TYPE } };
   const reply = await asker.send(await asker.prepareCall({ home }, options)).final();
-  return (await verifyCertificate(await open(reply.get(REPLY_HEADER), target), home.document, now())).keys;
+  return (
+    await verifyCertificate((await open(reply.get(REPLY_HEADER), target)).certificate, home.document, now())
+  ).keys;
 }
 
 async function onDisk({ domain: { folder } }) {
@@ -152,7 +154,7 @@ describe('one node, with a keys.json of version 1', () => {
         application: { calls: 0 },
         watch: { async check() {} },
         shifts: new Shifts(domain),
-        push: { async announceNoCover() {} },
+        push: { async announce() {} },
         log,
       },
       defer,

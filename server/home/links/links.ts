@@ -94,7 +94,7 @@ export class Links {
   async of(user: string): Promise<StoredLink[]> {
     const links = await this.#db
       .selectFrom('links')
-      .select(['alias', 'line', 'expires', 'paused', 'paused_until'])
+      .select(['alias', 'line', 'expires', 'paused', 'paused_until', 'card'])
       .select((from) =>
         from
           .selectFrom('short_addresses')
@@ -105,7 +105,11 @@ export class Links {
       .where(heldBy(this.#db, user, 'member'))
       .where(unexpired)
       .execute();
-    return links.map(({ short, ...link }) => ({ ...storedOf(link), ...(short !== null && { short }) }));
+    return links.map(({ short, card, ...link }) => ({
+      ...storedOf(link),
+      ...(card !== null && { card }),
+      ...(short !== null && { short }),
+    }));
   }
 
   add(user: string, link: NewLink): Promise<StoredLink> {
@@ -164,6 +168,12 @@ export class Links {
         .execute();
       await tellHolders(db, link);
     }
+  }
+
+  async setCard(user: string, alias: string, card: string): Promise<void> {
+    const own = this.#db.updateTable('links').where((where) => where.and({ alias, user }));
+    if (!(await own.set({ card }).executeTakeFirstOrThrow()).numUpdatedRows)
+      throw new HttpError('link_unknown');
   }
 
   async revoke(user: string, alias: string): Promise<void> {

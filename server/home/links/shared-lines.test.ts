@@ -128,7 +128,7 @@ test.each([
   const refusalOf = async (response) => [await status(response), (await (await response).json()).error];
 
   expect(await refusalOf(owner.stand(id, 'left'))).toEqual([409, 'last_owner']);
-  const deletion = owner.ask(ACCOUNT_ROUTES.deleteAccount, { signInKey: SIGN_IN_KEY });
+  const deletion = owner.ask(ACCOUNT_ROUTES.deleteAccount, { proof: { signInKey: SIGN_IN_KEY } });
   expect(await refusalOf(deletion)).toEqual([409, 'last_owner']);
   for (const action of ['reset', 'remove'])
     expect(await refusalOf(asAdmin({ action, user: owner.user }))).toEqual([422, 'last_owner']);

@@ -51,7 +51,21 @@ export class SharedLines {
       .where('line', 'in', linesOf(this.#db, user, 'owner'))
       .orderBy('user')
       .execute();
+    const renewed = await this.#db
+      .selectFrom('line_members as other')
+      .innerJoin('vaults', 'vaults.user', 'other.user')
+      .select(['other.line', 'other.user', 'sealing_key as sealing', 'signing_key as signing', 'succession'])
+      .where('other.line', 'in', linesOf(this.#db, user, 'owner'))
+      .where('renewed', '=', flag(true))
+      .execute();
     return lines.map((line) => ({
+      renewed: renewed
+        .filter((one) => one.line === line.id)
+        .map(({ user, sealing, signing, succession }) => ({
+          user,
+          keys: { sealing, signing },
+          succession: succession ?? '',
+        })),
       ...line,
       standings: members.filter((one) => one.line === line.id).map((one) => [one.user, one.standing]),
       requests: requests
@@ -86,15 +100,16 @@ export class SharedLines {
 
       const keys = await db
         .selectFrom('vaults')
-        .select(['user', 'sealing_key'])
+        .select(['user', 'sealing_key', 'earlier_keys'])
         .where('user', 'in', users)
         .execute();
-      const rows = members
-        .filter(({ user, sealing }) => keys.some((key) => key.user === user && key.sealing_key === sealing))
-        .map(({ user, grant, owner: owns }) => {
-          const standing = user === owner ? 'on_duty' : approved.includes(user) ? 'off_duty' : 'invited';
-          return { line: id, user, grant, owner: flag(owns), ...dutyFor(standing) };
-        });
+      const rows = members.flatMap(({ user, sealing, grant, owner: owns }) => {
+        const own = keys.find((key) => key.user === user);
+        const renewed = own?.sealing_key !== sealing;
+        if (renewed && !own?.earlier_keys?.split(' ').includes(sealing)) return [];
+        const standing = user === owner ? 'on_duty' : approved.includes(user) ? 'off_duty' : 'invited';
+        return { line: id, user, grant, owner: flag(owns), renewed: flag(renewed), ...dutyFor(standing) };
+      });
       const kept = rows.map(({ user }) => user);
       if (!kept.includes(owner)) throw new HttpError('bad_request');
       await db.deleteFrom('line_members').where('line', '=', id).where('user', 'not in', kept).execute();
@@ -102,9 +117,11 @@ export class SharedLines {
         .insertInto('line_members')
         .values(rows)
         .onConflict((conflict) =>
-          conflict
-            .columns(['line', 'user'])
-            .doUpdateSet(({ ref }) => ({ owner: ref('excluded.owner'), grant: ref('excluded.grant') })),
+          conflict.columns(['line', 'user']).doUpdateSet(({ ref }) => ({
+            owner: ref('excluded.owner'),
+            grant: ref('excluded.grant'),
+            renewed: ref('excluded.renewed'),
+          })),
         )
         .execute();
       await tellLine(db, id);

@@ -14,8 +14,8 @@ export interface PushSender {
   wake(subscription: Subscription, source: string): Promise<void>;
   /** Never rejects either. */
   announceMessage(readers: () => Promise<string[]>, source: string): Promise<void>;
-  /** Tells a line's owners that it has no cover. */
-  announceNoCover(owners: string[]): Promise<void>;
+  /** Tells a line's owners that it has no cover, or a user of a new sign-in. It never rejects. */
+  announce(users: string[], kind: 'duty' | 'sign'): Promise<void>;
 }
 
 export function createPushSender(
@@ -54,6 +54,6 @@ export function createPushSender(
       readers()
         .then((users) => announce(users, 'mail', (device) => quotas.take('messagePushes', source, device)))
         .catch(failed),
-    announceNoCover: (owners) => announce(owners, 'duty'),
+    announce: (users, kind) => announce(users, kind).catch(failed),
   };
 }

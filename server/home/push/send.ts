@@ -19,7 +19,7 @@ export async function sendPush(
       publicKey: pair.publicKey,
       privateKey: pair.privateKey,
     },
-    TTL: { ring: config.calls.ring_seconds, duty: 3600, mail: 7 * DAY_SECONDS }[kind],
+    TTL: { ring: config.calls.ring_seconds, duty: 3600, mail: 7 * DAY_SECONDS, sign: 7 * DAY_SECONDS }[kind],
     urgency: 'high',
     // RFC 8030 section 5.4: a push that has not been delivered gives way to the next of its kind.
     topic: kind,

@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
 import { ROUTES } from '../../../shared/api/home.ts';
 import { FILES, hostedHome, NAME, PUBLIC, page, phoneAt, writeCertificate } from '../../testing/hosting.ts';
+import { oldSignIn } from '../../testing/passwords.ts';
 import { talk } from '../../testing/phone.ts';
 import { lacks } from '../../testing/programs.ts';
 import { caddy, nginx } from '../../testing/proxies.ts';
 import { Proxies, SOURCE_PATH } from './proxy.ts';
 
-const WRONG = JSON.stringify({ user: 'smith', signInKey: 'w'.repeat(43) });
+const WRONG = JSON.stringify(oldSignIn('smith', 'w'.repeat(43)));
 const proxies = new Proxies(['127.0.0.1', '10.0.0.0/8', 'fd00::/8']);
 
 test.each([

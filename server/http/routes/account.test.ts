@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ACCOUNT_ROUTES } from '../../../shared/api/account.ts';
 import { ROUTES } from '../../../shared/api/home.ts';
 import { startHome } from '../../testing/home.ts';
+import { acceptAsOld, anyPassword, random } from '../../testing/passwords.ts';
 
 let home;
 beforeAll(async () => {
@@ -10,7 +10,6 @@ beforeAll(async () => {
 });
 afterAll(() => home.close());
 
-const random = () => randomBytes(32).toString('base64url');
 const status = async (path, options) => (await home.api(path, options)).status;
 const get = async (path, as) => (await home.api(path, { as, method: 'GET' })).json();
 const signIn = (user, signInKey) => home.domain.accounts.signIn(user, signInKey);
@@ -19,11 +18,11 @@ const signIn = (user, signInKey) => home.domain.accounts.signIn(user, signInKey)
 async function account({ recoverable = false } = {}) {
   const { user, inviteUrl } = await home.addUser();
   const [signInKey, recoveryKey] = [random(), random()];
-  const as = await home.domain.accounts.accept(inviteUrl.split('=')[1], signInKey);
+  const as = await acceptAsOld(home.domain, { inviteUrl }, signInKey);
   const keys = { sealing: random(), signing: random() };
   await home.api(ROUTES.vault, { as, method: 'PUT', body: { revision: 0, blob: 'first', keys } });
   if (recoverable) {
-    const body = { signInKey, recoveryKey, sealedKey: 'seal', revision: 1, blob: 'second' };
+    const body = { proof: { signInKey }, recoveryKey, sealedKey: 'seal', revision: 1, blob: 'second' };
     expect(await status(ACCOUNT_ROUTES.recovery, { as, method: 'PUT', body })).toBe(204);
   }
   return { user, as, signInKey, recoveryKey };
@@ -39,18 +38,25 @@ test("a browser lists and revokes its own user's devices, and nobody else's", as
     'phone false',
   ]);
   const path = `${ACCOUNT_ROUTES.devices}/${listed.find(({ current }) => current).id}`;
-  await home.api(path, { as: stranger.as, method: 'DELETE' });
+  await home.api(path, {
+    as: stranger.as,
+    method: 'DELETE',
+    body: { proof: { signInKey: stranger.signInKey } },
+  });
   expect(await status(path, { as: phone, method: 'DELETE' })).toBe(401);
   expect(await get(ACCOUNT_ROUTES.devices, other)).toEqual(listed);
-  expect(await status(path, { as, method: 'DELETE' })).toBe(204);
+  expect(await status(path, { as, method: 'DELETE', body: { proof: { signInKey: random() } } })).toBe(403);
+  expect(await status(path, { as, method: 'DELETE', body: { proof: { signInKey } } })).toBe(204);
   expect(await get(ROUTES.vault, other)).toMatchObject({ error: 'unauthorized' });
 });
 
 test('a new password replaces the vault and every browser at once, or changes nothing', async () => {
   const { user, as, signInKey } = await account();
   const phone = await home.domain.devices.addPhone(user);
-  const body = { signInKey, newSignInKey: random(), revision: 1, blob: 'second' };
-  expect(await status(ACCOUNT_ROUTES.password, { as, body: { ...body, signInKey: random() } })).toBe(403);
+  const body = { proof: { signInKey }, ...anyPassword(), kept: [], revision: 1, blob: 'second' };
+  expect(
+    await status(ACCOUNT_ROUTES.password, { as, body: { ...body, proof: { signInKey: random() } } }),
+  ).toBe(403);
   expect(await status(ACCOUNT_ROUTES.password, { as, body: { ...body, revision: 7 } })).toBe(409);
   expect(await status(ACCOUNT_ROUTES.password, { as, body: { ...body, blob: '' } })).toBe(400);
   expect(await get(ROUTES.vault, as)).toEqual({ revision: 1, blob: 'first' });
@@ -59,32 +65,40 @@ test('a new password replaces the vault and every browser at once, or changes no
   expect(await get(ROUTES.vault, renewed)).toEqual({ revision: 2, blob: 'second' });
   expect(await get(ROUTES.vault, as)).toMatchObject({ error: 'unauthorized' });
   expect(await signIn(user, signInKey)).toBeUndefined();
-  expect(await signIn(user, body.newSignInKey)).toBeDefined();
+  expect(await signIn(user, body.record)).toBeDefined();
   expect(await status(ROUTES.tickets, { as: phone })).toBe(200);
 });
 
-test('a recovery code fetches the vault and sets a password, and goes on working', async () => {
+test('a recovery code fetches the vault and sets a password', async () => {
   const { user, as, recoveryKey } = await account({ recoverable: true });
   const open = async () =>
     (await home.api(ACCOUNT_ROUTES.openRecovery, { body: { user, recoveryKey } })).json();
   expect(await open()).toEqual({ revision: 2, blob: 'second', sealedKey: 'seal' });
-  const body = { user, recoveryKey, newSignInKey: random(), revision: 2, blob: 'third', sealedKey: 'anew' };
+  const body = {
+    user,
+    recoveryKey,
+    ...anyPassword(),
+    kept: [],
+    revision: 2,
+    blob: 'third',
+    recovery: { sealedKey: 'anew' },
+  };
   expect(await status(ACCOUNT_ROUTES.recover, { body: { ...body, recoveryKey: random() } })).toBe(403);
   expect(await status(ACCOUNT_ROUTES.recover, { body })).toBe(200);
   expect(await get(ROUTES.vault, as)).toMatchObject({ error: 'unauthorized' });
-  expect(await signIn(user, body.newSignInKey)).toBeDefined();
+  expect(await signIn(user, body.record)).toBeDefined();
   expect(await open()).toEqual({ revision: 3, blob: 'third', sealedKey: 'anew' });
 });
 
 test('only the right password or code learns that an account is disabled', async () => {
   const { user, signInKey, recoveryKey } = await account({ recoverable: true });
   await home.domain.accounts.disable(user);
-  const next = { newSignInKey: random(), revision: 2, blob: 'third' };
+  const next = { ...anyPassword(), kept: [], revision: 2, blob: 'third' };
   for (const path of [ROUTES.signIn, ACCOUNT_ROUTES.openRecovery, ACCOUNT_ROUTES.recover]) {
     const errorFor = async (proof) =>
       (await (await home.api(path, { body: { user, ...proof, ...next } })).json()).error;
-    expect(await errorFor({ signInKey, recoveryKey })).toBe('account_disabled');
-    expect(await errorFor({ signInKey: random(), recoveryKey: random() })).toBe('sign_in_failed');
+    expect(await errorFor({ proof: { signInKey }, recoveryKey })).toBe('account_disabled');
+    expect(await errorFor({ proof: { signInKey: random() }, recoveryKey: random() })).toBe('sign_in_failed');
   }
 });
 
@@ -95,7 +109,7 @@ test("a code does nothing for another's account or a reset one, and all are refu
     await account({ recoverable: true }),
   ];
   await home.domain.accounts.reset(reset.user);
-  const next = { newSignInKey: random(), revision: 2, blob: 'third' };
+  const next = { ...anyPassword(), kept: [], revision: 2, blob: 'third' };
   for (const { user, recoveryKey } of [reset, { ...other, user: plain.user }, { ...plain, user: '?' }]) {
     for (const path of [ACCOUNT_ROUTES.openRecovery, ACCOUNT_ROUTES.recover]) {
       const response = await home.api(path, { body: { user, recoveryKey, ...next } });
@@ -106,10 +120,16 @@ test("a code does nothing for another's account or a reset one, and all are refu
 
 test('a device alone neither makes a recovery code nor deletes the account', async () => {
   const { user, as, signInKey, recoveryKey } = await account();
-  const body = { signInKey: random(), recoveryKey, sealedKey: 'seal', revision: 1, blob: 'second' };
+  const body = {
+    proof: { signInKey: random() },
+    recoveryKey,
+    sealedKey: 'seal',
+    revision: 1,
+    blob: 'second',
+  };
   expect(await status(ACCOUNT_ROUTES.recovery, { as, method: 'PUT', body })).toBe(403);
   expect(await status(ACCOUNT_ROUTES.deleteAccount, { as, body })).toBe(403);
-  expect(await status(ACCOUNT_ROUTES.deleteAccount, { as, body: { signInKey } })).toBe(204);
+  expect(await status(ACCOUNT_ROUTES.deleteAccount, { as, body: { proof: { signInKey } } })).toBe(204);
   expect(await home.domain.vaults.read(user)).toEqual({ revision: 0 });
   expect(await signIn(user, signInKey)).toBeUndefined();
 });

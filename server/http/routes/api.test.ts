@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { ROUTES } from '../../../shared/api/home.ts';
 import { startHome } from '../../testing/home.ts';
+import { acceptAsOld, anyPassword, oldSignIn } from '../../testing/passwords.ts';
 
 let home;
 beforeAll(async () => {
@@ -17,12 +18,12 @@ afterAll(() => home.close());
 const newKey = () => randomBytes(32).toString('base64url');
 const tokenOf = ({ inviteUrl }) => inviteUrl.split('=')[1];
 const works = async (device) => (await home.api(ROUTES.tickets, { as: device })).ok;
-const signIn = ({ user, signInKey }) => home.api(ROUTES.signIn, { body: { user, signInKey } });
+const signIn = ({ user, signInKey }) => home.api(ROUTES.signIn, { body: oldSignIn(user, signInKey) });
 
 async function newAccount() {
   const invitation = await home.addUser();
-  const body = { token: tokenOf(invitation), signInKey: newKey() };
-  return { ...invitation, ...body, device: await (await home.api(ROUTES.accept, { body })).json() };
+  const signInKey = newKey();
+  return { ...invitation, signInKey, device: await acceptAsOld(home.domain, invitation, signInKey) };
 }
 
 test('an invitation can be looked at many times, and accepted once', async () => {
@@ -35,7 +36,7 @@ test('an invitation can be looked at many times, and accepted once', async () =>
     inviteUrl: invitation.inviteUrl,
   });
   const both = await Promise.all(
-    [1, 2].map(() => home.api(ROUTES.accept, { body: { token, signInKey: newKey() } })),
+    [1, 2].map(() => home.api(ROUTES.accept, { body: { token, ...anyPassword() } })),
   );
   expect(both.map(({ status }) => status).sort()).toEqual([200, 404]);
   expect(await home.domain.accounts.renewInvitation(invitation.user)).toBeUndefined();
@@ -44,7 +45,7 @@ test('an invitation can be looked at many times, and accepted once', async () =>
 test('an invitation expires after a week', async () => {
   const token = tokenOf(await home.addUser());
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 7 * 86_400_000 });
-  expect((await home.api(ROUTES.accept, { body: { token, signInKey: newKey() } })).status).toBe(404);
+  expect((await home.api(ROUTES.accept, { body: { token, ...anyPassword() } })).status).toBe(404);
 });
 
 test('each sign-in is a device of its own, until it signs out', async () => {
@@ -82,7 +83,7 @@ test('a reset ends the password and the browsers, and keeps the phones', async (
     false,
     true,
   ]);
-  expect((await home.api(ROUTES.accept, { body: { token, signInKey: newKey() } })).status).toBe(200);
+  expect((await home.api(ROUTES.accept, { body: { token, ...anyPassword() } })).status).toBe(200);
 });
 
 test('the data folder holds no token, sign-in key or device password', async () => {

@@ -10,7 +10,7 @@ import { onionOriginOf } from '../../base/config/config.ts';
 import { HttpError } from '../../base/errors.ts';
 import { serveAccount } from './account.ts';
 import type { ApiParts } from './api-parts.ts';
-import { derivedKey, nextVault, typedUser, WITH_VAULT } from './bodies.ts';
+import { newDevice, nextVault, opaqueRecord, passwordProof, typedUser, WITH_VAULT } from './bodies.ts';
 import { createGuards } from './guards.ts';
 import { serveGuests } from './guests.ts';
 import { serveLines } from './lines.ts';
@@ -24,8 +24,8 @@ import { limitUploads } from './uploads.ts';
 const token = z.string().max(64);
 const bodies = {
   invitation: z.object({ token }),
-  accept: z.object({ token, signInKey: derivedKey }),
-  signIn: z.object({ user: typedUser, signInKey: derivedKey }),
+  accept: z.object({ token, record: opaqueRecord, device: newDevice }),
+  signIn: z.object({ user: typedUser, proof: passwordProof, device: newDevice }),
   vault: nextVault.extend({ keys: publicKeys }),
 };
 
@@ -33,13 +33,13 @@ const bodies = {
 export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   const { domain, directory, quotas } = parts;
   const { accounts, devices, vaults, config } = domain;
-  const guards = createGuards(domain, quotas);
+  const guards = createGuards(parts);
   const { deviceOf, askerOf, browserOf, requirePassword } = guards;
 
   app.addHook('onRequest', async (_, reply) => void reply.header('cache-control', 'no-store'));
 
   limitUploads(app, guards);
-  serveAccount(app, domain, guards);
+  serveAccount(app, parts, guards);
   serveLinks(app, domain, guards);
   serveLines(app, parts, guards);
   serveGuests(app, parts);
@@ -75,10 +75,10 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   }));
 
   app.post(ROUTES.accept, async (request) => {
-    const { token, signInKey } = bodies.accept.parse(request.body);
+    const { token, record, device } = bodies.accept.parse(request.body);
     // Writers take turns, and a stranger is not to get one.
     await invited(token);
-    const credentials = await accounts.accept(token, signInKey);
+    const credentials = await accounts.accept(token, record, device);
     if (!credentials) throw new HttpError('invitation_unknown');
     return credentials;
   });
@@ -86,14 +86,13 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   app.post(ROUTES.signIn, async (request) => {
     const body = bodies.signIn.parse(request.body);
     const user = readUser(body.user) ?? '';
-    await requirePassword(request, user, body.signInKey);
+    const verifier = await requirePassword(request, user, body.proof);
     if (!(await quotas.allows('signIns', request.ip, user))) throw new HttpError('too_many_requests');
-    const credentials = await accounts.signIn(user, body.signInKey);
-    if (!credentials) {
-      // The password may have been changed just now.
-      await requirePassword(request, user, body.signInKey);
-      throw new HttpError('account_disabled');
-    }
+    const credentials = await accounts.signIn(user, verifier, body.device);
+    // Or else the password was changed just now.
+    if (!credentials)
+      throw new HttpError((await accounts.isDisabled(user)) ? 'account_disabled' : 'sign_in_failed');
+    void parts.push.announce([user], 'sign');
     await quotas.take('signIns', request.ip, user);
     return credentials;
   });
@@ -116,6 +115,8 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
   app.get(ROUTES.certificate, async (request) => ({
     certificate: base64url(await parts.certify((await browserOf(request)).user)),
   }));
+
+  app.get(ROUTES.helloSecrets, async (request) => parts.helloSecretsOf((await browserOf(request)).user));
 
   app.get<{ Params: { name: string } }>(`${ROUTES.domains}/:name`, async (request) => {
     const asker = await askerOf(request);

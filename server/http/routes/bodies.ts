@@ -8,9 +8,9 @@ import { SHORT_NAME } from '../../../shared/links/api.ts';
 const MAX_BLOB_LENGTH = Math.ceil(((ACCOUNT_LIMITS.vaultBytes + 64) * 4) / 3);
 
 /** The options of a route whose body holds a vault. */
-export const WITH_VAULT = { bodyLimit: MAX_BLOB_LENGTH + 1024 };
+export const WITH_VAULT = { bodyLimit: MAX_BLOB_LENGTH + 8192 };
 
-/** What a browser derives from a password or a recovery code. */
+/** 32 bytes that a browser has drawn or derived. */
 export const derivedKey = z.base64url().length(43);
 export const shortName = z.string().regex(new RegExp(`^(?:${SHORT_NAME})?$`));
 export const typedUser = z.string().max(320);
@@ -26,3 +26,16 @@ export const nextVault = z.object({
   revision: z.int32().min(0),
   blob: opaque(MAX_BLOB_LENGTH),
 });
+
+/** A message of OPAQUE, or a key in a box. */
+export const shortSecret = opaque(512);
+
+export const passwordProof = z.union([
+  z.object({ login: opaque(1024), finish: shortSecret }),
+  z.object({ signInKey: derivedKey }),
+]);
+
+export const newDevice = z.object({ password: derivedKey, record: shortSecret });
+
+/** With ristretto255 and SHA-512. It has one length, so that no account's logins are refused while others' are not. */
+export const opaqueRecord = z.base64url().length(256);

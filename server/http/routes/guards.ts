@@ -5,11 +5,11 @@
  */
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
+import type { PasswordProof } from '../../../shared/api/account.ts';
 import { HttpError } from '../../base/errors.ts';
 import type { Device } from '../../home/accounts/devices.ts';
-import { Passwords } from '../../home/accounts/passwords.ts';
-import type { Domain } from '../../home/domain.ts';
-import { type Asker, bySource, type Quota, type Quotas } from '../../storage/state/quotas.ts';
+import { type Asker, bySource, type Quota } from '../../storage/state/quotas.ts';
+import type { ApiParts } from './api-parts.ts';
 
 export type Guards = ReturnType<typeof createGuards>;
 
@@ -17,8 +17,7 @@ export type Guards = ReturnType<typeof createGuards>;
 export const bearerOf = ({ headers }: FastifyRequest): string =>
   /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
 
-export function createGuards({ devices, db, config }: Domain, quotas: Quotas) {
-  const passwords = new Passwords(db, config.domain);
+export function createGuards({ domain: { devices }, quotas, logins }: ApiParts) {
   /** So that a request is checked and counted once, however often it is asked about. */
   const senders = new WeakMap<FastifyRequest, Device>();
 
@@ -47,24 +46,35 @@ export function createGuards({ devices, db, config }: Domain, quotas: Quotas) {
     return device;
   }
 
-  /**
-   * A password is counted only once it has proved wrong, so a store that fails charges nobody. Past a quota, right
-   * and wrong get the same answer, so guesses that are sent all at once learn no more than others.
-   */
-  async function requirePassword(request: FastifyRequest, user: string, signInKey: string): Promise<void> {
+  /** Counts a try at a password, or takes the count back. */
+  async function countTry(request: FastifyRequest, user: string, step: 'take' | 'refund') {
     const device = senders.get(request);
     const counts: [Quota, key?: string][] = device
       ? [['passwords', device.id]]
       : [['passwords', bySource(request.ip, user)], ['guesses']];
-    async function requireRoom(question: 'allows' | 'take') {
-      for (const [quota, key] of counts) {
-        if (!(await quotas[question](quota, request.ip, key))) throw new HttpError('too_many_requests');
-      }
+    for (const [quota, key] of counts) {
+      if (!(await quotas[step](quota, request.ip, key)) && step !== 'refund')
+        throw new HttpError('too_many_requests');
     }
-    await requireRoom('allows');
-    const right = await passwords.matches(user, signInKey);
-    await requireRoom(right ? 'allows' : 'take');
-    if (!right) throw new HttpError('sign_in_failed');
+  }
+
+  /**
+   * Gives the account's verifier. With OPAQUE the browser learns from the first answer whether its guess was right. So
+   * each try is counted when it begins, and a sign-in that succeeds gets its count back.
+   */
+  async function requirePassword(
+    request: FastifyRequest,
+    user: string,
+    proof: PasswordProof,
+  ): Promise<string> {
+    const device = senders.get(request)?.id;
+    const isOld = 'signInKey' in proof;
+    if (isOld) await countTry(request, user, 'take');
+    const verifier = await logins.verify({ user, device }, proof);
+    if (!verifier) throw new HttpError('sign_in_failed');
+    // A signed-in browser can show one proof many times.
+    if (isOld || !device) await countTry(request, user, 'refund');
+    return verifier;
   }
 
   /** The handler of a route that a browser asks with a body. */
@@ -75,5 +85,5 @@ export function createGuards({ devices, db, config }: Domain, quotas: Quotas) {
       return (await act(user, body.parse(request.body))) ?? {};
     };
 
-  return { deviceOf, askerOf, browserOf, asBrowser, requirePassword };
+  return { deviceOf, askerOf, browserOf, asBrowser, countTry, requirePassword };
 }

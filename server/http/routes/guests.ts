@@ -7,6 +7,7 @@ import { HttpError } from '../../base/errors.ts';
 import type { Domain } from '../../home/domain.ts';
 import { count } from '../../home/links/figures.ts';
 import type { OpenLink } from '../../home/links/links.ts';
+import { presentKeyOf } from '../../home/messages/mailboxes.ts';
 import { bySource } from '../../storage/state/quotas.ts';
 import type { ApiParts } from './api-parts.ts';
 import { shortName } from './bodies.ts';
@@ -55,6 +56,7 @@ export function serveGuests(app: FastifyInstance, { domain, quotas, coordinator,
     }
     return {
       line,
+      weeklyKey: (await presentKeyOf(db, link))?.key,
       card: link.card,
       page: await links.pageOf(link.alias),
       messages: await deliveries.settingsOf(link),

@@ -15,6 +15,7 @@ const bodies = {
   page: z.object({ alias: handle, page: opaque(SEALED_LENGTHS.page) }),
   publish: z.object({ alias: handle, name: shortName, pin: rawKey }),
   link: z.object({ alias: handle }),
+  card: z.object({ alias: handle, card }),
   newLink: z.union([z.strictObject({ card, seconds }), z.strictObject({ line: handle, seconds })]),
   pause: z.object({ alias: handle, paused: z.boolean(), seconds }),
 };
@@ -34,6 +35,10 @@ export function serveLinks(app: FastifyInstance, domain: Domain, { browserOf, as
   app.post(
     LINK_ROUTES.pause,
     asBrowser(bodies.pause, (user, { alias, paused, seconds }) => links.pause(user, alias, paused, seconds)),
+  );
+  app.put(
+    LINK_ROUTES.card,
+    asBrowser(bodies.card, (user, { alias, card }) => links.setCard(user, alias, card)),
   );
   app.post(
     LINK_ROUTES.revoke,

@@ -13,6 +13,7 @@ export const sharedLimiters =
     return {
       take: (key) => session.run(() => limiter.take(keyOf(key))),
       allows: (key) => session.run(() => limiter.allows(keyOf(key))),
+      refund: (key) => session.run(() => limiter.refund(keyOf(key))),
       block: (key, seconds) => session.run(() => limiter.block(keyOf(key), seconds)),
     };
   };

@@ -56,6 +56,8 @@ export interface LinkTables {
     /** Set while the member is on duty. */
     duty_until: number | null;
     grant: string;
+    /** The grant is for keys that the member has renewed since. */
+    renewed: Flag | null;
   };
   join_requests: { line: string; user: string; request: string };
   /** `day` is a date in the line's time zone. */

@@ -8,8 +8,12 @@ import type { PostdatedTables } from './migrations/007-postdated.ts';
 export interface Tables extends ClusterTables, LinkTables, MessageTables, OperatorTables, PostdatedTables {
   accounts: {
     user: string;
-    /** SHA-256 of the key that the browser derives from the password. Null until an invitation is accepted. */
+    /**
+     * SHA-256 of the verifier, or null until an invitation is accepted. The verifier is `opaque_record`. An account of
+     * release 0.1.0 has none until its next sign-in, and its verifier is a key that the browser derives from the password.
+     */
     sign_in_hash: string | null;
+    opaque_record: string | null;
     /** 1 or 0. */
     disabled: Generated<number>;
     /** It changes whenever the user's lines or messages do. */
@@ -26,7 +30,13 @@ export interface Tables extends ClusterTables, LinkTables, MessageTables, Operat
     md5: string;
     /** Unix milliseconds. */
     created: number;
+    /** See `shared/vault/device-keys.ts`. The handed key is wrapped once more, under a key from `keys.json`. */
+    record: string | null;
+    handed_key: string | null;
+    later_sign_in: number | null;
   };
+  /** Each is encrypted under a key from `keys.json`. */
+  secrets: { name: string; wrapped: string };
   /** The public keys are raw, in base64url. The blob is encrypted under a key that only browsers have. */
   vaults: {
     user: string;
@@ -37,6 +47,9 @@ export interface Tables extends ClusterTables, LinkTables, MessageTables, Operat
     /** SHA-256 of the key that the browser derives from the recovery code, and the vault's key sealed to that code. */
     recovery_hash: string | null;
     sealed_key: string | null;
+    /** Both are null until the keys are renewed. The second has the earlier sealing keys, with spaces between them. */
+    succession: string | null;
+    earlier_keys: string | null;
   };
   relays: {
     name: string;

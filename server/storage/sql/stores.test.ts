@@ -1,4 +1,5 @@
 /** What either database must do for each table's owner. `a` and `b` are two processes, or two nodes. */
+
 import { randomBytes } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { LINK_LIMITS } from '../../../shared/base/limits.ts';
@@ -13,6 +14,7 @@ import { listAudit } from '../../home/records/audit.ts';
 import { Recorder } from '../../home/records/recorder.ts';
 import { eraseAllRecords, listRecords, reveal } from '../../home/records/records.ts';
 import { generateRelayKey } from '../../relay/addon/relay.ts';
+import { anyPassword } from '../../testing/passwords.ts';
 import { onBothDatabases } from '../../testing/stores.ts';
 
 const random = () => randomBytes(32).toString('base64url');
@@ -79,10 +81,13 @@ onBothDatabases((open) => {
   test('of the changes to one revision of a vault, one wins, and a recovery code opens it', async () => {
     const { user, signInKey, device, keys } = await member('syme');
     expect(await race(8, ({ vaults }) => vaults.write(device, { revision: 1, blob: 'next', keys }))).toBe(1);
-    const [passwords, recoveryKey] = [new Passwords(a.db, 'minitrue.org'), random()];
+    const [passwords, recoveryKey] = [
+      new Passwords({ db: a.db, config: { domain: 'minitrue.org' }, keys: { masterSecret: random() } }),
+      random(),
+    ];
     await passwords.setRecovery(
       user,
-      { signInKey },
+      { verifier: signInKey },
       { revision: 2, blob: 'kept', recoveryKey, sealedKey: 'key' },
     );
     expect(await passwords.openRecovery(user, recoveryKey)).toEqual({
@@ -90,10 +95,10 @@ onBothDatabases((open) => {
       blob: 'kept',
       sealedKey: 'key',
     });
-    const next = { revision: 3, blob: 'anew', newSignInKey: random() };
-    await passwords.change(user, { recoveryKey }, next);
+    const next = { revision: 3, blob: 'anew', kept: [], ...anyPassword() };
+    await passwords.renew(user, { recoveryKey }, next);
     expect(await b.accounts.signIn(user, signInKey)).toBeUndefined();
-    expect(await b.accounts.signIn(user, next.newSignInKey)).toBeDefined();
+    expect(await b.accounts.signIn(user, next.record)).toBeDefined();
     expect(await orderedHangUps(b.db)).toContain(device.id);
   });
 

@@ -21,19 +21,24 @@ export interface Quotas {
   take(quota: Quota, asker: Asker, key?: string): Promise<boolean>;
   /** Whether there is room for one more. It counts nothing. */
   allows(quota: Quota, asker: Asker, key?: string): Promise<boolean>;
+  /** Takes one count back. */
+  refund(quota: Quota, asker: Asker, key?: string): Promise<unknown>;
 }
 
 /** The counts of one quota, by key. */
 export interface Limiter {
   take(key: string): Promise<boolean>;
   allows(key: string): Promise<boolean>;
+  refund(key: string): Promise<boolean>;
   /** Leaves no room for this many seconds from now. */
   block(key: string, seconds: number): Promise<unknown>;
 }
 
 export type CreateLimiter = (quota: string, rate: { points: number; duration: number }) => Limiter;
 
-export const limiterOver = (counts: Pick<RateLimiterMemory, 'consume' | 'get' | 'block'>): Limiter => ({
+export const limiterOver = (
+  counts: Pick<RateLimiterMemory, 'consume' | 'get' | 'block' | 'reward'>,
+): Limiter => ({
   take: (key) =>
     counts.consume(key).then(
       () => true,
@@ -41,6 +46,7 @@ export const limiterOver = (counts: Pick<RateLimiterMemory, 'consume' | 'get' | 
       (error) => (error instanceof RateLimiterRes ? false : Promise.reject(error)),
     ),
   allows: async (key) => (await counts.get(key))?.remainingPoints !== 0,
+  refund: async (key) => Boolean((await counts.get(key))?.consumedPoints && (await counts.reward(key))),
   block: (key, seconds) => counts.block(key, seconds),
 });
 
@@ -73,10 +79,11 @@ export function createQuotas(exemptions: Exemptions, createLimiter = inMemory): 
     ]),
   ) as Record<Quota, Limiter>;
   const isExempt = exemptionsOf(exemptions);
-  const ask = (question: 'take' | 'allows') => async (quota: Quota, asker: Asker, key?: string) => {
-    const [address, own] =
-      typeof asker === 'string' ? [asker, networkOf(asker)] : [asker.address, asker.device];
-    return isExempt(address) || limiters[quota][question](key ?? own);
-  };
-  return { isExempt, take: ask('take'), allows: ask('allows') };
+  const ask =
+    (question: 'take' | 'allows' | 'refund') => async (quota: Quota, asker: Asker, key?: string) => {
+      const [address, own] =
+        typeof asker === 'string' ? [asker, networkOf(asker)] : [asker.address, asker.device];
+      return isExempt(address) || limiters[quota][question](key ?? own);
+    };
+  return { isExempt, take: ask('take'), allows: ask('allows'), refund: ask('refund') };
 }

@@ -2,11 +2,12 @@
 import { type DeviceCredentials, ROUTES } from '../../../shared/api/home.ts';
 import { DOCUMENT_PATH } from '../../../shared/federation/domain-document.ts';
 import { GUEST_ROUTES, type StoredCard } from '../../../shared/links/api.ts';
-import { type Card, openCard } from '../../../shared/links/card.ts';
+import type { Card } from '../../../shared/links/card.ts';
 import type { Link } from '../../../shared/links/link.ts';
 import { newVault } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
 import { getService, request } from '../../base/request.ts';
+import { openLatestCard } from '../../features/links/seen-cards.ts';
 import { pinDomain } from '../../phone/home/documents.ts';
 import type { Home, Keyring } from '../../phone/home/home.ts';
 
@@ -16,7 +17,7 @@ const ask = <T>(route: string, { alias }: Link, more?: object) =>
 /** A card that the link's key did not sign is, to the guest, a link that does not work. */
 export async function fetchCard(link: Link, isVisit?: true): Promise<Card & Omit<StoredCard, 'card'>> {
   const { card, ...rest } = await ask<StoredCard>(GUEST_ROUTES.card, link, { isVisit });
-  const opened = await openCard(card, link.pin).catch((cause) => {
+  const opened = await openLatestCard(card, link).catch((cause) => {
     throw new Failure('link_unknown', { cause });
   });
   return { ...rest, ...opened };
@@ -36,6 +37,7 @@ export const homeOf = (link: Link): Home => ({
   relays: ({ aliasKey }) => request('POST', GUEST_ROUTES.relays, { json: { alias: link.alias, aliasKey } }),
   tickets: notForGuests,
   certificate: notForGuests,
+  helloSecrets: notForGuests,
 });
 
 export function keyringInMemory(): Keyring {

@@ -1,4 +1,4 @@
-import { EyeOff, Mail, MessageSquare, Phone as PhoneIcon } from 'lucide-react';
+import { CalendarClock, EyeOff, Mail, MessageSquare, Phone as PhoneIcon } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { fill, type Message, text } from '../../text/text.ts';
 import { Caveat } from '../../views/common/caveat.tsx';
@@ -67,6 +67,7 @@ export function Start({ visit, mail, ending, children, refresh, ...props }: Prop
       <LineText line={line} occasion={isClosed ? 'closed' : isBusy ? 'busy' : 'open'} />
       {isStuck && <EmergencyNumbers line={line} />}
       {page?.text && <p className="owners-text">{page.text}</p>}
+      {visit.isStale && <Caveat icon={CalendarClock} {...guest.stale} />}
       {!ending && <Caveat icon={EyeOff} {...guest.privateWindow} />}
       {dial && children}
       <div className="stack tight">

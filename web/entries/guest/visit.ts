@@ -12,6 +12,8 @@ import {
 import { type LineTexts, NO_TEXTS, openTexts } from '../../../shared/links/line-texts.ts';
 import { type Link, readLink } from '../../../shared/links/link.ts';
 import { type OwnersPage, openPage } from '../../../shared/links/page.ts';
+import { weekOf } from '../../../shared/messages/api.ts';
+import { isCardFresh } from '../../../shared/messages/weekly-key.ts';
 import { Failure } from '../../base/failure.ts';
 import { getService, request } from '../../base/request.ts';
 import { fetchCard } from './home.ts';
@@ -20,6 +22,8 @@ export interface Visit {
   link: Link;
   /** The home supplied the link, for a short address. */
   isShort: boolean;
+  /** No owner has vouched for the link's key lately, or the home hides that they have. */
+  isStale: boolean;
   greeting: string;
   page: OwnersPage | undefined;
   recordDays: number | undefined;
@@ -46,14 +50,13 @@ export async function openVisit({ pathname, hash }: Location): Promise<Visit | u
   const isShort = !pathname.startsWith(GUEST_PAGE);
   const link = isShort ? await publishedAt(pathname) : readLink(hash);
   if (!link) return undefined;
-  const [{ greeting, page, messages, line }, { recordDays, onion }] = await Promise.all([
-    fetchCard(link, true),
-    getService(),
-  ]);
+  const [card, { recordDays, onion }] = await Promise.all([fetchCard(link, true), getService()]);
+  const { greeting, page, messages, line, weeklyKey = '' } = card;
   // The guest can call without a page that does not open.
   return {
     link,
     isShort,
+    isStale: !(await isCardFresh(card, link.pin, weeklyKey, weekOf(Date.now() / 1000))),
     greeting,
     recordDays,
     messages,

@@ -1,11 +1,10 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import react from '@vitejs/plugin-react';
 import { defineConfig, type Plugin } from 'vite';
 
 import { GUEST_LANGUAGES } from '../../../shared/text/languages.ts';
+import { compressed } from '../../compressed.vite.config.ts';
 import { staticText } from '../../static-text.vite.config.ts';
 
 const PAGE = 'assets/page.js';
@@ -14,16 +13,7 @@ const WORKER = 'assets/worker.js';
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 /** A guest's browser may cache nothing, so every visit fetches all of this, often on a phone. */
-const compressed: Plugin = {
-  name: 'compressed',
-  writeBundle({ dir = '' }, bundle) {
-    for (const file of Object.keys(bundle).map((name) => join(dir, name))) {
-      const bytes = readFileSync(file);
-      writeFileSync(`${file}.br`, brotliCompressSync(bytes));
-      writeFileSync(`${file}.gz`, gzipSync(bytes, { level: 9 }));
-    }
-  },
-};
+const CODINGS = { br: brotliCompressSync, gz: (bytes: Buffer) => gzipSync(bytes, { level: 9 }) };
 
 /** `public/load.js` runs the page and its worker from blobs, so each is one file, with a name that it knows. */
 const throughLoader: Plugin = {
@@ -37,7 +27,7 @@ export default defineConfig({
   base: '/guest/',
   // The post-quantum library names exact versions of these, and would bring a second copy.
   resolve: { dedupe: ['@noble/curves', '@noble/hashes'] },
-  plugins: [react(), staticText(GUEST_LANGUAGES), throughLoader, compressed],
+  plugins: [react(), staticText(GUEST_LANGUAGES), throughLoader, compressed(CODINGS)],
   worker: { rolldownOptions: { output: { entryFileNames: 'assets/[name].js' } } },
   experimental: {
     renderBuiltUrl: (file) => (file === WORKER ? { runtime: 'globalThis.workerUrl' } : undefined),

@@ -28,6 +28,7 @@ import { AccountStore, type Enrolment, storedAddresses } from '../vault/store.ts
 import { Vault } from '../vault/vault.ts';
 import { homeOf, removeDevice } from './api.ts';
 import { introduceDevice } from './device-names.ts';
+import { SignIns, withHandedKey } from './device-news.ts';
 
 /** Why a tab no longer has its account. */
 export type Departure =
@@ -55,6 +56,7 @@ export class Account {
   readonly lineSettings: LineSettings;
   readonly shifts: Shifts;
   readonly inbox: Inbox;
+  readonly signIns: SignIns;
   readonly #store: AccountStore;
   readonly #edits: HeldEdits;
   readonly #onLeft: OnLeft;
@@ -113,11 +115,12 @@ export class Account {
     this.temporaryLinks = new TemporaryLinks(linkApi);
     this.lineSettings = lineSettingsOver(linkApi);
     this.shifts = new Shifts(linkApi, this.links, this.data);
+    this.signIns = new SignIns(device);
     this.inbox = new Inbox(inboxApiOf(device), this.links, this.data);
     this.links.onChanged = () => this.inbox.refresh();
     const onChanged: Home['onChanged'] = (vaultTag, inboxTag) => {
       this.data.announce(vaultTag);
-      if (inboxTag) this.inbox.announce(inboxTag);
+      if (inboxTag) for (const part of [this.inbox, this.signIns]) part.announce(inboxTag);
     };
     this.phone = new Phone(
       { ...homeOf(device), onChanged },
@@ -151,21 +154,21 @@ export class Account {
     await this.#noteRoaming();
   }
 
-  /** Puts the vault under a new key. `send` hands it to the home, and gives this browser's new credentials. */
+  /** Puts the vault under the key of `next`, which `send` makes this browser's enrolment. `present` is the password's key. */
   async renew(
-    vaultKey: CryptoKey,
-    change: (contents: VaultContents) => void,
-    send: (next: NextVault) => Promise<DeviceCredentials>,
+    next: Enrolment,
+    present: CryptoKey,
+    change: (contents: VaultContents) => Promise<void>,
+    send: (vault: NextVault) => Promise<void>,
   ): Promise<void> {
     const renewal = async () => {
       await this.vault.update(change, {
-        key: vaultKey,
-        send: async (next) => this.#edits.moveTo({ credentials: await send(next), vaultKey }),
+        present,
+        key: next.vaultKey,
+        send: (vault) => send(vault).then(() => this.#edits.moveTo(next)),
       });
-      const renewed = await this.#store.enrolment();
-      if (renewed) await Promise.allSettled([this.push.handOver(renewed.credentials)]);
-      this.#renewals.postMessage(null);
-      this.#onLeft();
+      await Promise.allSettled([this.push.handOver(next.credentials)]);
+      this.#reopen();
     };
     this.#renewal = renewal();
     await this.#renewal;
@@ -194,6 +197,24 @@ export class Account {
     return this.#store.inTurn(async () => {
       await remove();
       await this.#leave('deleted');
+    });
+  }
+
+  /** In every tab. */
+  #reopen(): void {
+    this.#renewals.postMessage(null);
+    this.#onLeft();
+  }
+
+  /** Opening the account anew would end a call, so that waits for the next try. A tab that does not ring leaves it to the one that does. */
+  async #takeHandedKey(enrolment: Enrolment): Promise<void> {
+    const next = await withHandedKey(enrolment).catch(() => undefined);
+    await this.#store.inTurn(async () => {
+      const isBusy = !this.phone.calls.isIdle || this.phone.state.homeConnection.status === 'elsewhere';
+      if (!next || this.#closed || isBusy || (await this.#store.enrolment())?.renewals !== enrolment.renewals)
+        return;
+      await this.#edits.moveTo(next);
+      this.#reopen();
     });
   }
 
@@ -269,6 +290,7 @@ export class Account {
     if (this.#closed) return;
     if (enrolment?.credentials.password !== this.device.password) this.#onLeft();
     else if (revoked) await this.#leave('revoked');
+    else await this.#takeHandedKey(enrolment);
   }
 
   async #erase(): Promise<void> {

@@ -1,4 +1,4 @@
-import { ACCOUNT_ROUTES, type OwnDevice } from '../../../shared/api/account.ts';
+import { ACCOUNT_ROUTES } from '../../../shared/api/account.ts';
 import { type DeviceCredentials, ROUTES, type Tickets } from '../../../shared/api/home.ts';
 import { fromBase64url } from '../../../shared/base/bytes.ts';
 import { Failure, type FailureCode } from '../../base/failure.ts';
@@ -14,12 +14,6 @@ export const lookUpInvitation = (token: string) =>
     json: { token },
     malformed: 'invitation_unknown',
   });
-
-export const acceptInvitation = (token: string, signInKey: string) =>
-  request<DeviceCredentials>('POST', ROUTES.accept, { json: { token, signInKey } });
-
-export const addDevice = (user: string, signInKey: string) =>
-  request<DeviceCredentials>('POST', ROUTES.signIn, { json: { user, signInKey } });
 
 export const removeDevice = (device: DeviceCredentials) =>
   request<unknown>('POST', ROUTES.signOut, { device });
@@ -48,32 +42,18 @@ export async function untilAnswered<T>(
   throw new Failure(unconfirmed);
 }
 
-/**
- * The same, for a request that sets the password and makes this browser the account's only one. Signing in with the
- * new password shows whether it was carried out.
- */
-export function setPassword(
-  user: string,
-  signInKey: string,
-  send: () => Promise<DeviceCredentials>,
+/** The same, for a request that makes this browser a new device. Its credentials show whether that was carried out. */
+export async function untilEnrolled(
+  device: DeviceCredentials,
+  send: () => Promise<unknown>,
   unconfirmed: FailureCode,
-): Promise<DeviceCredentials> {
-  return untilAnswered(send, unconfirmed, async () => {
-    const device = await addDevice(user, signInKey).catch((error) => {
-      if (error.code !== 'sign_in_failed') throw error;
-    });
-    if (!device) return send();
-    // If this fails, the list of devices has one whose credentials nobody got.
-    await Promise.allSettled([removeOtherBrowsers(device)]);
-    return device;
-  });
-}
-
-async function removeOtherBrowsers(device: DeviceCredentials): Promise<void> {
-  for (const { id, kind, current } of await request<OwnDevice[]>('GET', ACCOUNT_ROUTES.devices, { device })) {
-    if (kind === 'browser' && !current)
-      await request('DELETE', `${ACCOUNT_ROUTES.devices}/${id}`, { device });
-  }
+): Promise<void> {
+  await untilAnswered(send, unconfirmed, () =>
+    request('GET', ACCOUNT_ROUTES.devices, { device }).catch((error) => {
+      if (error.code !== 'device_revoked') throw error;
+      return send();
+    }),
+  );
 }
 
 export const homeOf = (device: DeviceCredentials): Home => ({
@@ -84,6 +64,7 @@ export const homeOf = (device: DeviceCredentials): Home => ({
   tickets: () => request<Tickets>('POST', ROUTES.tickets, { device }),
   relays: (json) => request('POST', ROUTES.relays, { device, json }),
   visitPass: (domain) => request('POST', ROUTES.visit, { device, json: { domain } }),
+  helloSecrets: () => request('GET', ROUTES.helloSecrets, { device }),
   async certificate() {
     const { certificate } = await request<{ certificate: string }>('GET', ROUTES.certificate, { device });
     return fromBase64url(certificate);

@@ -1,34 +1,90 @@
 /** The ways for this browser to become a device of an account. Each gives the account's address. */
+import { ACCOUNT_ROUTES, type NextVault, type Renewal } from '../../../shared/api/account.ts';
+import { type DeviceCredentials, ROUTES } from '../../../shared/api/home.ts';
 import { type Address, formatAddress, readAddress } from '../../../shared/base/address.ts';
-import { vaultKeyOf } from '../../../shared/vault/vault.ts';
+import { handedKey } from '../../../shared/vault/device-keys.ts';
+import { recovery, sealVaultSecret } from '../../../shared/vault/recovery.ts';
+import { openVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
-import { getService } from '../../base/request.ts';
+import { getService, request } from '../../base/request.ts';
 import { HeldEdits } from '../contacts/held-edits.ts';
 import { Push } from '../push/push.ts';
 import { AccountStore, type Enrolment } from '../vault/store.ts';
-import { acceptInvitation, addDevice, removeDevice, setPassword } from './api.ts';
-import { deriveMaster, signInKeyOf } from './password.ts';
+import { Vault } from '../vault/vault.ts';
+import { removeDevice, untilEnrolled } from './api.ts';
+import { type Login, logIn, register } from './login.ts';
+import { newDevice, otherBrowsers, renewRecovery } from './renewal.ts';
+import { unkeptCodes } from './unkept-code.ts';
 
 export async function createAccount(token: string, address: string, password: string): Promise<string> {
-  const master = await deriveMaster(password, address);
-  const [user = '', signInKey] = [address.split('@')[0], await signInKeyOf(master)];
-  const accept = () => acceptInvitation(token, signInKey);
+  const account = readAddress(address, '') as Address;
+  const keys = await register(account, password);
+  const { enrolment, device } = await newDevice(account, keys);
+  const accept = () => request('POST', ROUTES.accept, { json: { token, record: keys.record, device } });
   // Someone who tries again finds the invitation used, and is told to sign in.
-  const credentials = await setPassword(user, signInKey, accept, 'server_unreachable');
+  await untilEnrolled(enrolment.credentials, accept, 'server_unreachable');
   // The name may have been someone else's before, so nothing stored under it is kept.
   await AccountStore.erase(address);
-  await keep(address, { credentials, vaultKey: await vaultKeyOf(master) });
+  await keep(address, enrolment);
   return address;
 }
 
 export async function signIn(typed: string, password: string): Promise<string> {
   const account = await ownAddress(typed);
-  if (!account || !password) throw new Failure('sign_in_failed');
+  if (!account) throw new Failure('sign_in_failed');
+  const login = await logIn(account, password);
+  const { enrolment, device } = await newDevice(account, login);
+  await request('POST', ROUTES.signIn, { json: { user: account.user, proof: login.proof, device } });
   const address = formatAddress(account);
-  const master = await deriveMaster(password, address);
-  const credentials = await addDevice(account.user, await signInKeyOf(master));
-  await keep(address, { credentials, vaultKey: await vaultKeyOf(master) });
+  await keep(
+    address,
+    login.voucherFor ? await moveOver(account, password, login, enrolment.credentials) : enrolment,
+  );
   return address;
+}
+
+/** Moves an account of release 0.1.0 to OPAQUE. Its keys, its recovery code and its other browsers all stay. */
+async function moveOver(
+  address: Address,
+  password: string,
+  old: Login,
+  asker: DeviceCredentials,
+): Promise<Enrolment> {
+  const next = await register(address, password, asker);
+  const { enrolment, device } = await newDevice(address, next);
+  const kept: Renewal['kept'] = [];
+  for (const { id } of await otherBrowsers(asker, old))
+    kept.push({
+      id,
+      handedKey: await handedKey.seal(old.vaultKey, id, { secret: next.vaultSecret, renewals: 1 }),
+    });
+
+  let renewed: { code?: string | undefined; recovery?: Renewal['recovery'] } = {};
+  async function keepRecovery(vault: VaultContents): Promise<void> {
+    const { publicKey, voucher } = recovery.of(vault);
+    if (publicKey && voucher === (await old.voucherFor?.(publicKey))) {
+      recovery.set(vault, { publicKey });
+      renewed = { recovery: { sealedKey: await sealVaultSecret(next.vaultSecret, publicKey) } };
+    } else renewed = await renewRecovery(vault, address, next);
+  }
+  function send(vault: NextVault) {
+    const json = {
+      proof: old.proof,
+      ...vault,
+      record: next.record,
+      device,
+      kept,
+      recovery: renewed.recovery,
+    };
+    const post = () => request('POST', ACCOUNT_ROUTES.password, { device: asker, json });
+    return untilEnrolled(enrolment.credentials, post, 'server_unreachable');
+  }
+
+  const vault = Vault.withoutCopy(asker, old.vaultKey);
+  await vault.sync();
+  await vault.update(keepRecovery, { send, key: next.vaultKey });
+  unkeptCodes.set(formatAddress(address), renewed.code);
+  return enrolment;
 }
 
 /** Reads a user name, or an address at this server. */
@@ -43,12 +99,20 @@ export async function keep(address: string, enrolment: Enrolment): Promise<void>
   const store = await AccountStore.open(address);
   try {
     const earlier = await store.enrolment();
+    const copy = await store.vault();
     if (earlier) await new HeldEdits(store, earlier.vaultKey).moveTo(enrolment);
     else await store.savePreferences({ privacyInVault: true }).then(() => store.saveEnrolment(enrolment));
+    await keepCopy(store, copy);
     // The server may have forgotten the earlier device already.
     const old = earlier?.credentials;
     if (old) await Promise.allSettled([removeDevice(old), new Push(old).handOver(enrolment.credentials)]);
   } finally {
     store.close();
   }
+}
+
+/** A vault that this browser saw before it signed in again keeps the home from serving an older one. */
+export async function keepCopy(store: AccountStore, blob: string | undefined): Promise<void> {
+  const key = (await store.enrolment())?.vaultKey;
+  if (blob && key && (await openVault(blob, key).catch(() => undefined))) await store.saveVault(blob);
 }

@@ -1,28 +1,29 @@
-import { type Bytes, base64url, utf8 } from '../../../shared/base/bytes.ts';
-import { hkdf, sha256 } from '../../../shared/base/hashes.ts';
+/** What makes a new password good enough. */
+import { wordlist } from '@scure/bip39/wordlists/english.js';
+import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
 import { Failure } from '../../base/failure.ts';
 
 export const MIN_PASSWORD_LENGTH = 8;
+/** As a power of ten. Each guess also costs an Argon2id hash, and needs the home or its keys. */
+const LEAST_GUESSES = 8;
+/** Of 11 bits each. */
+const GENERATED_WORDS = 6;
 
-/** RFC 9106's second recommendation, in the one lane that a page can compute. Memory is in KiB. */
-const ARGON2 = { memorySize: 64 * 1024, iterations: 3, parallelism: 1, hashLength: 32 };
+export const loading = <T>(module: Promise<T>): Promise<T> =>
+  module.catch((cause) => Promise.reject(new Failure('server_unreachable', { cause })));
 
-export function checkNewPassword(password: string, repeated: string): void {
+/** `address` is the account's, whose parts a thief would try first. */
+export async function checkNewPassword(password: string, repeated: string, address = ''): Promise<void> {
   const normal = password.normalize('NFKC');
   if ([...normal].length < MIN_PASSWORD_LENGTH) throw new Failure('password_short');
+  if (normal.length > ACCOUNT_LIMITS.passwordLength) throw new Failure('password_long');
   if (normal !== repeated.normalize('NFKC')) throw new Failure('password_mismatch');
+  const { guessesFor } = await loading(import('./guesses.ts'));
+  const clues = ['sotto', address, ...address.split('@'), ...address.split(/[@.]/)].filter(Boolean);
+  if (guessesFor(normal, clues) < LEAST_GUESSES) throw new Failure('password_guessable');
 }
 
-/** The secret from which an account's keys come. Like the password, it never leaves the page. */
-export async function deriveMaster(password: string, address: string): Promise<Bytes> {
-  const { argon2id } = await import('./argon2.ts').catch((cause) => {
-    throw new Failure('server_unreachable', { cause });
-  });
-  const salt = await sha256(utf8(`sotto password v1\0${address}`));
-  const input = { password: password.normalize('NFKC'), salt };
-  return (await argon2id({ ...ARGON2, ...input, outputType: 'binary' })) as Bytes;
-}
-
-/** What the server gets in place of the password. */
-export const signInKeyOf = async (master: Bytes): Promise<string> =>
-  base64url(await hkdf(master, new Uint8Array(), 'sotto sign-in v1', 32));
+export const generatePassword = (): string =>
+  [...crypto.getRandomValues(new Uint16Array(GENERATED_WORDS))]
+    .map((random) => wordlist[random % wordlist.length])
+    .join('-');

@@ -1,149 +1,159 @@
 /** What needs the password or the recovery code. Neither leaves the page. */
-import { ACCOUNT_ROUTES, type NextVault, type Recoverable } from '../../../shared/api/account.ts';
-import type { DeviceCredentials } from '../../../shared/api/home.ts';
-import { formatAddress } from '../../../shared/base/address.ts';
-import { importAesKey } from '../../../shared/base/cipher.ts';
 import {
-  newRecoveryCode,
-  readRecoveryCode,
-  recovery,
-  recoveryKeysOf,
-  sealVaultSecret,
-  voucherFor,
-} from '../../../shared/vault/recovery.ts';
-import { openVault, sealVault, type VaultContents, vaultSecretOf } from '../../../shared/vault/vault.ts';
+  ACCOUNT_ROUTES,
+  type NextVault,
+  type Recoverable,
+  type Renewal,
+} from '../../../shared/api/account.ts';
+import { type Address, formatAddress } from '../../../shared/base/address.ts';
+import { importAesKey } from '../../../shared/base/cipher.ts';
+import { readRecoveryCode, recovery, recoveryKeysOf } from '../../../shared/vault/recovery.ts';
+import { openVault, sealVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
 import { request } from '../../base/request.ts';
-import { getVault, untilWritten } from '../vault/api.ts';
+import { untilWritten } from '../vault/api.ts';
+import { restartEditions } from '../vault/vault.ts';
 import type { Account } from './account.ts';
-import { setPassword, untilAnswered } from './api.ts';
+import { untilAnswered, untilEnrolled } from './api.ts';
 import { keep, ownAddress } from './enrol.ts';
-import { deriveMaster, signInKeyOf } from './password.ts';
+import { type Login, logIn, type Registration, register } from './login.ts';
+import { keptBrowsers, newDevice, newRecovery, otherBrowsers, renewKeys } from './renewal.ts';
+import { unkeptCodes } from './unkept-code.ts';
 
-async function keysOf(password: string, address: string) {
-  if (!password) throw new Failure('password_wrong');
-  const master = await deriveMaster(password, address);
-  const secret = await vaultSecretOf(master);
-  return { master, signInKey: await signInKeyOf(master), secret, vaultKey: await importAesKey(secret) };
+const addressOf = ({ device }: Account): Address => ({ user: device.username, domain: device.realm });
+
+async function prove(account: Account, password: string): Promise<Login> {
+  const login = await logIn(addressOf(account), password, account.device);
+  // Only the home can check an old password, and nothing must be sealed under a wrong one.
+  if (login.voucherFor) await otherBrowsers(account.device, login);
+  return login;
 }
 
-type Keys = Awaited<ReturnType<typeof keysOf>>;
+/** The options of a request that needs the password as well as the device. */
+const proven = ({ device }: Account, { proof }: Login, fields = {}) =>
+  ({ device, json: { proof, ...fields }, refused: 'password_wrong' }) as const;
 
-/** The vault's section for a recovery code, and what the home needs to put the account under that password. */
-async function underPassword(publicKey: string | undefined, { master, signInKey, secret }: Keys) {
-  return {
-    section: { publicKey, voucher: publicKey && (await voucherFor(publicKey, master)) },
-    fields: { newSignInKey: signInKey, sealedKey: publicKey && (await sealVaultSecret(secret, publicKey)) },
-  };
-}
-
-/** The recovery code's public key, if there is one and the password has vouched for it. */
-async function vouchedKeyOf({ vault, device }: Account, { master, vaultKey }: Keys) {
-  const { publicKey, voucher } = recovery.of(await vault.sync());
-  if (!publicKey || voucher === (await voucherFor(publicKey, master))) return publicKey;
-  // A wrong password gives a wrong voucher too, but does not open the vault.
-  const { blob = '' } = await getVault(device);
-  const [{ status }] = await Promise.allSettled([openVault(blob, vaultKey)]);
-  throw new Failure(status === 'fulfilled' ? 'recovery_unvouched' : 'password_wrong');
-}
-
-/** Signs every other browser out. The account's keys and its recovery code stay as they are. */
-export async function changePassword(account: Account, current: string, password: string): Promise<void> {
-  const { address, device } = account;
-  const [old, keys] = [await keysOf(current, address), await keysOf(password, address)];
-  await account.data.sendWaiting();
-  const publicKey = await vouchedKeyOf(account, old);
-  const { section, fields } = await underPassword(publicKey, keys);
-  function vouchAgain(vault: VaultContents): void {
-    if (recovery.of(vault).publicKey !== publicKey) throw new Failure('recovery_unvouched');
-    recovery.set(vault, section);
+/** Replaces all that a thief of a browser may have: its credentials, the vault's key, and the keys in the vault. */
+async function renew(
+  account: Account,
+  login: Login,
+  next: Registration,
+  kept: Renewal['kept'],
+  unconfirmed: 'password_unconfirmed' | 'renewal_unfinished',
+) {
+  const address = addressOf(account);
+  const { enrolment, device } = await newDevice(address, next);
+  let renewed: Awaited<ReturnType<typeof renewKeys>>;
+  async function change(vault: VaultContents): Promise<void> {
+    renewed = await renewKeys(vault, address, next);
   }
-  await account.renew(keys.vaultKey, vouchAgain, (next) => {
-    const json = { signInKey: old.signInKey, ...next, ...fields };
-    const send = () =>
-      request<DeviceCredentials>('POST', ACCOUNT_ROUTES.password, {
-        device,
-        json,
-        refused: 'password_wrong',
-      });
-    return setPassword(device.username, keys.signInKey, send, 'password_unconfirmed');
+  await account.renew(enrolment, login.vaultKey, change, async (vault) => {
+    const { code, ...fields } = renewed;
+    const options = proven(account, login, { ...vault, ...fields, record: next.record, device, kept });
+    await untilEnrolled(
+      enrolment.credentials,
+      () => request('POST', ACCOUNT_ROUTES.password, options),
+      unconfirmed,
+    );
+    unkeptCodes.set(account.address, code);
   });
 }
 
-/** Gives the code, which is stored nowhere. Any earlier one stops working. */
-export async function makeRecoveryCode(
-  { address, device, vault }: Account,
-  password: string,
-): Promise<string> {
-  const keys = await keysOf(password, address);
-  const code = newRecoveryCode();
-  const { recoveryKey, publicKey } = await recoveryKeysOf(codeOf(code), address);
-  const { section, fields } = await underPassword(publicKey, keys);
-  const proof = { signInKey: keys.signInKey, recoveryKey, sealedKey: fields.sealedKey };
-  const send = (next: NextVault) =>
-    request('PUT', ACCOUNT_ROUTES.recovery, {
-      device,
-      json: { ...proof, ...next },
-      refused: 'password_wrong',
-    });
-  // Until something has been sent, the earlier code is sure to work.
-  await vault.sync();
-  const write = () => vault.update((contents) => recovery.set(contents, section), { send });
-  await untilAnswered(write, 'recovery_unconfirmed');
-  return code;
+/** Signs every other browser out, since whoever knew the old password may have signed in. */
+export async function changePassword(account: Account, current: string, password: string): Promise<void> {
+  const login = await prove(account, current);
+  const next = await register(addressOf(account), password, account.device);
+  await renew(account, login, next, [], 'password_unconfirmed');
 }
 
-/** Sets a new password with the code, and makes this browser the account's only one. Gives the address. */
+const remove = (account: Account, login: Login, id: string) =>
+  request('DELETE', `${ACCOUNT_ROUTES.devices}/${encodeURIComponent(id)}`, proven(account, login));
+
+/** The browser is removed first, so that it cannot hold the renewal up by writing to the vault. */
+export async function removeBrowser(account: Account, id: string, password: string): Promise<void> {
+  const login = await prove(account, password);
+  const next = await register(addressOf(account), password, account.device);
+  await remove(account, login, id);
+  try {
+    await renew(
+      account,
+      login,
+      next,
+      await keptBrowsers(account.device, login, next, id),
+      'renewal_unfinished',
+    );
+  } catch (cause) {
+    throw new Failure('renewal_unfinished', { cause });
+  }
+}
+
+/** A desk phone has no key, so nothing is renewed. */
+export async function removePhone(account: Account, id: string, password: string): Promise<void> {
+  await remove(account, await prove(account, password), id);
+  await account.data.edit({ type: 'device', id });
+}
+
+/** The code is stored nowhere. Any earlier one stops working. */
+export async function makeRecoveryCode(account: Account, password: string): Promise<void> {
+  const { vault } = account;
+  const login = await prove(account, password);
+  const { code, publicKey, stored } = await newRecovery(addressOf(account), login.vaultSecret);
+  const section = { publicKey, voucher: await login.voucherFor?.(publicKey) };
+  const send = (next: NextVault) =>
+    request('PUT', ACCOUNT_ROUTES.recovery, proven(account, login, { ...stored, ...next }));
+  // Until something has been sent, the earlier code is sure to work.
+  await vault.sync();
+  await untilAnswered(
+    () => vault.update((contents) => recovery.set(contents, section), { send }),
+    'recovery_unconfirmed',
+  );
+  unkeptCodes.set(account.address, code);
+}
+
+/** Sets a new password with the code, renews the keys, and makes this browser the account's only one. Gives the address. */
 export async function recover(typedUser: string, typedCode: string, password: string): Promise<string> {
-  const account = await ownAddress(typedUser);
-  if (!account) throw new Failure('recovery_failed');
+  const [account, oldCode] = [await ownAddress(typedUser), readRecoveryCode(typedCode)];
+  if (!account || !oldCode) throw new Failure('recovery_failed');
   const address = formatAddress(account);
-  const { recoveryKey, publicKey, open } = await recoveryKeysOf(codeOf(typedCode), address);
-  const keys = await keysOf(password, address);
-  const { section, fields } = await underPassword(publicKey, keys);
+  const { recoveryKey, publicKey, open } = await recoveryKeysOf(oldCode, address);
   const post = <T>(path: string, json = {}) =>
     request<T>('POST', path, {
       json: { user: account.user, recoveryKey, ...json },
       refused: 'recovery_failed',
     });
-  const credentials = await untilWritten(async () => {
+  const next = await register(account, password);
+  const { enrolment, device } = await newDevice(account, next);
+  await untilWritten(async () => {
     const { revision, blob, sealedKey } = await post<Recoverable>(ACCOUNT_ROUTES.openRecovery);
     const vault = await openVault(blob, await importAesKey(await open(sealedKey)));
-    recovery.set(vault, section);
-    vault.edition++;
-    const next = { revision, blob: await sealVault(vault, keys.vaultKey) };
-    const send = () => post<DeviceCredentials>(ACCOUNT_ROUTES.recover, { ...next, ...fields });
-    return setPassword(account.user, keys.signInKey, send, 'password_unconfirmed');
+    recovery.set(vault, { publicKey });
+    const { code, ...fields } = await renewKeys(vault, account, next);
+    restartEditions(vault);
+    const renewal = {
+      revision,
+      blob: await sealVault(vault, next.vaultKey),
+      ...fields,
+      record: next.record,
+      device,
+      kept: [],
+    };
+    await untilEnrolled(
+      enrolment.credentials,
+      () => post(ACCOUNT_ROUTES.recover, renewal),
+      'password_unconfirmed',
+    );
+    unkeptCodes.set(address, code);
   });
-  await keep(address, { credentials, vaultKey: keys.vaultKey });
+  await keep(address, enrolment);
   return address;
 }
 
-/** The options of a request that needs the password as well as the device. */
-async function withPassword({ address, device }: Account, password: string) {
-  const { signInKey } = await keysOf(password, address);
-  return { device, json: { signInKey }, refused: 'password_wrong' } as const;
-}
-
 export async function deleteAccount(account: Account, password: string): Promise<void> {
-  const options = await withPassword(account, password);
-  const remove = () => request('POST', ACCOUNT_ROUTES.deleteAccount, options);
+  const options = proven(account, await prove(account, password));
+  const send = () => request('POST', ACCOUNT_ROUTES.deleteAccount, options);
   const again = () =>
-    remove().catch((error) => {
+    send().catch((error) => {
       if (error.code !== 'device_revoked') throw error;
     });
-  await account.delete(() => untilAnswered(remove, 'server_unreachable', again));
-}
-
-function codeOf(typed: string) {
-  const code = readRecoveryCode(typed);
-  if (!code) throw new Failure('recovery_failed');
-  return code;
-}
-
-/** Removing a desk phone needs the password. */
-export async function revokeDevice(account: Account, id: string, password?: string): Promise<void> {
-  const options = password === undefined ? { device: account.device } : await withPassword(account, password);
-  await request('DELETE', `${ACCOUNT_ROUTES.devices}/${encodeURIComponent(id)}`, options);
-  await account.data.edit({ type: 'device', id });
+  await account.delete(() => untilAnswered(send, 'server_unreachable', again));
 }

@@ -116,7 +116,11 @@ export class AccountData implements Keyring {
   }
 
   async pin({ holder, issuer }: Pins): Promise<VaultContents> {
-    const contact = holder && { address: formatAddress(holder.address), keys: holder.keys };
+    const contact = holder && {
+      address: formatAddress(holder.address),
+      keys: holder.keys,
+      replaces: holder.replaces,
+    };
     const domain = issuer && { name: issuer.domain, signingKey: issuer.signingKey };
     await this.hold({ type: 'pin', contact, domain });
     return this.read();

@@ -6,6 +6,7 @@ import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
 import type { PublicKeys } from '../../../shared/call-keys/account-keys.ts';
 import { lengthOf, type VaultContents } from '../../../shared/vault/vault.ts';
 import { pinDomain } from '../../phone/home/documents.ts';
+import { addPin } from '../../phone/keys/contacts.ts';
 import { changeHistory, withEntry } from './history.ts';
 import { adoptPrivacy, changePrivacy, type Privacy } from './privacy.ts';
 import { callScreening, deviceNames, type Entry, history, names, roaming } from './sections.ts';
@@ -13,10 +14,10 @@ import { callScreening, deviceNames, type Entry, history, names, roaming } from 
 export type Edit =
   | { type: 'name'; address: string; name: string }
   | { type: 'verify'; address: string; keys: PublicKeys }
-  /** Neither takes the place of a key that is pinned already. */
+  /** Neither takes the place of a key that is pinned already, unless it `replaces` that one. */
   | {
       type: 'pin';
-      contact?: { address: string; keys: PublicKeys };
+      contact?: { address: string; keys: PublicKeys; replaces?: PublicKeys };
       domain?: { name: string; signingKey: string };
     }
   | { type: 'forget'; address: string }
@@ -78,7 +79,7 @@ export function applyEdit(vault: VaultContents, edit: Edit): void {
       break;
     case 'pin': {
       const { contact, domain } = edit;
-      if (contact) vault.contacts[contact.address] ??= { keys: contact.keys, verified: false };
+      if (contact) addPin(vault, contact.address, contact);
       if (domain) pinDomain(vault, { domain: domain.name, signingKey: domain.signingKey });
       break;
     }

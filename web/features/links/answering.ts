@@ -3,17 +3,18 @@
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import type { AccountKeys } from '../../../shared/call-keys/account-keys.ts';
 import { CallKeyError } from '../../../shared/call-keys/errors.ts';
-import { keysOf, openLine } from '../../../shared/links/line.ts';
+import { keysOf } from '../../../shared/links/line.ts';
 import type { LinkNotice } from '../../../shared/links/notice.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
+import { sharedRequest } from '../../base/shared-request.ts';
 import type { PeerLink } from '../../phone/call/call-state.ts';
 import type { FindLink } from '../../phone/call/screening.ts';
 import type { LinkApi } from './api.ts';
+import { openOwnLine } from './renewals.ts';
 import { joinedLines, ownLinks } from './sections.ts';
-import { sharedHoldings } from './shared-holdings.ts';
 import type { TemporaryLinks } from './temporary-links.ts';
 
-/** Throws for a link that is not in the vault, or in the roster of a line that the person has joined. */
+/** Throws for a link that is not in the vault, or in the latest roster that the person has seen of a line that they have joined. */
 export async function findLink(
   { alias, line: id }: LinkNotice,
   user: string,
@@ -25,9 +26,9 @@ export async function findLink(
     if (own) return { link: { alias, label: own.label }, keys: [own.keys] };
   } else if (Object.hasOwn(joinedLines.of(vault), id)) {
     const stored = (await api.holdings()).lines.find((line) => line.id === id);
-    const line = stored && (await openLine(stored, { user, keys: vault.keys }));
+    const line = stored && (await openOwnLine(stored, user, vault));
     const listed = line?.roster.links.find((link) => link.alias === alias);
-    if (line && listed)
+    if (line && listed && line.roster.edition >= (joinedLines.of(vault)[id] ?? 0))
       return { link: { alias, label: listed.label, line: line.roster.name }, keys: keysOf(line) };
   }
   throw new CallKeyError('bad_hello');
@@ -38,6 +39,6 @@ export function linkFinder(
   api: LinkApi,
   temporary: TemporaryLinks,
 ): FindLink {
-  const holdings = sharedHoldings(api.holdings);
+  const holdings = sharedRequest(api.holdings);
   return async (notice, vault) => temporary.take(notice) ?? findLink(notice, username, vault, { holdings });
 }

@@ -21,6 +21,8 @@ export function linkApiOf(device: DeviceCredentials) {
     add: (link: NewLink) => post<StoredLink>(LINK_ROUTES.links, link),
     pause: (alias: string, paused: boolean, seconds?: number) =>
       post(LINK_ROUTES.pause, { alias, paused, seconds }),
+    setCard: (alias: string, card: string) =>
+      request('PUT', LINK_ROUTES.card, { device, json: { alias, card } }),
     revoke: (alias: string) => post(LINK_ROUTES.revoke, { alias }),
     page: (alias: string) => post<{ page?: string }>(LINK_ROUTES.page, { alias }),
     setPage: (alias: string, page: string) =>

@@ -1,7 +1,7 @@
 import type { Address } from '../../../shared/base/address.ts';
 import { LINK_LIMITS } from '../../../shared/base/limits.ts';
 import { createAccountKeys, sameKeys } from '../../../shared/call-keys/account-keys.ts';
-import type { LineUpdate } from '../../../shared/links/api.ts';
+import type { Holdings, LineUpdate } from '../../../shared/links/api.ts';
 import { sealCard } from '../../../shared/links/card.ts';
 import {
   type JoinCode,
@@ -25,6 +25,7 @@ import type { Keyring } from '../../phone/home/home.ts';
 import { contactOf, hasChanged } from '../../phone/keys/contacts.ts';
 import type { LinkApi } from './api.ts';
 import { candidatesFor, type LineView, type LinkView, type Overview, overviewOf } from './overview.ts';
+import { cardsDue, renewedMembers, withRenewed } from './renewals.ts';
 import { joinedLines, ONLY_ASKED, ownLinks } from './sections.ts';
 
 type Answers = Pick<LineUpdate, 'approved' | 'refused'>;
@@ -234,10 +235,12 @@ export class LinkManager {
     return done;
   }
 
-  async #load(): Promise<Overview> {
+  async #load(mayRenew = true): Promise<Overview> {
     // The vault first: read later, it could name an edition that another device wrote meanwhile.
     const vault = await this.#keyring.sync();
-    const overview = await overviewOf(this.self, vault, await this.#api.holdings());
+    const holdings = await this.#api.holdings();
+    const overview = await overviewOf(this.self, vault, holdings);
+    if (mayRenew && (await this.#followRenewals(overview, holdings, vault))) return this.#load(false);
     for (const { line, joined } of overview.lines) {
       const isNews = line.roster.edition > (joinedLines.of(vault)[line.id] ?? 0);
       if (joined && isNews) await this.#note(line.id, line.roster.edition);
@@ -245,6 +248,24 @@ export class LinkManager {
     this.#overview = overview;
     for (const listener of this.#listeners) listener();
     return overview;
+  }
+
+  /** Gives true if a card or a roster had to change. If that fails, the next load tries again. */
+  async #followRenewals({ lines }: Overview, { links }: Holdings, vault: VaultContents): Promise<boolean> {
+    const changes = (await cardsDue(vault, links)).map(([alias, card]) => this.#api.setCard(alias, card));
+    const settled = Promise.allSettled(changes);
+    let isChanged = changes.length > 0;
+    for (const { line, stored, joined, stale } of lines) {
+      const renewed =
+        joined && line.signing && !stale ? await renewedMembers(line, stored, this.self, vault) : [];
+      if (renewed.length === 0) continue;
+      isChanged = true;
+      for (const holder of renewed) if (contactOf(vault, holder.address)) await this.#keyring.pin({ holder });
+      const roster = await withRenewed(line, renewed, this.self, vault);
+      await Promise.allSettled([this.#save({ ...(line as OwnedLine), roster }, stored.revision)]);
+    }
+    await settled;
+    return isChanged;
   }
 
   async #edit(

@@ -1,14 +1,16 @@
 /** Holds what the home says of a person's links and lines against their vault, which it cannot change. */
 import { type Address, formatAddress } from '../../../shared/base/address.ts';
 import { type AccountKeys, sameKeys } from '../../../shared/call-keys/account-keys.ts';
+import { succeeds } from '../../../shared/call-keys/succession.ts';
 import type { Holdings, StoredLine, StoredLink } from '../../../shared/links/api.ts';
 import { type Newcomer, openJoinRequest } from '../../../shared/links/join-code.ts';
-import { keysOf, type Line, openLine } from '../../../shared/links/line.ts';
+import { keysOf, type Line } from '../../../shared/links/line.ts';
 import type { Link } from '../../../shared/links/link.ts';
 import type { Member } from '../../../shared/links/roster.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import type { Trust } from '../../phone/keys/contacts.ts';
 import { contactOf, trustIn } from '../../phone/keys/contacts.ts';
+import { openOwnLine } from './renewals.ts';
 import { joinedLines, ONLY_ASKED, ownLinks } from './sections.ts';
 
 export interface LinkView extends Link {
@@ -24,7 +26,7 @@ export interface LineView {
   stored: StoredLine;
   /** Both the vault and the home say so. Until then it is an invitation. */
   joined: boolean;
-  /** For an owner: the roster is older than one that they have seen, and may name people who were removed. */
+  /** The roster is older than one that this account has seen, and may name people who were removed. */
   stale: boolean;
   founder: Trust;
   links: LinkView[];
@@ -56,7 +58,7 @@ export async function overviewOf(self: Address, vault: VaultContents, holdings: 
   );
   const overview: Overview = { links, lines: [], unreadable: [], asked, refused };
   for (const stored of holdings.lines) {
-    const line = await openLine(stored, { user: self.user, keys: vault.keys }).catch(() => undefined);
+    const line = await openOwnLine(stored, self.user, vault);
     if (!line) {
       if (stored.standing !== 'invited') overview.unreadable.push(stored.id);
       continue;
@@ -66,8 +68,8 @@ export async function overviewOf(self: Address, vault: VaultContents, holdings: 
       line,
       stored,
       joined: seen !== undefined && stored.standing !== 'invited',
-      stale: line.signing !== undefined && line.roster.edition < (seen ?? 0),
-      founder: trustInFounder(self, vault, line),
+      stale: line.roster.edition < (seen ?? 0),
+      founder: await trustInFounder(self, vault, line),
       links: line.roster.links.map((link) => viewOf(link, keysOf(line)[0] as AccountKeys)),
       newcomers: await newcomersTo(line, stored, self, vault),
     });
@@ -88,10 +90,16 @@ async function newcomersTo({ roster }: Line, { requests }: StoredLine, self: Add
   return newcomers;
 }
 
-function trustInFounder(self: Address, vault: VaultContents, { roster: { founder } }: Line): Trust {
+async function trustInFounder(
+  self: Address,
+  vault: VaultContents,
+  { roster: { founder } }: Line,
+): Promise<Trust> {
   const own = { keys: vault.keys.public, verified: true };
   const known = founder.user === self.user ? own : contactOf(vault, { ...self, user: founder.user });
-  return known && !sameKeys(known.keys, founder.keys) ? 'unproven' : trustIn(known);
+  const holder = { ...founder, address: { ...self, user: founder.user } };
+  const differs = known && !sameKeys(known.keys, founder.keys) && !(await succeeds(known.keys, holder));
+  return differs ? 'unproven' : trustIn(known);
 }
 
 /**

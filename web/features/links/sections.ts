@@ -5,7 +5,9 @@ import { section } from '../../../shared/vault/section.ts';
 
 export const ownLinks = section(
   'links',
-  z.array(z.object({ alias: z.string(), label: z.string(), keys: accountKeys })),
+  z.array(
+    z.object({ alias: z.string(), label: z.string(), keys: accountKeys, renewals: z.optional(z.int()) }),
+  ),
   [],
 );
 

@@ -7,6 +7,7 @@ import { sealReply } from '../../../shared/messages/board.ts';
 import { readerPairOf, signReaderKey } from '../../../shared/messages/grants.ts';
 import type { Head } from '../../../shared/messages/head.ts';
 import { type Note, sealNote } from '../../../shared/messages/note.ts';
+import { allKeysOf } from '../../../shared/vault/vault.ts';
 import { monotonicMs } from '../../base/clock.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
 import { Observable } from '../../base/observable.ts';
@@ -168,7 +169,9 @@ export class Inbox extends Observable<InboxState> {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const upkeep = [];
       for (const mailbox of this.#mailboxes)
-        upkeep.push(...(await Promise.allSettled([mailbox.keepUp(this.#api, listing.week)])));
+        upkeep.push(
+          ...(await Promise.allSettled([mailbox.keepUp(this.#api, listing.week, this.#links.self.user)])),
+        );
       const rejected = upkeep.find((one) => one.status === 'rejected');
       failure = rejected && failureOf(rejected.reason);
       if (!upkeep.some((one) => (one.status === 'fulfilled' ? one.value : failure?.code === 'outdated')))
@@ -189,13 +192,15 @@ export class Inbox extends Observable<InboxState> {
     if (listing.isInvited || [...listing.mailboxes, ...lines, ...asked].length > 0)
       await this.#links.refresh();
     if (listing.mailboxes.length > 0) {
-      const { keys } = await this.#keyring.read();
+      const vault = await this.#keyring.read();
+      const { keys } = vault;
       const reader = await readerPairOf(keys);
+      const readers = allKeysOf(vault).map((one) => async () => (one === keys ? reader : readerPairOf(one)));
       if (!listing.hasReaderKey) await this.#api.setReaderKey(await signReaderKey(reader, keys));
       const self = { user: this.#links.self.user, keys: keys.public };
       for (const holder of holdersIn(this.#links.overview as Overview, self)) {
         const stored = listing.mailboxes.find(({ id }) => id === holder.id);
-        if (stored) mailboxes.push(await Mailbox.open(holder, stored, reader));
+        if (stored) mailboxes.push(await Mailbox.open(holder, stored, readers));
       }
     }
     this.#mailboxes = mailboxes;

@@ -22,7 +22,7 @@ async function stolenFrom(person) {
   await person.data.refresh();
   const [holder] = holdersIn(person.data.overview, { user: person.user, keys: person.keys.public });
   const [stored] = (await person.inboxApi.list()).mailboxes;
-  const mailbox = await Mailbox.open(holder, stored, await readerPairOf(person.keys));
+  const mailbox = await Mailbox.open(holder, stored, [() => readerPairOf(person.keys)]);
   return async (rows) => {
     const opened = await Promise.all(
       rows.map((row) => mailbox.openEntry({ ...row, isNote: row.is_note === 1 }, row.head)),
@@ -160,9 +160,9 @@ test('a link takes messages after years without its owner, also one that arrives
   expect(textsIn(await owner.inbox())).toEqual([['Afterwards'], ['Just then']]);
 });
 
-test('within a year, what a guest is given does not show whether the owner has been online', async () => {
+test('within four weeks, what a guest is given does not show whether the owner has been online', async () => {
   const { owner, link } = await ownerOfLink(made.home);
-  setClock(360 * DAY);
+  setClock(28 * DAY);
   const offered = async () => {
     const { challenge, ...offer } = await (await made.home.api(SENDER_ROUTES.mailbox, { body: link })).json();
     return offer;

@@ -63,9 +63,20 @@ export class Mailbox {
   /** By their week's secret. */
   readonly #pairs = new Map<string, Promise<HybridPair>>();
 
-  static async open(holder: Holder, stored: StoredMailbox, reader: HybridPair): Promise<Mailbox> {
-    const opening = stored.grant ? openGrant(stored.grant, reader, holder.keys.public.signing) : undefined;
-    return new Mailbox(holder, stored, await opening?.catch(() => undefined));
+  /** `readers` gives the account's reader pairs, the newest first. */
+  static async open(
+    holder: Holder,
+    stored: StoredMailbox,
+    readers: (() => Promise<HybridPair>)[],
+  ): Promise<Mailbox> {
+    const { grant } = stored;
+    for (const reader of grant ? readers : []) {
+      const held = await openGrant(grant as string, await reader(), holder.keys.public.signing).catch(
+        () => undefined,
+      );
+      if (held) return new Mailbox(holder, stored, held);
+    }
+    return new Mailbox(holder, stored, undefined);
   }
 
   private constructor(holder: Holder, stored: StoredMailbox, held: Held | undefined) {
@@ -101,7 +112,7 @@ export class Mailbox {
    * An owner makes the first keys, erases those that are no longer needed, and replaces those of a removed member. Any
    * reader hands them to new members. It gives true if it changed anything.
    */
-  async keepUp(api: InboxApi, week: number): Promise<boolean> {
+  async keepUp(api: InboxApi, week: number, self: string): Promise<boolean> {
     const { holder, stored } = this;
     const held = this.#held;
     // The home shows an old roster, whose members must not get newer secrets.
@@ -114,6 +125,8 @@ export class Mailbox {
       if (next.seed !== held?.secrets.seed || next.past.length !== held.secrets.past.length) {
         const { keys, signed } = await publish(next, holder.keys);
         const grants = await this.#grants(api, signed, true);
+        // Another device may have just renewed this account's keys. Without a grant, the secrets would be lost.
+        if (!grants.some(({ user }) => user === self)) throw new Failure('outdated');
         await api.renew({
           mailbox: holder.id,
           revision: stored.revision,

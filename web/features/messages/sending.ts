@@ -5,7 +5,6 @@ import { base64url, randomBytes } from '../../../shared/base/bytes.ts';
 import { importAesKey } from '../../../shared/base/cipher.ts';
 import { KEY_LENGTH } from '../../../shared/base/layout.ts';
 import { sealChunk } from '../../../shared/files/chunks.ts';
-import { openCard } from '../../../shared/links/card.ts';
 import type { Link } from '../../../shared/links/link.ts';
 import {
   CHUNK_BYTES,
@@ -23,6 +22,7 @@ import { Failure, type FailureCode, failureOf } from '../../base/failure.ts';
 import { reading } from '../../base/files.ts';
 import { request, requestBytes } from '../../base/request.ts';
 import { backoff, pause, untilThrough } from '../../base/waiting.ts';
+import { openLatestCard } from '../links/seen-cards.ts';
 
 /** Chunks go side by side while they go quickly. On a slow line they would keep each other from arriving in time. */
 const MOST_AT_ONCE = 4;
@@ -119,7 +119,7 @@ export class Sending {
   async #offer(): Promise<Offer & { publicKey: string }> {
     const { alias, pin } = this.#link;
     const offer = await this.#ask(() => request<Offer>('POST', SENDER_ROUTES.mailbox, { json: { alias } }));
-    const publicKey = await openCard(offer.card, pin)
+    const publicKey = await openLatestCard(offer.card, this.#link)
       .then((card) => openWeeklyKey(offer.key, offer.week, pin, card))
       .catch((cause) => Promise.reject(new Failure('link_unknown', { cause })));
     // A member has been removed, and the owner's browser is making new keys.

@@ -46,7 +46,7 @@ self.onfetch = (event) => {
 /** A push says only of which kind it is. An empty one is for a call. */
 self.onpush = (event) => {
   const said = event.data?.text();
-  event.waitUntil(notify(said === 'mail' || said === 'duty' ? said : 'ring'));
+  event.waitUntil(notify(said === 'mail' || said === 'duty' || said === 'sign' ? said : 'ring'));
 };
 
 async function notify(kind: PushKind): Promise<void> {

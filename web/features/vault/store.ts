@@ -10,6 +10,8 @@ const VERSION = 1;
 export interface Enrolment {
   credentials: DeviceCredentials;
   vaultKey: CryptoKey;
+  deviceKey?: CryptoKey;
+  renewals?: number;
 }
 
 /** `privacyInVault` is missing in a store of release 0.1.0, until its privacy settings are moved. */

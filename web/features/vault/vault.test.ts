@@ -1,9 +1,9 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import { randomBytes } from '../../../shared/base/bytes.ts';
-import { vaultKeyOf } from '../../../shared/vault/vault.ts';
+import { importAesKey } from '../../../shared/base/cipher.ts';
 import { Vault } from './vault.ts';
 
-const key = await vaultKeyOf(randomBytes(32));
+const key = await importAesKey(randomBytes(32));
 let stored: { revision: number; blob?: string };
 
 beforeEach(() => {
@@ -31,10 +31,11 @@ function device(): Vault {
       copy = blob;
     },
   };
-  return new Vault({ username: 'winston', password: 'secret', realm: 'minitrue.org' }, key, store);
+  return new Vault({ username: 'winston', password: crypto.randomUUID(), realm: 'minitrue.org' }, key, store);
 }
 
-const pin = (vault: Vault, domain: string) => vault.update(({ domains }) => domains.push([domain, 'key']));
+const pin = (vault: Vault, domain: string) =>
+  vault.update(({ domains }) => void domains.push([domain, 'key']));
 
 test("devices that race agree on one set of keys, and lose none of each other's pins", async () => {
   const devices = [device(), device(), device()];
@@ -54,6 +55,25 @@ test('a home that serves an old vault, or none, takes no pin away and gets the n
     expect(await vault.sync()).toMatchObject({ keys, domains });
     expect(await device().read()).toMatchObject({ keys, domains });
   }
+});
+
+test('a home that lets another device write on from an old vault undoes no block, pin or link', async () => {
+  const [phone, laptop] = [device(), device()];
+  await phone.sync();
+  await laptop.sync();
+  const old = stored;
+  const blocks = { peace: { blocked: ['obrien@miniluv.org'] }, links: [{ alias: 'poster' }] };
+  await phone.update((vault) => void Object.assign(vault, blocks));
+  await pin(phone, 'miniluv.org');
+  stored = old;
+  for (const domain of ['a.org', 'b.org', 'c.org']) await pin(laptop, domain);
+  for (const one of [phone, laptop]) {
+    const vault = await one.sync();
+    expect([vault.domains.length, vault]).toMatchObject([4, blocks]);
+  }
+  const { revision } = stored;
+  await Promise.all([phone.sync(), laptop.sync()]);
+  expect(stored.revision).toBe(revision);
 });
 
 test('a vault that does not open is never overwritten', async () => {

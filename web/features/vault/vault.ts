@@ -1,6 +1,7 @@
-import type { NextVault } from '../../../shared/api/account.ts';
+import { deviceIdOf, type NextVault } from '../../../shared/api/account.ts';
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import { revisionTag } from '../../../shared/sip/account-watch.ts';
+import { follows, merge, noteWriter } from '../../../shared/vault/forks.ts';
 import { makeRoom } from '../../../shared/vault/padding.ts';
 import { newVault, openVault, sealVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { secretOf } from '../../phone/sip/digest.ts';
@@ -11,6 +12,15 @@ import type { AccountStore } from './store.ts';
 interface Delivery {
   send?(next: NextVault): Promise<unknown>;
   key?: CryptoKey;
+  /** The key that the password gives. If the home's vault does not open under it, a thief has spoilt it, and the copy counts. */
+  present?: CryptoKey;
+}
+
+type Change = (contents: VaultContents) => void | Promise<void>;
+
+/** For a vault that goes under a new key. A thief may have counted its edition up as far as it goes. */
+export function restartEditions(vault: VaultContents): void {
+  Object.assign(vault, { edition: 1, writers: {} });
 }
 
 type Store = Pick<AccountStore, 'vault' | 'saveVault' | 'inTurn'>;
@@ -27,6 +37,15 @@ export class Vault {
   #contents: VaultContents | undefined;
   /** The home's number for the last vault that this tab read or wrote. */
   #revision: number | undefined;
+
+  /** For a browser that has no store for the account yet. */
+  static withoutCopy(device: DeviceCredentials, key: CryptoKey): Vault {
+    return new Vault(device, key, {
+      vault: async () => undefined,
+      saveVault: async () => {},
+      inTurn: (work) => work(),
+    });
+  }
 
   constructor(device: DeviceCredentials, key: CryptoKey, store: Store) {
     this.#device = device;
@@ -63,7 +82,7 @@ export class Vault {
     });
   }
 
-  update(change: (contents: VaultContents) => void, delivery?: Delivery): Promise<VaultContents> {
+  update(change: Change, delivery?: Delivery): Promise<VaultContents> {
     return this.#store.inTurn(() => this.#write(change, delivery));
   }
 
@@ -74,12 +93,14 @@ export class Vault {
     return this.#publish(contents);
   }
 
-  #write(change: (contents: VaultContents) => void, { send, key = this.#key }: Delivery = {}) {
+  #write(change: Change, { send, key = this.#key, present }: Delivery = {}) {
     return untilWritten(async () => {
-      const { revision, contents = await newVault() } = await this.#pull();
+      const { revision, contents = await newVault() } = await this.#pull(present);
       makeRoom(contents);
-      change(contents);
+      await change(contents);
       contents.edition++;
+      if (key === this.#key) noteWriter(contents, deviceIdOf(this.#device.password).slice(0, 8));
+      else restartEditions(contents);
       const next = { revision, blob: await sealVault(contents, key) };
       await (send ? send(next) : putVault(this.#device, { ...next, keys: contents.keys.public }));
       await this.#store.saveVault(next.blob);
@@ -97,20 +118,26 @@ export class Vault {
   }
 
   /** The newer of the two copies. The home's is `behind` after a restore from a backup, or if it lies. */
-  async #pull(): Promise<{ revision: number; contents?: VaultContents; behind: boolean }> {
+  async #pull(present?: CryptoKey): Promise<{ revision: number; contents?: VaultContents; behind: boolean }> {
     const copy = await this.#store.vault();
-    const local = await this.#open(copy);
+    const local = await this.#open(copy, present);
     const { revision, blob } = await getVault(this.#device);
-    const remote = await this.#open(blob);
+    const remote = await this.#open(blob).catch((error) =>
+      present && local ? undefined : Promise.reject(error),
+    );
     // Another blob of the same edition may be a write that the home called failed.
     if (!blob || !remote || (local && blob !== copy && local.edition >= remote.edition)) {
       return { revision, contents: local, behind: true };
+    }
+    if (local && !follows(remote, local)) {
+      merge(remote, local);
+      return { revision, contents: remote, behind: true };
     }
     if (blob !== copy) await this.#store.saveVault(blob);
     return { revision, contents: remote, behind: false };
   }
 
-  async #open(blob: string | undefined): Promise<VaultContents | undefined> {
-    return blob ? openVault(blob, this.#key) : undefined;
+  async #open(blob: string | undefined, key = this.#key): Promise<VaultContents | undefined> {
+    return blob ? openVault(blob, key) : undefined;
   }
 }

@@ -1,7 +1,8 @@
 import type { Service } from '../../../shared/api/home.ts';
 import type { Address } from '../../../shared/base/address.ts';
 import { type Holder, verifyCertificate } from '../../../shared/call-keys/certificate.ts';
-import { beginLookup } from '../../../shared/call-keys/lookup.ts';
+import type { HelloPsk } from '../../../shared/call-keys/hello-psk.ts';
+import { beginLookup, LOOKUP_VERSION } from '../../../shared/call-keys/lookup.ts';
 import { sealingKeyOf } from '../../../shared/federation/domain-document.ts';
 import type { Mode } from '../../../shared/sealed-id/modes.ts';
 import { LOOKUP_TYPE, REPLY_HEADER } from '../../../shared/sip/headers.ts';
@@ -18,8 +19,9 @@ export async function lookUp(
   target: Address,
   mode: Mode,
   service: Service,
-): Promise<Holder> {
+): Promise<{ holder: Holder; psk: HelloPsk }> {
   const document = await documents.pinned(target.domain, service.now);
+  if (document.lookup !== LOOKUP_VERSION) throw new Failure('other_release');
   const key = sealingKeyOf(document, 'ecies', service.now);
   if (!key) throw new Failure('mode_not_offered');
   const { question, open } = await beginLookup(target.domain, key);
@@ -33,8 +35,8 @@ export async function lookUp(
     body: { contentType: LOOKUP_TYPE, contentDisposition: 'render', content: question },
   });
   if (response.statusCode !== 200) throw failureOfStatus(response.statusCode ?? 0);
-  const certificate = await open(response.getHeader(REPLY_HEADER) ?? '', to.user);
+  const { certificate, ...psk } = await open(response.getHeader(REPLY_HEADER) ?? '', to.user);
   const holder = await verifyCertificate(certificate, document, service.now);
   if (holder.address.user !== target.user) throw new Failure('certificate_invalid');
-  return holder;
+  return { holder, psk };
 }

@@ -7,7 +7,7 @@ import { HELLO_TAG_HEADER, ORDINARY_HEADER } from '../../../shared/sip/headers.t
 import { ContactKeyChanged, Failure } from '../../base/failure.ts';
 import type { RequestNames } from '../home/pseudonyms.ts';
 import { usableMode } from '../home/usable-modes.ts';
-import { contactOf, hasChanged, trustIn } from '../keys/contacts.ts';
+import { contactOf, followRenewal, hasChanged, trustIn } from '../keys/contacts.ts';
 import type { Media } from '../media/media.ts';
 import { uriOf } from '../sip/connection.ts';
 import { bindMedia } from '../sip/description-handler.ts';
@@ -74,7 +74,8 @@ export class OutgoingCall extends Call {
     ]);
     this.ended.throwIfAborted();
     // A pinned contact is looked up too. A phone that cannot open the hello stays silent, so nothing else would show a new key.
-    const holder = await lookUp(this.dependencies, this.#target, preferences.mode, service);
+    const found = await lookUp(this.dependencies, this.#target, preferences.mode, service);
+    const holder = await followRenewal(vault, found.holder);
     this.keys.holder = holder;
     const contact = contactOf(vault, this.#target);
     if (hasChanged(contact, holder)) throw new ContactKeyChanged(holder);
@@ -84,7 +85,7 @@ export class OutgoingCall extends Call {
     this.dispatch({ type: 'greeted', shown, trust: trustIn(contact) });
     const { username: user, realm: domain } = home.credentials;
     const caller = { address: { user, domain }, keys: vault.keys, certificate, shown };
-    return sealHello(caller, holder, fingerprint);
+    return sealHello(caller, holder, fingerprint, found.psk);
   }
 
   protected async address(body: string): Promise<Addressed> {

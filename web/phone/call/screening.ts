@@ -11,7 +11,8 @@ import { CALLING_DOMAIN_HEADER, readCallingDomain } from '../../../shared/sip/ca
 import { HELLO_TAG_HEADER } from '../../../shared/sip/headers.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import { ContactKeyChanged, Failure } from '../../base/failure.ts';
-import { contactOf, hasChanged, trustIn } from '../keys/contacts.ts';
+import type { PskFor } from '../home/hello-secrets.ts';
+import { contactOf, followRenewal, hasChanged, trustIn } from '../keys/contacts.ts';
 import { secretOf } from '../sip/digest.ts';
 import type { Peer, PeerLink } from './call-state.ts';
 
@@ -34,17 +35,18 @@ export interface Screening extends CallerIdentity {
   issuer?: Issuer;
 }
 
-/** Throws for a hello that does not open. No request is made, whether the caller is hidden, named or a fraud. */
+/** Throws for a hello that does not open. It does the same, whether the caller is hidden, named or a fraud. */
 export async function screen(
   invite: Core.IncomingRequestMessage,
   from: Peer,
   device: DeviceCredentials,
   vault: VaultContents,
   now: number,
+  pskFor: PskFor,
 ): Promise<Screening> {
   if (readAttribute(invite.body, 'sotto-hello') === undefined) return judge(vault, from, undefined);
   const { username: user, realm: domain } = device;
-  const hello = await helloOf(invite, { user, domain }, vault.keys);
+  const hello = await helloOf(invite, { user, domain }, vault.keys, pskFor);
   const secret = secretOf(device);
   const calling = readCallingDomain(
     invite.getHeader(CALLING_DOMAIN_HEADER),
@@ -54,7 +56,10 @@ export async function screen(
   );
   const signingKey = new Map(vault.domains).get(from.domain) ?? calling?.signingKey;
   const issuer = from.verified && signingKey ? { domain: from.domain, signingKey } : undefined;
-  const claim = await hello.identify(issuer, now).catch(() => 'invalid' as const);
+  const claim = await hello
+    .identify(issuer, now)
+    .then((holder) => holder && followRenewal(vault, holder))
+    .catch(() => 'invalid' as const);
   const recordDays = from.domain === domain ? undefined : calling?.recordDays;
   return { ...judge(vault, { ...from, recordDays }, claim), hello, issuer };
 }
@@ -63,10 +68,11 @@ async function helloOf(
   invite: Core.IncomingRequestMessage,
   address: Address,
   keys: AccountKeys,
+  pskFor?: PskFor,
 ): Promise<ReceivedHello> {
   const text = readAttribute(invite.body, 'sotto-hello') ?? '';
   const addressed = { text, target: invite.to.uri.user ?? '', tag: invite.getHeader(HELLO_TAG_HEADER) ?? '' };
-  const hello = await openHello(addressed, { address, keys });
+  const hello = await openHello(addressed, { address, keys, pskFor });
   checkDescription(invite.body, hello.fingerprint);
   return hello;
 }

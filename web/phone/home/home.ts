@@ -8,6 +8,7 @@ import type {
 } from '../../../shared/api/home.ts';
 import type { Bytes } from '../../../shared/base/bytes.ts';
 import type { Holder, Issuer } from '../../../shared/call-keys/certificate.ts';
+import type { HelloSecrets } from '../../../shared/call-keys/hello-psk.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 
 /** What the phone needs from its home server, besides SIP. Each method rejects with a `Failure`. */
@@ -23,6 +24,7 @@ export interface Home {
   visitPass?(domain: string): Promise<VisitPass>;
   /** The account's own, made just now. */
   certificate(): Promise<Bytes>;
+  helloSecrets(): Promise<HelloSecrets>;
   /** Hears each NOTIFY which says that the account has changed. `shared/sip/account-watch.ts` describes the tags. */
   onChanged?(vaultTag: string | undefined, inboxTag: string | undefined): void;
 }

@@ -2,6 +2,7 @@
 import { type Address, formatAddress } from '../../../shared/base/address.ts';
 import { sameKeys } from '../../../shared/call-keys/account-keys.ts';
 import type { Holder } from '../../../shared/call-keys/certificate.ts';
+import { succeeds } from '../../../shared/call-keys/succession.ts';
 import type { Contact, VaultContents } from '../../../shared/vault/vault.ts';
 import { ContactKeyChanged } from '../../base/failure.ts';
 
@@ -11,8 +12,26 @@ export const contactOf = ({ contacts }: VaultContents, address: Address): Contac
 export const trustIn = (contact: Contact | undefined): Exclude<Trust, 'unproven'> =>
   contact ? (contact.verified ? 'verified' : 'pinned') : 'first';
 
-export const hasChanged = (contact: Contact | undefined, { keys }: Holder): boolean =>
-  contact !== undefined && !sameKeys(contact.keys, keys);
+export const hasChanged = (contact: Contact | undefined, { keys, replaces = keys }: Holder): boolean =>
+  contact !== undefined && !sameKeys(contact.keys, keys) && !sameKeys(contact.keys, replaces);
+
+/** Notes in the holder that their keys were renewed, if the pinned ones vouch for that. */
+export async function followRenewal(vault: VaultContents, holder: Holder): Promise<Holder> {
+  const contact = contactOf(vault, holder.address);
+  const isRenewed = contact && hasChanged(contact, holder) && (await succeeds(contact.keys, holder));
+  return isRenewed ? { ...holder, replaces: contact.keys } : holder;
+}
+
+/** It takes the place only of the keys that it `replaces`. They stay verified, if they were. */
+export function addPin(
+  vault: VaultContents,
+  address: string,
+  { keys, replaces }: Pick<Holder, 'keys' | 'replaces'>,
+): void {
+  const contact = vault.contacts[address];
+  if (!contact) vault.contacts[address] = { keys, verified: false };
+  else if (replaces && sameKeys(contact.keys, replaces)) contact.keys = keys;
+}
 
 /**
  * Only once a call has shown that someone holds the keys, which no decoy does. Throws if another call, device or
@@ -20,7 +39,7 @@ export const hasChanged = (contact: Contact | undefined, { keys }: Holder): bool
  */
 export function pinContact(vault: VaultContents, holder: Holder): void {
   if (hasChanged(contactOf(vault, holder.address), holder)) throw new ContactKeyChanged(holder);
-  vault.contacts[formatAddress(holder.address)] ??= { keys: holder.keys, verified: false };
+  addPin(vault, formatAddress(holder.address), holder);
 }
 
 export function repinContact(vault: VaultContents, { address, keys }: Holder, verified: boolean): void {

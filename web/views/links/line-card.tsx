@@ -7,6 +7,7 @@ import { fill } from '../../text/text.ts';
 import { SaveButton } from '../common/failure-notice.tsx';
 import { Field } from '../common/fields.tsx';
 import { Form } from '../common/form.tsx';
+import { Notice } from '../common/notice.tsx';
 import { useInbox } from '../common/use-inbox.ts';
 import { Card, Confirm, Expander } from './controls.tsx';
 import { LineFigures } from './figures.tsx';
@@ -98,7 +99,8 @@ function Joined({ account, view, vault }: Props) {
           <JoinCode data={data} view={view} />
         </Expander>
       )}
-      {stale ? (
+      {stale && !owns && <Notice warning {...accountText.links.line.stale} />}
+      {stale && owns ? (
         <Review data={data} view={view} />
       ) : (
         <Members data={data} view={view} vault={vault} lacksMessages={lacksMessages} />

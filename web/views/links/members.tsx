@@ -39,6 +39,9 @@ export function Members({
                   {owner && `${accountText.links.line.owner} · `}
                   {accountText.links.line.standings[standing]}
                 </small>
+                {stored.renewed.some((one) => one.user === user) && (
+                  <small data-warns>{accountText.links.line.unvouched}</small>
+                )}
               </p>
               {owns && !owner && standing !== 'left' && (
                 <Confirm

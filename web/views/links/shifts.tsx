@@ -26,6 +26,7 @@ interface Props {
 export function ShiftCards({ account }: { account: Account }) {
   return useJoinedLines(account).map(({ view, shift }) => (
     <Card key={view.line.id} title={view.line.roster.name}>
+      {view.stale && <Notice warning {...accountText.links.line.stale} />}
       {shift && <Waits shift={shift} />}
       <Duty {...{ account, view, shift }} />
       {shift && <Colleagues {...{ account, view, shift }} />}

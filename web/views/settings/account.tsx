@@ -98,7 +98,7 @@ function Task({ title, detail, open, pinned, children }: TaskProps) {
 function Password({ account, callText }: { account: Account; callText: boolean }) {
   const [changed, setChanged] = useState(false);
   async function change(field: (name: string) => string) {
-    await changePassword(account, field('current'), newPasswordOf(field));
+    await changePassword(account, field('current'), await newPasswordOf(field, account.address));
     setChanged(true);
   }
   return (
@@ -126,7 +126,7 @@ function Password({ account, callText }: { account: Account; callText: boolean }
 
 function RecoveryCode({ account }: { account: Account }) {
   const vault = useAccountData(account);
-  const [code, setCode] = useRecoveryCode();
+  const [code] = useRecoveryCode();
   const detail =
     vault && recovery.of(vault).publicKey
       ? accountText.account.recovery.some
@@ -140,7 +140,7 @@ function RecoveryCode({ account }: { account: Account }) {
           <Form
             submit={accountText.account.recovery.submit}
             working={accountText.account.working}
-            action={(field) => makeRecoveryCode(account, field('current')).then(setCode)}
+            action={(field) => makeRecoveryCode(account, field('current'))}
           >
             <CurrentPassword account={account} />
           </Form>

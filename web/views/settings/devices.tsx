@@ -1,20 +1,23 @@
 import { Monitor, Phone as PhoneIcon, Trash2 } from 'lucide-react';
-import { useCallback, useEffect, useState } from 'react';
+import { useCallback, useEffect, useState, useSyncExternalStore } from 'react';
 import type { OwnDevice } from '../../../shared/api/account.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
 import type { Account } from '../../features/account/account.ts';
 import { listDevices } from '../../features/account/device-names.ts';
-import { revokeDevice } from '../../features/account/security.ts';
+import { removeBrowser, removePhone } from '../../features/account/security.ts';
 import { deviceNames } from '../../features/contacts/sections.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill, formatDate } from '../../text/text.ts';
 import { Item } from '../common/disclosure.tsx';
 import { FailureNotice } from '../common/failure-notice.tsx';
 import { Form } from '../common/form.tsx';
+import { Notice } from '../common/notice.tsx';
 import { useAccountData } from '../common/use-account-data.ts';
 import { useAttempt } from '../common/use-attempt.tsx';
 import { NameField } from '../contacts/parts.tsx';
 import { CurrentPassword } from './current-password.tsx';
+
+const WHEN = { dateStyle: 'medium', timeStyle: 'short' } as const;
 
 /** Fetched only when asked for: a request on opening the settings would show the home that they were opened. */
 export function Devices({ account }: { account: Account }) {
@@ -46,11 +49,12 @@ function Device({ account, device: { id, kind, created, current }, name, onGone 
   return (
     <Item
       portrait={kind === 'phone' ? <PhoneIcon size={18} /> : <Monitor size={18} />}
-      title={name || accountText.account.devices.unnamed[kind]}
+      // Two browsers of one make have one name, so each also shows the start of its id.
+      title={`${name || accountText.account.devices.unnamed[kind]} (${id.slice(0, 4).toUpperCase()})`}
       detail={
         current
           ? accountText.account.devices.current
-          : fill(accountText.account.devices.added, { date: formatDate(created, { dateStyle: 'medium' }) })
+          : fill(accountText.account.devices.added, { date: formatDate(created, WHEN) })
       }
     >
       {(close) => (
@@ -70,39 +74,55 @@ function Device({ account, device: { id, kind, created, current }, name, onGone 
   );
 }
 
+/** Removing a browser opens the account anew, which would end a call. */
 function Removal({
   account,
   id,
   kind,
   onGone,
 }: Pick<Props, 'account' | 'onGone'> & Pick<OwnDevice, 'id' | 'kind'>) {
-  const { attempt, notice } = useAttempt();
+  const words = accountText.account.devices;
   const [asking, setAsking] = useState(false);
-  const revoke = (password?: string) => revokeDevice(account, id, password).then(onGone);
-  if (asking) {
+  const remove = (password: string) =>
+    (kind === 'phone' ? removePhone : removeBrowser)(account, id, password).then(
+      kind === 'phone' ? onGone : undefined,
+    );
+  if (!asking) {
     return (
-      <Form
-        danger
-        submit={accountText.account.devices.revoke}
-        working={accountText.account.working}
-        action={(field) => revoke(field('current'))}
-      >
-        <small>{accountText.account.devices.phoneWarning}</small>
-        <CurrentPassword account={account} />
-      </Form>
+      <div className="actions">
+        <button type="button" className="button quiet" onClick={() => setAsking(true)}>
+          <Trash2 size={16} />
+          {words.revoke}
+        </button>
+      </div>
     );
   }
+  if (kind === 'browser' && !account.phone.calls.isIdle) return <p className="muted">{words.inCall}</p>;
   return (
-    <div className="actions">
-      <button
-        type="button"
-        className="button quiet"
-        onClick={() => (kind === 'phone' ? setAsking(true) : attempt(revoke()))}
-      >
-        <Trash2 size={16} />
-        {accountText.account.devices.revoke}
-      </button>
+    <Form
+      danger
+      submit={words.revoke}
+      working={accountText.account.working}
+      action={(field) => remove(field('current'))}
+    >
+      <small>{kind === 'phone' ? words.phoneWarning : words.browserWarning}</small>
+      <CurrentPassword account={account} />
+    </Form>
+  );
+}
+
+/** For every screen. */
+export function NewSignIn({ account: { signIns } }: { account: Account }) {
+  const { signIn } = useSyncExternalStore(signIns.subscribe, () => signIns.state);
+  const { attempt, notice } = useAttempt();
+  if (!signIn) return null;
+  return (
+    <Notice
+      warning
+      {...fill(accountText.account.devices.signIn, { time: formatDate(signIn, WHEN) })}
+      onDismiss={() => attempt(signIns.dismiss())}
+    >
       {notice}
-    </div>
+    </Notice>
   );
 }

@@ -1,6 +1,7 @@
-/** A new recovery code has ended the earlier one, and is stored nowhere. So it stays until the person has written it down. */
+/** Shows a new recovery code until the person has written it down. */
 
-import { createContext, type ReactNode, useContext, useEffect, useState } from 'react';
+import { createContext, type ReactNode, useContext, useEffect, useSyncExternalStore } from 'react';
+import { unkeptCodes } from '../../features/account/unkept-code.ts';
 import { accountText } from '../../text/account-text.ts';
 import { CopyButton } from '../common/copy-button.tsx';
 
@@ -8,17 +9,15 @@ const Code = createContext<[string | undefined, (code: string | undefined) => vo
 
 export const useRecoveryCode = () => useContext(Code);
 
-/** Holds the code in memory, above the screens. */
-export function RecoveryCodeProvider({ children }: { children: ReactNode }) {
-  const state = useState<string>();
-  const [code] = state;
+export function RecoveryCodeProvider({ address, children }: { address: string; children: ReactNode }) {
+  const code = useSyncExternalStore(unkeptCodes.subscribe, () => unkeptCodes.state[address]);
   useEffect(() => {
     if (!code) return;
     const ask = (event: Event) => event.preventDefault();
     addEventListener('beforeunload', ask);
     return () => removeEventListener('beforeunload', ask);
   }, [code]);
-  return <Code value={state}>{children}</Code>;
+  return <Code value={[code, (next) => unkeptCodes.set(address, next)]}>{children}</Code>;
 }
 
 /** For the screens other than the settings. */

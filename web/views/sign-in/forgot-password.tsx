@@ -16,7 +16,9 @@ export function ForgotPassword({ onEnter, onBack }: { onEnter(address: string): 
         <Form
           submit={accountText.account.forgot.submit}
           working={accountText.signIn.working}
-          action={async (field) => onEnter(await recover(field('user'), field('code'), newPasswordOf(field)))}
+          action={async (field) =>
+            onEnter(await recover(field('user'), field('code'), await newPasswordOf(field, field('user'))))
+          }
         >
           <Field label={accountText.signIn.user} name="user" autoComplete="username" required autoFocus />
           <Field label={accountText.account.forgot.code} name="code" autoComplete="off" required />

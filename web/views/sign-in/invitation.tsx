@@ -43,7 +43,7 @@ export function Invitation({ token, onEnter, onLeave }: Props) {
 
   const { address } = found;
   async function create(field: (name: string) => string) {
-    onEnter(await createAccount(token, address, newPasswordOf(field)));
+    onEnter(await createAccount(token, address, await newPasswordOf(field, address)));
   }
 
   return (

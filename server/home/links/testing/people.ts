@@ -1,4 +1,5 @@
 /** Owners, members and guests at a test's home, with real keys and scripted phones. */
+
 import { expect } from 'vitest';
 import { ROUTES } from '../../../../shared/api/home.ts';
 import { createAccountKeys } from '../../../../shared/call-keys/account-keys.ts';
@@ -6,6 +7,7 @@ import { GUEST_DOMAIN, GUEST_ROUTES, LINK_ROUTES } from '../../../../shared/link
 import { sealCard } from '../../../../shared/links/card.ts';
 import { foundLine, sealLine } from '../../../../shared/links/line.ts';
 import { withMember } from '../../../../shared/links/roster.ts';
+import { acceptAsOld } from '../../../testing/passwords.ts';
 import { connectPhone } from '../../../testing/phone.ts';
 
 export const SIGN_IN_KEY = 'k'.repeat(43);
@@ -13,7 +15,7 @@ const MODE = { mode: 'privasip2-ecies', transport: 'ws' };
 
 export async function member(home) {
   const { user, inviteUrl } = await home.addUser();
-  const as = await home.domain.accounts.accept(inviteUrl.split('=')[1], SIGN_IN_KEY);
+  const as = await acceptAsOld(home.domain, { inviteUrl }, SIGN_IN_KEY);
   const keys = await createAccountKeys();
   await home.api(ROUTES.vault, { as, method: 'PUT', body: { revision: 0, blob: 'x', keys: keys.public } });
   const ask = (path, body, method = 'POST') => home.api(path, { as, body, method });

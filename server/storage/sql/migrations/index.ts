@@ -10,6 +10,7 @@ import { guestPages } from './008-guest-pages.ts';
 import { pushKeys } from './009-push-keys.ts';
 import { messages } from './010-messages.ts';
 import { helplines } from './011-helplines.ts';
+import { renewals } from './012-renewals.ts';
 
 /** Applied in the order of their names. A released migration is never changed. */
 export const migrations: Record<string, Migration> = {
@@ -24,4 +25,5 @@ export const migrations: Record<string, Migration> = {
   '009-push-keys': pushKeys,
   '010-messages': messages,
   '011-helplines': helplines,
+  '012-renewals': renewals,
 };

@@ -1,6 +1,6 @@
 import { onTestFinished, vi } from 'vitest';
 import { randomBytes } from '../../../../shared/base/bytes.ts';
-import { vaultKeyOf } from '../../../../shared/vault/vault.ts';
+import { importAesKey } from '../../../../shared/base/cipher.ts';
 import { Vault } from '../../vault/vault.ts';
 import { AccountData } from '../account-data.ts';
 import { HeldEdits } from '../held-edits.ts';
@@ -27,7 +27,7 @@ export function browserStore() {
 
 /** One account's home, which notes the time and size of each request, and any number of its devices. */
 export async function accountWithBrowsers(key = undefined) {
-  key ??= await vaultKeyOf(randomBytes(32));
+  key ??= await importAesKey(randomBytes(32));
   const start = Date.now();
   const home = { revision: 0, blob: undefined, down: false, stall: undefined, seen: [] };
   vi.stubGlobal('fetch', async (_, { method, body = '{}' }) => {

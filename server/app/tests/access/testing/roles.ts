@@ -1,7 +1,9 @@
 /** A domain with one of everything that can be owned, and everyone who might ask for it over HTTP. */
+
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { solveChallenge } from 'altcha-lib';
 import { deriveKey } from 'altcha-lib/algorithms/pbkdf2';
+import { ACCOUNT_ROUTES } from '../../../../../shared/api/account.ts';
 import { ROUTES } from '../../../../../shared/api/home.ts';
 import { signJson } from '../../../../../shared/base/signatures.ts';
 import { ticketHashOf } from '../../../../../shared/links/join-code.ts';
@@ -11,6 +13,7 @@ import { sha256 } from '../../../../base/hashes.ts';
 import { makeAdminToken } from '../../../../home/accounts/admin-token.ts';
 import { Passwords } from '../../../../home/accounts/passwords.ts';
 import { importSigningKey } from '../../../../home/keys/keys-file.ts';
+import { acceptAsOld } from '../../../../testing/passwords.ts';
 
 export const random = (bytes = 32) => randomBytes(bytes).toString('base64url');
 export const relayKey = () => generateKeyPairSync('x25519').publicKey.export({ format: 'jwk' }).x;
@@ -20,11 +23,11 @@ const basic = ({ username, password }) => `Basic ${btoa(`${username}:${password}
 async function person({ domain }, user) {
   const { inviteUrl } = await domain.accounts.add(user);
   const [secret, blob, sealedKey, card, sealing] = Array.from({ length: 5 }, () => random());
-  const credentials = await domain.accounts.accept(inviteUrl.split('=')[1], secret);
+  const credentials = await acceptAsOld(domain, { inviteUrl }, secret);
   const [device] = await domain.devices.of(user);
   await domain.vaults.write(device, { revision: 0, blob, keys: { sealing, signing: random() } });
   const recovery = { revision: 1, blob, recoveryKey: secret, sealedKey };
-  await new Passwords(domain.db, domain.config.domain).setRecovery(user, { signInKey: secret }, recovery);
+  await new Passwords(domain).setRecovery(user, { verifier: secret }, recovery);
   const endpoint = `https://push.example.org/${random()}`;
   await domain.push.put({
     device: device.id,
@@ -99,6 +102,8 @@ export async function rolesOf(home, away) {
   const upload = unfinished.challenge.parameters.nonce;
   await home.domain.deliveries.begin(unfinished, async () => {});
   await accounts.disable('disabled');
+  // The first request of OPAQUE makes the home's secret.
+  await home.api(ACCOUNT_ROUTES.login, { body: { user: 'winston', request: 'malformed' } });
 
   const revoked = await accounts.signIn('winston', winston.secret);
   await home.api(ROUTES.signOut, { as: revoked });

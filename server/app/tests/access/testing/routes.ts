@@ -1,5 +1,7 @@
 /** What each HTTP route must answer each role of `roles.ts`. */
+
 import { SEALED_CHUNK_BYTES } from '../../../../../shared/messages/api.ts';
+import { anyPassword } from '../../../../testing/passwords.ts';
 import { random, relayKey } from './roles.ts';
 
 const BROWSERS = ['winston', 'thief', 'other', 'owner', 'member', 'invited', 'removed'];
@@ -21,7 +23,15 @@ export function rowsFor({ winston, line, mail, people, away, forged }, visitPath
   const vault = { revision: 2, blob: 'next', keys: { sealing: random(), signing: random() } };
   const proven = ({ secret }) => {
     const key = secret.padEnd(43, 'A');
-    return { ...vault, signInKey: key, recoveryKey: key, newSignInKey: random(), sealedKey: 'next' };
+    return {
+      ...vault,
+      keys: undefined,
+      proof: { signInKey: key },
+      recoveryKey: key,
+      ...anyPassword(),
+      kept: [],
+      sealedKey: 'next',
+    };
   };
   const reads = (body = undefined, path = undefined) => ({ body, path });
   const writes = (body = undefined, path = undefined) => ({ body, path, writes: true });
@@ -61,7 +71,7 @@ export function rowsFor({ winston, line, mail, people, away, forged }, visitPath
     [
       'POST /api/v1/invitations/accept',
       { rest: 404, newcomer: 200 },
-      writes(({ secret }) => ({ token: secret, signInKey: random() })),
+      writes(({ secret }) => ({ token: secret, ...anyPassword() })),
     ],
     ['POST /api/v1/sign-in', { rest: 403, winston: 200 }, writes(proven)],
     ['POST /api/v1/sign-in', { rest: 403 }, reads((role) => ({ ...proven(role), user: 'disabled' }))],
@@ -87,7 +97,16 @@ export function rowsFor({ winston, line, mail, people, away, forged }, visitPath
     ['PUT /api/v1/vault', browsers(204), writes(vault)],
     ['GET /api/v1/certificate', browsers(200)],
     ['GET /api/v1/devices', browsers(200)],
-    ['DELETE /api/v1/devices/:id', browsers(204), writes(undefined, `/api/v1/devices/${winston.device}`)],
+    ['DELETE /api/v1/devices/:id', withPassword(204), writes(proven, `/api/v1/devices/${winston.device}`)],
+    ['POST /api/v1/device-records', withPassword(200), reads(proven)],
+    ['GET /api/v1/device-news', browsers(200)],
+    ['DELETE /api/v1/device-news', browsers(204), writes({ id: winston.device })],
+    ['GET /api/v1/hello-secrets', browsers(200)],
+    ...['login', 'register'].map((step) => [
+      `POST /api/v1/password/${step}`,
+      browsers(400, { nobody: 400, peer: 400 }),
+      reads({ request: 'malformed' }),
+    ]),
     ['DELETE /api/v1/devices/:id', withPassword(204), writes(proven, `/api/v1/devices/${winston.phone}`)],
     ['GET /api/v1/push', browsers(200)],
     ['PUT /api/v1/push', browsers(204), writes(subscription)],
@@ -103,6 +122,8 @@ export function rowsFor({ winston, line, mail, people, away, forged }, visitPath
       browsers(404, { owner: 200, member: 200 }),
       writes({ alias: line.alias, paused: true }),
     ],
+    ['PUT /api/v1/links/card', browsers(404, own), writes({ alias: winston.alias, card: 'next' })],
+    ['PUT /api/v1/links/card', browsers(404), reads({ alias: line.alias, card: 'next' })],
     ['POST /api/v1/links/revoke', browsers(404, own), writes({ alias: winston.alias })],
     ['POST /api/v1/links/revoke', browsers(404, { owner: 200 }), writes({ alias: line.alias })],
     ...[

@@ -1,12 +1,12 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { sharedHoldings } from './shared-holdings.ts';
+import { sharedRequest } from './shared-request.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 test('calls to a line share requests, and none gets an answer older than itself', async () => {
   const sources = { holdings: vi.fn(async () => Date.now()) };
-  const holdings = sharedHoldings(sources.holdings);
+  const holdings = sharedRequest(sources.holdings);
   const ages = [];
   for (let n = 0; n < 100; n++) {
     const asked = Date.now();

@@ -1,0 +1,131 @@
+/**
+ * The home's side of OPAQUE (RFC 9807). Its secret is kept under a key from `keys.json`, so the database alone allows no
+ * guess at a password. Between a login's two requests the state travels with the browser, so any node can take either.
+ */
+import type { LoginStart, PasswordProof } from '../../../shared/api/account.ts';
+import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
+import { now } from '../../base/clock.ts';
+import { HttpError } from '../../base/errors.ts';
+import { sha256 } from '../../base/hashes.ts';
+import type { ReplayMemory } from '../../storage/state/replay.ts';
+import type { DataFolder } from '../keys/data-folder.ts';
+import { wrapping } from '../keys/wrapping.ts';
+
+const SETUP = 'opaque';
+
+/** `device` is the id of the signed-in browser that asks, if one does. */
+interface Asker {
+  user: string;
+  device?: string | undefined;
+}
+
+type State = [asker: string, recordHash: string, expires: number, serverLoginState: string];
+
+/** It is loaded when first needed, since most commands never do. */
+async function library() {
+  const { ready, server } = await import('@serenity-kit/opaque');
+  await ready;
+  return server;
+}
+
+function orBadRequest<T>(step: () => T): T {
+  try {
+    return step();
+  } catch {
+    throw new HttpError('bad_request');
+  }
+}
+
+const hashOf = ({ user, device = '' }: Asker) => sha256(`${user} ${device}`);
+
+export class Logins {
+  readonly #data: DataFolder;
+  readonly #replay: ReplayMemory;
+
+  constructor(data: DataFolder, replay: ReplayMemory) {
+    this.#data = data;
+    this.#replay = replay;
+  }
+
+  async register(user: string, registrationRequest: string): Promise<{ response: string }> {
+    const [server, serverSetup] = [await library(), await this.#setup()];
+    const { registrationResponse } = orBadRequest(() =>
+      server.createRegistrationResponse({ serverSetup, userIdentifier: user, registrationRequest }),
+    );
+    return { response: registrationResponse };
+  }
+
+  async start(asker: Asker, startLoginRequest: string): Promise<LoginStart> {
+    const [server, serverSetup] = [await library(), await this.#setup()];
+    const registrationRecord = (await this.#accountOf(asker.user))?.opaque_record;
+    const { loginResponse, serverLoginState } = orBadRequest(() =>
+      server.startLogin({
+        serverSetup,
+        registrationRecord,
+        startLoginRequest,
+        userIdentifier: asker.user,
+        identifiers: { client: asker.user, server: this.#data.config.domain },
+      }),
+    );
+    const expires = now() + ACCOUNT_LIMITS.loginSeconds;
+    const state: State = [hashOf(asker), sha256(registrationRecord ?? ''), expires, serverLoginState];
+    const old = this.#data.db
+      .selectFrom('accounts')
+      .select('user')
+      .where('sign_in_hash', 'is not', null)
+      .where('opaque_record', 'is', null);
+    return {
+      response: loginResponse,
+      login: await this.#states.wrap(JSON.stringify(state)),
+      hasOldPasswords: Boolean(await old.limit(1).executeTakeFirst()),
+    };
+  }
+
+  /**
+   * Gives the account's verifier if the proof is right, even for a disabled user. What acts on a password checks the
+   * verifier again, under a lock. A sign-in can use a proof once, and a signed-in browser until it expires.
+   */
+  async verify(asker: Asker, proof: PasswordProof): Promise<string | undefined> {
+    const { opaque_record: record, sign_in_hash: hash } = (await this.#accountOf(asker.user)) ?? {};
+    // A record from a stolen database must not pass for an old key.
+    if ('signInKey' in proof)
+      return sha256(proof.signInKey) === hash && !record ? proof.signInKey : undefined;
+    const server = await library();
+    let state: State;
+    try {
+      state = JSON.parse(await this.#states.unwrap(proof.login));
+      const identifiers = { client: asker.user, server: this.#data.config.domain };
+      server.finishLogin({ serverLoginState: state[3], finishLoginRequest: proof.finish, identifiers });
+    } catch {
+      return undefined;
+    }
+    const [askerHash, recordHash, expires, serverLoginState] = state;
+    if (!record || askerHash !== hashOf(asker) || recordHash !== hash || expires <= now()) return undefined;
+    return asker.device || (await this.#replay.spend(`login ${serverLoginState}`, expires))
+      ? record
+      : undefined;
+  }
+
+  /** Its key lasts only as long as the memory of the logins that were used. */
+  get #states() {
+    return wrapping(this.#replay.key, 'sotto login state v1');
+  }
+
+  #accountOf(user: string) {
+    const accounts = this.#data.db.selectFrom('accounts').select(['opaque_record', 'sign_in_hash']);
+    return accounts.where('user', '=', user).executeTakeFirst();
+  }
+
+  async #setup(): Promise<string> {
+    const { db, keys } = this.#data;
+    const { wrap, unwrap } = wrapping(keys.masterSecret, 'sotto opaque setup v1');
+    const row = await db.selectFrom('secrets').select('wrapped').where('name', '=', SETUP).executeTakeFirst();
+    if (row) return unwrap(row.wrapped);
+    await db
+      .insertInto('secrets')
+      .values({ name: SETUP, wrapped: await wrap((await library()).createSetup()) })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    return this.#setup();
+  }
+}

@@ -1,0 +1,101 @@
+/** The parts of a request that puts an account under a new vault key. */
+import { ACCOUNT_ROUTES, deviceIdOf, type NewDevice, type Renewal } from '../../../shared/api/account.ts';
+import type { DeviceCredentials } from '../../../shared/api/home.ts';
+import { type Address, formatAddress } from '../../../shared/base/address.ts';
+import { type Bytes, base64url, randomBytes } from '../../../shared/base/bytes.ts';
+import { importAesKey } from '../../../shared/base/cipher.ts';
+import { KEY_LENGTH } from '../../../shared/base/layout.ts';
+import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
+import { createAccountKeys } from '../../../shared/call-keys/account-keys.ts';
+import { firstAndLatest, signSuccession } from '../../../shared/call-keys/succession.ts';
+import { readerPairOf, signReaderKey } from '../../../shared/messages/grants.ts';
+import { deviceRecord, handedKey } from '../../../shared/vault/device-keys.ts';
+import {
+  newRecoveryCode,
+  readRecoveryCode,
+  recovery,
+  recoveryKeysOf,
+  sealVaultSecret,
+} from '../../../shared/vault/recovery.ts';
+import type { VaultContents } from '../../../shared/vault/vault.ts';
+import { request } from '../../base/request.ts';
+import { renewOwnLinks } from '../links/renewals.ts';
+import type { Enrolment } from '../vault/store.ts';
+import type { Login, PasswordKeys } from './login.ts';
+
+/** What this browser will keep, and what the home needs to know of it. */
+export async function newDevice({ user, domain }: Address, { vaultKey, recordKey }: PasswordKeys) {
+  const [password, secret] = [base64url(randomBytes(KEY_LENGTH)), randomBytes(KEY_LENGTH)];
+  const record = await deviceRecord.seal(recordKey, deviceIdOf(password), { secret, renewals: 0 });
+  const credentials = { username: user, password, realm: domain };
+  const enrolment: Enrolment = { credentials, vaultKey, deviceKey: await importAesKey(secret), renewals: 0 };
+  return { enrolment, device: { password, record } satisfies NewDevice };
+}
+
+export const otherBrowsers = (device: DeviceCredentials, { proof }: Login) =>
+  request<{ id: string; record: string | null }[]>('POST', ACCOUNT_ROUTES.records, {
+    device,
+    json: { proof },
+    refused: 'password_wrong',
+  });
+
+/** Hands the new key to each browser whose record the password opens. The others are signed out. */
+export async function keptBrowsers(
+  device: DeviceCredentials,
+  login: Login,
+  next: PasswordKeys,
+  except: string,
+) {
+  const kept: Renewal['kept'] = [];
+  // Under an old password, every browser could have made a record.
+  if (login.voucherFor) return kept;
+  for (const { id, record } of await otherBrowsers(device, login)) {
+    const opened = await deviceRecord.open(login.recordKey, id, record ?? '').catch(() => undefined);
+    if (!opened || id === except) continue;
+    const renewals = opened.renewals + 1;
+    kept.push({
+      id,
+      record: await deviceRecord.seal(next.recordKey, id, { ...opened, renewals }),
+      handedKey: await handedKey.seal(await importAesKey(opened.secret), id, {
+        secret: next.vaultSecret,
+        renewals,
+      }),
+    });
+  }
+  return kept;
+}
+
+/** Gives a new recovery code, with its section of the vault and what the home keeps of it. */
+export async function newRecovery(address: Address, vaultSecret: Bytes) {
+  const code = newRecoveryCode();
+  const { recoveryKey, publicKey } = await recoveryKeysOf(
+    readRecoveryCode(code) as Bytes,
+    formatAddress(address),
+  );
+  return {
+    code,
+    publicKey,
+    stored: { recoveryKey, sealedKey: await sealVaultSecret(vaultSecret, publicKey) },
+  };
+}
+
+/** Replaces the recovery code in the vault, if it has one. */
+export async function renewRecovery(vault: VaultContents, address: Address, { vaultSecret }: PasswordKeys) {
+  if (!recovery.of(vault).publicKey) return { code: undefined, recovery: undefined };
+  const { code, publicKey, stored } = await newRecovery(address, vaultSecret);
+  recovery.set(vault, { publicKey });
+  return { code, recovery: stored };
+}
+
+/** Replaces in the vault all that a thief may have read: the recovery code, and the keys of the account and its links. */
+export async function renewKeys(vault: VaultContents, address: Address, next: PasswordKeys) {
+  vault.earlierKeys = firstAndLatest([...(vault.earlierKeys ?? []), vault.keys], ACCOUNT_LIMITS.earlierKeys);
+  vault.keys = await createAccountKeys();
+  await renewOwnLinks(vault);
+  const keys = {
+    ...vault.keys.public,
+    succession: await signSuccession(vault.earlierKeys, { address, keys: vault.keys.public }),
+    readerKey: await signReaderKey(await readerPairOf(vault.keys), vault.keys),
+  };
+  return { keys, ...(await renewRecovery(vault, address, next)) };
+}

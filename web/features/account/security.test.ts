@@ -1,0 +1,288 @@
+/** The client's own account code against a real home, with thieves. Argon2id is made cheap. */
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { startHome } from '../../../server/testing/home.ts';
+import { acceptAsOld, anyPassword, CHEAP, random } from '../../../server/testing/passwords.ts';
+import { ACCOUNT_ROUTES, deviceIdOf } from '../../../shared/api/account.ts';
+import { ROUTES } from '../../../shared/api/home.ts';
+import { utf8 } from '../../../shared/base/bytes.ts';
+import { importAesKey } from '../../../shared/base/cipher.ts';
+import { sha256 } from '../../../shared/base/hashes.ts';
+import { openLine } from '../../../shared/links/line.ts';
+import { deviceRecord, handedKey } from '../../../shared/vault/device-keys.ts';
+import { recovery } from '../../../shared/vault/recovery.ts';
+import { openVault } from '../../../shared/vault/vault.ts';
+import { fetchCard } from '../../entries/guest/home.ts';
+import { followRenewal, hasChanged } from '../../phone/keys/contacts.ts';
+import { inboxApiOf } from '../messages/api.ts';
+import { Inbox } from '../messages/inbox.ts';
+import { leave } from '../messages/testing/guests.ts';
+import { listDevices } from './device-names.ts';
+import { SignIns, withHandedKey } from './device-news.ts';
+import { createAccount, signIn } from './enrol.ts';
+import { oldKeysOf } from './old-password.ts';
+import { changePassword, makeRecoveryCode, recover, removeBrowser, removePhone } from './security.ts';
+import { browserWith } from './testing/browsers.ts';
+import { unkeptCodes } from './unkept-code.ts';
+
+const kept = vi.hoisted(() => []);
+vi.mock('./argon2.ts', () => ({ argon2id: ({ password }) => sha256(utf8(password)) }));
+vi.mock('./opaque.ts', async (original) => {
+  const { client, ready } = await original();
+  const cheaply = (name) => [name, (options) => client[name]({ ...options, keyStretching: CHEAP })];
+  return { ready, client: Object.fromEntries(Object.keys(client).map(cheaply)) };
+});
+vi.mock('../vault/store.ts', () => {
+  const nothing = async () => {};
+  const unused = Object.fromEntries(
+    ['enrolment', 'vault', 'savePreferences', 'close'].map((name) => [name, nothing]),
+  );
+  const store = { ...unused, saveEnrolment: async (one) => kept.push(one) };
+  return { AccountStore: { erase: nothing, open: async () => store } };
+});
+
+let home;
+/** What happens to the next requests, each `[path, 'request' or 'reply']`: that part is lost. */
+const losses = [];
+beforeAll(async () => {
+  home = await startHome('minitrue.test');
+  const { fetch } = globalThis;
+  vi.stubGlobal('fetch', async (path, options) => {
+    const lost = losses[0]?.[0] === path && losses.shift()[1];
+    const response = lost !== 'request' && (await fetch(new URL(path, home.url), options));
+    if (lost) throw new TypeError('Failed to fetch');
+    return response;
+  });
+});
+afterAll(() => home.close());
+
+const entered = async (step) => browserWith(await step.then(() => kept.at(-1)));
+const idOf = ({ device }) => deviceIdOf(device.password);
+const codeOf = ({ address }) => unkeptCodes.state[address];
+const storedVault = async ({ user }) => (await home.domain.vaults.read(user)).blob;
+const certified = async ({ user }) => {
+  const { succession, ...keys } = await home.domain.vaults.keysOf(user);
+  return { address: { user, domain: home.name }, keys, succession };
+};
+
+async function person() {
+  const { address, inviteUrl } = await home.addUser();
+  const browser = await entered(createAccount(inviteUrl.split('=')[1], address, 'first'));
+  await makeRecoveryCode(browser, 'first');
+  return browser;
+}
+
+async function knows(browser, other) {
+  await browser.data.edit({ type: 'verify', address: other.address, keys: other.vault.contents.keys.public });
+}
+
+const RENEWALS = {
+  'removing the stolen browser': (own, thief) => removeBrowser(own, idOf(thief), 'first'),
+  'changing the password to itself': (own) => changePassword(own, 'first', 'first'),
+  'using the recovery code': async (own) =>
+    browserWith(await recover(own.user, codeOf(own), 'second').then(() => kept.at(-1)), own),
+};
+
+test.each(Object.keys(RENEWALS))(
+  '%s shuts a thief out, and loses no contact, link or message',
+  async (way) => {
+    const [own, contact] = [await person(), await person()];
+    await knows(contact, own);
+    const alias = await own.links.addLink('Poster', 'The Times');
+    await own.inbox.refresh();
+    const [link] = own.links.overview.links;
+    await leave(link, 'Before');
+    const thief = await entered(signIn(own.user, 'first'));
+    await thief.inbox.refresh();
+    const [stolen, stolenCode] = [structuredClone(thief.vault.contents), codeOf(own)];
+    const stolenGrant = (await home.domain.mailboxes.of(own.user))[0].grant;
+
+    await RENEWALS[way](own, thief);
+    await own.inbox.refresh();
+    await expect(thief.vault.sync()).rejects.toThrow('device_revoked');
+    await expect(openVault(await storedVault(own), thief.enrolment.vaultKey)).rejects.toThrow('bad_vault');
+    await expect(recover(own.user, stolenCode, 'mine')).rejects.toThrow('recovery_failed');
+    const holder = await certified(own);
+    expect(Object.values(holder.keys)).not.toContain(stolen.keys.public.sealing);
+    expect(hasChanged(contact.vault.contents.contacts[own.address], holder)).toBe(true);
+    expect(
+      hasChanged(
+        contact.vault.contents.contacts[own.address],
+        await followRenewal(contact.vault.contents, holder),
+      ),
+    ).toBe(false);
+
+    const card = await fetchCard(link);
+    expect([card.greeting, card.sealing === stolen.links[0].keys.public.sealing]).toEqual([
+      'The Times',
+      false,
+    ]);
+    expect((await own.finds(alias, null)).keys[0].public.sealing).toBe(card.sealing);
+    await leave(link, 'After');
+    await own.inbox.refresh();
+    const textsIn = ({ inbox }) =>
+      JSON.stringify(inbox.state.conversations)
+        .match(/Before|After/g)
+        .sort();
+    expect(textsIn(own)).toEqual(['After', 'Before']);
+
+    // The thief then gets all that the home has stored, and the keys for messages that they had.
+    const api = inboxApiOf(own.device);
+    const list = async () => {
+      const listing = await api.list();
+      return { ...listing, mailboxes: listing.mailboxes.map((one) => ({ ...one, grant: stolenGrant })) };
+    };
+    const keyring = { read: async () => stolen };
+    const links = { self: thief.links.self, overview: thief.links.overview, async refresh() {} };
+    const inbox = new Inbox({ ...api, list, async renew() {} }, links, keyring);
+    await inbox.refresh();
+    inbox.close();
+    expect(textsIn({ inbox })).toEqual(['Before']);
+    expect(await recover(own.user, codeOf(own), 'third')).toBe(own.address);
+  },
+);
+
+test('the other browsers stay signed in through removals, and never go back to an earlier key', async () => {
+  const own = await person();
+  const [laptop, first, second] = [
+    await entered(signIn(own.user, 'first')),
+    await entered(signIn(own.user, 'first')),
+    await entered(signIn(own.user, 'first')),
+  ];
+  await removeBrowser(own, idOf(first), 'first');
+  const devices = home.domain.db.selectFrom('devices').select('handed_key').where('id', '=', idOf(laptop));
+  const earlier = await devices.executeTakeFirst();
+  await second.catchUp();
+  await removeBrowser(own, idOf(second), 'first');
+  await laptop.catchUp();
+  expect(laptop.vault.contents.keys).toEqual(own.vault.contents.keys);
+  await home.domain.db.updateTable('devices').set(earlier).where('id', '=', idOf(laptop)).execute();
+  expect(await withHandedKey(laptop.enrolment)).toBeUndefined();
+});
+
+test('a thief with a browser can renew and remove nothing, and spoiling the vault does not stop the user', async () => {
+  const own = await person();
+  const thief = await entered(signIn(own.user, 'first'));
+  const before = await certified(own);
+  await expect(removeBrowser(thief, idOf(own), 'guess')).rejects.toThrow('password_wrong');
+  const renewal = { proof: { signInKey: random() }, ...anyPassword(), kept: [], revision: 2, blob: 'AQID' };
+  expect((await home.api(ACCOUNT_ROUTES.password, { as: thief.device, body: renewal })).status).toBe(403);
+  const { revision } = await home.domain.vaults.read(own.user);
+  const body = { revision, blob: 'AQID', keys: { sealing: random(), signing: random() } };
+  expect((await home.api(ROUTES.vault, { as: thief.device, method: 'PUT', body })).status).toBe(204);
+  expect(await certified(own)).toEqual(before);
+  await removeBrowser(own, idOf(thief), 'first');
+  expect(own.vault.contents.earlierKeys[0].public).toEqual(before.keys);
+});
+
+test("a line goes on ringing a member who has renewed, and gets new keys at its owner's next visit", async () => {
+  const [owner, member] = [await person(), await person()];
+  await knows(owner, member);
+  await owner.links.addLine('Night desk', '');
+  const { id } = owner.links.overview.lines[0].line;
+  await owner.links.invite(id, member.user, false);
+  const alias = await owner.links.addLineLink(id, 'Poster');
+  await member.links.refresh();
+  await member.links.setDuty(member.links.overview.lines[0], true);
+  for (const one of [member, owner]) await one.inbox.refresh();
+  const [link] = owner.links.overview.lines[0].links;
+  await leave(link, 'A tip');
+  const [stolen, before] = [{ user: member.user, keys: member.vault.contents.keys }, await fetchCard(link)];
+
+  for (const one of [member, member, owner]) await changePassword(one, 'first', 'first');
+  expect((await member.finds(alias, id)).keys[0].public.sealing).toBe(before.sealing);
+  await owner.inbox.refresh();
+  const after = await fetchCard(link);
+  expect(after.sealing).not.toBe(before.sealing);
+  expect((await member.finds(alias, id)).keys[0].public.sealing).toBe(after.sealing);
+  const [stored] = (await member.api.holdings()).lines;
+  await expect(openLine(stored, stolen)).rejects.toThrow('bad_roster');
+  expect(owner.data.contents.contacts[member.address]).toEqual({
+    keys: member.vault.contents.keys.public,
+    verified: true,
+  });
+  await member.inbox.refresh();
+  for (const one of [member, owner]) expect(JSON.stringify(one.inbox.state.conversations)).toContain('A tip');
+  expect([stored.standing, owner.links.overview.lines[0].stored.renewed]).toEqual(['on_duty', []]);
+});
+
+test('a sign-in is announced on the other browsers, even after it has signed out, until each dismisses it', async () => {
+  const own = await person();
+  const thief = await entered(signIn(own.user, 'first'));
+  await new SignIns(thief.device).dismiss();
+  await home.api(ROUTES.signOut, { as: thief.device });
+  const signIns = new SignIns(own.device);
+  signIns.announce('tag');
+  await expect.poll(() => signIns.state.signIn).toBeCloseTo(Date.now(), -5);
+  await signIns.dismiss();
+  expect(await (await home.api(ACCOUNT_ROUTES.news, { as: own.device, method: 'GET' })).json()).toEqual({
+    id: idOf(own),
+  });
+});
+
+test.each([true, false])(
+  'an old account moves over at its sign-in, with its browsers and keys (its code is vouched for: %s)',
+  async (isVouched) => {
+    const invitation = await home.addUser();
+    const { signInKey, vaultSecret } = await oldKeysOf('first', invitation.address);
+    const vaultKey = await importAesKey(vaultSecret);
+    const old = await browserWith({
+      credentials: await acceptAsOld(home.domain, invitation, signInKey),
+      vaultKey,
+    });
+    await makeRecoveryCode(old, 'first');
+    if (!isVouched) await old.vault.update((vault) => recovery.set(vault, { publicKey: random() }));
+    const [code, { keys }] = [codeOf(old), old.vault.contents];
+    await expect(signIn(old.user, 'wrong')).rejects.toThrow('sign_in_failed');
+
+    const moved = await entered(signIn(old.user, 'first'));
+    expect([moved.vault.contents.keys, (await old.catchUp()).vault.contents.keys]).toEqual([keys, keys]);
+    await expect(openVault(await storedVault(old), vaultKey)).rejects.toThrow('bad_vault');
+    const rows = await home.domain.db
+      .selectFrom('devices')
+      .selectAll()
+      .where('user', '=', old.user)
+      .execute();
+    for (const { id, handed_key, record } of rows) {
+      await expect(handedKey.open(vaultKey, id, handed_key ?? '')).rejects.toThrow();
+      await expect(deviceRecord.open(vaultKey, id, record ?? '')).rejects.toThrow();
+    }
+    expect(await home.domain.accounts.signIn(old.user, signInKey)).toBeUndefined();
+    await signIn(old.user, 'first');
+    expect(codeOf(old) === undefined).toBe(isVouched);
+    expect(await recover(old.user, isVouched ? code : codeOf(old), 'second')).toBe(old.address);
+  },
+);
+
+test.each(['request', 'reply'])(
+  'a new password or code works, and is reported so, if its %s is lost',
+  async (part) => {
+    const own = await person();
+    losses.push([ACCOUNT_ROUTES.password, part]);
+    await changePassword(own, 'first', 'second');
+    expect(await listDevices(own)).toMatchObject([{ current: true }]);
+    losses.push([ACCOUNT_ROUTES.recovery, part]);
+    await makeRecoveryCode(own, 'second');
+    losses.push([ACCOUNT_ROUTES.recover, part]);
+    await changePassword(await entered(recover(own.user, codeOf(own), 'third')), 'third', 'fourth');
+    expect(losses).toEqual([]);
+  },
+);
+
+test('a change of password that cannot be confirmed is not called a failure', async () => {
+  const own = await person();
+  losses.push(
+    [ACCOUNT_ROUTES.password, 'reply'],
+    [ACCOUNT_ROUTES.devices, 'request'],
+    [ACCOUNT_ROUTES.devices, 'request'],
+  );
+  await expect(changePassword(own, 'first', 'second')).rejects.toThrow('password_unconfirmed');
+});
+
+test('a desk phone is removed only with the password', async () => {
+  const own = await person();
+  await home.domain.devices.addPhone(own.user);
+  const { id } = (await listDevices(own)).find(({ kind }) => kind === 'phone');
+  await expect(removePhone(own, id, 'wrong')).rejects.toThrow('password_wrong');
+  await removePhone(own, id, 'first');
+  expect(await listDevices(own)).toMatchObject([{ current: true }]);
+});
