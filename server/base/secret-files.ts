@@ -1,15 +1,30 @@
-/** Small versioned files that hold keys. */
-import { rename, rm, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+/** Small files that hold keys. They are locked if the process has a secret for that. */
 import type { z } from 'zod';
-import { OperatorError } from './errors.ts';
+import { LastingError, OperatorError } from './errors.ts';
 import { readText } from './files.ts';
-import { syncFolder } from './temporary-folders.ts';
+import { isLocked, keysSecret, lock, unlock } from './locked-files.ts';
+import { replaceFile } from './replace-file.ts';
 
-/** Gives nothing if there is no such file. */
+export async function readKeyFile(path: string): Promise<string> {
+  const [stored, secret] = [await readText(path), await keysSecret()];
+  if (isLocked(stored)) return unlock(path, stored, secret);
+  // Otherwise the operator would believe in a protection that is not there.
+  if (secret) throw new LastingError(`A secret is given, but ${path} is not locked. Run "sotto keys lock".`);
+  return stored;
+}
+
+export async function writeKeyFile(path: string, text: string): Promise<void> {
+  const secret = await keysSecret();
+  // The file may have been locked since this process started.
+  if (!secret && isLocked(await readText(path).catch(() => '')))
+    throw new LastingError(`${path} has been locked. Start again with its secret.`);
+  await replaceFile(path, secret ? await lock(text, secret) : text);
+}
+
+/** Versioned JSON. Gives nothing if there is no such file. */
 export async function readSecrets<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
   try {
-    return schema.parse(JSON.parse(await readText(path)));
+    return schema.parse(JSON.parse(await readKeyFile(path)));
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT') return undefined;
@@ -19,16 +34,5 @@ export async function readSecrets<T>(path: string, schema: z.ZodType<T>): Promis
   }
 }
 
-/** All or nothing, also if the machine stops. The next write replaces a draft that a crash has left beside the file. */
-export async function writeSecrets(path: string, value: object): Promise<void> {
-  const draft = `${path}.new`;
-  try {
-    await writeFile(draft, JSON.stringify(value, null, 2), { mode: 0o600, flush: true });
-    await rename(draft, path);
-  } catch (error) {
-    // The first error is the one that names the cause.
-    await rm(draft).catch(() => {});
-    throw error;
-  }
-  await syncFolder(dirname(path));
-}
+export const writeSecrets = (path: string, value: object): Promise<void> =>
+  writeKeyFile(path, JSON.stringify(value, null, 2));

@@ -1,9 +1,30 @@
 import type { Command } from 'commander';
 import { isoTime } from '../base/clock.ts';
+import { setLocked } from '../base/lock-folder.ts';
+import { GIVE_SECRET } from '../base/locked-files.ts';
 import { type CommonOptions, print, subcommand, table, withDomain } from './command.ts';
 
 export function addKeyCommands(program: Command): void {
-  const keys = program.command('keys').description('manage the keys that open pseudonyms');
+  const keys = program
+    .command('keys')
+    .description('manage the keys that open pseudonyms, and lock those on disk');
+
+  for (const [name, description, outcome] of [
+    ['lock', 'encrypt the keys on disk under a secret', 'The server and every command now need the secret.'],
+    ['unlock', 'store the keys in the clear again', 'Give the secret no longer.'],
+  ] as const) {
+    subcommand(keys, name, `${description}; stop the server first`)
+      .addHelpText('after', `\nGive the secret ${GIVE_SECRET}.`)
+      .action(async (options: CommonOptions) => {
+        const locked = name === 'lock';
+        const files = await setLocked(options.data, locked);
+        print(
+          options,
+          { locked, files },
+          `${locked ? 'Locked' : 'Unlocked'} ${files.join(', ')}. ${outcome}`,
+        );
+      });
+  }
 
   subcommand(keys, 'rotate', 'replace the sealing and ticket keys; no call fails').action(
     (options: CommonOptions) =>

@@ -507,6 +507,14 @@ export const FILE_LIMITS = {
   importHeaderRow: 100,
   /** The files in a backup, beside the database. The database has no limit. */
   backupFilesBytes: 64 * 1024 * 1024,
+  /** One line inside a backup, which has either those files or one row. */
+  backupLineBytes: 96 * 1024 * 1024,
+  /** The header of a backup's encryption. */
+  backupHeaderBytes: 64 * 1024,
+  /** Identities in the file that opens a backup. */
+  identities: 100,
+  /** The fewest characters in the secret that locks a server's keys. */
+  keysSecretLeast: 32,
   /** A load test's report. */
   reportBytes: 10_000_000,
   /** A load test's file of credentials, or its CA. */

@@ -5,6 +5,7 @@ import { createSecureContext } from 'node:tls';
 import { CONFIG_FILE, type Config, certifiedNames, LOOPBACK } from '../config/config.ts';
 import { OperatorError } from '../errors.ts';
 import { readText } from '../files.ts';
+import { readKeyFile, writeKeyFile } from '../secret-files.ts';
 import { type Certified, createAuthority, issueCertificate, mayCertify } from './authority.ts';
 import { certificatesIn, tidyPem } from './pem.ts';
 
@@ -13,7 +14,7 @@ const AUTHORITY_KEY_FILE = 'ca.key';
 
 export async function writeAuthority(folder: string, domain: string): Promise<void> {
   const { cert, key } = await createAuthority(domain);
-  await writeFile(join(folder, AUTHORITY_KEY_FILE), key, { mode: 0o600, flush: true });
+  await writeKeyFile(join(folder, AUTHORITY_KEY_FILE), key);
   await writeFile(join(folder, AUTHORITY_FILE), cert, { flush: true });
 }
 
@@ -59,7 +60,9 @@ export async function readAuthorities(
 export async function readCertified(folder: string, certFile: string, keyFile: string): Promise<Certified> {
   const [certPath, keyPath] = [resolve(folder, certFile), resolve(folder, keyFile)];
   const cert = await readPem(certPath, 'a certificate', (pem) => new X509Certificate(pem));
-  const key = await readPem(keyPath, 'a private key without a passphrase', createPrivateKey);
+  // Any other key is the operator's own file, which Sotto never locks.
+  const read = keyFile === AUTHORITY_KEY_FILE ? readKeyFile : readText;
+  const key = await readPem(keyPath, 'a private key without a passphrase', createPrivateKey, read);
   if (!cert.parsed.checkPrivateKey(key.parsed)) {
     throw new OperatorError(
       `${keyPath} is not the key of the first certificate in ${certPath}. Give the two that belong together.`,
@@ -82,8 +85,8 @@ export async function readCertified(folder: string, certFile: string, keyFile: s
   return certified;
 }
 
-async function readPem<T>(path: string, what: string, parse: (pem: string) => T) {
-  const pem = await readText(path).then(tidyPem, (error) => {
+async function readPem<T>(path: string, what: string, parse: (pem: string) => T, read = readText) {
+  const pem = await read(path).then(tidyPem, (error) => {
     if (error instanceof OperatorError) throw error;
     throw new OperatorError(
       `${path} cannot be read (${error.code}). Check the path, and that this user may read it.`,

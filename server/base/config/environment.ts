@@ -10,7 +10,9 @@ export const variableOf = (path: string[]): string => ['SOTTO', ...path].join('_
 
 /** The version belongs to the file's own format. */
 const KEYS = keysIn().filter(([name]) => name !== 'version');
-const KNOWN = new Set([...KEYS.map(variableOf), 'SOTTO_DRACHTIO_SECRET']);
+/** These have no key, because they must not lie in the data folder. */
+const SECRETS = ['SOTTO_DRACHTIO_SECRET', 'SOTTO_BACKUP_PASSPHRASE', 'SOTTO_KEYS_SECRET'];
+const KNOWN = new Set([...KEYS.map(variableOf), ...SECRETS]);
 
 /** Those that look like Sotto's, and mean nothing to it. */
 export const strayVariables = (env: Environment): string[] =>
@@ -31,7 +33,8 @@ export function override(table: Table, env: Environment): string[][] {
 function refuseMisspelt(env: Environment): void {
   for (const name of strayVariables(env)) {
     const section = namesIn([]).find((candidate) => name.startsWith(`${variableOf([candidate])}_`));
-    const meant = section ? keysIn([section]).map(variableOf) : [];
+    const secrets = SECRETS.filter((secret) => section && secret.startsWith(`${variableOf([section])}_`));
+    const meant = section ? [...keysIn([section]).map(variableOf), ...secrets] : [];
     if (meant.length > 0)
       throw new OperatorError(`${name} is not a setting. Unset it, or use one of ${meant.join(', ')}.`);
   }

@@ -1,6 +1,5 @@
 /** `keys.json`: the secrets that last as long as the domain. They stay out of the database, so a dump of it opens nothing. */
 import { generateKeyPairSync } from 'node:crypto';
-import { chown, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { OperatorError } from '../../base/errors.ts';
@@ -56,12 +55,7 @@ export async function readGenerationInFile(folder: string): Promise<RotatingKeys
 
 /** Rewrites a file of version 1 as version 2. */
 export async function eraseGenerationInFile(folder: string): Promise<void> {
-  if (!(await readGenerationInFile(folder))) return;
-  const path = await realpath(join(folder, KEYS_FILE));
-  const { uid, gid } = await stat(path);
-  await writeKeys(path, await readKeys(folder));
-  // After a command under sudo, the server must still be able to read the file.
-  if (process.getuid?.() === 0) await chown(path, uid, gid);
+  if (await readGenerationInFile(folder)) await writeKeys(join(folder, KEYS_FILE), await readKeys(folder));
 }
 
 export const importSigningKey = ({ signing }: Keys): Promise<CryptoKey> =>
