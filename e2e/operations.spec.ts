@@ -40,6 +40,7 @@ test('a day of an operator: import, rotate, back up, stop, reveal and restore', 
 }) => {
   const domain = await Domain.init(workspace, 'minitrue.test');
   await appendFile(join(domain.data, 'sotto.toml'), '[records]\nenabled = true\n');
+  const identity = await domain.setUpBackups(workspace);
   const server = sottoDaemon(['serve', '--data', domain.data]);
   workspace.defer(() => server.stop());
   const health = async () => (await fetch(`${domain.url}/healthz`)).status;
@@ -101,7 +102,7 @@ test('a day of an operator: import, rotate, back up, stop, reveal and restore', 
 
   await test.step('a restore needs no init', async () => {
     const data = ['--data', join(desk, 'restored')];
-    await sotto('restore', backup, ...data);
+    await sotto('restore', backup, ...identity, ...data);
     expect(await sotto('user', 'list', ...data)).toMatchObject([{ devices: 1 }, { state: 'disabled' }]);
   });
 });

@@ -242,6 +242,7 @@ export async function operate(
   expect(secrets.foundIn([JSON.stringify(records)])).toEqual([]);
   const revealed = await here.domain.run('reveal', records.at(-1)?.id as string, '--reason', 'A court order');
   expect(JSON.stringify(revealed)).toContain('ampleforth');
+  secrets.add('domain key', (await here.domain.run<{ identity: string }>('backup-key')).identity);
   await here.domain.run('backup', join(backups, 'monday.backup'));
   return token;
 }

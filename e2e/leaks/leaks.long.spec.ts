@@ -135,7 +135,7 @@ test('after every feature has run, no place holds what it must not', async ({ wo
     const canaries = secrets.foundInFiles(files, () => []).sort();
     expect.soft(canaries.join()).toMatch(/keys\.json: domain key.*sotto\.db: ampleforth/);
     const backup = (await filesOf(backups)).map(({ text }) => text);
-    search(stage, 'the backup', backup, 'tillotson', [...users, 'stored', 'domain key']);
+    search(stage, 'the backup', backup, 'age-encryption.org');
 
     await here.domain.stop();
     search(stage, 'the logs', [here.domain.logs, there.domain.logs], DEAD_PEER);

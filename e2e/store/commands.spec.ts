@@ -174,15 +174,17 @@ for (const [signal, details] of [
   ['SIGHUP', LONG],
 ] as const) {
   test(`a backup that gets ${signal} leaves no keys behind`, details, async ({ workspace }) => {
-    const [{ data }, folder] = [await largeDomain(workspace), await workspace.folder()];
-    await expectNoTrace(workspace, ['backup', join(folder, 'backup'), '--data', data], folder, signal);
+    const [domain, folder] = [await largeDomain(workspace), await workspace.folder()];
+    await domain.setUpBackups(workspace);
+    await expectNoTrace(workspace, ['backup', join(folder, 'backup'), '--data', domain.data], folder, signal);
   });
 
   test(`a restore that gets ${signal} leaves no keys behind`, LONG, async ({ workspace }) => {
     const [domain, folder] = [await largeDomain(workspace), await workspace.folder()];
     const file = join(await workspace.folder(), 'backup');
+    const restore = ['restore', file, ...(await domain.setUpBackups(workspace)), '--data', folder];
     await domain.run('backup', file);
-    await expectNoTrace(workspace, ['restore', file, '--data', folder], folder, signal);
-    await sotto('restore', file, '--data', folder);
+    await expectNoTrace(workspace, restore, folder, signal);
+    await sotto(...restore);
   });
 }

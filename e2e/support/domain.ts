@@ -69,6 +69,13 @@ export class Domain {
     await writeFile(file, (await readFile(file, 'utf8')).replace('[relay]\n', `$&${settings}\n`));
   }
 
+  /** Lets backups be made, and gives the arguments with which they are restored. */
+  async setUpBackups(workspace: Workspace): Promise<string[]> {
+    const file = join(await workspace.folder(), 'identity');
+    await writeFile(file, (await this.run<{ identity: string }>('backup-key')).identity);
+    return ['--identity', file];
+  }
+
   addUser(name: string): Promise<Invitation> {
     return this.#open(({ accounts }) => accounts.add(name));
   }

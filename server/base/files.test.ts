@@ -8,11 +8,13 @@ import { addPeerCommands } from '../cli/peers.ts';
 import { addUserCommands } from '../cli/users.ts';
 import { initDomain } from '../home/domain.ts';
 import { readAcmeState } from '../http/acme/acme-state.ts';
+import { RECIPIENT } from '../testing/backups.ts';
 import { readAuthorities, readCertified } from './certificates/certificates.ts';
 import { readText } from './files.ts';
 
 const root = await mkdtemp(join(tmpdir(), 'sotto-'));
 await initDomain(join(root, 'sound'), { domain: 'minitrue.test' });
+await appendFile(join(root, 'sound', 'sotto.toml'), `[backup]\nrecipient = "${RECIPIENT}"\n`);
 afterAll(() => rm(root, { recursive: true }));
 
 /** `FILE` stands for the file. */
@@ -36,6 +38,9 @@ test.each([
   ['stray', command('backup FILE.backup'), 'more than 64 MiB'],
   ['foreign', command('restore FILE --data FILE.restored'), 'is not a backup'],
   ['hollow', command('restore FILE --data FILE.restored'), 'is damaged', 'sotto backup v1\n'],
+  ['endless', command('restore FILE --data FILE.restored'), 'is damaged', 'sotto backup v2\n'],
+  ['headless', command('restore FILE --data FILE.restored'), 'is damaged', 'age-encryption.org/v1\n'],
+  ['identity', command('restore FILE --identity FILE --data FILE.restored'), 'has no line'],
 ])('%s of 2 GB is refused without being read', async (name, use, message, head = '') => {
   const [data, file] = [join(root, name), join(root, name, name)];
   await cp(join(root, 'sound'), data, { recursive: true });

@@ -1,18 +1,25 @@
+import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { buffer, text } from 'node:stream/consumers';
+import { Encrypter } from 'age-encryption';
 import Sqlite from 'better-sqlite3';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { makeAdminToken } from '../../home/accounts/admin-token.ts';
 import { openDomain } from '../../home/domain.ts';
 import { Generations } from '../../home/keys/generations.ts';
+import { migrations } from '../../storage/sql/migrations/index.ts';
+import { backUpToKey as backUp, OPENERS, RECIPIENT } from '../../testing/backups.ts';
 import { openHome } from '../../testing/home.ts';
 import { connect, connectPhone, talk } from '../../testing/phone.ts';
 import { sampleFolder } from '../../testing/sample-folder.ts';
 import { newPostgres, withServers } from '../../testing/stores.ts';
-import { backUp } from './backup.ts';
 import { pack, unpack } from './container.ts';
-import { restore } from './restore.ts';
+import { decrypt } from './encryption.ts';
+import { restore as restoreWith } from './restore.ts';
+
+const restore = (path, folder) => restoreWith(path, folder, OPENERS);
 
 let root;
 let home;
@@ -37,13 +44,24 @@ async function contentsIn(folder) {
   return contentsOf(domain).finally(domain.close);
 }
 
-/** The same backup with a changed database, and a digest that fits. */
-async function rewritten(statement) {
-  const [database, changed] = [newPath(), newPath()];
-  await unpack(file, database);
-  new Sqlite(database).exec(statement).close();
-  await pack(database, changed);
-  return changed;
+/** The same backup without its encryption, with other lines, and with a digest that fits. */
+async function rewritten(change) {
+  const { body } = await unpack(decrypt(file, OPENERS), file);
+  return buffer(pack([Buffer.from(change(await text(body)))]));
+}
+
+/** The same domain as release 0.1.0 would have saved it. The upgrade tests run that release itself. */
+async function version1(statement = '') {
+  const folder = newPath();
+  const { files } = await restore(file, folder);
+  const sqlite = new Sqlite(join(folder, 'sotto.db')).exec(`
+    create table backup (domain, created); insert into backup values ('minitrue.test', 0);
+    create table backup_files (path, mode, content)`);
+  const insert = sqlite.prepare('insert into backup_files values (?, 384, ?)');
+  for (const name of files) insert.run(name, await readFile(join(folder, name)));
+  sqlite.exec(statement).close();
+  const bytes = Buffer.concat([Buffer.from('sotto backup v1\n'), await readFile(join(folder, 'sotto.db'))]);
+  return Buffer.concat([bytes, createHash('sha256').update(bytes).digest()]);
 }
 
 beforeAll(async () => {
@@ -129,24 +147,45 @@ test('nothing is overwritten', async () => {
   }
 });
 
+test('a backup of version 1 restores, also after its operator has encrypted it', async () => {
+  const [old, encrypter] = [await version1(), new Encrypter()];
+  encrypter.addRecipient(RECIPIENT);
+  for (const bytes of [old, await encrypter.encrypt(old)]) {
+    const [path, folder] = [newPath(), newPath()];
+    await writeFile(path, bytes);
+    await restore(path, folder);
+    expect(await contentsIn(folder)).toEqual(saved);
+  }
+});
+
+test('a backup from before later migrations gets them', async () => {
+  const [path, folder] = [newPath(), newPath()];
+  const early = (lines) => {
+    const about = {
+      ...JSON.parse(lines.split('\n')[0]),
+      migrations: Object.keys(migrations).sort().slice(0, 1),
+    };
+    return `${JSON.stringify(about)}\n["accounts",{"user":"smith"}]\n`;
+  };
+  await writeFile(path, await rewritten(early));
+  expect((await restore(path, folder)).tables).toMatchObject({ accounts: 1, cluster: 0 });
+});
+
 test('a damaged, foreign or newer file is refused by its cause, and leaves nothing', async () => {
-  const good = await readFile(file);
-  const flipped = (at) => Buffer.from(good.with(at, good.at(at) ^ 1));
+  const spoilt = (good) => [
+    ...[16, good.length >> 1, -1].map((at) => Buffer.from(good.with(at, good.at(at) ^ 1))),
+    ...[16, 48, good.length - 1].map((length) => good.subarray(0, length)),
+    Buffer.concat([good, Buffer.from('\n')]),
+  ];
   const cases = [
-    ...[16, good.length >> 1, -1].map((at) => [flipped(at), 'damaged']),
-    ...[16, 48, good.length - 1].map((length) => [good.subarray(0, length), 'damaged']),
-    [Buffer.concat([good, Buffer.from('\n')]), 'damaged'],
+    ...[await version1(), await rewritten(String)].flatMap(spoilt).map((bytes) => [bytes, 'damaged']),
     ['', 'not a backup'],
-    [good.subarray(16), 'not a backup'],
-    ['sotto backup v2\n', 'newer release'],
-    [
-      await readFile(await rewritten("insert into kysely_migration values ('999-future', '2099')")),
-      'newer release',
-    ],
-    [
-      await readFile(await rewritten("update backup_files set path = '../../escaped' where path = 'ca.crt'")),
-      'damaged',
-    ],
+    ['SQLite format 3\0', 'not a backup'],
+    ['sotto backup v3\n', 'newer release'],
+    [await version1("insert into kysely_migration values ('999-future', '2099')"), 'newer release'],
+    [await rewritten((lines) => lines.replace('"migrations":[', '$&"999-future",')), 'newer release'],
+    [await rewritten((lines) => lines.replace('"ca.crt"', '"../../escaped"')), 'damaged'],
+    [await rewritten((lines) => `${lines}["no_such_table",{"user":"smith"}]\n`), 'damaged'],
   ];
   for (const [bytes, cause] of cases) {
     const [bad, folder] = [newPath(), newPath()];

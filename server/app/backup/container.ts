@@ -1,83 +1,59 @@
-/** A backup's bytes: a line with its version, a SQLite database, and the SHA-256 of both. */
+/** What is inside a backup's encryption: a line with its version, a body, and the SHA-256 of both. */
 import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
 import { OperatorError } from '../../base/errors.ts';
 
-const NAME = 'sotto backup v';
-const HEAD = Buffer.from(`${NAME}1\n`);
+export const NAME = 'sotto backup v';
+const headOf = (version: number) => Buffer.from(`${NAME}${version}\n`);
+const HEAD_LENGTH = headOf(1).length;
 const DIGEST_LENGTH = 32;
-/** https://sqlite.org/fileformat.html, section 1.3.1. */
-const SQLITE_MAGIC = Buffer.from('SQLite format 3\0');
 
-/** The two tables that a backup's database has beside the domain's own. */
-export interface BackupTables {
-  /** One row. `created` is in Unix seconds. */
-  backup: { domain: string; created: number };
-  /** `path` is below the data folder, with forward slashes. */
-  backup_files: { path: string; mode: number; content: Buffer };
-}
+export type Chunks = AsyncIterable<Uint8Array>;
 
 export const damaged = (file: string): OperatorError =>
   new OperatorError(`${file} is damaged or cut short, so nothing was restored. Use another copy of it.`);
 
-const privately = (path: string) => createWriteStream(path, { flags: 'wx', mode: 0o600, flush: true });
+export const foreign = (file: string): OperatorError =>
+  new OperatorError(`${file} is not a backup. Give a file from "sotto backup".`);
 
-/** Of any version, and whole or not. */
-export async function isBackup(file: string): Promise<boolean> {
-  return (
-    (await stat(file)).isFile() && (await text(createReadStream(file, { end: NAME.length - 1 }))) === NAME
-  );
-}
+export const newer = (file: string): OperatorError =>
+  new OperatorError(`${file} is a backup from a newer release. Upgrade Sotto.`);
 
-export async function pack(database: string, file: string, signal?: AbortSignal): Promise<void> {
-  const digest = createHash('sha256').update(HEAD);
-  await pipeline(
-    async function* () {
-      yield HEAD;
-      for await (const chunk of createReadStream(database)) {
-        digest.update(chunk);
-        yield chunk;
-      }
-      yield digest.digest();
-    },
-    privately(file),
-    { signal },
-  );
-}
-
-/** Resolves only if every byte is as it was written. */
-export async function unpack(file: string, database: string, signal?: AbortSignal): Promise<void> {
-  if (!(await isBackup(file)))
-    throw new OperatorError(`${file} is not a backup. Give a file from "sotto backup".`);
-  const handle = await open(file);
-  const read = async (position: number, length: number) =>
-    (await handle.read(Buffer.alloc(length), 0, length, position)).buffer;
-  try {
-    const stats = await handle.stat();
-    if (!HEAD.equals(await read(0, HEAD.length)))
-      throw new OperatorError(`${file} is a backup from a newer release. Upgrade Sotto.`);
-    const end = stats.size - DIGEST_LENGTH;
-    // What is no database is not copied out first.
-    if (end <= HEAD.length || !SQLITE_MAGIC.equals(await read(HEAD.length, SQLITE_MAGIC.length)))
-      throw damaged(file);
-
-    const digest = createHash('sha256').update(HEAD);
-    const content = handle.createReadStream({ start: HEAD.length, end: end - 1, autoClose: false });
-    await pipeline(
-      async function* () {
-        for await (const chunk of content.iterator({ destroyOnReturn: false })) {
-          digest.update(chunk);
-          yield chunk;
-        }
-      },
-      privately(database),
-      { signal },
-    );
-    if (!digest.digest().equals(await read(end, DIGEST_LENGTH))) throw damaged(file);
-  } finally {
-    await handle.close();
+export async function* pack(body: Chunks | Iterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const digest = createHash('sha256').update(headOf(2));
+  yield headOf(2);
+  for await (const chunk of body) {
+    digest.update(chunk);
+    yield chunk;
   }
+  yield digest.digest();
+}
+
+/** The body ends without an error only if every byte is as it was written. Errors call it `file`. */
+export async function unpack(content: Chunks, file: string): Promise<{ version: 1 | 2; body: Chunks }> {
+  const chunks = content[Symbol.asyncIterator]();
+  let held = Buffer.alloc(0);
+  async function readMore(): Promise<boolean> {
+    const { done, value } = await chunks.next();
+    if (!done) held = Buffer.concat([held, value]);
+    return !done;
+  }
+
+  while (held.length < HEAD_LENGTH && (await readMore()));
+  const head = held.subarray(0, HEAD_LENGTH);
+  if (!head.toString().startsWith(NAME)) throw foreign(file);
+  const version = ([1, 2] as const).find((known) => head.equals(headOf(known)));
+  if (!version) throw head.length < HEAD_LENGTH ? damaged(file) : newer(file);
+  held = held.subarray(HEAD_LENGTH);
+
+  async function* body() {
+    const digest = createHash('sha256').update(head);
+    do {
+      const chunk = held.subarray(0, -DIGEST_LENGTH);
+      held = held.subarray(chunk.length);
+      digest.update(chunk);
+      if (chunk.length > 0) yield chunk;
+    } while (await readMore());
+    if (!digest.digest().equals(held)) throw damaged(file);
+  }
+  return { version, body: body() };
 }

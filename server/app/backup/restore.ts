@@ -1,18 +1,22 @@
 import { existsSync, renameSync } from 'node:fs';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
-import { type Kysely, sql } from 'kysely';
-import { FILE_LIMITS } from '../../../shared/base/limits.ts';
 import { isoTime } from '../../base/clock.ts';
 import { CONFIG_FILE, readConfig } from '../../base/config/config.ts';
 import { OperatorError } from '../../base/errors.ts';
+import { GIVE_SECRET, KEY_FILES, keysSecret } from '../../base/locked-files.ts';
+import { draftOf } from '../../base/replace-file.ts';
+import { writeKeyFile } from '../../base/secret-files.ts';
 import { eraseOldTemporaryFolders, makeTemporaryFolder, syncFolder } from '../../base/temporary-folders.ts';
 import { hasDomain } from '../../home/domain.ts';
 import { readKeys } from '../../home/keys/keys-file.ts';
 import { copyTables } from '../../storage/sql/copy.ts';
 import { createSqlite, DATABASE_FILE, openPostgres, openSqlite } from '../../storage/sql/database.ts';
 import type { Database } from '../../storage/sql/schema.ts';
-import { type BackupTables, damaged, unpack } from './container.ts';
+import { damaged, unpack } from './container.ts';
+import { type About, load } from './dump.ts';
+import { decrypt, type Openers } from './encryption.ts';
+import { loadVersion1 } from './version-1.ts';
 
 const STAGE = 'sotto-unfinished-restore-';
 /** Release 0.1.0 hid its folders, and left them behind on any signal. */
@@ -20,35 +24,35 @@ const STAGES = /^(?:sotto-unfinished|\.sotto)-restore-\w+$/;
 
 /**
  * Builds the domain in a folder of its own, and moves it into place with the configuration last. Nothing is
- * overwritten, in the folder or in PostgreSQL, and a failure leaves both as they were.
+ * overwritten, in the folder or in PostgreSQL, and a failure leaves both as they were. The keys are locked
+ * if this process has a secret for that.
  */
-export async function restore(file: string, folder: string, signal?: AbortSignal) {
+export async function restore(file: string, folder: string, openers: Openers = {}, signal?: AbortSignal) {
   if (hasDomain(folder))
     throw new OperatorError(`${folder} already holds a domain. Give another folder with --data.`);
+  const secret = await keysSecret();
   const made = await mkdir(folder, { recursive: true, mode: 0o700 });
   await eraseOldTemporaryFolders(folder, STAGES);
   const stage = await makeTemporaryFolder(folder, STAGE);
   let source: Database | undefined;
   let filled = false;
+  const content = decrypt(file, openers, signal);
   try {
     const [database, data] = [join(stage.path, 'database'), join(stage.path, 'data')];
-    await unpack(file, database, signal);
+    const { version, body } = await unpack(content, file);
+    const { domain, created, locked, files } = await (version === 1 ? loadVersion1 : load)(
+      body,
+      database,
+      file,
+    );
+    if (locked && !secret) {
+      throw new OperatorError(
+        `This domain's keys were locked, so nothing was restored. Give the old secret or a new one ${GIVE_SECRET}.`,
+      );
+    }
     // This migrates an older release's tables, and refuses a newer one's.
     source = await openSqlite(database, file);
-    const backup = source as unknown as Kysely<BackupTables>;
-    const { domain, created } = await backup.selectFrom('backup').selectAll().executeTakeFirstOrThrow();
-    const { bytes } = await backup
-      .selectFrom('backup_files')
-      .select(sql<number>`total(length(content))`.as('bytes'))
-      .executeTakeFirstOrThrow();
-    if (bytes > FILE_LIMITS.backupFilesBytes) throw damaged(file);
-    const files = await backup.selectFrom('backup_files').selectAll().execute();
-    for (const { path, mode, content } of files) {
-      const target = join(data, path);
-      if (!target.startsWith(data + sep)) throw damaged(file);
-      await mkdir(dirname(target), { recursive: true, mode: 0o700 });
-      await writeFile(target, content, { mode: mode & 0o777, flush: true });
-    }
+    await writeFiles(data, files, file);
     await readKeys(data);
     refuseToReplace(folder, [...(await readdir(data)), DATABASE_FILE, `${DATABASE_FILE}-wal`]);
 
@@ -59,9 +63,22 @@ export async function restore(file: string, folder: string, signal?: AbortSignal
     await syncFolder(folder);
     return { domain, created: isoTime(created), files: files.map(({ path }) => path), tables };
   } finally {
+    await content.return(undefined);
     await source?.destroy();
     await stage.close();
     if (made && !filled) await rm(made, { recursive: true, force: true });
+  }
+}
+
+async function writeFiles(data: string, files: About['files'], file: string): Promise<void> {
+  for (const { path, mode, content } of files) {
+    const target = join(data, path);
+    if (!target.startsWith(data + sep)) throw damaged(file);
+    await mkdir(dirname(target), { recursive: true, mode: 0o700 });
+    // A draft that a crash has left would hold keys in the clear.
+    if (KEY_FILES.map(draftOf).includes(path)) continue;
+    if (KEY_FILES.includes(path)) await writeKeyFile(target, content.toString());
+    else await writeFile(target, content, { mode: mode & 0o777, flush: true });
   }
 }
 

@@ -88,9 +88,11 @@ test.skipIf(unbuilt)('a server that is well has nothing but a misspelt variable'
   const [home, other] = await Promise.all([start(SINGLE_PORT), startHome('miniluv.test')]);
   onTestFinished(other.close);
   await home.domain.peers.add(other.name, { url: other.url });
-  const findings = await examine(home, { env: { SOTTO_PORT_HTTPS: '443' } });
+  const findings = await examine(home, {
+    env: { SOTTO_PORT_HTTPS: '443', SOTTO_BACKUP_PASSPHRASE: 'oranges' },
+  });
   expect(await problems(findings)).toEqual(['warning variable_unknown']);
   expect(findings.map(({ check }) => check).join(' ')).toBe(
-    'settings database dns dns dns certificate clock server ports ports peers relays relays relays',
+    'settings database backup dns dns dns certificate clock server ports ports peers relays relays relays',
   );
 });

@@ -10,6 +10,7 @@ import { Directory } from '../../home/federation/directory.ts';
 import { RelayCoordinator } from '../../relay/coordinator.ts';
 import { relayKeysIn } from '../../relay/embedded.ts';
 import { createQuotas } from '../../storage/state/quotas.ts';
+import { checkBackup } from './backup.ts';
 import { checkCertificate } from './certificate.ts';
 import { checkClock } from './clock.ts';
 import { checkDatabase } from './database.ts';
@@ -64,6 +65,7 @@ export async function diagnose(domain: Domain, options: DoctorOptions = {}): Pro
       warning('variable_unknown', `${name} is set, but is not a setting`, 'Correct its name, or unset it.'),
     ),
     database,
+    backup: checkBackup(domain, env),
     dns: checkNames(subject),
     certificate: checkCertificate(subject),
     clock: checkClock(

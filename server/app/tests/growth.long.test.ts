@@ -22,8 +22,8 @@ import { Simulation } from '../../sip/edge/testing/simulation.ts';
 import { openSqlite } from '../../storage/sql/database.ts';
 import { createRegistrations } from '../../storage/state/registrations.ts';
 import { createReplayMemory } from '../../storage/state/replay.ts';
+import { backUpToKey, OPENERS } from '../../testing/backups.ts';
 import { growthOf } from '../../testing/growth.ts';
-import { backUp } from '../backup/backup.ts';
 import { restore } from '../backup/restore.ts';
 
 const DOMAIN = 'minitrue.test';
@@ -159,8 +159,8 @@ describe('the store', () => {
     2000,
     among(async (domain) => {
       const file = join(root, random(8));
-      await backUp(domain, file);
-      await restore(file, `${file}.restored`);
+      await backUpToKey(domain, file);
+      await restore(file, `${file}.restored`, OPENERS);
     }),
   );
 

@@ -1,8 +1,19 @@
-/** The sections about keys, call records, metrics and logs. */
+/** The sections about backups, keys, call records, metrics and logs. */
 import { z } from 'zod';
 import { address, port } from './values.ts';
 
 export const operations = {
+  backup: z
+    .strictObject({
+      recipient: z
+        .string()
+        .regex(/^age1[a-z\d]+$/)
+        .describe('a public key of age, which begins with "age1"')
+        .optional()
+        .meta({ title: 'The public key of age to which backups are encrypted. `sotto backup-key` sets it.' }),
+    })
+    .prefault({})
+    .meta({ title: 'See [Backups](operating.md#backups).' }),
   keys: z
     .strictObject({
       rotate_days: z.int().min(0).max(3650).default(7).meta({

@@ -49,9 +49,9 @@ export async function copyTables(
   return counts;
 }
 
-const untyped = (db: Database) => db as unknown as AnyDatabase;
+export const untyped = (db: Database) => db as unknown as AnyDatabase;
 
-async function* batchesOf(db: AnyDatabase, { name, columns }: Table): AsyncGenerator<Row[]> {
+export async function* batchesOf(db: AnyDatabase, { name, columns }: Table): AsyncGenerator<Row[]> {
   const query = db.selectFrom(name).select(columns.map((column) => column.name));
   if (db.getExecutor().adapter instanceof PostgresAdapter) {
     await sql`declare copied no scroll cursor for ${query}`.execute(db);

@@ -6,10 +6,10 @@ import Sqlite from 'better-sqlite3';
 import { sql } from 'kysely';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ROUTES } from '../../../shared/api/home.ts';
-import { backUp } from '../../app/backup/backup.ts';
 import { checkDatabase } from '../../app/doctor/database.ts';
 import { createLog } from '../../base/log.ts';
 import { openDomain } from '../../home/domain.ts';
+import { backUpToKey } from '../../testing/backups.ts';
 import { openHome } from '../../testing/home.ts';
 import { talk } from '../../testing/phone.ts';
 import { sampleFolder } from '../../testing/sample-folder.ts';
@@ -103,7 +103,7 @@ describe('a damaged page', () => {
     expect(await healthOf(home)).toBe('not ready: damaged database\n');
     expect(home.logs.join()).toContain('The database is damaged');
     expect(await checkDatabase(home.domain)).toMatchObject([{ state: 'fault', code: 'database_damaged' }]);
-    await expect(backUp(home.domain, join(folder, 'backup'))).rejects.toThrow('is damaged');
+    await expect(backUpToKey(home.domain, join(folder, 'backup'))).rejects.toThrow('is damaged');
   });
 
   test('fails /healthz as soon as a request meets it', async () => {

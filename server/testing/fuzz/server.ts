@@ -2,11 +2,9 @@
 import assert from 'node:assert/strict';
 import { KeyObject, sign } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { isIP } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { Duplex } from 'node:stream';
+import { Duplex, Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { connect } from 'node:tls';
 import { pack, unpack } from '../../app/backup/container.ts';
 import { now } from '../../base/clock.ts';
@@ -88,16 +86,7 @@ function unforgeable(make, read, bytesOf = (text) => text) {
   };
 }
 
-async function inFolder(work) {
-  const folder = await mkdtemp(join(tmpdir(), 'sotto-fuzz-'));
-  return work(join(folder, 'in'), join(folder, 'out')).finally(() => rm(folder, { recursive: true }));
-}
-
-const backup = await inFolder(async (database, file) => {
-  await writeFile(database, 'SQLite format 3\0tables');
-  await pack(database, file);
-  return readFile(file);
-});
+const backup = await buffer(pack([Buffer.from('tables')]));
 
 export const server = {
   'TLS ClientHello': {
@@ -220,12 +209,10 @@ export const server = {
     samples: [backup],
     refusal: OperatorError,
     oneIn: 200,
-    read: (input) =>
-      inFolder(async (file, database) => {
-        await writeFile(file, input);
-        await unpack(file, database);
-        assert.deepEqual(input, backup);
-        return true;
-      }),
+    async read(input) {
+      await buffer((await unpack(Readable.from([input]), 'backup')).body);
+      assert.deepEqual(input, backup);
+      return true;
+    },
   },
 };
