@@ -11,6 +11,11 @@ services:
     network_mode: host
     volumes:
       - data:/var/lib/sotto/data
+    # For "sotto keys lock", use these lines and those at the end. docs/operating.md has the steps.
+    # environment:
+    #   CREDENTIALS_DIRECTORY: /run/secrets
+    # secrets:
+    #   - sotto-keys
     # The first process of a container ignores signals that it does not handle, as while it waits for a certificate.
     init: true
     restart: unless-stopped
@@ -29,3 +34,8 @@ services:
 
 volumes:
   data:
+
+# The file must belong to the container's user, whose ID is 1000.
+# secrets:
+#   sotto-keys:
+#     file: /run/sotto-keys
