@@ -63,23 +63,26 @@ test('nor in what is on the disk while a backup is made, and one that is stopped
   const [backups, stop] = [newPath(), new AbortController()];
   await mkdir(backups);
   const before = await readdir(home.domain.folder);
-  let isRunning = true;
-  const running = backUpToKey(home.domain, join(backups, 'whole')).finally(() => {
-    isRunning = false;
+  const { encrypt } = Encrypter.prototype;
+  let afterChunk;
+  const spy = vi.spyOn(Encrypter.prototype, 'encrypt').mockImplementation(async function (content) {
+    async function transform(chunk, output) {
+      output.enqueue(chunk);
+      await afterChunk();
+    }
+    return (await encrypt.call(this, content)).pipeThrough(new TransformStream({ transform }));
   });
-  const seen = [];
-  while (isRunning) seen.push(...Object.entries(await filesBelow(backups)));
-  await running;
-  expect(seen.some(([name]) => name.includes('unfinished'))).toBe(true);
-  expect(
-    foundIn(
-      seen.map(([, content]) => content),
-      secrets,
-    ),
-  ).toEqual([]);
+  onTestFinished(() => spy.mockRestore());
 
+  const seen = [];
+  afterChunk = async () => seen.push(...Object.values(await filesBelow(backups)));
+  await backUpToKey(home.domain, join(backups, 'whole'));
+  expect(seen.some(({ length }) => length > 65_536)).toBe(true);
+  expect(foundIn(seen, secrets)).toEqual([]);
+
+  let chunks = 0;
+  afterChunk = () => ++chunks === 4 && stop.abort();
   const stopped = backUpToKey(home.domain, join(backups, 'stopped'), stop.signal);
-  stop.abort();
   await expect(stopped).rejects.toMatchObject({ name: 'AbortError' });
   expect([await readdir(backups), await readdir(home.domain.folder)]).toEqual([['whole'], before]);
   await home.addUser();

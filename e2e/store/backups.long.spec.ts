@@ -30,7 +30,7 @@ test('a refused backup names the command that sets it up, whose output then rest
   expect(run(restore, {}, identity)).toMatchObject({ status: 0 });
 });
 
-test('locked keys and a passphrase, from the command line', { tag: '@long' }, async ({ workspace }) => {
+test('locked keys and a passphrase, from the command line', async ({ workspace }) => {
   const [{ data }, desk] = [await Domain.init(workspace, 'minitrue.test'), await workspace.folder()];
   const secret = () => ({ SOTTO_KEYS_SECRET: randomBytes(32).toString('base64') });
   const variables = { ...secret(), SOTTO_BACKUP_PASSPHRASE: 'oranges and lemons' };
