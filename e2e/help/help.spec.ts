@@ -63,11 +63,21 @@ test('a third person gets nothing of the caller until the caller allows it', asy
   await expect(shown(guest, 'Also in this call: An interpreter')).toBeVisible();
   await expect(shown(syme, 'Also in this call: The caller')).toBeVisible();
   await expectSpeech(syme);
+  await expect(syme.page.locator('body')).not.toContainText('Before');
   expect(await peakAt(guest), 'what comes back of the guest').toBeLessThan(SILENCE);
   await expectNoNames();
 });
 
-test('texts reach everyone, and a new microphone keeps the mix', async () => {
+test('texts reach everyone, and a new microphone keeps the mix', { tag: '@long' }, async () => {
+  await line.connect(guest);
+  await julia.press('Mute');
+  await guest.press('Text');
+  await write(guest, 'Before');
+  await expect(julia.page.getByRole('log')).toContainText('Before');
+  await addPerson(julia, syme, 'An interpreter');
+  await syme.press('Mute');
+  await guest.press('Allow');
+  await expect(shown(syme, 'Also in this call: The caller')).toBeVisible();
   await write(guest, 'After');
   await write(syme, 'Danach');
   await write(julia, 'Thanks');
@@ -91,12 +101,14 @@ test('texts reach everyone, and a new microphone keeps the mix', async () => {
   await expect.poll(() => peakAt(guest), 'the helper').toBeGreaterThan(10 * SILENCE);
 });
 
-test('the call ends for everyone when the helper leaves', async () => {
+test('the call ends for everyone when the helper leaves', { tag: '@long' }, async () => {
   await julia.hangUp(syme);
   await expect(shown(guest, 'The call has ended')).toBeVisible();
 });
 
-test('a guest who writes is handed to a colleague, by a link that is then revoked', async () => {
+test('a guest who writes is handed to a colleague, by a link that is then revoked', {
+  tag: '@long',
+}, async () => {
   await guest.page.reload();
   await line.connect(guest, 'Write instead');
   await addPerson(julia, syme, undefined, 'Consult in private');
@@ -120,13 +132,19 @@ test('a guest who writes is handed to a colleague, by a link that is then revoke
   expect((await revoked).ok()).toBe(true);
 });
 
-test('a guest who reaches nobody on another link is back in the first call, and stays muted in the next', async () => {
+test('a guest who reaches nobody on another line is back in the first call, and stays muted in the next', {
+  tag: '@long',
+}, async () => {
   await syme.tab('Links').click();
-  await syme.press('New link');
-  await syme.page.getByLabel('Label').fill('Leaflet');
+  await syme.press('New line');
+  await syme.page.getByLabel('Name of the line').fill('Law desk');
   await syme.page.getByLabel('Name that guests see').fill('Legal Aid');
+  await syme.press('Make line');
+  const desk = syme.page.getByRole('region', { name: 'Law desk' });
+  await desk.getByRole('button', { name: 'New link' }).click();
+  await desk.getByLabel('Label', { exact: true }).fill('Leaflet');
   await syme.press('Make link');
-  const url = await syme.page.getByRole('textbox', { name: 'Link' }).inputValue();
+  const url = await desk.getByRole('textbox', { name: 'Link' }).inputValue();
   async function handOver(link: string) {
     await julia.page.getByLabel('Link of another line').fill(link);
     await julia.press('Ask them');
@@ -138,6 +156,8 @@ test('a guest who reaches nobody on another link is back in the first call, and 
   await handOver(url.replace('minitrue', 'miniluv'));
   await expect(shown(julia, 'That is not a link of minitrue.org')).toBeVisible();
   await checkScreen(julia.page, 'hand-over-form');
+  await handOver(line.url);
+  await expect(shown(julia, 'That is not a working link of a line')).toBeVisible();
   await handOver(url);
   await guest.press('Allow');
   await expect(shown(guest, 'You are being passed on')).toBeVisible();
@@ -156,7 +176,7 @@ test('a guest who reaches nobody on another link is back in the first call, and 
   await expect.poll(() => openDevices(guest.page, 'audio')).toMatchObject([{ enabled: false }]);
 });
 
-test("a guest who is handed to one of the member's lines waits in its queue", async () => {
+test("a guest who is handed to one of the member's lines waits in its queue", { tag: '@long' }, async () => {
   await guest.press('Hang up');
   await julia.tab('Links').click();
   await julia.press('New line');
@@ -177,6 +197,7 @@ test("a guest who is handed to one of the member's lines waits in its queue", as
   await guest.press('Allow');
   // Its only member is still in the first call.
   await guest.expectStatus('Waiting');
+  await expect(guest.button('Leave a message')).toBeHidden();
   await checkScreen(guest.page, 'hand-over-waiting');
   await julia.press('Hang up');
   await julia.answer();

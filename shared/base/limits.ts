@@ -451,7 +451,7 @@ export const CLIENT_LIMITS = {
   unsavedCalls: 30,
   /** One text in a call. */
   textLength: 1000,
-  /** Texts on the screen. The oldest is dropped. */
+  /** Texts on the screen, and texts that wait to be passed on to one person in a group. The oldest is dropped. */
   texts: 500,
   /** Transfers that the other side may ask for in one call. */
   transfers: 10,
@@ -459,6 +459,8 @@ export const CLIENT_LIMITS = {
   groupSize: 5,
   /** How often the people in one call can be asked to allow another. */
   groupQuestions: 50,
+  /** How long they have to allow it. */
+  groupQuestionMs: 60_000,
   /** How long a colleague's browser waits for the call of a guest who is handed over. */
   handOverMs: 300_000,
   // The guest needs the link for as long as the call lasts, to get a relay on a new network.

@@ -115,7 +115,7 @@ export function CallingScreen({ visit, mail, refresh, children }: Props) {
               )
             }
           >
-            {waits && (
+            {waits && phone.isAtOwnLink && (
               <div className="stack tight">
                 <LineText line={visit.line} occasion="busy" />
                 {canLeave(visit.messages) && (

@@ -32,6 +32,7 @@ export class GuestPhone extends Observable<GuestState> {
   readonly #link: Link;
   readonly #greeting: string;
   readonly #recordDays: number | undefined;
+  #dialled: GuestCall | undefined;
 
   /** `recordDays` is what the page says of call records. */
   constructor(link: Link, greeting: string, recordDays: number | undefined) {
@@ -41,6 +42,11 @@ export class GuestPhone extends Observable<GuestState> {
     this.#recordDays = recordDays;
   }
 
+  /** Whether the call in front is the one to the page's own link, and not one that the guest was handed on to. */
+  get isAtOwnLink(): boolean {
+    return this.calls.front === this.#dialled;
+  }
+
   /** Call it from a click. It never rejects. */
   async dial(textOnly: boolean): Promise<void> {
     if (this.state.opening || !this.calls.isIdle) return;
@@ -48,14 +54,15 @@ export class GuestPhone extends Observable<GuestState> {
     this.calls.dismiss();
     this.update({ opening: true, failure: undefined, textOnly });
     try {
-      this.#place(await this.#open(this.#link, this.#greeting));
+      this.#dialled = await this.#open(this.#link, this.#greeting);
+      this.#place(this.#dialled);
     } catch (error) {
       this.update({ failure: failureOf(error) });
     }
     this.update({ opening: false });
   }
 
-  /** The guest agrees to the hand-over that the call in front asks for. The home hears of the link only now. It never rejects. */
+  /** The guest agrees to the hand-over that the call in front asks for. This page tells the home of the link only now. It never rejects. */
   async acceptHandOver(): Promise<void> {
     const old = this.calls.front;
     const asked = old?.state.inCall.transfer;

@@ -101,15 +101,19 @@ export class Calls {
     this.changed();
   }
 
-  /** Joins `call`, which is in front or behind, to the other. All are then muted or held if the one in front was. */
+  /**
+   * Joins `call`, which is in front or behind, to the other. A person who was muted in front, or towards the other,
+   * stays muted. A hold stays only if the other call was held in front.
+   */
   join(call: Call): void {
     const [front, first] = [this.#front, call === this.#front ? this.#behind : this.#front];
     if (!front || !first) return;
-    const { muted, inCall } = front.state;
+    const muted = front.state.muted || first.state.muted;
+    const held = first === front && first.state.inCall.held;
     [this.#front, this.#behind] = [first, undefined];
     this.#together = [first, ...this.joined, call];
     first.mute(muted);
-    first.hold(inCall.held);
+    first.hold(held);
   }
 
   /** Ends the call in front, and those that are joined to it. */

@@ -13,7 +13,7 @@ export interface Member {
 
 export interface Newcomer extends Member {
   /** `wanted` becomes `asked` once their call is up. It becomes `unable` if someone cannot be shown who is present. */
-  status: 'private' | 'wanted' | 'asked' | 'refused' | 'unable';
+  status: 'private' | 'wanted' | 'asked' | 'refused' | 'lapsed' | 'unable';
   /** The members who have allowed it. */
   allowed: string[];
 }
@@ -35,6 +35,7 @@ export type GroupEvent =
   | { type: 'consult'; first: { id: string; role: GroupRole }; id: string; role: GroupRole }
   | { type: 'wanted'; wanted: boolean }
   | { type: 'answer'; id: string; question: number; allowed: boolean }
+  | { type: 'lapsed'; question: number }
   /** A call that is not listed has ended. */
   | { type: 'calls'; calls: ReadonlyMap<string, Readiness> };
 
@@ -64,6 +65,10 @@ export function reduceGroup(group: GroupState, event: GroupEvent): GroupState {
       if (!event.allowed) return withStatus(group, 'refused');
       return { ...group, newcomer: { ...newcomer, allowed: [...new Set([...newcomer.allowed, event.id])] } };
     }
+    case 'lapsed':
+      return newcomer?.status === 'asked' && event.question === group.question
+        ? withStatus(group, 'lapsed')
+        : group;
     case 'calls':
       return withCalls(group, event.calls);
   }

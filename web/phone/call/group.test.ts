@@ -1,6 +1,6 @@
 /** A helper's calls are real, and have no media. Each is wired to a real call on the other side, through a queue. */
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import { IN_CALL_TYPES, readInCall } from '../../../shared/call-keys/in-call.ts';
 import { DEFAULT_PREFERENCES } from '../home/preferences.ts';
@@ -8,10 +8,15 @@ import { Call } from './call.ts';
 import { newCall } from './call-state.ts';
 import { Calls } from './calls.ts';
 import { Group } from './group.ts';
+import { canTakeOver, handToColleague } from './hand-over.ts';
 import { openQuestion } from './in-call-state.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
 
 class TestCall extends Call {
   sent = [];
+  isBlocked = false;
   constructor(id, direction, onChange) {
     const dependencies = {
       connection: { closed: new AbortController().signal },
@@ -20,7 +25,9 @@ class TestCall extends Call {
     };
     super(id, newCall(direction, { user: id, domain: 'miniluv.org' }, 'plain'), dependencies);
     this.keys.send = (message) =>
-      this.state.inCall.accepts.includes(message.type) && this.sent.push(JSON.stringify(message)) > 0;
+      !this.isBlocked &&
+      this.state.inCall.accepts.includes(message.type) &&
+      this.sent.push(JSON.stringify(message)) > 0;
   }
 
   hear(message) {
@@ -94,6 +101,83 @@ test('an answer to a question that was withdrawn allows nothing', () => {
   expect(phone.mixed).toHaveLength(2);
 });
 
+test('the newcomer waits on hold, and a private talk with them withdraws the question', () => {
+  const phone = helper();
+  const [caller, second] = [phone.add(), phone.add()];
+  expect(second.here.state.inCall.held).toBe(true);
+  caller.read();
+  caller.answer(true);
+  second.here.hold(false);
+  caller.flush();
+  expect([phone.group.state.newcomer.status, phone.mixed]).toEqual(['private', []]);
+  expect(caller.here.state.inCall.held).toBe(true);
+});
+
+test('a question lapses', () => {
+  const phone = helper();
+  const [caller] = [phone.add(), phone.add()];
+  caller.read();
+  vi.advanceTimersByTime(CLIENT_LIMITS.groupQuestionMs);
+  caller.answer(true);
+  caller.flush();
+  expect([phone.group.state.newcomer.status, phone.mixed]).toEqual(['lapsed', []]);
+});
+
+test('joining ends the holds, and does not unmute a helper who was muted towards the caller', () => {
+  const phone = helper();
+  const [caller] = [phone.add(), phone.add()];
+  caller.here.mute(true);
+  caller.say(true);
+  const joined = { state: { muted: true, inCall: { held: false } } };
+  expect(phone.mixed).toMatchObject([joined, joined]);
+});
+
+test('a member who cannot be told who is present is left out of the mix, and gets the latest texts later', () => {
+  const { phone, caller, second } = three();
+  const third = phone.add();
+  second.say(true);
+  second.here.isBlocked = true;
+  caller.say(true);
+  expect(phone.mixed.map(({ id }) => id)).toEqual([caller.here.id, third.here.id]);
+  for (let count = 0; count <= CLIENT_LIMITS.texts; count++)
+    caller.here.hear({ type: 'text', body: `${count}` });
+  second.here.isBlocked = false;
+  phone.calls.changed();
+  second.read();
+  const { texts } = second.there.state.inCall;
+  expect([phone.mixed.length, texts.length]).toEqual([3, CLIENT_LIMITS.texts]);
+  expect(texts[0]).toMatchObject({ number: 1, body: '1', by: { role: 'caller' } });
+});
+
+test("only the helper's own texts are unconfirmed, each until its own receipt", () => {
+  const { caller, second } = three();
+  second.here.hear({ type: 'text', body: 'Theirs' });
+  caller.here.write({ type: 'text', body: 'Mine' });
+  for (const waiting of [['Mine'], ['Mine'], []]) {
+    expect(caller.here.state.inCall.unconfirmed.map(({ body }) => body)).toEqual(waiting);
+    caller.here.hear({ type: 'receipt', of: 'text' });
+  }
+});
+
+test('a guest or a hidden caller is no colleague to hand over to', () => {
+  const { state } = helper().add().here;
+  const can = (peer) =>
+    canTakeOver({ state: { ...state, peer: { domain: 'a.org', verified: true, ...peer } } }, 'a.org');
+  expect([{ user: 'syme' }, {}, { user: 'syme', link: {} }].map(can)).toEqual([true, false, false]);
+});
+
+test.each([
+  [false, ['colleague']],
+  [true, ['line']],
+])('a guest is asked about one hand-over at a time (crossed: %s)', (isCrossed, asked) => {
+  const phone = helper();
+  const [guest, colleague] = [phone.add().here, phone.add(false).here];
+  handToColleague(guest, colleague);
+  if (isCrossed) guest.write({ type: 'hand-over', to: 'line', link: {} });
+  colleague.hear({ type: 'transfer-result', result: 'done', link: {} });
+  expect(guest.sent.flatMap((json) => JSON.parse(json).to ?? [])).toEqual(asked);
+});
+
 test.each([0, 1])('a phone that cannot show who is present is not joined (call %i)', (old) => {
   const phone = helper();
   const [caller] = [0, 1].map((place) => phone.add(true, place === old ? ['text', 'hold'] : IN_CALL_TYPES));
@@ -113,8 +197,10 @@ test('two people who ask each other at once join nobody', () => {
   expect([phone.group.state.newcomer.status, phone.mixed]).toEqual(['unable', []]);
 });
 
-test('a member cannot write under the role of another', () => {
+test('a member cannot write under the role of another, or say who is present', () => {
   const { caller, second } = three();
+  second.here.hear({ type: 'group', present: [{ role: 'supervisor', number: 1 }] });
+  expect(second.here.state.inCall.groups.there).toBeUndefined();
   second.here.hear({ type: 'text', body: 'Obey', by: { role: 'supervisor', number: 1 } });
   caller.read();
   const colleague = { role: 'colleague', number: 1 };

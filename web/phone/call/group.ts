@@ -1,3 +1,4 @@
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import type { GroupRole, MessageOf } from '../../../shared/call-keys/in-call.ts';
 import { Mixer } from '../media/mixer.ts';
 import type { Call } from './call.ts';
@@ -19,6 +20,10 @@ const NOBODY: MessageOf<'group'> = { type: 'group', present: [] };
 export const canBeJoined = ({ inCall }: CallState): boolean =>
   inCall.accepts.includes('group') && !inCall.groups.there;
 
+/** Whether the latest notice for a call has been sent. */
+const isTold = (group: GroupState, { id, state }: Call): boolean =>
+  JSON.stringify(noticeFor(group, id)) === JSON.stringify(state.inCall.groups.here ?? NOBODY);
+
 /** Carries out `group-state.ts`. It tells each person who is present, and passes sound and texts between the members. */
 export class Group {
   state = NO_GROUP;
@@ -26,9 +31,12 @@ export class Group {
   readonly #onChange: () => void;
   readonly #mixer: Pick<Mixer, 'mix'>;
   readonly #watched = new WeakSet<Call>();
+  /** Texts that could not be passed on to a call yet, the oldest first. */
+  readonly #unsent = new WeakMap<Call, MessageOf<'text'>[]>();
   /** What this object does to a call makes that call report a change. */
   #isFollowing = false;
   #isPassingOn = false;
+  #lapse: ReturnType<typeof setTimeout> | undefined;
 
   constructor(calls: Calls, onChange: () => void, mixer: Pick<Mixer, 'mix'> = new Mixer()) {
     this.#calls = calls;
@@ -57,21 +65,42 @@ export class Group {
     this.#dispatch({ type: 'wanted', wanted });
   }
 
-  /** Call it after each change of a call. People are told who is present before the mix changes. */
+  /** Call it after each change of a call. A member is in the mix only while they have been told who is present. */
   follow(): void {
     if (this.#isFollowing) return;
     this.#isFollowing = true;
     const start = this.state;
+    // An answer can come at any moment, so a private talk with the newcomer withdraws the question.
+    if (start.newcomer?.status === 'asked' && !this.#newcomer?.state.inCall.held)
+      this.state = reduceGroup(start, { type: 'wanted', wanted: false });
+    for (const call of this.members) this.#passOn(call);
     for (let before: GroupState | undefined; before !== this.state; ) {
       before = this.state;
       const calls = new Map(this.#calls.live.map((call) => [call.id, this.#tell(call)]));
       this.state = reduceGroup(before, { type: 'calls', calls });
+      if (this.state.question > before.question) this.#awaitAnswers();
       const added = this.state.members[before.members.length];
       if (added) this.#calls.join(this.#calls.find(added.id) as Call);
     }
-    this.#mixer.mix(this.members.length > 1 ? this.members : []);
+    const told = this.members.filter((call) => isTold(this.state, call));
+    this.#mixer.mix(told.length > 1 ? told : []);
     this.#isFollowing = false;
     if (this.state !== start) this.#onChange();
+  }
+
+  get #newcomer(): Call | undefined {
+    return this.#calls.find(this.state.newcomer?.id);
+  }
+
+  /** The newcomer waits on hold, so that no talk with them is under way when the calls are joined. */
+  #awaitAnswers(): void {
+    const { question } = this.state;
+    this.#newcomer?.hold(true);
+    clearTimeout(this.#lapse);
+    this.#lapse = setTimeout(
+      () => this.#dispatch({ type: 'lapsed', question }),
+      CLIENT_LIMITS.groupQuestionMs,
+    );
   }
 
   #dispatch(event: GroupEvent): void {
@@ -83,12 +112,10 @@ export class Group {
   /** A notice that cannot be sent now is sent with the call's next change. */
   #tell(call: Call): Readiness {
     const { phase, endToEnd, inCall } = call.state;
-    const notice = noticeFor(this.state, call.id);
-    const isTold =
-      JSON.stringify(notice) === JSON.stringify(inCall.groups.here ?? NOBODY) || call.send(notice);
+    const told = isTold(this.state, call) || call.send(noticeFor(this.state, call.id));
     if (!isUp(call.state) || (endToEnd && inCall.accepts.length === 0)) return 'waiting';
     if (!canBeJoined(call.state)) return 'unable';
-    return isTold && phase === 'connected' ? 'ready' : 'waiting';
+    return told && phase === 'connected' ? 'ready' : 'waiting';
   }
 
   #hear(call: Call, event: CallEvent): void {
@@ -104,8 +131,16 @@ export class Group {
       body: message.body,
       by: from === 'there' ? member.person : undefined,
     } as const;
+    for (const other of this.members.filter((other) => other !== call))
+      this.#unsent.set(other, [...(this.#unsent.get(other) ?? []), text].slice(-CLIENT_LIMITS.texts));
+    this.follow();
+  }
+
+  /** Texts that waited go before a notice, because their authors are believed only while the group lasts. */
+  #passOn(call: Call): void {
+    const texts = this.#unsent.get(call) ?? [];
     this.#isPassingOn = true;
-    for (const other of this.members) if (other !== call) other.send(text);
+    while (texts[0] && call.send(texts[0])) texts.shift();
     this.#isPassingOn = false;
   }
 }

@@ -20,6 +20,8 @@ export interface Text {
   body: string;
   /** Who wrote it, if it was passed on within a group. */
   by?: GroupPerson;
+  /** If this side wrote it, which of the call's receipts confirms it, counted from 1. */
+  receipt?: number;
 }
 
 /** `transfer` asks a user to dial, `hand-over` asks a guest to, and `take-over` asks a colleague for a link that the guest can dial. */
@@ -43,8 +45,10 @@ export interface InCallState {
   texts: Text[];
   /** The number of the last text that has been on the screen. */
   read: number;
-  /** This side's texts that wait for their receipts, the oldest first. */
+  /** The person's own texts that wait for their receipts, the oldest first. */
   unconfirmed: Text[];
+  /** Receipts for all texts that were sent, with those that were passed on within a group. */
+  receipts: { expected: number; received: number };
   files: CallFile[];
   pictures: Picture[];
   /** The person's choice about the other side's video. Without one, only a guest's is hidden. */
@@ -80,6 +84,7 @@ export const NOTHING_IN_CALL: InCallState = {
   texts: [],
   read: 0,
   unconfirmed: [],
+  receipts: { expected: 0, received: 0 },
   files: [],
   pictures: [],
   transfersAsked: 0,
@@ -106,9 +111,11 @@ export function openQuestion({ groups, answered }: InCallState): MessageOf<'grou
   return asked?.question === answered ? undefined : asked;
 }
 
+const isJoined = (group: MessageOf<'group'> | undefined): boolean =>
+  group !== undefined && !group.waits && group.present.length > 0;
+
 /** More than two people hear each other. */
-export const isInGroup = ({ groups }: InCallState): boolean =>
-  Object.values(groups).some((group) => group && !group.waits && group.present.length > 0);
+export const isInGroup = ({ groups }: InCallState): boolean => Object.values(groups).some(isJoined);
 
 export function reduceInCall(inCall: InCallState, event: InCallEvent): InCallState {
   switch (event.type) {
@@ -132,7 +139,7 @@ export function reduceInCall(inCall: InCallState, event: InCallEvent): InCallSta
 }
 
 function effectOf(inCall: InCallState, from: Side, message: InCallMessage): Partial<InCallState> | undefined {
-  const { texts, unconfirmed, transfer, transfersAsked } = inCall;
+  const { texts, unconfirmed, receipts, transfer, transfersAsked } = inCall;
   switch (message.type) {
     case 'accepts':
       return { accepts: message.types };
@@ -146,21 +153,32 @@ function effectOf(inCall: InCallState, from: Side, message: InCallMessage): Part
       const text: Text = { number: (texts.at(-1)?.number ?? 0) + 1, from, body: message.body };
       if (by) Object.assign(text, { from: 'there', by });
       const waits = from === 'here' && inCall.accepts.includes('receipt');
+      const expected = receipts.expected + Number(waits);
+      if (waits && !by) text.receipt = expected;
       return {
         texts: [...texts, text].slice(-CLIENT_LIMITS.texts),
-        unconfirmed: waits ? [...unconfirmed, text] : unconfirmed,
+        unconfirmed: text.receipt ? [...unconfirmed, text].slice(-CLIENT_LIMITS.texts) : unconfirmed,
+        receipts: { ...receipts, expected },
       };
     }
     case 'file':
       return { files: withOffer(inCall.files, from, message) };
     case 'file-status':
       return { files: withStatus(inCall.files, from, message) };
-    case 'receipt':
+    case 'receipt': {
+      if (message.of !== 'text') return undefined;
       // The channel is reliable and ordered, so receipts come in the order of the texts.
-      return message.of === 'text' ? { unconfirmed: unconfirmed.slice(1) } : undefined;
+      const received = Math.min(receipts.received + 1, receipts.expected);
+      return {
+        unconfirmed: unconfirmed.filter(({ receipt }) => receipt !== received),
+        receipts: { ...receipts, received },
+      };
+    }
     case 'group': {
       const isOver = message.present.length === 0 && !message.asked;
-      return { groups: { ...inCall.groups, [from]: isOver ? undefined : message } };
+      const groups = { ...inCall.groups, [from]: isOver ? undefined : message };
+      // The side that mixes knows who is present, and a member cannot tell it otherwise.
+      return { groups: isJoined(groups.here) ? { here: groups.here } : groups };
     }
     case 'group-answer':
       return from === 'here' ? { answered: message.question } : undefined;

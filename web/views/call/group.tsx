@@ -21,7 +21,7 @@ export function NewcomerNotice({ phone, home }: { phone: Phone; home: string }) 
   const guest = members.find((member) => member.state.peer.link);
   return (
     <Notice
-      warning={status === 'refused' || status === 'unable'}
+      warning={status === 'refused' || status === 'lapsed' || status === 'unable'}
       title={nameOf(person)}
       detail={accountText.help.status[status]}
     >

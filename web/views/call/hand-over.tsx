@@ -1,12 +1,16 @@
 /** Handing a guest on, as the member who asks and the colleague who takes over see it. */
 import { useEffect, useState, useSyncExternalStore } from 'react';
+import { GUEST_ROUTES, type StoredCard } from '../../../shared/links/api.ts';
 import { type Link, readLink } from '../../../shared/links/link.ts';
+import { Failure, failureOf } from '../../base/failure.ts';
+import { request } from '../../base/request.ts';
 import type { Account } from '../../features/account/account.ts';
 import type { Call } from '../../phone/call/call.ts';
 import { canTakeOver, handToColleague, takeOver } from '../../phone/call/hand-over.ts';
 import { isOpen } from '../../phone/call/in-call-state.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill, text } from '../../text/text.ts';
+import { FailureNotice } from '../common/failure-notice.tsx';
 import { Field } from '../common/fields.tsx';
 import { Notice } from '../common/notice.tsx';
 
@@ -41,7 +45,7 @@ export function HandOverForm({
   // If the home does not answer, a link can still be pasted.
   useEffect(() => void Promise.allSettled([links.refresh()]), [links]);
   const [typed, setTyped] = useState('');
-  const [problem, setProblem] = useState<'mistyped' | 'unsent'>();
+  const [problem, setProblem] = useState<'mistyped' | 'notLine' | 'unsent' | Failure>();
 
   const lines = (overview?.lines ?? []).flatMap(({ joined, line, links }) => {
     const link = links.find(({ stored }) => stored && !stored.paused);
@@ -49,8 +53,22 @@ export function HandOverForm({
     return joined && link && !isThisLine ? { name: line.roster.name, link } : [];
   });
 
-  function ask(link: Link | undefined) {
+  /** A person's own link may greet the guest with their name. It never rejects. */
+  async function askIfLine(link: Link | undefined) {
     if (link?.domain !== domain) return setProblem('mistyped');
+    try {
+      const { line } = await request<StoredCard>('POST', GUEST_ROUTES.card, { json: { alias: link.alias } });
+      if (line) ask(link);
+      else setProblem('notLine');
+    } catch (error) {
+      const failure = failureOf(error);
+      setProblem(failure.code === 'link_unknown' ? 'notLine' : failure);
+    }
+  }
+
+  function ask(link: Link) {
+    // The guest may have been asked while a link was checked.
+    if (isBusy(guest)) return;
     // A link of the overview also has its label and private keys, which must stay here.
     if (guest.write({ type: 'hand-over', to: 'line', link: { alias: link.alias, pin: link.pin } })) onAsked();
     else setProblem('unsent');
@@ -61,7 +79,7 @@ export function HandOverForm({
       className="stack tight"
       onSubmit={(event) => {
         event.preventDefault();
-        ask(readLink(typed.slice(typed.indexOf('#'))));
+        void askIfLine(readLink(typed.slice(typed.indexOf('#'))));
       }}
     >
       <small>{handOver.lead}</small>
@@ -83,7 +101,7 @@ export function HandOverForm({
         label={handOver.field}
         inputMode="url"
         autoComplete="off"
-        aria-invalid={problem === 'mistyped'}
+        aria-invalid={problem === 'mistyped' || problem === 'notLine'}
         value={typed}
         onChange={({ target }) => {
           setProblem(undefined);
@@ -91,6 +109,8 @@ export function HandOverForm({
         }}
       />
       {problem === 'mistyped' && <Notice warning {...fill(handOver.mistyped, { domain })} />}
+      {problem === 'notLine' && <Notice warning {...handOver.notLine} />}
+      {problem instanceof Failure && <FailureNotice failure={problem} />}
       {problem === 'unsent' && <Notice warning {...text.chat.unsent} />}
       <button type="submit" className="button" disabled={isBusy(guest)}>
         {accountText.transfer.ask}
