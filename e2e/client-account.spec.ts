@@ -145,7 +145,8 @@ test('the phone comes back after a restart, and signs out without its server', {
   await obrien.expectStatus('Reconnecting');
   await signOut(obrien);
   await expect(obrien.page.getByRole('alert')).toContainText('the server could not be told');
-  expect(await storageOf(obrien.page)).toEqual(['sotto:martin@miniluv.org']);
+  // What is left is the other account's database.
+  expect(await storageOf(obrien.page)).toEqual([expect.stringMatching(/^sotto-[\da-f-]{36}$/)]);
 });
 
 test('the phone never picks a mode that hides less, even if no other is allowed', async ({

@@ -4,8 +4,9 @@ import { NONCE_LENGTH, pack, unpackWithRest } from './layout.ts';
 
 const NOTHING = new Uint8Array();
 
-export const importAesKey = (secret: Bytes): Promise<CryptoKey> =>
-  crypto.subtle.importKey('raw', secret, 'AES-GCM', true, ['encrypt', 'decrypt']);
+/** Only a key that a browser stores encrypted needs to be `extractable`. */
+export const importAesKey = (secret: Bytes, extractable = false): Promise<CryptoKey> =>
+  crypto.subtle.importKey('raw', secret, 'AES-GCM', extractable, ['encrypt', 'decrypt']);
 
 export async function encryptBytes(
   key: CryptoKey,

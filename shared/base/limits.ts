@@ -495,6 +495,22 @@ export const CLIENT_LIMITS = {
   videoBitsPerSecond: 1_500_000,
 } as const;
 
+/** A browser's lock and its stored keys. */
+export const LOCK_LIMITS = {
+  /** The shortest time without use after which a tab can be set to lock. */
+  leastMinutes: 1,
+  /** That time for a new lock. */
+  defaultMinutes: 15,
+  /** The longest such time. */
+  mostMinutes: 480,
+  /** How often a tab checks it. A browser may slow a tab that is not in front. */
+  checkMs: 1000,
+  /** The time in which a passkey must answer. */
+  passkeyMs: 120_000,
+  /** Each file of keys. A shorter one is padded. */
+  keyFileBytes: 4096,
+} as const;
+
 /** Files. One that is too large is refused, and nothing is changed. */
 export const FILE_LIMITS = {
   /** `sotto.toml`, and each file of keys or certificates. */

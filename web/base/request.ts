@@ -53,6 +53,8 @@ interface RequestOptions {
   refused?: FailureCode;
   /** Much is sent or comes back, perhaps over a slow line. */
   isLarge?: boolean;
+  /** The request goes on after its tab has closed. */
+  keepalive?: boolean;
 }
 
 type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
@@ -91,6 +93,7 @@ export async function requestBytes(
       credentials: 'omit',
       // A cache would remember, past signing out, which domains were called.
       cache: 'no-store',
+      keepalive: options.keepalive,
       signal: AbortSignal.timeout(isLarge ? LARGE_TIMEOUT_MS : TIMEOUT_MS),
     });
     body = new Uint8Array(await response.arrayBuffer());

@@ -37,4 +37,4 @@ export async function switchLanguage(wanted: Language): Promise<void> {
 }
 
 export const failureText = (code: FailureCode): Message =>
-  ({ ...text.failures, ...accountText.failures })[code];
+  ({ ...text.failures, ...accountText.failures, ...accountText.lock.failures })[code];

@@ -22,6 +22,7 @@ import { Reachability } from './reachability.tsx';
 import { SCREENS } from './screens.ts';
 import { QuietButton } from './settings/call-screening.tsx';
 import { NewSignIn } from './settings/devices.tsx';
+import { LockNow } from './settings/lock.tsx';
 import { UnkeptCode } from './settings/recovery-code.tsx';
 import { Settings } from './settings/settings.tsx';
 import { Tabs, useTabs } from './tabs.tsx';
@@ -45,8 +46,6 @@ export function PhoneScreen({ account }: { account: Account }) {
   const tone = TONES[status];
   useEffect(() => tone && playTone(tone), [tone]);
   useTabStrip(state.homeConnection, status === 'incoming');
-  // If a fault takes the screen away, no call may go on behind it, and none may seem to ring here.
-  useEffect(() => () => phone.close(), [phone]);
   const tabs = useTabs(status === 'incoming' || status === 'dialling' || state.other?.phase === 'ringing');
   const { screen, onPhone } = tabs;
   const links = SCREENS.find(({ name }) => name === 'links');
@@ -114,6 +113,7 @@ export function PhoneScreen({ account }: { account: Account }) {
           <ShiftCards account={account} />
           <Dialler account={account} state={state} typed={typed} onType={setTyped} />
           <QuietButton account={account} on={quiet} />
+          <LockNow account={account} />
         </>
       )}
 

@@ -101,7 +101,7 @@ export class Account {
     this.device = device;
     this.#store = store;
     this.#onLeft = onLeft;
-    this.#renewals = new BroadcastChannel(`sotto renewal ${address}`);
+    this.#renewals = new BroadcastChannel(`${store.name} renewal`);
     this.#renewals.onmessage = ({ data }) => {
       this.close();
       onLeft(data ?? undefined, this.data.waiting);
@@ -129,7 +129,7 @@ export class Account {
       linkFinder(device, linkApi, this.temporaryLinks),
     );
     this.data.subscribe(() => this.#followPrivacy());
-    this.#preferences = new BroadcastChannel(`sotto preferences ${address}`);
+    this.#preferences = new BroadcastChannel(`${store.name} preferences`);
     this.#preferences.onmessage = ({ data }) => this.phone.prefer(data);
     recordCalls(this.phone, this.data);
     this.push = new Push(device);

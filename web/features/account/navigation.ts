@@ -1,9 +1,15 @@
+import { type DeviceCredentials, ROUTES } from '../../../shared/api/home.ts';
 import { Failure } from '../../base/failure.ts';
+import { request } from '../../base/request.ts';
 import { type Edit, isByHand } from '../contacts/edits.ts';
 import { uninstallApp } from '../push/install.ts';
 import { wokenAccount } from '../push/installed-app.ts';
-import { storedAddresses } from '../vault/store.ts';
+import { isBorrowed } from '../vault/borrowed.ts';
+import { eraseEarlierStores, moveEarlierStores } from '../vault/earlier-store.ts';
+import { dropBorrowed } from '../vault/store.ts';
+import { eraseAllStored, forgetUnusedKey, storedAccounts } from '../vault/stored-accounts.ts';
 import { Account, type Departure } from './account.ts';
+import { ScreenLock } from './screen-lock.ts';
 import {
   chosenAccount,
   collectInvitation,
@@ -12,16 +18,29 @@ import {
   pendingJoinCode,
 } from './tab.ts';
 
+/** After `erased`, this tab does not know whether the home still counts the device. */
+export type Leaving = Departure | 'erased';
+
 export type Screen =
+  | { name: 'locked' }
   | { name: 'obstacle'; failure: Failure }
   | { name: 'invitation'; token: string }
-  | { name: 'sign-in'; stored: string[]; departure?: Departure; unsaved: number }
-  | { name: 'phone'; account: Account };
+  | { name: 'sign-in'; stored: string[]; departure?: Leaving; unsaved: number }
+  | { name: 'phone'; account: Account; borrowed: boolean };
+
+/** Nobody waits for the answer, and the tab may be closing. */
+const removeQuietly = (device: DeviceCredentials) =>
+  void request('POST', ROUTES.signOut, { device, keepalive: true }).catch(() => {});
 
 /** Decides what this tab shows, from what the tab and the browser remember. It owns the open account. */
 export class Navigation {
+  readonly screenLock = new ScreenLock();
   readonly #onScreen: (screen: Screen) => void;
   #account: Account | undefined;
+  /** Of the account that this tab has open, or is to open. */
+  #address: string | undefined;
+  /** The tab can open no account until it is unlocked. */
+  #awaitsKey = false;
   #queue = Promise.resolve();
   /** Edits that the home did not get before it shut this browser out. They are sent if the person signs in again. */
   #unsent: { address: string; edits: Edit[] } | undefined;
@@ -35,12 +54,20 @@ export class Navigation {
     addEventListener('beforeunload', (event) => {
       if ((this.#account?.data.waiting ?? this.#unsent?.edits)?.some(isByHand)) event.preventDefault();
     });
-    addEventListener('pagehide', () => this.#account?.phone.leaveCall());
+    addEventListener('pagehide', () => {
+      this.#account?.phone.leaveCall();
+      this.#leaveBorrowed();
+    });
+    this.screenLock.subscribe(() => {
+      if (!this.#awaitsKey || this.screenLock.state.locked) return;
+      this.#awaitsKey = false;
+      this.#refresh();
+    });
     this.#refresh();
   }
 
   readonly enter = (address: string): void => {
-    chosenAccount.set(address);
+    this.#address = address;
     this.dropInvitation();
   };
 
@@ -49,41 +76,85 @@ export class Navigation {
     this.#refresh();
   };
 
+  /** The way out of a lock that cannot be opened. Only the account that is open here can tell its home. */
+  readonly eraseAll = async (): Promise<void> => {
+    if (this.#account) removeQuietly(this.#account.device);
+    this.#account?.close();
+    this.#unsent = undefined;
+    await eraseAllStored();
+    await eraseEarlierStores();
+    this.screenLock.tellOtherTabs();
+    this.#refresh('erased');
+  };
+
+  /** The browser may bring the page back, which must then be signed out too. */
+  #leaveBorrowed(): void {
+    const devices = dropBorrowed();
+    for (const device of devices) removeQuietly(device);
+    if (devices.length > 0) this.#refresh('erased');
+  }
+
   /** One at a time, or two could each open an account. */
-  #refresh(departure?: Departure): void {
+  #refresh(departure?: Leaving): void {
     this.#queue = this.#queue
       .then(() => this.#choose(departure))
       .catch(
         (cause): Screen => ({ name: 'obstacle', failure: new Failure('storage_unavailable', { cause }) }),
       )
-      .then(this.#onScreen);
+      .then(async (screen) => {
+        this.#onScreen(screen);
+        this.#awaitsKey = screen.name === 'locked';
+        await this.screenLock.cover(this.#account?.phone);
+      });
   }
 
-  async #choose(departure?: Departure): Promise<Screen> {
+  async #choose(departure?: Leaving): Promise<Screen> {
     this.#account?.close();
     this.#account = undefined;
+    this.#awaitsKey = false;
     collectInvitation();
-    // Before an invitation is used up, this shows that the browser can store the account.
-    const stored = await storedAddresses();
+    const left = departure && this.#address;
+    if (departure) {
+      this.#remember(undefined);
+      // These name a contact or a line of the person who has left.
+      for (const pending of [pendingContact, pendingJoinCode]) pending.clear();
+    }
+    if (!(await this.screenLock.read())) return { name: 'locked' };
+    await moveEarlierStores();
+    const stored = await storedAccounts();
     const token = pendingInvitation.get();
     if (token) {
       // An invitation starts an account afresh.
       this.#unsent = undefined;
       return { name: 'invitation', token };
     }
-    const woken = await wokenAccount(stored);
-    if (woken) chosenAccount.set(woken);
-    const address = chosenAccount.get();
+    const addresses = stored.map(({ address }) => address);
+    // A tab of release 0.1.0 remembers the address itself.
+    const remembered = stored.find(({ id, address }) => [id, address].includes(chosenAccount.get() ?? ''));
+    const address = isBorrowed()
+      ? this.#address
+      : ((await wokenAccount(addresses)) ?? this.#address ?? remembered?.address);
     if (address && !departure) this.#account = await this.#open(address);
-    if (this.#account) return { name: 'phone', account: this.#account };
-    chosenAccount.clear();
-    // These name a contact or a line of the person who has left.
-    if (departure) for (const pending of [pendingContact, pendingJoinCode]) pending.clear();
-    const unsaved = this.#unsent?.edits.filter(isByHand).length ?? 0;
+    if (this.#account) {
+      this.#remember(address, isBorrowed() ? undefined : stored.find((one) => one.address === address)?.id);
+      return { name: 'phone', account: this.#account, borrowed: isBorrowed() };
+    }
+    this.#remember(undefined);
     // The account that this tab just lost may still be on its way out of the list.
-    const others = stored.filter((other) => other !== address);
-    if (departure && others.length === 0) void uninstallApp();
+    const others = addresses.filter((other) => isBorrowed() || other !== left);
+    if (departure && others.length === 0) {
+      void uninstallApp();
+      await forgetUnusedKey();
+    }
+    const unsaved = this.#unsent?.edits.filter(isByHand).length ?? 0;
     return { name: 'sign-in', stored: others, departure, unsaved };
+  }
+
+  /** Only an account with an `id` is opened again after a reload. */
+  #remember(address: string | undefined, id?: string): void {
+    this.#address = address;
+    if (id) chosenAccount.set(id);
+    else chosenAccount.clear();
   }
 
   async #open(address: string): Promise<Account | undefined> {

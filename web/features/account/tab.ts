@@ -4,25 +4,36 @@ import { readInvitation } from '../../../shared/api/invitation.ts';
 import { isContactLink } from '../../../shared/call-keys/contact-link.ts';
 import { isJoinCode } from '../../../shared/links/join-code.ts';
 
-function slot(key: string) {
-  return {
-    get: () => sessionStorage.getItem(key) ?? undefined,
-    set: (value: string) => sessionStorage.setItem(key, value),
-    clear: () => sessionStorage.removeItem(key),
-  };
+const CHOSEN = 'sotto:account';
+
+/** The random ID of a stored account. Web storage keeps what is deleted from it, so it must hold no name. */
+export const chosenAccount = {
+  get: () => sessionStorage.getItem(CHOSEN) ?? undefined,
+  set: (id: string) => sessionStorage.setItem(CHOSEN, id),
+  clear: () => sessionStorage.removeItem(CHOSEN),
+};
+
+/** Links wait in the tab's history entry. The browser's history has them already, so no other file gets them. */
+const links: Record<string, string | undefined> = { ...history.state };
+
+function slot(name: string) {
+  function set(value: string | undefined): void {
+    links[name] = value;
+    history.replaceState(links, '');
+  }
+  return { get: () => links[name], set, clear: () => set(undefined) };
 }
 
-export const chosenAccount = slot('sotto:account');
-export const pendingInvitation = slot('sotto:invitation');
-export const pendingContact = slot('sotto:contact');
-export const pendingJoinCode = slot('sotto:join');
+export const pendingInvitation = slot('invitation');
+export const pendingContact = slot('contact');
+export const pendingJoinCode = slot('join');
 
 /** Moves an invitation's token out of the address bar. Says whether there was one. */
 export function collectInvitation(): boolean {
   const token = readInvitation(location.hash);
   if (!token) return false;
   pendingInvitation.set(token);
-  history.replaceState(null, '', location.pathname);
+  history.replaceState(links, '', location.pathname);
   return true;
 }
 
@@ -30,7 +41,7 @@ export function collectInvitation(): boolean {
 const collector = (pending: ReturnType<typeof slot>, isOfKind: (hash: string) => boolean) => () => {
   if (isOfKind(location.hash)) {
     pending.set(location.hash);
-    history.replaceState(null, '', location.pathname);
+    history.replaceState(links, '', location.pathname);
   }
   return pending.get();
 };

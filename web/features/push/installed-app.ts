@@ -1,7 +1,7 @@
 import { tagOf } from '../../base/device-tag.ts';
 import { WAKE_PARAMETER } from '../../base/worker-names.ts';
 import type { Phone } from '../../phone/phone.ts';
-import { AccountStore } from '../vault/store.ts';
+import { findEnrolled } from '../vault/store.ts';
 import { installApp } from './install.ts';
 import type { Push } from './push.ts';
 
@@ -30,11 +30,6 @@ export function maintainApp(phone: Phone, push: Push): void {
 export async function wokenAccount(stored: string[]): Promise<string | undefined> {
   const tag = new URLSearchParams(location.hash.slice(1)).get(WAKE_PARAMETER);
   if (!tag) return undefined;
-  history.replaceState(null, '', location.pathname);
-  for (const address of stored) {
-    const store = await AccountStore.open(address);
-    const enrolment = await store.enrolment().finally(() => store.close());
-    if (enrolment && tagOf(enrolment.credentials) === tag) return address;
-  }
-  return undefined;
+  history.replaceState(history.state, '', location.pathname);
+  return findEnrolled(stored, ({ credentials }) => tagOf(credentials) === tag);
 }

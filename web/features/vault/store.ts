@@ -1,140 +1,143 @@
-import { type DBSchema, deleteDB, type IDBPDatabase, openDB } from 'idb';
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
-import type { Bytes } from '../../../shared/base/bytes.ts';
-import type { Preferences } from '../../phone/home/preferences.ts';
+import { borrowedAccounts, isBorrowed, MemoryRecords } from './borrowed.ts';
+import { dropDeletedRecords } from './database.ts';
+import {
+  type Enrolment,
+  type EnrolmentJson,
+  enrolmentOf,
+  enrolmentRecords,
+  type Held,
+  type HeldJson,
+  heldOf,
+  heldRecords,
+  NAMES,
+  type StoredPreferences,
+  settingRecords,
+} from './record-layout.ts';
+import type { Records } from './records.ts';
+import { eraseStored, openStored, storedAccounts } from './stored-accounts.ts';
 
-const PREFIX = 'sotto:';
-const VERSION = 1;
-
-/** What makes this browser a device of the account, without the password. */
-export interface Enrolment {
-  credentials: DeviceCredentials;
-  vaultKey: CryptoKey;
-  deviceKey?: CryptoKey;
-  renewals?: number;
-}
-
-/** `privacyInVault` is missing in a store of release 0.1.0, until its privacy settings are moved. */
-export type StoredPreferences = Partial<Preferences> & { privacyInVault?: true };
-
-/** An encrypted edit that waits to be written to the vault. */
-export interface Held {
-  id: string;
-  iv: Bytes;
-  sealed: ArrayBuffer;
-}
-
-interface Schema extends DBSchema {
-  device: { key: 'enrolment'; value: Enrolment };
-  /** One preference in each record, under its name. */
-  settings: { key: string; value: StoredPreferences };
-  /** The blob, as the home has it, and the edits that wait. */
-  vault: { key: 'blob' | `held ${string}`; value: string | Held };
-}
+export type { Enrolment, Held, StoredPreferences };
 
 export async function storedAddresses(): Promise<string[]> {
-  const names = (await indexedDB.databases()).map(({ name }) => name ?? '');
-  return names.flatMap((name) => (name.startsWith(PREFIX) ? name.slice(PREFIX.length) : [])).sort();
+  return isBorrowed() ? [...borrowedAccounts.keys()] : (await storedAccounts()).map(({ address }) => address);
 }
 
-/** All that this browser keeps of one account: a database of its own, so that erasing it leaves nothing. */
+/** The first of `addresses` whose enrolment passes the test. */
+export async function findEnrolled(
+  addresses: string[],
+  test: (enrolment: Enrolment) => boolean,
+): Promise<string | undefined> {
+  for (const address of addresses) {
+    const store = await AccountStore.open(address);
+    const enrolment = await store.enrolment().finally(() => store.close());
+    if (enrolment && test(enrolment)) return address;
+  }
+  return undefined;
+}
+
+/** Forgets this tab's borrowed accounts, and gives their devices. It does not wait, since the tab may be closing. */
+export function dropBorrowed(): DeviceCredentials[] {
+  const enrolments = [...borrowedAccounts.values()].map(({ values }) => values.get(NAMES.enrolment));
+  borrowedAccounts.clear();
+  return enrolments.flatMap((enrolment) => (enrolment as EnrolmentJson | undefined)?.credentials ?? []);
+}
+
+const deletions = (prefix: string, names: string[]) =>
+  Object.fromEntries(names.map((name) => [prefix + name, undefined]));
+
+/** All that this browser keeps of one account: encrypted on disk, or in memory if the computer is borrowed. */
 export class AccountStore {
   /** Another tab has stored a vault, or added or sent edits. */
   onChange: () => void = () => {};
-  readonly #db: IDBPDatabase<Schema>;
+  /** The same in all tabs that share this store. It says nothing of the account. */
+  readonly name: string;
+  readonly #records: Records;
   readonly #tabs: BroadcastChannel;
+  #closed = false;
 
-  /** Makes the database if it is missing. `onLost` says that another tab or the browser took it away. */
-  static async open(address: string, onLost: () => void = () => {}): Promise<AccountStore> {
-    const db = await openDB<Schema>(PREFIX + address, VERSION, {
-      upgrade(db) {
-        for (const name of ['device', 'settings', 'vault'] as const) db.createObjectStore(name);
-      },
-      blocking() {
-        db.close();
-        onLost();
-      },
-      terminated: onLost,
-    });
-    return new AccountStore(db);
+  /** Makes the store if it is missing. `onLost` says that another tab or the browser took it away. */
+  static async open(address: string, onLost?: () => void): Promise<AccountStore> {
+    if (!isBorrowed()) return new AccountStore(await openStored(address, { onLost }));
+    const records = borrowedAccounts.get(address) ?? new MemoryRecords();
+    borrowedAccounts.set(address, records);
+    return new AccountStore(records);
   }
 
   /** Other tabs that have the account open let go of it, and are told. */
-  static erase(address: string): Promise<void> {
-    return deleteDB(PREFIX + address);
+  static async erase(address: string): Promise<void> {
+    if (isBorrowed()) borrowedAccounts.delete(address);
+    else await eraseStored(address);
   }
 
-  private constructor(db: IDBPDatabase<Schema>) {
-    this.#db = db;
-    this.#tabs = new BroadcastChannel(db.name);
+  private constructor(records: Records) {
+    this.name = `sotto ${records.id}`;
+    this.#records = records;
+    this.#tabs = new BroadcastChannel(this.name);
     this.#tabs.onmessage = () => this.onChange();
   }
 
-  enrolment(): Promise<Enrolment | undefined> {
-    return this.#db.get('device', 'enrolment');
+  async enrolment(): Promise<Enrolment | undefined> {
+    const [json, oldKey] = await this.#records.read(NAMES.enrolment);
+    return json ? enrolmentOf(json as EnrolmentJson, oldKey as CryptoKey) : undefined;
   }
 
   /** The copy of the vault goes, because the account may have been reset since it was made. `held` are under the new key. */
   async saveEnrolment(enrolment: Enrolment, held: Held[] = []): Promise<void> {
-    const both = this.#db.transaction(['device', 'vault'], 'readwrite');
-    await Promise.all([
-      both.objectStore('vault').clear(),
-      ...held.map((edit) => both.objectStore('vault').put(edit, `held ${edit.id}`)),
-      both.objectStore('device').put(enrolment, 'enrolment'),
-      both.done,
-    ]);
+    const [oldKey] = await this.#records.read(NAMES.oldKey);
+    await this.#records.write({ ...(await enrolmentRecords(enrolment)), ...heldRecords(held) }, NAMES.vault);
+    // The new enrolment is stored even if this fails.
+    if (oldKey && !isBorrowed()) await dropDeletedRecords().catch(() => {});
   }
 
   /** Only those that were chosen. */
   async preferences(): Promise<StoredPreferences> {
-    return Object.assign({}, ...(await this.#db.getAll('settings')));
+    return Object.assign({}, ...(await this.#records.read<StoredPreferences>(NAMES.setting)));
   }
 
-  /** Committed at once, with nothing read first: a reload just after the click must not undo the choice. */
-  async savePreferences(change: StoredPreferences): Promise<void> {
-    const settings = this.#db.transaction('settings', 'readwrite');
-    const puts = Object.entries(change).map(([name, value]) => settings.store.put({ [name]: value }, name));
-    settings.commit();
-    await Promise.all([...puts, settings.done]);
+  savePreferences(change: StoredPreferences): Promise<void> {
+    return this.#records.write(settingRecords(change));
   }
 
-  async forgetPreferences(names: string[]): Promise<void> {
-    const { store, done } = this.#db.transaction('settings', 'readwrite');
-    await Promise.all([...names.map((name) => store.delete(name)), done]);
+  forgetPreferences(names: string[]): Promise<void> {
+    return this.#records.write(deletions(NAMES.setting, names));
   }
 
   async vault(): Promise<string | undefined> {
-    return (await this.#db.get('vault', 'blob')) as string | undefined;
+    return (await this.#records.read<string>(NAMES.blob))[0];
   }
 
-  async saveVault(blob: string): Promise<void> {
-    await this.#db.put('vault', blob, 'blob');
-    this.#tabs.postMessage(null);
+  saveVault(blob: string): Promise<void> {
+    return this.#share({ [NAMES.blob]: blob });
   }
 
   async held(): Promise<Held[]> {
-    return (await this.#db.getAll('vault', IDBKeyRange.bound('held ', 'held ~'))) as Held[];
+    return (await this.#records.read<HeldJson>(NAMES.held)).map(heldOf);
   }
 
-  async hold(edits: Held[]): Promise<void> {
-    const { store, done } = this.#db.transaction('vault', 'readwrite');
-    await Promise.all([...edits.map((edit) => store.put(edit, `held ${edit.id}`)), done]);
-    this.#tabs.postMessage(null);
+  hold(edits: Held[]): Promise<void> {
+    return this.#share(heldRecords(edits));
   }
 
-  async release(ids: string[]): Promise<void> {
-    const { store, done } = this.#db.transaction('vault', 'readwrite');
-    await Promise.all([...ids.map((id) => store.delete(`held ${id}`)), done]);
-    this.#tabs.postMessage(null);
+  release(ids: string[]): Promise<void> {
+    return this.#share(deletions(NAMES.held, ids));
   }
 
   /** Runs `work` while no other does, in any tab of the account. Work on the edits has a queue of its own. */
   inTurn<T>(work: () => Promise<T>, queue?: 'edits'): Promise<T> {
-    return navigator.locks.request(queue ? `${this.#db.name} ${queue}` : this.#db.name, work);
+    return navigator.locks.request(queue ? `${this.name} ${queue}` : this.name, work);
   }
 
   close(): void {
+    this.#closed = true;
     this.#tabs.close();
-    this.#db.close();
+    this.#records.close();
+  }
+
+  async #share(values: Record<string, unknown>): Promise<void> {
+    // Records in memory cannot be closed, and a late write could put an old vault beside a new key.
+    if (this.#closed) throw new Error('The store is closed');
+    await this.#records.write(values);
+    if (!this.#closed) this.#tabs.postMessage(null);
   }
 }

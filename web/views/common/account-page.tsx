@@ -1,6 +1,7 @@
 import type { ComponentProps } from 'react';
 import { ACCOUNT_LANGUAGES } from '../../../shared/text/languages.ts';
-import { accountText, switchLanguage } from '../../text/account-text.ts';
+import { isBorrowed } from '../../features/vault/borrowed.ts';
+import { accountText, loadAccountText, switchLanguage } from '../../text/account-text.ts';
 import { LanguagePicker, TranslationNote } from './language-picker.tsx';
 import { Page } from './page.tsx';
 
@@ -12,7 +13,10 @@ export function AccountPage({ footer = accountText.tagline, ...page }: Component
       footer={
         <>
           {footer && <p className="tagline">{footer}</p>}
-          <LanguagePicker offered={ACCOUNT_LANGUAGES} onChoose={switchLanguage} />
+          <LanguagePicker
+            offered={ACCOUNT_LANGUAGES}
+            onChoose={(wanted) => (isBorrowed() ? loadAccountText : switchLanguage)(wanted)}
+          />
           <TranslationNote />
         </>
       }

@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useId } from 'react';
 
-/** Spelling checkers may send what is typed to their makers. */
+/** Spelling checkers may send what is typed to their makers, and autofill would keep it on disk. */
 export function Field({ label, hint, ...input }: { label: string; hint?: string } & ComponentProps<'input'>) {
   const id = useId();
   const hintId = hint && `${id}-hint`;
@@ -11,6 +11,7 @@ export function Field({ label, hint, ...input }: { label: string; hint?: string 
         id={id}
         aria-describedby={hintId}
         dir={input.inputMode === 'email' ? 'ltr' : 'auto'}
+        autoComplete="off"
         autoCapitalize="none"
         autoCorrect="off"
         spellCheck={false}

@@ -1,12 +1,12 @@
 import type { Account } from '../../features/account/account.ts';
 import { accountText } from '../../text/account-text.ts';
 import { Field } from '../common/fields.tsx';
+import { SavedAs } from '../common/saved-as.tsx';
 
-export function CurrentPassword({ account }: { account: Account }) {
+export function CurrentPassword(_: { account: Account }) {
   return (
     <>
-      {/* Password managers file the password under this name. */}
-      <input hidden readOnly autoComplete="username" value={account.address} />
+      <SavedAs />
       <Field
         label={accountText.account.password.current}
         name="current"

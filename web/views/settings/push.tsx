@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import { type Failure, failureOf } from '../../base/failure.ts';
 import { supportsPush } from '../../features/push/push.ts';
+import { isBorrowed } from '../../features/vault/borrowed.ts';
 import { accountText } from '../../text/account-text.ts';
 import { FailureNotice } from '../common/failure-notice.tsx';
 import { Choice } from '../common/fields.tsx';
@@ -22,6 +23,7 @@ export function PushSettings({ account: { push } }: ScreenProps) {
     setBusy(false);
   }
 
+  if (isBorrowed()) return null;
   return (
     <SettingsSection title={accountText.uptime.push.title}>
       <Choice

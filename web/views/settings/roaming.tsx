@@ -6,6 +6,7 @@ import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
 import { Field } from '../common/fields.tsx';
 import { Form } from '../common/form.tsx';
+import { SavedAs } from '../common/saved-as.tsx';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { SettingsSection } from './section.tsx';
 
@@ -54,6 +55,7 @@ export function RoamingSettings({ account, state: { preferences, homeConnection 
           working={accountText.interop.roaming.working}
           action={start}
         >
+          <SavedAs name="Sotto roaming" />
           <Field
             name="visitor"
             label={accountText.interop.roaming.name}

@@ -3,6 +3,7 @@ import { accountText } from '../../text/account-text.ts';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { AccountSettings } from './account.tsx';
 import { CallScreeningSettings, HistorySettings } from './call-screening.tsx';
+import { LockSettings } from './lock.tsx';
 import { PlayoutSettings } from './playout.tsx';
 import { ModeSettings, PrivacySettings } from './privacy.tsx';
 import { PushSettings } from './push.tsx';
@@ -16,6 +17,7 @@ const SECTIONS: Record<string, ComponentType<ScreenProps>> = {
   PrivacySettings,
   SoundSettings,
   PushSettings,
+  LockSettings,
   AccountSettings,
   ModeSettings,
   PlayoutSettings,

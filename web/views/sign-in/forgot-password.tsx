@@ -4,6 +4,8 @@ import { AccountPage } from '../common/account-page.tsx';
 import { Field } from '../common/fields.tsx';
 import { Form } from '../common/form.tsx';
 import { NewPasswordFields, newPasswordOf } from '../common/new-password.tsx';
+import { SavedAs } from '../common/saved-as.tsx';
+import { BorrowedChoice, requireStorage } from './borrowed-choice.tsx';
 
 export function ForgotPassword({ onEnter, onBack }: { onEnter(address: string): void; onBack(): void }) {
   return (
@@ -16,13 +18,16 @@ export function ForgotPassword({ onEnter, onBack }: { onEnter(address: string): 
         <Form
           submit={accountText.account.forgot.submit}
           working={accountText.signIn.working}
-          action={async (field) =>
-            onEnter(await recover(field('user'), field('code'), await newPasswordOf(field, field('user'))))
-          }
+          action={async (field) => {
+            await requireStorage();
+            onEnter(await recover(field('user'), field('code'), await newPasswordOf(field, field('user'))));
+          }}
         >
-          <Field label={accountText.signIn.user} name="user" autoComplete="username" required autoFocus />
+          <SavedAs />
+          <Field label={accountText.signIn.user} name="user" required autoFocus />
           <Field label={accountText.account.forgot.code} name="code" autoComplete="off" required />
           <NewPasswordFields label={accountText.account.password.next} />
+          <BorrowedChoice />
         </Form>
       </section>
       <section className="card stack tight">

@@ -8,6 +8,8 @@ import { AccountPage } from '../common/account-page.tsx';
 import { Form } from '../common/form.tsx';
 import { NewPasswordFields, newPasswordOf } from '../common/new-password.tsx';
 import { Obstacle } from '../common/obstacle.tsx';
+import { SavedAs } from '../common/saved-as.tsx';
+import { BorrowedChoice, requireStorage } from './borrowed-choice.tsx';
 
 interface Props {
   token: string;
@@ -43,6 +45,7 @@ export function Invitation({ token, onEnter, onLeave }: Props) {
 
   const { address } = found;
   async function create(field: (name: string) => string) {
+    await requireStorage();
     onEnter(await createAccount(token, address, await newPasswordOf(field, address)));
   }
 
@@ -55,9 +58,9 @@ export function Invitation({ token, onEnter, onLeave }: Props) {
           <p className="invited">{address}</p>
         </div>
         <Form submit={accountText.invitation.submit} working={accountText.invitation.working} action={create}>
-          {/* Password managers file the password under this name. */}
-          <input hidden readOnly autoComplete="username" value={address} />
+          <SavedAs />
           <NewPasswordFields label={accountText.password} autoFocus />
+          <BorrowedChoice />
         </Form>
         <small>{accountText.invitation.recovery}</small>
       </section>

@@ -1,21 +1,24 @@
 import { ArrowRight } from 'lucide-react';
 import { type MouseEvent, useState } from 'react';
-import type { Departure } from '../../features/account/account.ts';
 import { signIn } from '../../features/account/enrol.ts';
+import type { Leaving } from '../../features/account/navigation.ts';
+import { setBorrowed } from '../../features/vault/borrowed.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
 import { AccountPage } from '../common/account-page.tsx';
 import { Field } from '../common/fields.tsx';
 import { Form } from '../common/form.tsx';
 import { Notice } from '../common/notice.tsx';
+import { SavedAs } from '../common/saved-as.tsx';
 import { ContactOffer } from '../contacts/offer.tsx';
 import { JoinOffer } from '../links/joining.tsx';
+import { BorrowedChoice, requireStorage } from './borrowed-choice.tsx';
 import { ForgotPassword } from './forgot-password.tsx';
 
 interface Props {
   /** The accounts that this browser holds. */
   stored: string[];
-  departure?: Departure;
+  departure?: Leaving;
   /** How many edits wait for the person to sign in again. */
   unsaved: number;
   onEnter(address: string): void;
@@ -29,18 +32,23 @@ export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
     setForgot(true);
   }
 
+  function openStored(address: string) {
+    setBorrowed(false);
+    onEnter(address);
+  }
+  const departures = {
+    ...accountText.departures,
+    revoked: accountText.failures.device_revoked,
+    erased: accountText.lock.erased,
+  };
+
   if (forgot) return <ForgotPassword onEnter={onEnter} onBack={() => setForgot(false)} />;
   return (
     <AccountPage>
       <ContactOffer />
       <JoinOffer />
       {departure && (
-        <Notice
-          {...(departure === 'revoked'
-            ? accountText.failures.device_revoked
-            : accountText.departures[departure])}
-          warning={departure !== 'signed_out' && departure !== 'deleted'}
-        />
+        <Notice {...departures[departure]} warning={departure !== 'signed_out' && departure !== 'deleted'} />
       )}
       {unsaved > 0 && <Notice warning {...fill(accountText.account.unsaved.unsent, { count: unsaved })} />}
       {returning && (
@@ -48,7 +56,12 @@ export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
           <h1>{accountText.signIn.stored}</h1>
           <div className="stack tight">
             {stored.map((address) => (
-              <button key={address} type="button" className="button account" onClick={() => onEnter(address)}>
+              <button
+                key={address}
+                type="button"
+                className="button account"
+                onClick={() => openStored(address)}
+              >
                 {address}
                 <ArrowRight size={18} />
               </button>
@@ -61,15 +74,13 @@ export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
         <Form
           submit={accountText.signIn.submit}
           working={accountText.signIn.working}
-          action={async (field) => onEnter(await signIn(field('user'), field('password')))}
+          action={async (field) => {
+            await requireStorage();
+            onEnter(await signIn(field('user'), field('password')));
+          }}
         >
-          <Field
-            label={accountText.signIn.user}
-            name="user"
-            autoComplete="username"
-            required
-            autoFocus={!returning}
-          />
+          <SavedAs />
+          <Field label={accountText.signIn.user} name="user" required autoFocus={!returning} />
           <Field
             label={accountText.password}
             name="password"
@@ -77,6 +88,7 @@ export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
             autoComplete="current-password"
             required
           />
+          <BorrowedChoice />
         </Form>
         {/* biome-ignore lint/a11y/useValidAnchor: scripts that look for "Password" among buttons and fields must find only the field */}
         <a href="#forgot" className="centred" onClick={forget}>
