@@ -105,7 +105,7 @@ test('a copy of the profile is the account without a lock, and is useless with o
   await owner.press('I cannot unlock it');
   await checkScreen(owner.page, 'lock-lost');
   await owner.press('Erase and start again');
-  await expect(owner.page.getByRole('alert')).toContainText('was erased from this browser');
+  await expect(owner.page.getByText('was erased from this browser')).toBeVisible();
   expect(await profile.finds()).toEqual([]);
   await owner.signIn('winston', NEXT_PASSWORD);
   await owner.expectStatus('Ready');

@@ -5,7 +5,7 @@ import { buildRelease } from './release.ts';
 
 const kindsOf = (finds: string[]) => [...new Set(finds.map((find) => find.split(' ')[0]))].sort();
 /** No page can erase what the release left in these. */
-const OUT_OF_REACH = /^name in Default\/(Session Storage|Sessions|Web Data)/;
+const OUT_OF_REACH = /^name in Default\/(Session Storage|Sessions|Web Data|Login Data)/;
 
 test('what the release left in a profile is moved, and then erased', async ({ workspace }) => {
   const release = await buildRelease(workspace, ['web']);

@@ -497,13 +497,13 @@ export const CLIENT_LIMITS = {
 
 /** A browser's lock and its stored keys. */
 export const LOCK_LIMITS = {
-  /** The shortest time without use after which a tab can be set to lock. */
+  /** The fewest minutes without use after which a tab can be set to lock. */
   leastMinutes: 1,
-  /** That time for a new lock. */
+  /** The minutes of a new lock. */
   defaultMinutes: 15,
-  /** The longest such time. */
+  /** The most minutes. */
   mostMinutes: 480,
-  /** How often a tab checks it. A browser may slow a tab that is not in front. */
+  /** How often a tab checks the time. A browser may slow a tab that is not in front. */
   checkMs: 1000,
   /** The time in which a passkey must answer. */
   passkeyMs: 120_000,

@@ -145,6 +145,7 @@ export class Navigation {
     if (departure && others.length === 0) {
       void uninstallApp();
       await forgetUnusedKey();
+      this.screenLock.tellOtherTabs();
     }
     const unsaved = this.#unsent?.edits.filter(isByHand).length ?? 0;
     return { name: 'sign-in', stored: others, departure, unsaved };
