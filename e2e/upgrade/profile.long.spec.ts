@@ -5,7 +5,7 @@ import { buildRelease } from './release.ts';
 
 const kindsOf = (finds: string[]) => [...new Set(finds.map((find) => find.split(' ')[0]))].sort();
 /** No page can erase what the release left in these. */
-const OUT_OF_REACH = /^name in Default\/(Session Storage|Sessions|Web Data|Login Data)/;
+const OUT_OF_REACH = /^name in Default\/(Session Storage|Web Data|Login Data)/;
 
 test('what the release left in a profile is moved, and then erased', async ({ workspace }) => {
   const release = await buildRelease(workspace, ['web']);
@@ -27,9 +27,7 @@ test('what the release left in a profile is moved, and then erased', async ({ wo
   await page.getByRole('button', { name: 'Settings' }).click();
   await page.getByRole('radio', { name: / classic$/ }).check();
   const { origin } = new URL(page.url());
-  const before = await profile.seize();
-  console.log(before);
-  expect(kindsOf(before)).toEqual(EVERY_KIND);
+  expect(kindsOf(await profile.seize())).toEqual(EVERY_KIND);
   await server.stop();
 
   await home.start();
@@ -55,5 +53,4 @@ test('what the release left in a profile is moved, and then erased', async ({ wo
   await rutherford.expectStatus('Ready');
   await setLock(rutherford);
   expect(await reachable()).toEqual([]);
-  console.log(await profile.finds());
 });

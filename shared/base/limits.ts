@@ -509,6 +509,8 @@ export const LOCK_LIMITS = {
   passkeyMs: 120_000,
   /** Each file of keys. A shorter one is padded. */
   keyFileBytes: 4096,
+  /** Lookups that make Chromium compact its files, after the clear records of release 0.1.0 are deleted. */
+  compactionLookups: 200,
 } as const;
 
 /** Files. One that is too large is refused, and nothing is changed. */

@@ -17,25 +17,21 @@ export async function databasesAfter(prefix: string): Promise<string[]> {
   return names.flatMap((name) => (name.startsWith(prefix) ? name.slice(prefix.length) : []));
 }
 
+export const databaseName = (id: string): string => PREFIX + id;
+
 export const databaseIds = (): Promise<string[]> => databasesAfter(PREFIX);
 
 /** Other tabs that have it open let go of it, and are told. */
-export const deleteDatabase = (id: string): Promise<void> => deleteDB(PREFIX + id);
+export const deleteDatabase = (id: string): Promise<void> => deleteDB(databaseName(id));
 
-/**
- * Chromium keeps deleted records in its files until it next compacts them, which it does whenever a database is
- * deleted. No standard promises this, so only what could not be encrypted relies on it.
- */
-export async function dropDeletedRecords(): Promise<void> {
-  // The first compaction may come before Chromium has cleaned up after an earlier deletion.
-  for (const id of [crypto.randomUUID(), crypto.randomUUID()]) {
-    (await connect(id, () => {})).close();
-    await deleteDatabase(id);
-  }
+/** It needs no key, since the names of records are not encrypted. */
+export async function hasRecord(id: string, name: string): Promise<boolean> {
+  const db = await connect(id, () => {});
+  return (await db.count(STORE, name).finally(() => db.close())) > 0;
 }
 
 async function connect(id: string, onLost: () => void): Promise<IDBPDatabase> {
-  const db = await openDB(PREFIX + id, 1, {
+  const db = await openDB(databaseName(id), 1, {
     upgrade: (db) => void db.createObjectStore(STORE),
     blocking() {
       db.close();

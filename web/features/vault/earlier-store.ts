@@ -1,7 +1,8 @@
 /** Moves what release 0.1.0 stored, in a database named after the address, into an encrypted one. */
 
 import { deleteDB, openDB } from 'idb';
-import { databasesAfter, dropDeletedRecords } from './database.ts';
+import { dropDeletedRecords } from './compaction.ts';
+import { databasesAfter } from './database.ts';
 import { enrolmentRecords, heldRecords, NAMES, settingRecords } from './record-layout.ts';
 import { openStored } from './stored-accounts.ts';
 

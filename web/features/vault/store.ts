@@ -1,6 +1,6 @@
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import { borrowedAccounts, isBorrowed, MemoryRecords } from './borrowed.ts';
-import { dropDeletedRecords } from './database.ts';
+import { dropDeletedRecords } from './compaction.ts';
 import {
   type Enrolment,
   type EnrolmentJson,
@@ -86,8 +86,7 @@ export class AccountStore {
   async saveEnrolment(enrolment: Enrolment, held: Held[] = []): Promise<void> {
     const [oldKey] = await this.#records.read(NAMES.oldKey);
     await this.#records.write({ ...(await enrolmentRecords(enrolment)), ...heldRecords(held) }, NAMES.vault);
-    // The new enrolment is stored even if this fails.
-    if (oldKey && !isBorrowed()) await dropDeletedRecords().catch(() => {});
+    if (oldKey && !isBorrowed()) await dropDeletedRecords();
   }
 
   /** Only those that were chosen. */

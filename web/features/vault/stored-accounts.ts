@@ -14,8 +14,10 @@ import {
 import { decrypt, encrypt, importAesKey } from '../../../shared/base/cipher.ts';
 import { KEY_LENGTH } from '../../../shared/base/layout.ts';
 import { Failure } from '../../base/failure.ts';
-import { Database, databaseIds, deleteDatabase, dropDeletedRecords } from './database.ts';
+import { dropDeletedRecords } from './compaction.ts';
+import { Database, databaseIds, deleteDatabase, hasRecord } from './database.ts';
 import { readKeyFile, removeKeyFile, removeKeyFiles, writeKeyFile } from './key-files.ts';
+import { NAMES } from './record-layout.ts';
 
 const BROWSER_FILE = 'browser';
 const LOCK_DATA = utf8('sotto lock v1');
@@ -111,24 +113,28 @@ export const openStored = (
   inTurn(async () => recordsOf((await find(address)) ?? (await add(address, fill)), onLost));
 
 /** The key goes first. That needs no network and no free space, and leaves the rest unreadable. */
-export async function eraseStored(address: string): Promise<void> {
-  const account = await inTurn(async () => {
-    const found = await find(address);
-    if (found) await removeKeyFile(found.id);
-    return found;
+export const eraseStored = (address: string): Promise<void> =>
+  erase(async () => {
+    const account = await find(address);
+    return account && { ids: [account.id], removeKeys: () => removeKeyFile(account.id) };
   });
-  if (account) await deleteDatabases([account.id]);
-}
 
 /** Needs no key, so it is the way out of a lock that cannot be opened. */
-export async function eraseAllStored(): Promise<void> {
-  await deleteDatabases(await inTurn(() => removeKeyFiles().then(databaseIds)));
-}
+export const eraseAllStored = (): Promise<void> =>
+  erase(async () => ({ ids: await databaseIds(), removeKeys: removeKeyFiles }));
 
-async function deleteDatabases(ids: string[]): Promise<void> {
+async function erase(choose: () => Promise<{ ids: string[]; removeKeys(): Promise<void> } | undefined>) {
+  const { ids, oldKeys } = await inTurn(async () => {
+    const { ids = [], removeKeys } = (await choose()) ?? {};
+    await removeKeys?.();
+    return {
+      ids,
+      oldKeys: await Promise.all(ids.map((id) => hasRecord(id, NAMES.oldKey).catch(() => true))),
+    };
+  });
+  // A frozen tab can hold this up, so other work on the keys does not wait for it.
   await Promise.all(ids.map(deleteDatabase));
-  // It fails on a full disk, and the erasing stands all the same.
-  await dropDeletedRecords().catch(() => {});
+  if (oldKeys.includes(true)) await dropDeletedRecords();
 }
 
 /** The browser's key and its lock go with the last account. */
