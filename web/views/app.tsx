@@ -56,7 +56,9 @@ function OpenAccount({ account, cover }: { account: Account; cover: ReactNode })
   useEffect(() => () => account.phone.close(), [account]);
   return (
     <ContactNames value={vault ? names.of(vault) : {}}>
-      <RecoveryCodeProvider address={account.address}>{cover || <PhoneScreen account={account} />}</RecoveryCodeProvider>
+      <RecoveryCodeProvider address={account.address}>
+        {cover || <PhoneScreen account={account} />}
+      </RecoveryCodeProvider>
     </ContactNames>
   );
 }

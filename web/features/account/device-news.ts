@@ -16,7 +16,7 @@ export async function withHandedKey(enrolment: Enrolment): Promise<Enrolment | u
   const { id, handedKey: sealed = '' } = await fetchNews(credentials);
   const handed = await handedKey.open(deviceKey, id, sealed).catch(() => undefined);
   if (!handed || handed.renewals <= renewals) return undefined;
-  return { ...enrolment, vaultKey: await importAesKey(handed.secret), renewals: handed.renewals };
+  return { ...enrolment, vaultKey: await importAesKey(handed.secret, true), renewals: handed.renewals };
 }
 
 /** The home keeps this for each browser, so that whoever signed in cannot dismiss it for the others. */

@@ -32,7 +32,7 @@ async function keysOf(exportKey: string): Promise<PasswordKeys> {
   const derive = (info: string) => hkdf(fromBase64url(exportKey), new Uint8Array(), info, KEY_LENGTH);
   const vaultSecret = await derive('sotto vault v2');
   const recordKey = await importAesKey(await derive('sotto device records v1'));
-  return { vaultSecret, vaultKey: await importAesKey(vaultSecret), recordKey };
+  return { vaultSecret, vaultKey: await importAesKey(vaultSecret, true), recordKey };
 }
 
 async function begin({ user, domain }: Address, typed: string) {
@@ -78,6 +78,6 @@ export async function logIn(address: Address, typed: string, device?: DeviceCred
     };
   if (!start.hasOldPasswords) throw wrong;
   const { signInKey, vaultSecret, voucherFor } = await oldKeysOf(typed, formatAddress(address));
-  const vaultKey = await importAesKey(vaultSecret);
+  const vaultKey = await importAesKey(vaultSecret, true);
   return { proof: { signInKey }, vaultSecret, vaultKey, recordKey: vaultKey, voucherFor };
 }

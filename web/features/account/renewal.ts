@@ -28,7 +28,12 @@ export async function newDevice({ user, domain }: Address, { vaultKey, recordKey
   const [password, secret] = [base64url(randomBytes(KEY_LENGTH)), randomBytes(KEY_LENGTH)];
   const record = await deviceRecord.seal(recordKey, deviceIdOf(password), { secret, renewals: 0 });
   const credentials = { username: user, password, realm: domain };
-  const enrolment: Enrolment = { credentials, vaultKey, deviceKey: await importAesKey(secret), renewals: 0 };
+  const enrolment: Enrolment = {
+    credentials,
+    vaultKey,
+    deviceKey: await importAesKey(secret, true),
+    renewals: 0,
+  };
   return { enrolment, device: { password, record } satisfies NewDevice };
 }
 
