@@ -79,6 +79,8 @@ export interface NextVault {
 export interface Renewal extends NextVault {
   /** OPAQUE's RegistrationRecord. */
   record: string;
+  /** The vault is replaced even if `revision` is no longer the stored one. */
+  overwrite?: boolean | undefined;
   /** It takes the place of the browser that asks. */
   device: NewDevice;
   /** The other browsers that stay signed in. */

@@ -1,5 +1,6 @@
 /** A line as its members know it, and the changes that an owner can make. Nothing here is stored or sent. */
 import * as z from 'zod/mini';
+import { countedUp } from '../base/counting.ts';
 import { LINK_LIMITS } from '../base/limits.ts';
 import { type AccountKeys, createAccountKeys, publicKeys, rawKey } from '../call-keys/account-keys.ts';
 import { handle } from './api.ts';
@@ -43,7 +44,7 @@ export const sealingPairOf = (keys: AccountKeys) => ({
 
 export async function withNewKey(line: Roster): Promise<Roster> {
   const sealing = [sealingPairOf(await createAccountKeys()), ...line.sealing].slice(0, KEPT_KEYS);
-  return { ...line, sealing, renewals: (line.renewals ?? 0) + 1 };
+  return { ...line, sealing, renewals: countedUp(line.renewals) };
 }
 
 const without = ({ members }: Roster, user: string) => members.filter((other) => other.user !== user);

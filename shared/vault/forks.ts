@@ -2,10 +2,23 @@
  * A home can give one device an old vault, let it write on from there, and then serve that to the others. Its edition
  * is high enough, so only the list of who last wrote shows that it lacks their changes. A restored backup does the same.
  */
-import type { VaultContents } from './vault.ts';
+import { sameKeys } from '../call-keys/account-keys.ts';
+import { allKeysOf, type Contact, type VaultContents } from './vault.ts';
 
 /** Twice as many as an account has browsers. */
 const MOST_WRITERS = 16;
+
+/** No account makes this many changes, so a thief has raised the counts. */
+const isImplausible = ({ edition, writers = {} }: VaultContents): boolean =>
+  edition > 2 ** 40 || Object.values(writers).some((last) => last > edition);
+
+/** Otherwise the next changes could count beyond what a number holds. */
+export const hasEditionsLeft = ({ edition }: VaultContents): boolean => edition < 2 ** 50;
+
+/** For a vault that goes under a new key, so that no browser has a copy to hold against it. */
+export function restartEditions(vault: VaultContents): void {
+  if (isImplausible(vault)) Object.assign(vault, { edition: 1, writers: {} });
+}
 
 /** After `edition` has been counted up. */
 export function noteWriter(vault: VaultContents, writer: string): void {
@@ -13,28 +26,41 @@ export function noteWriter(vault: VaultContents, writer: string): void {
   vault.writers = Object.fromEntries(latest.slice(0, MOST_WRITERS));
 }
 
-export function follows({ writers = {} }: VaultContents, earlier: VaultContents): boolean {
-  const isFull = Object.keys(writers).length >= MOST_WRITERS;
-  return Object.entries(earlier.writers ?? {}).every(([writer, edition]) =>
-    writer in writers ? (writers[writer] as number) >= edition : isFull,
+export function follows({ edition, writers = {} }: VaultContents, earlier: VaultContents): boolean {
+  const listed = Object.values(writers);
+  // A full list has dropped those who wrote longest ago.
+  const dropped = listed.length >= MOST_WRITERS ? Math.min(...listed) : 0;
+  const lastWrites = Object.entries(earlier.writers ?? {});
+  return (
+    edition >= earlier.edition && lastWrites.every(([writer, last]) => (writers[writer] ?? dropped) >= last)
   );
 }
 
 type Sections = {
   peace?: { blocked: string[] };
   names?: Record<string, string>;
-  links?: { alias: string }[];
+  links?: { alias: string; renewals?: number }[];
   lines?: Record<string, number>;
 };
+
+/** The pin that was seen stands, since the other may be a key that the home slipped in. */
+const isBetter = (other: Contact, seen: Contact): boolean =>
+  other.replaced === seen.keys.signing || (other.verified && !seen.verified);
 
 /** Puts back what must not be lost: pins, names, blocks, the keys of links, and the editions of rosters. */
 export function merge(into: VaultContents & Sections, seen: VaultContents & Sections): void {
   into.domains = [...new Map([...into.domains, ...seen.domains])];
-  into.contacts = { ...into.contacts, ...seen.contacts };
+  for (const [address, pin] of Object.entries(seen.contacts)) {
+    const other = into.contacts[address];
+    if (!other || !isBetter(other, pin)) into.contacts[address] = pin;
+  }
   into.names = { ...seen.names, ...into.names };
-  into.links = [
-    ...new Map([...(seen.links ?? []), ...(into.links ?? [])].map((link) => [link.alias, link])).values(),
-  ];
+  const links = new Map(into.links?.map((link) => [link.alias, link]));
+  for (const link of seen.links ?? []) {
+    const other = links.get(link.alias);
+    if (!other || (other.renewals ?? 0) < (link.renewals ?? 0)) links.set(link.alias, link);
+  }
+  into.links = [...links.values()];
   if (seen.peace) {
     const blocked = new Set([...seen.peace.blocked, ...(into.peace?.blocked ?? [])]);
     into.peace = { ...seen.peace, ...into.peace, blocked: [...blocked] };
@@ -45,4 +71,19 @@ export function merge(into: VaultContents & Sections, seen: VaultContents & Sect
       highest[id] = Math.max(edition, highest[id] ?? 0);
     into[name] = highest;
   }
+}
+
+/** Holds a vault against one that this browser had under another key, or before it was signed out. */
+export function carryOver(into: VaultContents, seen: VaultContents): void {
+  const has = (vault: VaultContents, { keys }: VaultContents) =>
+    allKeysOf(vault).some((one) => sameKeys(one.public, keys.public));
+  // Without a key in common, the account has been reset.
+  if (isImplausible(seen) || !(has(into, seen) || has(seen, into))) return;
+  if (has(into, seen) && follows(into, seen)) return;
+  const { keys, earlierKeys = [], recovery } = into;
+  if (has(seen, into) && follows(seen, into)) Object.assign(into, seen, { keys, earlierKeys, recovery });
+  else merge(into, seen);
+  into.edition = Math.max(into.edition, seen.edition);
+  // The home has gone back behind a renewal. Contacts have pinned the lost keys, which must vouch for the next.
+  if (!has(into, seen)) into.earlierKeys = [...earlierKeys, seen.keys];
 }

@@ -8,6 +8,11 @@ export interface Section<Value> {
   set(vault: VaultContents, value: Value): void;
 }
 
+const schemas = new Map<string, z.ZodMiniType>();
+
+export const hasSoundSections = (vault: VaultContents): boolean =>
+  [...schemas].every(([name, schema]) => schema.safeParse(vault[name]).success || vault[name] === undefined);
+
 /**
  * A feature's part of the vault: a field beside the keys, which every release keeps whether it knows it or not.
  * The schema only checks, so fields that a later release adds inside survive too. A form that an earlier release
@@ -18,6 +23,7 @@ export function section<Value>(
   schema: z.ZodMiniType<unknown, Value>,
   empty: NoInfer<Value>,
 ): Section<Value> {
+  schemas.set(name, schema);
   return {
     of(vault) {
       vault[name] ??= JSON.parse(JSON.stringify(empty));

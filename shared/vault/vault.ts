@@ -16,6 +16,8 @@ const contact = z.looseObject({
   keys: publicKeys,
   /** The person compared the words in a call under these keys. */
   verified: z.boolean(),
+  /** The signing key that was pinned before these. */
+  replaced: z.optional(z.string()),
 });
 
 const contents = z.looseObject({

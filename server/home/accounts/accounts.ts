@@ -9,6 +9,7 @@ import { sha256 } from '../../base/hashes.ts';
 import { tell } from '../../storage/sql/news.ts';
 import type { Database, Tables } from '../../storage/sql/schema.ts';
 import { scrub } from '../../storage/sql/scrub.ts';
+import { wrapping } from '../keys/wrapping.ts';
 import { leaveAllLines } from '../links/membership.ts';
 import { type Device, enrol, ROWS_PER_INSERT } from './devices.ts';
 import { orderHangUps } from './hang-ups.ts';
@@ -23,7 +24,16 @@ type AccountRows = SelectQueryBuilder<Tables, 'accounts', Selectable<Tables['acc
 export const isEnabled = (column: `${keyof Tables}.user`) =>
   sql<boolean>`exists (select 1 from accounts where accounts."user" = ${sql.ref(column)} and disabled = 0)`;
 
-export const verifiedBy = (record: string) => ({ opaque_record: record, sign_in_hash: sha256(record) });
+/**
+ * The home answers OPAQUE's first message for anyone. With a record from an old copy of the database, that answer and
+ * the password of the time would open the old vault.
+ */
+export const opaqueRecords = (masterSecret: string) => wrapping(masterSecret, 'sotto opaque records v1');
+
+export const verifiedBy = async (record: string, masterSecret: string) => ({
+  opaque_record: await opaqueRecords(masterSecret).wrap(record),
+  sign_in_hash: sha256(record),
+});
 
 /** Accounts, their one-time invitations, and signing in. */
 export class Accounts {
@@ -170,7 +180,8 @@ export class Accounts {
     return row && this.#address(row.user);
   }
 
-  accept(token: string, record: string, device?: NewDevice): Promise<DeviceCredentials | undefined> {
+  async accept(token: string, record: string, device?: NewDevice): Promise<DeviceCredentials | undefined> {
+    const verifier = await verifiedBy(record, this.#home.key);
     return this.#db.transaction().execute(async (db) => {
       const row = await db
         .deleteFrom('invitations')
@@ -180,7 +191,7 @@ export class Accounts {
         .returning('user')
         .executeTakeFirst();
       if (!row) return undefined;
-      await db.updateTable('accounts').set(verifiedBy(record)).where('user', '=', row.user).execute();
+      await db.updateTable('accounts').set(verifier).where('user', '=', row.user).execute();
       return enrol(db, row.user, this.#home.domain, 'browser', device);
     });
   }

@@ -6,6 +6,7 @@ import { createReplayMemory } from '../../storage/state/replay.ts';
 import { startHome } from '../../testing/home.ts';
 import { anyDevice, oldSignIn, opaqueClient, random } from '../../testing/passwords.ts';
 import { withServers } from '../../testing/stores.ts';
+import { verifiedBy } from './accounts.ts';
 import { Logins } from './logins.ts';
 
 let home;
@@ -77,8 +78,20 @@ test('the database alone cannot test even the right password, and its record is 
   }
   expect(await guessWith(keys.masterSecret)).toBeDefined();
   await expect(guessWith(random())).rejects.toThrow();
-  const secrets = await db.deleteFrom('secrets').returningAll().execute();
-  expect(await guessWith(random())).toBeUndefined();
+  // An old copy's record would open its vault, given the old password and one answer of the real home.
+  expect(JSON.stringify(await db.selectFrom('accounts').selectAll().execute())).not.toContain(record);
+  const [secrets, own] = [await db.deleteFrom('secrets').returningAll().execute(), random()];
+  await db
+    .updateTable('accounts')
+    .set(await verifiedBy(record, own))
+    .where('user', '=', user)
+    .execute();
+  expect(await guessWith(own)).toBeUndefined();
+  await db
+    .updateTable('accounts')
+    .set(await verifiedBy(record, keys.masterSecret))
+    .where('user', '=', user)
+    .execute();
   await db.updateTable('secrets').set(secrets[0]).execute();
 
   const { proof } = oldSignIn(user, record.slice(0, 43));

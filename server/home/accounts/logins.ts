@@ -10,6 +10,7 @@ import { sha256 } from '../../base/hashes.ts';
 import type { ReplayMemory } from '../../storage/state/replay.ts';
 import type { DataFolder } from '../keys/data-folder.ts';
 import { wrapping } from '../keys/wrapping.ts';
+import { opaqueRecords } from './accounts.ts';
 
 const SETUP = 'opaque';
 
@@ -57,7 +58,7 @@ export class Logins {
 
   async start(asker: Asker, startLoginRequest: string): Promise<LoginStart> {
     const [server, serverSetup] = [await library(), await this.#setup()];
-    const registrationRecord = (await this.#accountOf(asker.user))?.opaque_record;
+    const registrationRecord = (await this.#accountOf(asker.user)).record;
     const { loginResponse, serverLoginState } = orBadRequest(() =>
       server.startLogin({
         serverSetup,
@@ -86,8 +87,8 @@ export class Logins {
    * verifier again, under a lock. A sign-in can use a proof once, and a signed-in browser until it expires.
    */
   async verify(asker: Asker, proof: PasswordProof): Promise<string | undefined> {
-    const { opaque_record: record, sign_in_hash: hash } = (await this.#accountOf(asker.user)) ?? {};
-    // A record from a stolen database must not pass for an old key.
+    const { record, hash } = await this.#accountOf(asker.user);
+    // A record must not pass for an old key.
     if ('signInKey' in proof)
       return sha256(proof.signInKey) === hash && !record ? proof.signInKey : undefined;
     const server = await library();
@@ -111,9 +112,14 @@ export class Logins {
     return wrapping(this.#replay.key, 'sotto login state v1');
   }
 
-  #accountOf(user: string) {
+  async #accountOf(user: string) {
     const accounts = this.#data.db.selectFrom('accounts').select(['opaque_record', 'sign_in_hash']);
-    return accounts.where('user', '=', user).executeTakeFirst();
+    const row = await accounts.where('user', '=', user).executeTakeFirst();
+    const { wrap, unwrap } = opaqueRecords(this.#data.keys.masterSecret);
+    if (row?.opaque_record) return { record: await unwrap(row.opaque_record), hash: row.sign_in_hash };
+    // So that a name without a record takes as long.
+    await wrap(user);
+    return { record: undefined, hash: row?.sign_in_hash };
   }
 
   async #setup(): Promise<string> {

@@ -29,12 +29,14 @@ type Result<T> = Promise<T | 'conflict' | undefined>;
 export class Passwords {
   readonly #db: Database;
   readonly #realm: string;
+  readonly #masterSecret: string;
   /** A browser of release 0.1.0 gets its key under the old vault key, with which the password could be guessed. */
   readonly #handedKeys: ReturnType<typeof wrapping>;
 
   constructor({ db, config, keys }: DataFolder) {
     this.#db = db;
     this.#realm = config.domain;
+    this.#masterSecret = keys.masterSecret;
     this.#handedKeys = wrapping(keys.masterSecret, 'sotto handed keys v1');
   }
 
@@ -47,6 +49,7 @@ export class Passwords {
           recovery_hash: recovery.recoveryKey && sha256(recovery.recoveryKey),
         }
       : { sealed_key: null, recovery_hash: null };
+    const verifier = await verifiedBy(next.record, this.#masterSecret);
     const kept = new Map<string, Updateable<Tables['devices']>>();
     for (const { id, record = null, handedKey } of next.kept)
       kept.set(id, { record, handed_key: await this.#handedKeys.wrap(handedKey) });
@@ -61,7 +64,7 @@ export class Passwords {
         .returning('id')
         .execute();
       if (!(await replaceVault(db, user, next, code))) return 'conflict';
-      await db.updateTable('accounts').set(verifiedBy(next.record)).where('user', '=', user).execute();
+      await db.updateTable('accounts').set(verifier).where('user', '=', user).execute();
       if (keys) await replaceKeys(db, user, keys);
       for (const { id } of browsers) {
         const change = kept.get(id);
@@ -135,13 +138,13 @@ async function lockIfProven(db: Database, user: string, proof: Proof): Promise<b
 async function replaceVault(
   db: Database,
   user: string,
-  { revision, blob }: NextVault,
+  { revision, blob, overwrite }: NextVault & Pick<Renewal, 'overwrite'>,
   recovery: Updateable<Tables['vaults']>,
 ): Promise<boolean> {
   const { numUpdatedRows } = await db
     .updateTable('vaults')
-    .set({ revision: revision + 1, blob, ...recovery })
-    .where((where) => where.and({ user, revision }))
+    .set((column) => ({ revision: column('revision', '+', 1), blob, ...recovery }))
+    .where((where) => where.and(overwrite ? { user } : { user, revision }))
     .executeTakeFirstOrThrow();
   return numUpdatedRows > 0;
 }

@@ -30,6 +30,7 @@ const byCode = z.object({ user, recoveryKey: derivedKey });
 const newRecovery = nextVault.extend({ recoveryKey: derivedKey, sealedKey: shortSecret });
 const renewal = nextVault.extend({
   record: opaqueRecord,
+  overwrite: z.boolean().optional(),
   device: newDevice,
   kept: z
     .array(z.object({ id: deviceId, record: shortSecret.optional(), handedKey: shortSecret }))

@@ -9,8 +9,9 @@ export interface Tables extends ClusterTables, LinkTables, MessageTables, Operat
   accounts: {
     user: string;
     /**
-     * SHA-256 of the verifier, or null until an invitation is accepted. The verifier is `opaque_record`. An account of
-     * release 0.1.0 has none until its next sign-in, and its verifier is a key that the browser derives from the password.
+     * SHA-256 of the verifier, or null until an invitation is accepted. The verifier is OPAQUE's record, which
+     * `opaque_record` holds encrypted. An account of release 0.1.0 has none until its next sign-in, and its verifier is a
+     * key that the browser derives from the password.
      */
     sign_in_hash: string | null;
     opaque_record: string | null;

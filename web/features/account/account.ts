@@ -8,7 +8,7 @@ import { DEFAULT_PREFERENCES, type Preferences } from '../../phone/home/preferen
 import type { ConnectionState } from '../../phone/home-connection.ts';
 import { Phone } from '../../phone/phone.ts';
 import { AccountData } from '../contacts/account-data.ts';
-import type { Edit } from '../contacts/edits.ts';
+import { carrying, type Edit } from '../contacts/edits.ts';
 import { HeldEdits } from '../contacts/held-edits.ts';
 import { privacyIn, privacyOf } from '../contacts/privacy.ts';
 import { recordCalls } from '../contacts/record-calls.ts';
@@ -104,7 +104,7 @@ export class Account {
     this.#renewals = new BroadcastChannel(`${store.name} renewal`);
     this.#renewals.onmessage = ({ data }) => {
       this.close();
-      onLeft(data ?? undefined, this.data.waiting);
+      onLeft(data ?? undefined, this.#unsent);
     };
     this.vault = new Vault(device, vaultKey, store);
     this.#edits = new HeldEdits(store, vaultKey);
@@ -200,6 +200,10 @@ export class Account {
     });
   }
 
+  get #unsent(): Edit[] {
+    return [...carrying(this.vault.contents), ...this.data.waiting];
+  }
+
   /** In every tab. */
   #reopen(): void {
     this.#renewals.postMessage(null);
@@ -213,7 +217,7 @@ export class Account {
       const isBusy = !this.phone.calls.isIdle || this.phone.state.homeConnection.status === 'elsewhere';
       if (!next || this.#closed || isBusy || (await this.#store.enrolment())?.renewals !== enrolment.renewals)
         return;
-      await this.#edits.moveTo(next);
+      await this.#edits.moveTo(next, carrying(this.vault.contents));
       this.#reopen();
     });
   }
@@ -225,7 +229,7 @@ export class Account {
     this.close();
     await pause(TELL_TABS_MS);
     await this.#erase();
-    this.#onLeft(departure, this.data.waiting);
+    this.#onLeft(departure, this.#unsent);
   }
 
   close(): void {

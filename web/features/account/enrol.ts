@@ -7,6 +7,7 @@ import { recovery, sealVaultSecret } from '../../../shared/vault/recovery.ts';
 import { openVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
 import { getService, request } from '../../base/request.ts';
+import { carrying } from '../contacts/edits.ts';
 import { HeldEdits } from '../contacts/held-edits.ts';
 import { Push } from '../push/push.ts';
 import { AccountStore, type Enrolment } from '../vault/store.ts';
@@ -99,20 +100,14 @@ export async function keep(address: string, enrolment: Enrolment): Promise<void>
   const store = await AccountStore.open(address);
   try {
     const earlier = await store.enrolment();
-    const copy = await store.vault();
-    if (earlier) await new HeldEdits(store, earlier.vaultKey).moveTo(enrolment);
-    else await store.savePreferences({ privacyInVault: true }).then(() => store.saveEnrolment(enrolment));
-    await keepCopy(store, copy);
+    if (earlier) {
+      const seen = await openVault((await store.vault()) ?? '', earlier.vaultKey).catch(() => undefined);
+      await new HeldEdits(store, earlier.vaultKey).moveTo(enrolment, carrying(seen));
+    } else await store.savePreferences({ privacyInVault: true }).then(() => store.saveEnrolment(enrolment));
     // The server may have forgotten the earlier device already.
     const old = earlier?.credentials;
     if (old) await Promise.allSettled([removeDevice(old), new Push(old).handOver(enrolment.credentials)]);
   } finally {
     store.close();
   }
-}
-
-/** A vault that this browser saw before it signed in again keeps the home from serving an older one. */
-export async function keepCopy(store: AccountStore, blob: string | undefined): Promise<void> {
-  const key = (await store.enrolment())?.vaultKey;
-  if (blob && key && (await openVault(blob, key).catch(() => undefined))) await store.saveVault(blob);
 }

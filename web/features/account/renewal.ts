@@ -6,7 +6,7 @@ import { type Bytes, base64url, randomBytes } from '../../../shared/base/bytes.t
 import { importAesKey } from '../../../shared/base/cipher.ts';
 import { KEY_LENGTH } from '../../../shared/base/layout.ts';
 import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
-import { createAccountKeys } from '../../../shared/call-keys/account-keys.ts';
+import { type AccountKeys, createAccountKeys, signingKeyOf } from '../../../shared/call-keys/account-keys.ts';
 import { firstAndLatest, signSuccession } from '../../../shared/call-keys/succession.ts';
 import { readerPairOf, signReaderKey } from '../../../shared/messages/grants.ts';
 import { deviceRecord, handedKey } from '../../../shared/vault/device-keys.ts';
@@ -22,6 +22,7 @@ import { request } from '../../base/request.ts';
 import { renewOwnLinks } from '../links/renewals.ts';
 import type { Enrolment } from '../vault/store.ts';
 import type { Login, PasswordKeys } from './login.ts';
+import { shrinkToFit } from './making-room.ts';
 
 /** What this browser will keep, and what the home needs to know of it. */
 export async function newDevice({ user, domain }: Address, { vaultKey, recordKey }: PasswordKeys) {
@@ -44,19 +45,22 @@ export const otherBrowsers = (device: DeviceCredentials, { proof }: Login) =>
     refused: 'password_wrong',
   });
 
-/** Hands the new key to each browser whose record the password opens. The others are signed out. */
+/**
+ * Hands the new key to each of the `staying` browsers whose record the password opens. The others are signed out.
+ * The home's own list is not enough, since it could add the record of a browser that a thief has.
+ */
 export async function keptBrowsers(
   device: DeviceCredentials,
   login: Login,
   next: PasswordKeys,
-  except: string,
+  staying: string[],
 ) {
   const kept: Renewal['kept'] = [];
   // Under an old password, every browser could have made a record.
   if (login.voucherFor) return kept;
   for (const { id, record } of await otherBrowsers(device, login)) {
     const opened = await deviceRecord.open(login.recordKey, id, record ?? '').catch(() => undefined);
-    if (!opened || id === except) continue;
+    if (!opened || !staying.includes(id) || id === deviceIdOf(device.password)) continue;
     const renewals = opened.renewals + 1;
     kept.push({
       id,
@@ -94,7 +98,11 @@ export async function renewRecovery(vault: VaultContents, address: Address, { va
 
 /** Replaces in the vault all that a thief may have read: the recovery code, and the keys of the account and its links. */
 export async function renewKeys(vault: VaultContents, address: Address, next: PasswordKeys) {
-  vault.earlierKeys = firstAndLatest([...(vault.earlierKeys ?? []), vault.keys], ACCOUNT_LIMITS.earlierKeys);
+  const earlier: AccountKeys[] = [];
+  // A thief may have put in keys that cannot sign.
+  for (const keys of firstAndLatest([...(vault.earlierKeys ?? []), vault.keys], ACCOUNT_LIMITS.earlierKeys))
+    if (await signingKeyOf(keys).catch(() => undefined)) earlier.push(keys);
+  vault.earlierKeys = earlier;
   vault.keys = await createAccountKeys();
   await renewOwnLinks(vault);
   const keys = {
@@ -102,5 +110,7 @@ export async function renewKeys(vault: VaultContents, address: Address, next: Pa
     succession: await signSuccession(vault.earlierKeys, { address, keys: vault.keys.public }),
     readerKey: await signReaderKey(await readerPairOf(vault.keys), vault.keys),
   };
-  return { keys, ...(await renewRecovery(vault, address, next)) };
+  const renewed = { keys, ...(await renewRecovery(vault, address, next)) };
+  shrinkToFit(vault);
+  return renewed;
 }

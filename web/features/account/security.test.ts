@@ -1,5 +1,5 @@
 /** The client's own account code against a real home, with thieves. Argon2id is made cheap. */
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startHome } from '../../../server/testing/home.ts';
 import { acceptAsOld, anyPassword, CHEAP, random } from '../../../server/testing/passwords.ts';
 import { ACCOUNT_ROUTES, deviceIdOf } from '../../../shared/api/account.ts';
@@ -7,12 +7,16 @@ import { ROUTES } from '../../../shared/api/home.ts';
 import { utf8 } from '../../../shared/base/bytes.ts';
 import { importAesKey } from '../../../shared/base/cipher.ts';
 import { sha256 } from '../../../shared/base/hashes.ts';
-import { openLine } from '../../../shared/links/line.ts';
+import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
+import { createAccountKeys } from '../../../shared/call-keys/account-keys.ts';
+import { succeeds } from '../../../shared/call-keys/succession.ts';
+import { openLine, sealLine } from '../../../shared/links/line.ts';
 import { deviceRecord, handedKey } from '../../../shared/vault/device-keys.ts';
 import { recovery } from '../../../shared/vault/recovery.ts';
-import { openVault } from '../../../shared/vault/vault.ts';
+import { lengthOf, openVault, sealVault } from '../../../shared/vault/vault.ts';
 import { fetchCard } from '../../entries/guest/home.ts';
 import { followRenewal, hasChanged } from '../../phone/keys/contacts.ts';
+import { carrying } from '../contacts/edits.ts';
 import { inboxApiOf } from '../messages/api.ts';
 import { Inbox } from '../messages/inbox.ts';
 import { leave } from '../messages/testing/guests.ts';
@@ -43,10 +47,13 @@ vi.mock('../vault/store.ts', () => {
 let home;
 /** What happens to the next requests, each `[path, 'request' or 'reply']`: that part is lost. */
 const losses = [];
+/** By path, what happens before each request. */
+const races = new Map();
 beforeAll(async () => {
   home = await startHome('minitrue.test');
   const { fetch } = globalThis;
   vi.stubGlobal('fetch', async (path, options) => {
+    await races.get(path)?.();
     const lost = losses[0]?.[0] === path && losses.shift()[1];
     const response = lost !== 'request' && (await fetch(new URL(path, home.url), options));
     if (lost) throw new TypeError('Failed to fetch');
@@ -64,6 +71,14 @@ const certified = async ({ user }) => {
   return { address: { user, domain: home.name }, keys, succession };
 };
 
+const remove = async (own, other, password = 'first') =>
+  removeBrowser(
+    own,
+    idOf(other),
+    password,
+    (await listDevices(own)).map(({ id }) => id),
+  );
+
 async function person() {
   const { address, inviteUrl } = await home.addUser();
   const browser = await entered(createAccount(inviteUrl.split('=')[1], address, 'first'));
@@ -76,7 +91,7 @@ async function knows(browser, other) {
 }
 
 const RENEWALS = {
-  'removing the stolen browser': (own, thief) => removeBrowser(own, idOf(thief), 'first'),
+  'removing the stolen browser': (own, thief) => remove(own, thief),
   'changing the password to itself': (own) => changePassword(own, 'first', 'first'),
   'using the recovery code': async (own) =>
     browserWith(await recover(own.user, codeOf(own), 'second').then(() => kept.at(-1)), own),
@@ -148,11 +163,11 @@ test('the other browsers stay signed in through removals, and never go back to a
     await entered(signIn(own.user, 'first')),
     await entered(signIn(own.user, 'first')),
   ];
-  await removeBrowser(own, idOf(first), 'first');
+  await remove(own, first);
   const devices = home.domain.db.selectFrom('devices').select('handed_key').where('id', '=', idOf(laptop));
   const earlier = await devices.executeTakeFirst();
   await second.catchUp();
-  await removeBrowser(own, idOf(second), 'first');
+  await remove(own, second);
   await laptop.catchUp();
   expect(laptop.vault.contents.keys).toEqual(own.vault.contents.keys);
   await home.domain.db.updateTable('devices').set(earlier).where('id', '=', idOf(laptop)).execute();
@@ -163,15 +178,164 @@ test('a thief with a browser can renew and remove nothing, and spoiling the vaul
   const own = await person();
   const thief = await entered(signIn(own.user, 'first'));
   const before = await certified(own);
-  await expect(removeBrowser(thief, idOf(own), 'guess')).rejects.toThrow('password_wrong');
+  await expect(remove(thief, own, 'guess')).rejects.toThrow('password_wrong');
   const renewal = { proof: { signInKey: random() }, ...anyPassword(), kept: [], revision: 2, blob: 'AQID' };
   expect((await home.api(ACCOUNT_ROUTES.password, { as: thief.device, body: renewal })).status).toBe(403);
   const { revision } = await home.domain.vaults.read(own.user);
   const body = { revision, blob: 'AQID', keys: { sealing: random(), signing: random() } };
   expect((await home.api(ROUTES.vault, { as: thief.device, method: 'PUT', body })).status).toBe(204);
   expect(await certified(own)).toEqual(before);
-  await removeBrowser(own, idOf(thief), 'first');
+  await remove(own, thief);
   expect(own.vault.contents.earlierKeys[0].public).toEqual(before.keys);
+});
+
+/** The thief's own client checks nothing. */
+async function spoil(thief, change) {
+  const { revision, blob } = await home.domain.vaults.read(thief.user);
+  const vault = await openVault(blob, thief.enrolment.vaultKey);
+  vault.edition++;
+  await change(vault);
+  const body = { revision, blob: await sealVault(vault, thief.enrolment.vaultKey), keys: vault.keys.public };
+  expect((await home.api(ROUTES.vault, { as: thief.device, method: 'PUT', body })).status).toBe(204);
+}
+
+function filler(vault) {
+  delete vault.history;
+  return 'x'.repeat(ACCOUNT_LIMITS.vaultBytes - lengthOf(vault) - 30);
+}
+
+const SPOILINGS = {
+  'a malformed section': (vault) => Object.assign(vault, { links: 1, recovery: 1 }),
+  'keys of their own': async (vault) => Object.assign(vault, { keys: await createAccountKeys() }),
+  'the last edition': (vault) => Object.assign(vault, { edition: Number.MAX_SAFE_INTEGER }),
+  "the last count of a link's keys": ({ links }) =>
+    Object.assign(links[0], { renewals: Number.MAX_SAFE_INTEGER }),
+  'an unknown field that fills it': (vault) => Object.assign(vault, { junk: filler(vault) }),
+  'a name that fills it': (vault) => Object.assign(vault, { names: { x: filler(vault) } }),
+};
+
+test.each(Object.keys(SPOILINGS))('a thief who writes %s into the vault stops no renewal', async (way) => {
+  const own = await person();
+  await own.links.addLink('Poster', 'The Times');
+  const [thief, before] = [await entered(signIn(own.user, 'first')), await certified(own)];
+  await spoil(thief, SPOILINGS[way]);
+  await own.vault.sync().catch(() => {});
+  await changePassword(own, 'first', 'second');
+  expect(await succeeds(before.keys, await certified(own))).toBe(true);
+  expect((await entered(signIn(own.user, 'second'))).vault.contents.links).toMatchObject([
+    { label: 'Poster' },
+  ]);
+});
+
+test.each(['password', 'recover'])(
+  'a thief who wins every race to write does not stop the %s route',
+  async (route) => {
+    const own = await person();
+    const thief = await entered(signIn(own.user, 'first'));
+    races.set(ACCOUNT_ROUTES[route], () => thief.vault.update(() => {}));
+    onTestFinished(() => races.clear());
+    await (route === 'recover'
+      ? recover(own.user, codeOf(own), 'second')
+      : changePassword(own, 'first', 'second'));
+    await expect(thief.vault.sync()).rejects.toThrow('device_revoked');
+  },
+);
+
+test('a browser that the home left out of the list gets no new key', async () => {
+  const own = await person();
+  const [lost, hidden] = [await entered(signIn(own.user, 'first')), await entered(signIn(own.user, 'first'))];
+  await removeBrowser(own, idOf(lost), 'first', [idOf(own), idOf(lost)]);
+  await expect(withHandedKey(hidden.enrolment)).rejects.toThrow('device_revoked');
+});
+
+const vaultRow = ({ user }) =>
+  home.domain.db.selectFrom('vaults').selectAll().where('user', '=', user).executeTakeFirst();
+const putBack = (table, row) =>
+  home.domain.db.updateTable(table).set(row).where('user', '=', row.user).execute();
+
+test('a home that lets one browser renew an old vault undoes no block of another', async () => {
+  const own = await person();
+  const [laptop, lost] = [await entered(signIn(own.user, 'first')), await entered(signIn(own.user, 'first'))];
+  const old = await vaultRow(own);
+  await laptop.data.edit({ type: 'block', whom: 'obrien@miniluv.test', on: true });
+  await putBack('vaults', old);
+  await remove(own, lost);
+  await laptop.catchUp();
+  expect((await own.vault.sync()).peace.blocked).toEqual(['obrien@miniluv.test']);
+});
+
+test('a browser that comes back after a renewal does not undo what was changed since', async () => {
+  const own = await person();
+  await own.data.edit({ type: 'block', whom: 'julia@miniluv.test', on: true });
+  const [laptop, lost] = [await entered(signIn(own.user, 'first')), await entered(signIn(own.user, 'first'))];
+  await remove(own, lost);
+  await own.data.edit({ type: 'block', whom: 'julia@miniluv.test', on: false });
+  expect((await laptop.catchUp()).vault.contents.peace.blocked).toEqual([]);
+});
+
+test('after a restore from before a renewal, signing in loses no link, and the next renewal alarms no contact', async () => {
+  const own = await person();
+  const accounts = home.domain.db.selectFrom('accounts').selectAll().where('user', '=', own.user);
+  const backup = { accounts: await accounts.executeTakeFirst(), vaults: await vaultRow(own) };
+  await changePassword(own, 'first', 'second');
+  await own.links.addLink('Poster', 'The Times');
+  const [pinned, seen] = [await certified(own), own.vault.contents];
+  for (const [table, row] of Object.entries(backup)) await putBack(table, row);
+  await signIn(own.user, 'first');
+  await browserWith(kept.at(-1), own, carrying(seen));
+  await changePassword(own, 'first', 'third');
+  expect(own.vault.contents.links).toMatchObject([{ label: 'Poster' }]);
+  expect(await succeeds(pinned.keys, await certified(own))).toBe(true);
+});
+
+async function lineOf(founder, other) {
+  await knows(founder, other);
+  await founder.links.addLine('Night desk', '');
+  const { id } = founder.links.overview.lines[0].line;
+  await founder.links.invite(id, other.user, true);
+  await founder.links.addLineLink(id, 'Poster');
+  await other.links.refresh();
+  await other.links.setDuty(other.links.overview.lines[0], true);
+  return founder.links.overview.lines[0];
+}
+
+test('a founder signs for their line anew, even if another owner renewed its keys first', async () => {
+  const [founder, other] = [await person(), await person()];
+  await lineOf(founder, other);
+  await changePassword(founder, 'first', 'first');
+  for (const one of [other, founder]) await one.links.refresh();
+  expect(founder.links.overview.lines[0]).toMatchObject({ founder: 'verified', renewed: undefined });
+});
+
+test.each([
+  [
+    'counts it up as far as it goes',
+    { edition: Number.MAX_SAFE_INTEGER, renewals: Number.MAX_SAFE_INTEGER },
+    false,
+  ],
+  [
+    'adds a member whose key is unusable',
+    { members: [{ user: 'nobody', keys: { sealing: 'A'.repeat(43), signing: random() } }] },
+    true,
+  ],
+])("if an owner's thief %s, the line is renewed or its owner is told", async (_, change, isTold) => {
+  const [founder, other] = [await person(), await person()];
+  await lineOf(founder, other);
+  await founder.links.refresh();
+  const [{ line, stored, links }] = founder.links.overview.lines;
+  const members = [
+    ...line.roster.members,
+    ...(change.members ?? []).map((one) => ({ ...line.roster.members[1], ...one })),
+  ];
+  // Only the real members get grants.
+  members.map = (grantTo) => line.roster.members.map(grantTo);
+  const update = await sealLine({ ...line, roster: { ...line.roster, ...change, members } }, stored.revision);
+  await founder.api.write(update);
+  const stolen = await fetchCard(links[0]);
+  await changePassword(founder, 'first', 'first');
+  await founder.links.refresh();
+  const isRenewed = (await fetchCard(links[0])).sealing !== stolen.sealing;
+  expect([isRenewed, Boolean(founder.links.overview.lines[0].renewed)]).toEqual([!isTold, isTold]);
 });
 
 test("a line goes on ringing a member who has renewed, and gets new keys at its owner's next visit", async () => {
@@ -199,6 +363,7 @@ test("a line goes on ringing a member who has renewed, and gets new keys at its 
   expect(owner.data.contents.contacts[member.address]).toEqual({
     keys: member.vault.contents.keys.public,
     verified: true,
+    replaced: stolen.keys.public.signing,
   });
   await member.inbox.refresh();
   for (const one of [member, owner]) expect(JSON.stringify(one.inbox.state.conversations)).toContain('A tip');

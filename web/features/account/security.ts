@@ -7,12 +7,12 @@ import {
 } from '../../../shared/api/account.ts';
 import { type Address, formatAddress } from '../../../shared/base/address.ts';
 import { importAesKey } from '../../../shared/base/cipher.ts';
+import { restartEditions } from '../../../shared/vault/forks.ts';
 import { readRecoveryCode, recovery, recoveryKeysOf } from '../../../shared/vault/recovery.ts';
 import { openVault, sealVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
 import { request } from '../../base/request.ts';
 import { untilWritten } from '../vault/api.ts';
-import { restartEditions } from '../vault/vault.ts';
 import type { Account } from './account.ts';
 import { untilAnswered, untilEnrolled } from './api.ts';
 import { keep, ownAddress } from './enrol.ts';
@@ -33,6 +33,14 @@ async function prove(account: Account, password: string): Promise<Login> {
 const proven = ({ device }: Account, { proof }: Login, fields = {}) =>
   ({ device, json: { proof, ...fields }, refused: 'password_wrong' }) as const;
 
+/** Someone who wins this many races in a row may be a thief who writes to hold the renewal up. */
+const MOST_CONFLICTS = 4;
+
+function afterConflicts(): () => boolean {
+  let tries = 0;
+  return () => ++tries > MOST_CONFLICTS;
+}
+
 /** Replaces all that a thief of a browser may have: its credentials, the vault's key, and the keys in the vault. */
 async function renew(
   account: Account,
@@ -43,13 +51,21 @@ async function renew(
 ) {
   const address = addressOf(account);
   const { enrolment, device } = await newDevice(address, next);
+  const overwrite = afterConflicts();
   let renewed: Awaited<ReturnType<typeof renewKeys>>;
   async function change(vault: VaultContents): Promise<void> {
     renewed = await renewKeys(vault, address, next);
   }
   await account.renew(enrolment, login.vaultKey, change, async (vault) => {
     const { code, ...fields } = renewed;
-    const options = proven(account, login, { ...vault, ...fields, record: next.record, device, kept });
+    const options = proven(account, login, {
+      ...vault,
+      ...fields,
+      record: next.record,
+      device,
+      kept,
+      overwrite: overwrite(),
+    });
     await untilEnrolled(
       enrolment.credentials,
       () => request('POST', ACCOUNT_ROUTES.password, options),
@@ -69,8 +85,13 @@ export async function changePassword(account: Account, current: string, password
 const remove = (account: Account, login: Login, id: string) =>
   request('DELETE', `${ACCOUNT_ROUTES.devices}/${encodeURIComponent(id)}`, proven(account, login));
 
-/** The browser is removed first, so that it cannot hold the renewal up by writing to the vault. */
-export async function removeBrowser(account: Account, id: string, password: string): Promise<void> {
+/** `listed` are the ids of the devices that the person was shown. No other stays signed in. */
+export async function removeBrowser(
+  account: Account,
+  id: string,
+  password: string,
+  listed: string[],
+): Promise<void> {
   const login = await prove(account, password);
   const next = await register(addressOf(account), password, account.device);
   await remove(account, login, id);
@@ -79,7 +100,12 @@ export async function removeBrowser(account: Account, id: string, password: stri
       account,
       login,
       next,
-      await keptBrowsers(account.device, login, next, id),
+      await keptBrowsers(
+        account.device,
+        login,
+        next,
+        listed.filter((other) => other !== id),
+      ),
       'renewal_unfinished',
     );
   } catch (cause) {
@@ -123,6 +149,7 @@ export async function recover(typedUser: string, typedCode: string, password: st
     });
   const next = await register(account, password);
   const { enrolment, device } = await newDevice(account, next);
+  const overwrite = afterConflicts();
   await untilWritten(async () => {
     const { revision, blob, sealedKey } = await post<Recoverable>(ACCOUNT_ROUTES.openRecovery);
     const vault = await openVault(blob, await importAesKey(await open(sealedKey)));
@@ -136,6 +163,7 @@ export async function recover(typedUser: string, typedCode: string, password: st
       record: next.record,
       device,
       kept: [],
+      overwrite: overwrite(),
     };
     await untilEnrolled(
       enrolment.credentials,

@@ -4,9 +4,10 @@
  */
 import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
 import type { PublicKeys } from '../../../shared/call-keys/account-keys.ts';
+import { carryOver } from '../../../shared/vault/forks.ts';
 import { lengthOf, type VaultContents } from '../../../shared/vault/vault.ts';
 import { pinDomain } from '../../phone/home/documents.ts';
-import { addPin } from '../../phone/keys/contacts.ts';
+import { addPin, replacePin } from '../../phone/keys/contacts.ts';
 import { changeHistory, withEntry } from './history.ts';
 import { adoptPrivacy, changePrivacy, type Privacy } from './privacy.ts';
 import { callScreening, deviceNames, type Entry, history, names, roaming } from './sections.ts';
@@ -30,6 +31,8 @@ export type Edit =
   | { type: 'seen' | 'erase'; ids: string[] }
   /** With `clears`, it does nothing if the history has been cleared since, as by this same edit. */
   | { type: 'clearHistory'; clears?: number }
+  /** The vault as this browser had it before it got a new key or new credentials. */
+  | { type: 'carry'; seen: VaultContents }
   /** Without a name, the device's is forgotten. */
   | { type: 'device'; id: string; name?: string };
 
@@ -38,7 +41,7 @@ const among =
   ({ type }: Edit): boolean =>
     types.includes(type);
 
-const isAutomatic = among('pin', 'call', 'seen', 'roam');
+const isAutomatic = among('pin', 'call', 'seen', 'roam', 'carry');
 const isSwitch = among('doNotDisturb', 'refuseHidden', 'keepHistory', 'privacy', 'adoptPrivacy');
 
 /** The person made it, and must be told if it is not saved. */
@@ -49,6 +52,9 @@ export const isShownAtOnce = (edit: Edit): boolean => isAutomatic(edit) || isSwi
 
 /** A write for these would tell the home that a key was new, or that a missed call was not a blocked one. */
 export const needsWrite = (edit: Edit): boolean => !among('pin', 'seen')(edit);
+
+/** Keeps a home from turning the vault back while the browser has no copy that it can open. */
+export const carrying = (seen: VaultContents | undefined): Edit[] => (seen ? [{ type: 'carry', seen }] : []);
 
 /** For what each write adds by itself, such as a digit of the edition. */
 const SPARE_BYTES = 512;
@@ -75,7 +81,7 @@ export function applyEdit(vault: VaultContents, edit: Edit): void {
       names.of(vault)[edit.address] = edit.name;
       break;
     case 'verify':
-      vault.contacts[edit.address] = { ...vault.contacts[edit.address], keys: edit.keys, verified: true };
+      replacePin(vault, edit.address, edit.keys, true);
       break;
     case 'pin': {
       const { contact, domain } = edit;
@@ -128,6 +134,9 @@ export function applyEdit(vault: VaultContents, edit: Edit): void {
       if (isOvertaken(vault, edit)) break;
       history.of(vault).clears = (history.of(vault).clears ?? 0) + 1;
       changeHistory(vault, () => []);
+      break;
+    case 'carry':
+      carryOver(vault, structuredClone(edit.seen));
       break;
     case 'device':
       if (edit.name === undefined) delete deviceNames.of(vault)[edit.id];

@@ -49,9 +49,9 @@ export class HeldEdits {
     return this.#store.inTurn(work, 'edits');
   }
 
-  /** Gives the browser new credentials, and puts the edits under their key. */
-  async moveTo(next: Enrolment): Promise<void> {
-    const edits = [...(await this.list()).values()];
+  /** Gives the browser new credentials, and puts the edits under their key, behind the `first`. */
+  async moveTo(next: Enrolment, first: Edit[] = []): Promise<void> {
+    const edits = [...first, ...(await this.list()).values()];
     const held = await Promise.all(edits.map((edit, i) => seal(edit, i, next.vaultKey)));
     await this.#store.saveEnrolment(next, held);
   }

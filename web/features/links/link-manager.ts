@@ -1,4 +1,5 @@
 import type { Address } from '../../../shared/base/address.ts';
+import { countedUp } from '../../../shared/base/counting.ts';
 import { LINK_LIMITS } from '../../../shared/base/limits.ts';
 import { createAccountKeys, sameKeys } from '../../../shared/call-keys/account-keys.ts';
 import type { Holdings, LineUpdate } from '../../../shared/links/api.ts';
@@ -25,7 +26,7 @@ import type { Keyring } from '../../phone/home/home.ts';
 import { contactOf, hasChanged } from '../../phone/keys/contacts.ts';
 import type { LinkApi } from './api.ts';
 import { candidatesFor, type LineView, type LinkView, type Overview, overviewOf } from './overview.ts';
-import { cardsDue, renewedMembers, withRenewed } from './renewals.ts';
+import { cardsDue, withRenewed } from './renewals.ts';
 import { joinedLines, ONLY_ASKED, ownLinks } from './sections.ts';
 
 type Answers = Pick<LineUpdate, 'approved' | 'refused'>;
@@ -209,6 +210,11 @@ export class LinkManager {
     });
   }
 
+  /** Something that an owner signed names this edition of the line's roster, so an earlier one is stale. */
+  heardOf(id: string, edition: number): Promise<unknown> {
+    return this.#inTurn(() => this.#note(id, edition));
+  }
+
   /** The first time, this accepts the invitation. */
   setDuty({ line, joined }: LineView, on: boolean, seconds?: number): Promise<void> {
     return this.#change(async () => {
@@ -252,20 +258,17 @@ export class LinkManager {
 
   /** Gives true if a card or a roster had to change. If that fails, the next load tries again. */
   async #followRenewals({ lines }: Overview, { links }: Holdings, vault: VaultContents): Promise<boolean> {
-    const changes = (await cardsDue(vault, links)).map(([alias, card]) => this.#api.setCard(alias, card));
-    const settled = Promise.allSettled(changes);
-    let isChanged = changes.length > 0;
-    for (const { line, stored, joined, stale } of lines) {
-      const renewed =
-        joined && line.signing && !stale ? await renewedMembers(line, stored, this.self, vault) : [];
-      if (renewed.length === 0) continue;
-      isChanged = true;
+    let cards = await cardsDue(vault, links);
+    // Another browser may have renewed the keys since the vault was read. Its cards must stay.
+    if (cards.length > 0) cards = await cardsDue(await this.#keyring.sync(), links);
+    await Promise.allSettled(cards.map(([alias, card]) => this.#api.setCard(alias, card)));
+    const due = lines.filter(({ renewed }) => renewed);
+    for (const { line, stored, renewed = [] } of due) {
       for (const holder of renewed) if (contactOf(vault, holder.address)) await this.#keyring.pin({ holder });
       const roster = await withRenewed(line, renewed, this.self, vault);
       await Promise.allSettled([this.#save({ ...(line as OwnedLine), roster }, stored.revision)]);
     }
-    await settled;
-    return isChanged;
+    return cards.length + due.length > 0;
   }
 
   async #edit(
@@ -284,7 +287,7 @@ export class LinkManager {
   }
 
   async #save(line: OwnedLine, revision: number, answers?: Answers): Promise<void> {
-    const edition = line.roster.edition + 1;
+    const edition = countedUp(line.roster.edition);
     const sealed = await sealLine({ ...line, roster: { ...line.roster, edition } }, revision);
     await this.#api.write({ ...sealed, ...answers });
     await this.#note(line.id, edition);

@@ -1,6 +1,7 @@
 /** Holds what the home says of a person's links and lines against their vault, which it cannot change. */
 import { type Address, formatAddress } from '../../../shared/base/address.ts';
 import { type AccountKeys, sameKeys } from '../../../shared/call-keys/account-keys.ts';
+import type { Holder } from '../../../shared/call-keys/certificate.ts';
 import { succeeds } from '../../../shared/call-keys/succession.ts';
 import type { Holdings, StoredLine, StoredLink } from '../../../shared/links/api.ts';
 import { type Newcomer, openJoinRequest } from '../../../shared/links/join-code.ts';
@@ -10,7 +11,7 @@ import type { Member } from '../../../shared/links/roster.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import type { Trust } from '../../phone/keys/contacts.ts';
 import { contactOf, trustIn } from '../../phone/keys/contacts.ts';
-import { openOwnLine } from './renewals.ts';
+import { openOwnLine, renewedMembers } from './renewals.ts';
 import { joinedLines, ONLY_ASKED, ownLinks } from './sections.ts';
 
 export interface LinkView extends Link {
@@ -28,6 +29,8 @@ export interface LineView {
   joined: boolean;
   /** The roster is older than one that this account has seen, and may name people who were removed. */
   stale: boolean;
+  /** For an owner, while the line's keys are due for renewal: the members who have new keys. */
+  renewed?: Holder[] | undefined;
   founder: Trust;
   links: LinkView[];
   /** For an owner: who has asked to join. `hasOtherKeys` says that this owner knows them by other keys. */
@@ -64,11 +67,14 @@ export async function overviewOf(self: Address, vault: VaultContents, holdings: 
       continue;
     }
     const seen = joinedLines.of(vault)[line.id];
+    const joined = seen !== undefined && stored.standing !== 'invited';
+    const stale = line.roster.edition < (seen ?? 0);
     overview.lines.push({
       line,
       stored,
-      joined: seen !== undefined && stored.standing !== 'invited',
-      stale: line.roster.edition < (seen ?? 0),
+      joined,
+      stale,
+      renewed: joined && line.signing && !stale ? await renewedMembers(line, stored, self, vault) : undefined,
       founder: await trustInFounder(self, vault, line),
       links: line.roster.links.map((link) => viewOf(link, keysOf(line)[0] as AccountKeys)),
       newcomers: await newcomersTo(line, stored, self, vault),

@@ -1,5 +1,6 @@
 /** How links and lines follow when an account's keys are renewed. A pin is printed, so only the sealing keys can change. */
 import type { Address } from '../../../shared/base/address.ts';
+import { countedUp } from '../../../shared/base/counting.ts';
 import { createAccountKeys, sameKeys } from '../../../shared/call-keys/account-keys.ts';
 import type { Holder } from '../../../shared/call-keys/certificate.ts';
 import { signSuccession, succeeds } from '../../../shared/call-keys/succession.ts';
@@ -27,7 +28,7 @@ export async function renewOwnLinks(vault: VaultContents): Promise<void> {
   for (const link of ownLinks.of(vault)) {
     const fresh = await createAccountKeys();
     for (const half of ['public', 'private'] as const) link.keys[half].sealing = fresh[half].sealing;
-    link.renewals = (link.renewals ?? 0) + 1;
+    link.renewals = countedUp(link.renewals);
   }
 }
 
@@ -44,7 +45,10 @@ export async function cardsDue(vault: VaultContents, stored: StoredLink[]): Prom
   return due;
 }
 
-/** The members whose new keys the roster's own vouch for. An owner knows theirs from the vault. */
+/**
+ * The members whose new keys the roster's own vouch for. An owner knows theirs from the vault. It gives nothing if
+ * the roster can stay as it is.
+ */
 export async function renewedMembers(
   { roster }: Line,
   stored: StoredLine,
@@ -62,8 +66,12 @@ export async function renewedMembers(
       holders.push({ address, keys: said.keys, replaces });
     }
   }
-  return holders;
+  return holders.length > 0 || hasEarlierFounder(roster, vault) ? holders : undefined;
 }
+
+/** Only the founder can sign for the line under their new keys, even if another owner has put those on the roster. */
+const hasEarlierFounder = ({ founder }: Roster, { earlierKeys = [] }: VaultContents): boolean =>
+  earlierKeys.some((keys) => sameKeys(keys.public, founder.keys));
 
 /** Whoever has the members' earlier keys is shut out, like a member who is removed. */
 export async function withRenewed(
@@ -77,11 +85,7 @@ export async function withRenewed(
     keys: renewed.find(({ address }) => address.user === member.user)?.keys ?? member.keys,
   }));
   let { founder } = roster;
-  if (
-    allKeysOf(vault)
-      .slice(1)
-      .some((keys) => sameKeys(keys.public, founder.keys))
-  ) {
+  if (hasEarlierFounder(roster, vault)) {
     const succession = await signSuccession(vault.earlierKeys ?? [], {
       address: self,
       keys: vault.keys.public,

@@ -165,6 +165,9 @@ export class Inbox extends Observable<InboxState> {
 
   async #load(): Promise<void> {
     let listing = await this.#list();
+    for (const { holder, laterEdition } of this.#mailboxes)
+      if (holder.line && laterEdition && !holder.isStale)
+        await this.#links.heardOf(holder.line, laterEdition);
     let failure: Failure | undefined;
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const upkeep = [];

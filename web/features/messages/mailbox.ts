@@ -21,7 +21,8 @@ import type { InboxApi } from './api.ts';
 /** What the vault or a roster says of a mailbox. The home cannot change any of it. */
 export interface Holder {
   id: string;
-  /** The line's, if it is one. */
+  /** The line's id and name, if it is one. */
+  line?: string;
   name?: string;
   /** Only an owner's have the private signing key. */
   keys: AccountKeys;
@@ -44,6 +45,7 @@ export function holdersIn({ links, lines }: Overview, self: Holder['members'][nu
     .filter(({ joined }) => joined)
     .map(({ line, stale, links }) => ({
       id: mailboxOf({ line: line.id }),
+      line: line.id,
       name: line.roster.name,
       keys: keysOf(line)[0] as AccountKeys,
       members: line.roster.members,
@@ -90,6 +92,12 @@ export class Mailbox {
     return this.#held !== undefined;
   }
 
+  /** Of the line's roster, if the secrets were made for a later one than the home shows. */
+  get laterEdition(): number | undefined {
+    const edition = this.#held?.secrets.edition ?? 0;
+    return this.holder.line && edition > this.holder.edition ? edition : undefined;
+  }
+
   /** Gives nothing if no key opens it. */
   async openEntry(entry: Entry, sealed: string): Promise<Head | Note | undefined> {
     for (const secret of this.#held ? secretsFor(this.#held.secrets, entry.week) : []) {
@@ -116,7 +124,7 @@ export class Mailbox {
     const { holder, stored } = this;
     const held = this.#held;
     // The home shows an old roster, whose members must not get newer secrets.
-    if (holder.isStale || (held && held.secrets.edition > holder.edition)) return false;
+    if (holder.isStale || this.laterEdition) return false;
     // An owner who waits for the secrets must not replace them, unless nothing is lost by that.
     const losesNothing = held || stored.weeks.length === 0 || !(stored.grant || stored.isHeld);
     if (holder.keys.private.signing && losesNothing) {

@@ -1,8 +1,10 @@
 import { deviceIdOf, type NextVault } from '../../../shared/api/account.ts';
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
+import { CallKeyError } from '../../../shared/call-keys/errors.ts';
 import { revisionTag } from '../../../shared/sip/account-watch.ts';
-import { follows, merge, noteWriter } from '../../../shared/vault/forks.ts';
+import { follows, hasEditionsLeft, merge, noteWriter, restartEditions } from '../../../shared/vault/forks.ts';
 import { makeRoom } from '../../../shared/vault/padding.ts';
+import { hasSoundSections } from '../../../shared/vault/section.ts';
 import { newVault, openVault, sealVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { secretOf } from '../../phone/sip/digest.ts';
 import { getVault, putVault, untilWritten } from './api.ts';
@@ -17,11 +19,6 @@ interface Delivery {
 }
 
 type Change = (contents: VaultContents) => void | Promise<void>;
-
-/** For a vault that goes under a new key. A thief may have counted its edition up as far as it goes. */
-export function restartEditions(vault: VaultContents): void {
-  Object.assign(vault, { edition: 1, writers: {} });
-}
 
 type Store = Pick<AccountStore, 'vault' | 'saveVault' | 'inTurn'>;
 
@@ -98,9 +95,9 @@ export class Vault {
       const { revision, contents = await newVault() } = await this.#pull(present);
       makeRoom(contents);
       await change(contents);
+      if (key !== this.#key) restartEditions(contents);
       contents.edition++;
-      if (key === this.#key) noteWriter(contents, deviceIdOf(this.#device.password).slice(0, 8));
-      else restartEditions(contents);
+      noteWriter(contents, deviceIdOf(this.#device.password).slice(0, 8));
       const next = { revision, blob: await sealVault(contents, key) };
       await (send ? send(next) : putVault(this.#device, { ...next, keys: contents.keys.public }));
       await this.#store.saveVault(next.blob);
@@ -122,7 +119,7 @@ export class Vault {
     const copy = await this.#store.vault();
     const local = await this.#open(copy, present);
     const { revision, blob } = await getVault(this.#device);
-    const remote = await this.#open(blob).catch((error) =>
+    const remote = await this.#openRemote(blob, local).catch((error) =>
       present && local ? undefined : Promise.reject(error),
     );
     // Another blob of the same edition may be a write that the home called failed.
@@ -135,6 +132,16 @@ export class Vault {
     }
     if (blob !== copy) await this.#store.saveVault(blob);
     return { revision, contents: remote, behind: false };
+  }
+
+  /** What a thief has spoilt must not take the place of the copy. An account's keys change only with the vault's key. */
+  async #openRemote(blob: string | undefined, local?: VaultContents): Promise<VaultContents | undefined> {
+    const remote = await this.#open(blob);
+    if (!remote || (local && local.edition >= remote.edition)) return remote;
+    const hasOtherKeys = local && JSON.stringify(local.keys) !== JSON.stringify(remote.keys);
+    if (hasOtherKeys || !hasSoundSections(remote) || !hasEditionsLeft(remote))
+      throw new CallKeyError('bad_vault');
+    return remote;
   }
 
   async #open(blob: string | undefined, key = this.#key): Promise<VaultContents | undefined> {

@@ -1,6 +1,6 @@
 /** The keys that the account has pinned for people. */
 import { type Address, formatAddress } from '../../../shared/base/address.ts';
-import { sameKeys } from '../../../shared/call-keys/account-keys.ts';
+import { type PublicKeys, sameKeys } from '../../../shared/call-keys/account-keys.ts';
 import type { Holder } from '../../../shared/call-keys/certificate.ts';
 import { succeeds } from '../../../shared/call-keys/succession.ts';
 import type { Contact, VaultContents } from '../../../shared/vault/vault.ts';
@@ -30,7 +30,7 @@ export function addPin(
 ): void {
   const contact = vault.contacts[address];
   if (!contact) vault.contacts[address] = { keys, verified: false };
-  else if (replaces && sameKeys(contact.keys, replaces)) contact.keys = keys;
+  else if (replaces && sameKeys(contact.keys, replaces)) replacePin(vault, address, keys, contact.verified);
 }
 
 /**
@@ -42,8 +42,14 @@ export function pinContact(vault: VaultContents, holder: Holder): void {
   addPin(vault, formatAddress(holder.address), holder);
 }
 
+export function replacePin(vault: VaultContents, address: string, keys: PublicKeys, verified: boolean): void {
+  const before = vault.contacts[address];
+  const replaced = before && !sameKeys(before.keys, keys) && { replaced: before.keys.signing };
+  vault.contacts[address] = { ...before, ...replaced, keys, verified };
+}
+
 export function repinContact(vault: VaultContents, { address, keys }: Holder, verified: boolean): void {
-  vault.contacts[formatAddress(address)] = { ...contactOf(vault, address), keys, verified };
+  replacePin(vault, formatAddress(address), keys, verified);
 }
 
 /**

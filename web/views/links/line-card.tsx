@@ -71,6 +71,7 @@ function Joined({ account, view, vault }: Props) {
   return (
     <>
       <Duty account={account} view={view} shift={shift} />
+      {view.renewed && <Notice warning {...accountText.links.line.unrenewed} />}
       {owns && !stale && <Newcomers data={data} view={view} />}
       <h3>{accountText.links.line.links}</h3>
       {view.links.length === 0 && <small>{accountText.links.line.noLinks}</small>}

@@ -62,7 +62,7 @@ export function AccountSettings({ account }: ScreenProps) {
             action={(field) => deleteAccount(account, field('current'))}
           >
             <Notice warning {...fill(accountText.account.deletion.warning, { address: account.address })} />
-            <CurrentPassword account={account} />
+            <CurrentPassword />
           </Form>
         )}
       </Task>
@@ -113,7 +113,7 @@ function Password({ account, callText }: { account: Account; callText: boolean }
               working={accountText.account.working}
               action={(field) => change(field).then(close)}
             >
-              <CurrentPassword account={account} />
+              <CurrentPassword />
               <NewPasswordFields label={accountText.account.password.next} />
             </Form>
           )
@@ -142,7 +142,7 @@ function RecoveryCode({ account }: { account: Account }) {
             working={accountText.account.working}
             action={(field) => makeRecoveryCode(account, field('current'))}
           >
-            <CurrentPassword account={account} />
+            <CurrentPassword />
           </Form>
         )
       }

@@ -1,9 +1,8 @@
-import type { Account } from '../../features/account/account.ts';
 import { accountText } from '../../text/account-text.ts';
 import { Field } from '../common/fields.tsx';
 import { SavedAs } from '../common/saved-as.tsx';
 
-export function CurrentPassword(_: { account: Account }) {
+export function CurrentPassword() {
   return (
     <>
       <SavedAs />

@@ -30,7 +30,14 @@ export function Devices({ account }: { account: Account }) {
   return (
     <ul className="list" aria-label={accountText.account.devices.title}>
       {devices.map((device) => (
-        <Device key={device.id} account={account} device={device} name={named[device.id]} onGone={load} />
+        <Device
+          key={device.id}
+          account={account}
+          device={device}
+          name={named[device.id]}
+          listed={devices.map(({ id }) => id)}
+          onGone={load}
+        />
       ))}
     </ul>
   );
@@ -40,10 +47,11 @@ interface Props {
   account: Account;
   device: OwnDevice;
   name: string | undefined;
+  listed: string[];
   onGone(): Promise<void>;
 }
 
-function Device({ account, device: { id, kind, created, current }, name, onGone }: Props) {
+function Device({ account, device: { id, kind, created, current }, name, listed, onGone }: Props) {
   const rename = (typed: string) =>
     account.data.edit({ type: 'device', id, name: typed.trim() || undefined });
   return (
@@ -67,7 +75,7 @@ function Device({ account, device: { id, kind, created, current }, name, onGone 
           >
             <NameField value={name} />
           </Form>
-          {!current && <Removal account={account} id={id} kind={kind} onGone={onGone} />}
+          {!current && <Removal account={account} id={id} kind={kind} listed={listed} onGone={onGone} />}
         </>
       )}
     </Item>
@@ -79,14 +87,15 @@ function Removal({
   account,
   id,
   kind,
+  listed,
   onGone,
-}: Pick<Props, 'account' | 'onGone'> & Pick<OwnDevice, 'id' | 'kind'>) {
+}: Pick<Props, 'account' | 'listed' | 'onGone'> & Pick<OwnDevice, 'id' | 'kind'>) {
   const words = accountText.account.devices;
   const [asking, setAsking] = useState(false);
   const remove = (password: string) =>
-    (kind === 'phone' ? removePhone : removeBrowser)(account, id, password).then(
-      kind === 'phone' ? onGone : undefined,
-    );
+    kind === 'phone'
+      ? removePhone(account, id, password).then(onGone)
+      : removeBrowser(account, id, password, listed);
   if (!asking) {
     return (
       <div className="actions">
@@ -106,7 +115,7 @@ function Removal({
       action={(field) => remove(field('current'))}
     >
       <small>{kind === 'phone' ? words.phoneWarning : words.browserWarning}</small>
-      <CurrentPassword account={account} />
+      <CurrentPassword />
     </Form>
   );
 }

@@ -1,6 +1,7 @@
 /** Browsers with the client's own code for accounts, links and messages. Only the store and the phone are stood in for. */
 import { onTestFinished } from 'vitest';
 import { AccountData } from '../../contacts/account-data.ts';
+import { carrying } from '../../contacts/edits.ts';
 import { HeldEdits } from '../../contacts/held-edits.ts';
 import { browserStore } from '../../contacts/testing/browsers.ts';
 import { findLink } from '../../links/answering.ts';
@@ -12,7 +13,7 @@ import { Vault } from '../../vault/vault.ts';
 import { withHandedKey } from '../device-news.ts';
 
 /** It has what `security.ts` needs of an `Account`, and stays the same object when it is opened anew. */
-export async function browserWith(enrolment, browser = {}) {
+export async function browserWith(enrolment, browser = {}, first = []) {
   const { credentials: device, vaultKey } = enrolment;
   const [store, api, user] = [browserStore(), linkApiOf(device), device.username];
   const vault = new Vault(device, vaultKey, store);
@@ -22,10 +23,11 @@ export async function browserWith(enrolment, browser = {}) {
   browser.inbox?.close();
   onTestFinished(() => void [data.close(), inbox.close()]);
   await vault.sync();
+  if (first.length > 0) await data.edit(...first);
   return Object.assign(browser, {
     ...{ user, address: `${user}@${device.realm}`, enrolment, device, vault, data, api, links, inbox },
     finds: async (alias, line) => findLink({ alias, line }, user, await data.read(), api),
-    catchUp: async () => browserWith(await withHandedKey(enrolment), browser),
+    catchUp: async () => browserWith(await withHandedKey(enrolment), browser, carrying(vault.contents)),
     async renew(next, present, change, send) {
       await vault.update(change, { present, key: next.vaultKey, send });
       await browserWith(next, browser);
