@@ -44,8 +44,13 @@ test.beforeAll(async ({ browser }) => {
   }
 });
 
-async function ringOut() {
+async function ringOut(status = 'Ready') {
   const { winston, laptop, julia } = stage;
+  // A page fetches some things only for its first call.
+  for (const device of [winston, laptop]) {
+    await device.page.reload({ waitUntil: 'networkidle' });
+    await device.expectStatus(status);
+  }
   [wire, rang] = [new Set(), new Set()];
   const start = Date.now();
   await written([winston, laptop], () => julia.dial(winston.address));
@@ -69,7 +74,7 @@ test('do not disturb, set on one device, silences both and looks like no answer'
   const { winston, laptop } = stage;
   await written([winston], () => winston.press('Do not disturb'));
   await winston.expectStatus('Do not disturb');
-  expect(await ringOut()).toEqual({ wire: unanswered, rang: [] });
+  expect(await ringOut('Do not disturb')).toEqual({ wire: unanswered, rang: [] });
   await laptop.expectStatus('Do not disturb');
   await laptop.tab('History').click();
   await expect(rowsOf(laptop)).toHaveText([/Missed, did not ring/, /Missed/]);

@@ -97,7 +97,7 @@ test('a caller who chooses is seen, and neither home can tell from the call', as
   await expectText(winston, 'Same key as before');
   await hangUp();
 
-  expect(hidden.visible.lengths).toContain(519);
+  expect(hidden.visible.lengths).toContain(884);
   expect(shown.visible).toEqual(hidden.visible);
   expect(shown.words).not.toBe(hidden.words);
 });

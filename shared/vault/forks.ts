@@ -2,7 +2,7 @@
  * A home can give one device an old vault, let it write on from there, and then serve that to the others. Its edition
  * is high enough, so only the list of who last wrote shows that it lacks their changes. A restored backup does the same.
  */
-import { sameKeys } from '../call-keys/account-keys.ts';
+import { type AccountKeys, sameKeys } from '../call-keys/account-keys.ts';
 import { allKeysOf, type Contact, type VaultContents } from './vault.ts';
 
 /** Twice as many as an account has browsers. */
@@ -39,7 +39,7 @@ export function follows({ edition, writers = {} }: VaultContents, earlier: Vault
 type Sections = {
   peace?: { blocked: string[] };
   names?: Record<string, string>;
-  links?: { alias: string; renewals?: number }[];
+  links?: { alias: string }[];
   lines?: Record<string, number>;
 };
 
@@ -55,12 +55,8 @@ export function merge(into: VaultContents & Sections, seen: VaultContents & Sect
     if (!other || !isBetter(other, pin)) into.contacts[address] = pin;
   }
   into.names = { ...seen.names, ...into.names };
-  const links = new Map(into.links?.map((link) => [link.alias, link]));
-  for (const link of seen.links ?? []) {
-    const other = links.get(link.alias);
-    if (!other || (other.renewals ?? 0) < (link.renewals ?? 0)) links.set(link.alias, link);
-  }
-  into.links = [...links.values()];
+  const links = [...(seen.links ?? []), ...(into.links ?? [])];
+  into.links = [...new Map(links.map((link) => [link.alias, link])).values()];
   if (seen.peace) {
     const blocked = new Set([...seen.peace.blocked, ...(into.peace?.blocked ?? [])]);
     into.peace = { ...seen.peace, ...into.peace, blocked: [...blocked] };
@@ -73,17 +69,23 @@ export function merge(into: VaultContents & Sections, seen: VaultContents & Sect
   }
 }
 
-/** Holds a vault against one that this browser had under another key, or before it was signed out. */
+const has = (vault: VaultContents, keys: AccountKeys): boolean =>
+  allKeysOf(vault).some((one) => sameKeys(one.public, keys.public));
+
+/** Without a key in common, the account has been reset between the two. */
+export const isSameAccount = (one: VaultContents, other: VaultContents): boolean =>
+  allKeysOf(one).some((keys) => has(other, keys));
+
+/** Then the home has gone back behind a renewal, and a thief may have the key of `vault`. */
+export const lacksKeysOf = (vault: VaultContents, seen: VaultContents): boolean => !has(vault, seen.keys);
+
+/** Holds a vault against one of the same account that this browser had under another key, or before it was signed out. */
 export function carryOver(into: VaultContents, seen: VaultContents): void {
-  const has = (vault: VaultContents, { keys }: VaultContents) =>
-    allKeysOf(vault).some((one) => sameKeys(one.public, keys.public));
-  // Without a key in common, the account has been reset.
-  if (isImplausible(seen) || !(has(into, seen) || has(seen, into))) return;
-  if (has(into, seen) && follows(into, seen)) return;
+  if (isImplausible(seen) || (!lacksKeysOf(into, seen) && follows(into, seen))) return;
   const { keys, earlierKeys = [], recovery } = into;
-  if (has(seen, into) && follows(seen, into)) Object.assign(into, seen, { keys, earlierKeys, recovery });
+  if (has(seen, keys) && follows(seen, into)) Object.assign(into, seen, { keys, earlierKeys, recovery });
   else merge(into, seen);
   into.edition = Math.max(into.edition, seen.edition);
-  // The home has gone back behind a renewal. Contacts have pinned the lost keys, which must vouch for the next.
-  if (!has(into, seen)) into.earlierKeys = [...earlierKeys, seen.keys];
+  // Contacts have pinned the lost keys, which must vouch for the next.
+  if (lacksKeysOf(into, seen)) into.earlierKeys = [...earlierKeys, seen.keys];
 }

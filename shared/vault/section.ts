@@ -10,7 +10,7 @@ export interface Section<Value> {
 
 const schemas = new Map<string, z.ZodMiniType>();
 
-export const hasSoundSections = (vault: VaultContents): boolean =>
+export const hasSoundSections = (vault: Record<string, unknown>): boolean =>
   [...schemas].every(([name, schema]) => schema.safeParse(vault[name]).success || vault[name] === undefined);
 
 /**

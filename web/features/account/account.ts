@@ -29,6 +29,7 @@ import { Vault } from '../vault/vault.ts';
 import { homeOf, removeDevice } from './api.ts';
 import { introduceDevice } from './device-names.ts';
 import { SignIns, withHandedKey } from './device-news.ts';
+import { revokedVaults } from './last-seen.ts';
 
 /** Why a tab no longer has its account. */
 export type Departure =
@@ -104,7 +105,7 @@ export class Account {
     this.#renewals = new BroadcastChannel(`${store.name} renewal`);
     this.#renewals.onmessage = ({ data }) => {
       this.close();
-      onLeft(data ?? undefined, this.#unsent);
+      this.#left(data ?? undefined);
     };
     this.vault = new Vault(device, vaultKey, store);
     this.#edits = new HeldEdits(store, vaultKey);
@@ -200,8 +201,9 @@ export class Account {
     });
   }
 
-  get #unsent(): Edit[] {
-    return [...carrying(this.vault.contents), ...this.data.waiting];
+  #left(departure?: Departure): void {
+    if (departure === 'revoked') revokedVaults.set(this.address, this.vault.contents);
+    this.#onLeft(departure, this.data.waiting);
   }
 
   /** In every tab. */
@@ -229,7 +231,7 @@ export class Account {
     this.close();
     await pause(TELL_TABS_MS);
     await this.#erase();
-    this.#onLeft(departure, this.#unsent);
+    this.#left(departure);
   }
 
   close(): void {

@@ -3,6 +3,7 @@ import { ACCOUNT_ROUTES, type NextVault, type Renewal } from '../../../shared/ap
 import { type DeviceCredentials, ROUTES } from '../../../shared/api/home.ts';
 import { type Address, formatAddress, readAddress } from '../../../shared/base/address.ts';
 import { handedKey } from '../../../shared/vault/device-keys.ts';
+import { carryOver, isSameAccount, lacksKeysOf } from '../../../shared/vault/forks.ts';
 import { recovery, sealVaultSecret } from '../../../shared/vault/recovery.ts';
 import { openVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
@@ -10,11 +11,13 @@ import { getService, request } from '../../base/request.ts';
 import { carrying } from '../contacts/edits.ts';
 import { HeldEdits } from '../contacts/held-edits.ts';
 import { Push } from '../push/push.ts';
+import { getVault } from '../vault/api.ts';
 import { AccountStore, type Enrolment } from '../vault/store.ts';
 import { Vault } from '../vault/vault.ts';
 import { removeDevice, untilEnrolled } from './api.ts';
+import { lastSeen, revokedVaults } from './last-seen.ts';
 import { type Login, logIn, register } from './login.ts';
-import { newDevice, otherBrowsers, renewRecovery } from './renewal.ts';
+import { newDevice, otherBrowsers, renewedVault, renewRecovery } from './renewal.ts';
 import { unkeptCodes } from './unkept-code.ts';
 
 export async function createAccount(token: string, address: string, password: string): Promise<string> {
@@ -36,12 +39,45 @@ export async function signIn(typed: string, password: string): Promise<string> {
   const login = await logIn(account, password);
   const { enrolment, device } = await newDevice(account, login);
   await request('POST', ROUTES.signIn, { json: { user: account.user, proof: login.proof, device } });
-  const address = formatAddress(account);
-  await keep(
-    address,
-    login.voucherFor ? await moveOver(account, password, login, enrolment.credentials) : enrolment,
-  );
+  const [address, asker] = [formatAddress(account), enrolment.credentials];
+  const seen = await lastSeen(address);
+  const { blob } = seen ? await getVault(asker) : {};
+  const served = blob ? await openVault(blob, login.vaultKey).catch(() => undefined) : undefined;
+  const carried = seen && (!served || isSameAccount(served, seen)) ? seen : undefined;
+  if (carried && (!served || lacksKeysOf(served, carried))) {
+    // The home renews only a vault that it has.
+    if (!blob) await Vault.withoutCopy(asker, login.vaultKey).sync();
+    await keep(
+      address,
+      await renewAgain(account, password, asker, served ?? structuredClone(carried), carried),
+    );
+  } else
+    await keep(
+      address,
+      login.voucherFor ? await moveOver(account, password, login, asker) : enrolment,
+      carried,
+    );
   return address;
+}
+
+/** The home has lost what this browser has seen. That must not be written under a key which a thief may have. */
+async function renewAgain(
+  address: Address,
+  password: string,
+  asker: DeviceCredentials,
+  vault: VaultContents,
+  seen: VaultContents,
+): Promise<Enrolment> {
+  const { proof } = await logIn(address, password, asker);
+  const next = await register(address, password, asker);
+  const { enrolment, device } = await newDevice(address, next);
+  carryOver(vault, structuredClone(seen));
+  const { code, ...fields } = await renewedVault(vault, address, next);
+  const json = { proof, ...fields, revision: 0, overwrite: true, device };
+  const post = () => request('POST', ACCOUNT_ROUTES.password, { device: asker, json });
+  await untilEnrolled(enrolment.credentials, post, 'server_unreachable');
+  unkeptCodes.set(formatAddress(address), code);
+  return enrolment;
 }
 
 /** Moves an account of release 0.1.0 to OPAQUE. Its keys, its recovery code and its other browsers all stay. */
@@ -96,14 +132,13 @@ export async function ownAddress(typed: string): Promise<Address | undefined> {
 }
 
 /** A browser is one device of an account, so the new credentials replace any earlier ones. Its unsent edits stay. */
-export async function keep(address: string, enrolment: Enrolment): Promise<void> {
+export async function keep(address: string, enrolment: Enrolment, seen?: VaultContents): Promise<void> {
   const store = await AccountStore.open(address);
   try {
     const earlier = await store.enrolment();
-    if (earlier) {
-      const seen = await openVault((await store.vault()) ?? '', earlier.vaultKey).catch(() => undefined);
-      await new HeldEdits(store, earlier.vaultKey).moveTo(enrolment, carrying(seen));
-    } else await store.savePreferences({ privacyInVault: true }).then(() => store.saveEnrolment(enrolment));
+    if (!earlier) await store.savePreferences({ privacyInVault: true });
+    await new HeldEdits(store, (earlier ?? enrolment).vaultKey).moveTo(enrolment, carrying(seen));
+    revokedVaults.delete(address);
     // The server may have forgotten the earlier device already.
     const old = earlier?.credentials;
     if (old) await Promise.allSettled([removeDevice(old), new Push(old).handOver(enrolment.credentials)]);

@@ -9,6 +9,7 @@ import { eraseEarlierStores, moveEarlierStores } from '../vault/earlier-store.ts
 import { dropBorrowed } from '../vault/store.ts';
 import { eraseAllStored, forgetUnusedKey, storedAccounts } from '../vault/stored-accounts.ts';
 import { Account, type Departure } from './account.ts';
+import { revokedVaults } from './last-seen.ts';
 import { ScreenLock } from './screen-lock.ts';
 import {
   chosenAccount,
@@ -58,6 +59,7 @@ export class Navigation {
       this.#account?.phone.leaveCall();
       this.#leaveBorrowed();
     });
+    this.screenLock.onErased = () => this.#forgetAll();
     this.screenLock.subscribe(() => {
       if (!this.#awaitsKey || this.screenLock.state.locked) return;
       this.#awaitsKey = false;
@@ -80,12 +82,17 @@ export class Navigation {
   readonly eraseAll = async (): Promise<void> => {
     if (this.#account) removeQuietly(this.#account.device);
     this.#account?.close();
-    this.#unsent = undefined;
     await eraseAllStored();
     await eraseEarlierStores();
     this.screenLock.tellOtherTabs();
-    this.#refresh('erased');
+    this.#forgetAll();
   };
+
+  #forgetAll(): void {
+    this.#unsent = undefined;
+    revokedVaults.clear();
+    this.#refresh('erased');
+  }
 
   /** The browser may bring the page back, which must then be signed out too. */
   #leaveBorrowed(): void {
@@ -120,8 +127,10 @@ export class Navigation {
       for (const pending of [pendingContact, pendingJoinCode]) pending.clear();
     }
     if (!(await this.screenLock.read())) return { name: 'locked' };
-    await moveEarlierStores();
+    const [move] = await Promise.allSettled([moveEarlierStores()]);
     const stored = await storedAccounts();
+    // An account that could not be moved stays as it is, and must not keep the others shut.
+    if (move.status === 'rejected' && stored.length === 0) throw move.reason;
     const token = pendingInvitation.get();
     if (token) {
       // An invitation starts an account afresh.

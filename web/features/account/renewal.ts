@@ -10,6 +10,7 @@ import { type AccountKeys, createAccountKeys, signingKeyOf } from '../../../shar
 import { firstAndLatest, signSuccession } from '../../../shared/call-keys/succession.ts';
 import { readerPairOf, signReaderKey } from '../../../shared/messages/grants.ts';
 import { deviceRecord, handedKey } from '../../../shared/vault/device-keys.ts';
+import { restartEditions } from '../../../shared/vault/forks.ts';
 import {
   newRecoveryCode,
   readRecoveryCode,
@@ -17,11 +18,11 @@ import {
   recoveryKeysOf,
   sealVaultSecret,
 } from '../../../shared/vault/recovery.ts';
-import type { VaultContents } from '../../../shared/vault/vault.ts';
+import { sealVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { request } from '../../base/request.ts';
 import { renewOwnLinks } from '../links/renewals.ts';
 import type { Enrolment } from '../vault/store.ts';
-import type { Login, PasswordKeys } from './login.ts';
+import type { Login, PasswordKeys, Registration } from './login.ts';
 import { shrinkToFit } from './making-room.ts';
 
 /** What this browser will keep, and what the home needs to know of it. */
@@ -113,4 +114,11 @@ export async function renewKeys(vault: VaultContents, address: Address, next: Pa
   const renewed = { keys, ...(await renewRecovery(vault, address, next)) };
   shrinkToFit(vault);
   return renewed;
+}
+
+/** A renewal that keeps no other browser, for one that does not have the account open. */
+export async function renewedVault(vault: VaultContents, address: Address, next: Registration) {
+  restartEditions(vault);
+  const renewed = await renewKeys(vault, address, next);
+  return { ...renewed, blob: await sealVault(vault, next.vaultKey), record: next.record, kept: [] };
 }

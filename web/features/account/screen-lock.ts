@@ -33,11 +33,14 @@ export const accountWithOldKey = async (): Promise<string | undefined> =>
 
 /** The browser's lock, and whether this tab is locked. A tab that locks keeps its account open, so that it rings. */
 export class ScreenLock extends Observable<State> {
+  /** Another tab has erased all that this locked tab has behind its lock. The screen must change before it is uncovered. */
+  onErased: () => void = () => {};
   readonly #tabs = new BroadcastChannel('sotto lock');
   /** Of the account that this tab has on its screen, or behind the lock. */
   #phone: Phone | undefined;
   /** Of the browser's key that the lock is for. */
   #id: string | undefined;
+  #isErased = false;
   #usedAt = Date.now();
   /** "Lock now" was pressed while this tab was in a call. */
   #asked = false;
@@ -46,7 +49,7 @@ export class ScreenLock extends Observable<State> {
   constructor() {
     super({ locked: false });
     this.#tabs.onmessage = async ({ data }) => {
-      await this.#reread();
+      await this.#follow();
       if (data === 'lock') this.#lockSoon();
     };
     // The time is checked first, since no timer runs while a device sleeps.
@@ -61,8 +64,9 @@ export class ScreenLock extends Observable<State> {
   /** Reads the lock from disk. False if the accounts there cannot be opened until this tab is unlocked. */
   async read(): Promise<boolean> {
     const { id, lock, hasKey } = await readLock();
-    // Erasing a lock must not uncover the account that was behind it.
-    if (this.state.locked && this.#phone && id !== this.#id) return hasKey || !lock;
+    // Erasing a lock must not uncover what was behind it.
+    this.#isErased = this.state.locked && this.#id !== undefined && id !== this.#id;
+    if (this.#isErased) return hasKey || !lock;
     this.#id = id;
     if (!this.state.lock) this.#usedAt = Date.now();
     clearInterval(this.#timer);
@@ -76,6 +80,7 @@ export class ScreenLock extends Observable<State> {
   /** Call it once the screen has changed. */
   async cover(phone: Phone | undefined): Promise<void> {
     this.#phone = phone;
+    if (this.#isErased && !phone) this.#id = undefined;
     await this.#reread();
   }
 
@@ -103,7 +108,7 @@ export class ScreenLock extends Observable<State> {
   /** In this tab alone. */
   async unlock(password?: string): Promise<void> {
     const { id, lock } = await readLock();
-    if (!lock || id !== this.#id) return this.#reread();
+    if (!lock || id !== this.#id) return this.#follow();
     if (!(await openLock(await lockKeyOf(lock, password)))) throw new Failure('lock_wrong');
     this.#usedAt = Date.now();
     this.update({ locked: false });
@@ -123,6 +128,12 @@ export class ScreenLock extends Observable<State> {
   /** If the disk cannot be read, the tab stays as it is. */
   async #reread(): Promise<void> {
     await this.read().catch(() => {});
+  }
+
+  /** An open account hears of the erasing from its store. */
+  async #follow(): Promise<void> {
+    await this.#reread();
+    if (this.#isErased && !this.#phone) this.onErased();
   }
 
   #lockSoon(): void {

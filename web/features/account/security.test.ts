@@ -16,13 +16,13 @@ import { recovery } from '../../../shared/vault/recovery.ts';
 import { lengthOf, openVault, sealVault } from '../../../shared/vault/vault.ts';
 import { fetchCard } from '../../entries/guest/home.ts';
 import { followRenewal, hasChanged } from '../../phone/keys/contacts.ts';
-import { carrying } from '../contacts/edits.ts';
 import { inboxApiOf } from '../messages/api.ts';
 import { Inbox } from '../messages/inbox.ts';
 import { leave } from '../messages/testing/guests.ts';
 import { listDevices } from './device-names.ts';
 import { SignIns, withHandedKey } from './device-news.ts';
 import { createAccount, signIn } from './enrol.ts';
+import { revokedVaults } from './last-seen.ts';
 import { oldKeysOf } from './old-password.ts';
 import { changePassword, makeRecoveryCode, recover, removeBrowser, removePhone } from './security.ts';
 import { browserWith } from './testing/browsers.ts';
@@ -37,11 +37,9 @@ vi.mock('./opaque.ts', async (original) => {
 });
 vi.mock('../vault/store.ts', () => {
   const nothing = async () => {};
-  const unused = Object.fromEntries(
-    ['enrolment', 'vault', 'savePreferences', 'close'].map((name) => [name, nothing]),
-  );
-  const store = { ...unused, saveEnrolment: async (one) => kept.push(one) };
-  return { AccountStore: { erase: nothing, open: async () => store } };
+  const unused = Object.fromEntries(['enrolment', 'savePreferences', 'close'].map((name) => [name, nothing]));
+  const store = { ...unused, held: async () => [], saveEnrolment: async (one) => kept.push(one) };
+  return { storedAddresses: async () => [], AccountStore: { erase: nothing, open: async () => store } };
 });
 
 let home;
@@ -211,6 +209,7 @@ const SPOILINGS = {
   "the last count of a link's keys": ({ links }) =>
     Object.assign(links[0], { renewals: Number.MAX_SAFE_INTEGER }),
   'an unknown field that fills it': (vault) => Object.assign(vault, { junk: filler(vault) }),
+  'a list that fills it': (vault) => Object.assign(vault, { junk: Array(filler(vault).length >> 1).fill(0) }),
   'a name that fills it': (vault) => Object.assign(vault, { names: { x: filler(vault) } }),
 };
 
@@ -273,20 +272,26 @@ test('a browser that comes back after a renewal does not undo what was changed s
   expect((await laptop.catchUp()).vault.contents.peace.blocked).toEqual([]);
 });
 
-test('after a restore from before a renewal, signing in loses no link, and the next renewal alarms no contact', async () => {
-  const own = await person();
-  const accounts = home.domain.db.selectFrom('accounts').selectAll().where('user', '=', own.user);
-  const backup = { accounts: await accounts.executeTakeFirst(), vaults: await vaultRow(own) };
-  await changePassword(own, 'first', 'second');
-  await own.links.addLink('Poster', 'The Times');
-  const [pinned, seen] = [await certified(own), own.vault.contents];
-  for (const [table, row] of Object.entries(backup)) await putBack(table, row);
-  await signIn(own.user, 'first');
-  await browserWith(kept.at(-1), own, carrying(seen));
-  await changePassword(own, 'first', 'third');
-  expect(own.vault.contents.links).toMatchObject([{ label: 'Poster' }]);
-  expect(await succeeds(pinned.keys, await certified(own))).toBe(true);
-});
+test.each(['the old vault', 'no vault'])(
+  'a home that goes back behind a renewal and serves %s gives the thief nothing, and loses nothing',
+  async (served) => {
+    const own = await person();
+    const accounts = home.domain.db.selectFrom('accounts').selectAll().where('user', '=', own.user);
+    const backup = { accounts: await accounts.executeTakeFirst(), vaults: await vaultRow(own) };
+    const stolenKey = own.enrolment.vaultKey;
+    await changePassword(own, 'first', 'first');
+    await own.links.addLink('Poster', 'The Times');
+    const pinned = await certified(own);
+    for (const [table, row] of Object.entries(backup)) await putBack(table, row);
+    if (served === 'no vault')
+      await home.domain.db.deleteFrom('vaults').where('user', '=', own.user).execute();
+    revokedVaults.set(own.address, own.vault.contents);
+    const again = await entered(signIn(own.user, 'first'));
+    expect(again.vault.contents.links).toMatchObject([{ label: 'Poster' }]);
+    expect(await succeeds(pinned.keys, await certified(own))).toBe(true);
+    await expect(openVault(await storedVault(own), stolenKey)).rejects.toThrow('bad_vault');
+  },
+);
 
 async function lineOf(founder, other) {
   await knows(founder, other);

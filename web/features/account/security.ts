@@ -7,17 +7,18 @@ import {
 } from '../../../shared/api/account.ts';
 import { type Address, formatAddress } from '../../../shared/base/address.ts';
 import { importAesKey } from '../../../shared/base/cipher.ts';
-import { restartEditions } from '../../../shared/vault/forks.ts';
+import { carryOver, isSameAccount } from '../../../shared/vault/forks.ts';
 import { readRecoveryCode, recovery, recoveryKeysOf } from '../../../shared/vault/recovery.ts';
-import { openVault, sealVault, type VaultContents } from '../../../shared/vault/vault.ts';
+import { openVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
 import { request } from '../../base/request.ts';
 import { untilWritten } from '../vault/api.ts';
 import type { Account } from './account.ts';
 import { untilAnswered, untilEnrolled } from './api.ts';
 import { keep, ownAddress } from './enrol.ts';
+import { lastSeen } from './last-seen.ts';
 import { type Login, logIn, type Registration, register } from './login.ts';
-import { keptBrowsers, newDevice, newRecovery, otherBrowsers, renewKeys } from './renewal.ts';
+import { keptBrowsers, newDevice, newRecovery, otherBrowsers, renewedVault, renewKeys } from './renewal.ts';
 import { unkeptCodes } from './unkept-code.ts';
 
 const addressOf = ({ device }: Account): Address => ({ user: device.username, domain: device.realm });
@@ -149,22 +150,14 @@ export async function recover(typedUser: string, typedCode: string, password: st
     });
   const next = await register(account, password);
   const { enrolment, device } = await newDevice(account, next);
-  const overwrite = afterConflicts();
+  const [seen, overwrite] = [await lastSeen(address), afterConflicts()];
   await untilWritten(async () => {
     const { revision, blob, sealedKey } = await post<Recoverable>(ACCOUNT_ROUTES.openRecovery);
     const vault = await openVault(blob, await importAesKey(await open(sealedKey)));
+    if (seen && isSameAccount(vault, seen)) carryOver(vault, structuredClone(seen));
     recovery.set(vault, { publicKey });
-    const { code, ...fields } = await renewKeys(vault, account, next);
-    restartEditions(vault);
-    const renewal = {
-      revision,
-      blob: await sealVault(vault, next.vaultKey),
-      ...fields,
-      record: next.record,
-      device,
-      kept: [],
-      overwrite: overwrite(),
-    };
+    const { code, ...fields } = await renewedVault(vault, account, next);
+    const renewal = { ...fields, revision, device, overwrite: overwrite() };
     await untilEnrolled(
       enrolment.credentials,
       () => post(ACCOUNT_ROUTES.recover, renewal),

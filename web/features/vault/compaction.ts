@@ -7,6 +7,9 @@ import { deleteDB, openDB } from 'idb';
 import { LOCK_LIMITS } from '../../../shared/base/limits.ts';
 import { databaseName } from './database.ts';
 
+/** It is there while a compaction runs, so that the next page repeats one that was cut short. */
+const DUE = 'sotto:compaction';
+
 const unusedName = () => databaseName(crypto.randomUUID());
 
 /** Deleting a database merges the newest files, and removes those that an earlier merge has replaced. */
@@ -27,11 +30,15 @@ const miss = () =>
 /** It takes about a second. If it fails, as on a full disk, what was deleted stays deleted. */
 export async function dropDeletedRecords(): Promise<void> {
   const compact = async () => {
+    localStorage.setItem(DUE, '');
     await mergeNewest();
     // LevelDB merges a file into the older ones once a hundred lookups have had to pass it by.
     await Promise.all(Array.from({ length: LOCK_LIMITS.compactionLookups }, miss));
     await mergeNewest();
     await mergeNewest();
+    localStorage.removeItem(DUE);
   };
   await compact().catch(() => {});
 }
+
+export const isCompactionDue = (): boolean => localStorage.getItem(DUE) !== null;

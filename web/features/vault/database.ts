@@ -72,7 +72,7 @@ export class Database implements Records {
       const sealed = await Promise.all(
         Object.entries(values).map(async ([name, value]) => [name, await this.#seal(name, value)] as const),
       );
-      const transaction = this.#db.transaction(STORE, 'readwrite');
+      const transaction = this.#db.transaction(STORE, 'readwrite', { durability: 'strict' });
       const { store, done } = transaction;
       const requests = [
         clear && store.delete(beginningWith(clear)),

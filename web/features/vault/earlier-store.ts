@@ -1,7 +1,7 @@
 /** Moves what release 0.1.0 stored, in a database named after the address, into an encrypted one. */
 
 import { deleteDB, openDB } from 'idb';
-import { dropDeletedRecords } from './compaction.ts';
+import { dropDeletedRecords, isCompactionDue } from './compaction.ts';
 import { databasesAfter } from './database.ts';
 import { enrolmentRecords, heldRecords, NAMES, settingRecords } from './record-layout.ts';
 import { openStored } from './stored-accounts.ts';
@@ -13,6 +13,7 @@ const VERSION = 2;
 /** A move that is cut short is made again, or finished, by the next page. */
 export const moveEarlierStores = (): Promise<void> =>
   navigator.locks.request('sotto earlier stores', async () => {
+    if (isCompactionDue()) await dropDeletedRecords();
     for (const address of await databasesAfter(PREFIX)) {
       const values = await read(address);
       if (values) (await openStored(address, { fill: (records) => records.write(values) })).close();
