@@ -172,7 +172,7 @@ test('a changed signing key stops the call until it is trusted', async () => {
   await winston.press('Trust the new key');
   await expect(winston.page.getByRole('alert')).toHaveCount(0);
   await winston.page.unrouteAll({ behavior: 'wait' });
-  await winston.dial('julia');
+  await winston.page.reload();
   await winston.press('Trust the new key');
   await expect(winston.page.getByRole('alert')).toHaveCount(0);
   await winston.expectStatus('Ready');

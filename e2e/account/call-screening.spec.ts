@@ -48,7 +48,8 @@ async function ringOut(status = 'Ready') {
   const { winston, laptop, julia } = stage;
   // A page fetches some things only for its first call.
   for (const device of [winston, laptop]) {
-    await device.page.reload({ waitUntil: 'networkidle' });
+    const started = ['inbox', 'device-news'].map((route) => device.page.waitForResponse(`**/${route}`));
+    await Promise.all([device.page.reload({ waitUntil: 'networkidle' }), ...started]);
     await device.expectStatus(status);
   }
   [wire, rang] = [new Set(), new Set()];

@@ -15,7 +15,7 @@ import { opaqueRecords } from './accounts.ts';
 const SETUP = 'opaque';
 
 /** `device` is the id of the signed-in browser that asks, if one does. */
-interface Asker {
+export interface Asker {
   user: string;
   device?: string | undefined;
 }

@@ -7,6 +7,7 @@ import { rawKey } from '../../../shared/call-keys/account-keys.ts';
 import { SUCCESSION_LENGTH } from '../../../shared/call-keys/succession.ts';
 import { SEALED_LENGTHS } from '../../../shared/messages/api.ts';
 import { HttpError } from '../../base/errors.ts';
+import type { Asker } from '../../home/accounts/logins.ts';
 import { Passwords } from '../../home/accounts/passwords.ts';
 import type { ApiParts } from './api-parts.ts';
 import {
@@ -57,17 +58,16 @@ async function proven<T>(act: Promise<T | 'conflict' | 'disabled' | undefined>):
 
 /** The routes that `shared/api/account.ts` lists. What cannot be undone needs the password, not just a device. */
 export function serveAccount(app: FastifyInstance, { domain, logins }: ApiParts, guards: Guards): void {
-  const { browserOf, countTry, requirePassword } = guards;
+  const { browserOf, asTry, requirePassword } = guards;
   const { accounts, devices } = domain;
   const passwords = new Passwords(domain);
 
   /** Registering counts too, because its answer would serve a thief of the database to test a guess. */
-  async function beginTry(request: FastifyRequest) {
+  async function beginTry<T>(request: FastifyRequest, answer: (asker: Asker, message: string) => Promise<T>) {
     const body = firstMessage.parse(request.body);
     const browser = request.headers.authorization ? await browserOf(request) : undefined;
     const asker = { user: browser?.user ?? body.user, device: browser?.id };
-    await countTry(request, asker.user, 'take');
-    return { asker, message: body.request };
+    return asTry(request, asker.user, () => answer(asker, body.request));
   }
 
   async function withPassword(request: FastifyRequest) {
@@ -75,15 +75,13 @@ export function serveAccount(app: FastifyInstance, { domain, logins }: ApiParts,
     return { id, user, verifier: await requirePassword(request, user, byPassword.parse(request.body).proof) };
   }
 
-  app.post(ACCOUNT_ROUTES.login, async (request) => {
-    const { asker, message } = await beginTry(request);
-    return logins.start(asker, message);
-  });
+  app.post(ACCOUNT_ROUTES.login, (request) =>
+    beginTry(request, (asker, message) => logins.start(asker, message)),
+  );
 
-  app.post(ACCOUNT_ROUTES.register, async (request) => {
-    const { asker, message } = await beginTry(request);
-    return logins.register(asker.user, message);
-  });
+  app.post(ACCOUNT_ROUTES.register, (request) =>
+    beginTry(request, ({ user }, message) => logins.register(user, message)),
+  );
 
   app.get(ACCOUNT_ROUTES.devices, async (request): Promise<OwnDevice[]> => {
     const { id, user } = await browserOf(request);

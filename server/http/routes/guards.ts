@@ -46,8 +46,8 @@ export function createGuards({ domain: { devices }, quotas, logins }: ApiParts) 
     return device;
   }
 
-  /** Counts a try at a password, or takes the count back. */
-  async function countTry(request: FastifyRequest, user: string, step: 'take' | 'refund') {
+  /** Sees whether there is room for a try at a password, counts one, or takes the count back. */
+  async function countTry(request: FastifyRequest, user: string, step: 'allows' | 'take' | 'refund') {
     const device = senders.get(request);
     const counts: [Quota, key?: string][] = device
       ? [['passwords', device.id]]
@@ -56,6 +56,14 @@ export function createGuards({ domain: { devices }, quotas, logins }: ApiParts) 
       if (!(await quotas[step](quota, request.ip, key)) && step !== 'refund')
         throw new HttpError('too_many_requests');
     }
+  }
+
+  /** It is counted once its answer is ready, so an outage of the database locks nobody out. One too many gets no answer. */
+  async function asTry<T>(request: FastifyRequest, user: string, answer: () => Promise<T>): Promise<T> {
+    await countTry(request, user, 'allows');
+    const result = await answer();
+    await countTry(request, user, 'take');
+    return result;
   }
 
   /**
@@ -69,8 +77,8 @@ export function createGuards({ domain: { devices }, quotas, logins }: ApiParts) 
   ): Promise<string> {
     const device = senders.get(request)?.id;
     const isOld = 'signInKey' in proof;
-    if (isOld) await countTry(request, user, 'take');
-    const verifier = await logins.verify({ user, device }, proof);
+    const verify = () => logins.verify({ user, device }, proof);
+    const verifier = await (isOld ? asTry(request, user, verify) : verify());
     if (!verifier) throw new HttpError('sign_in_failed');
     // A signed-in browser can show one proof many times.
     if (isOld || !device) await countTry(request, user, 'refund');
@@ -85,5 +93,5 @@ export function createGuards({ domain: { devices }, quotas, logins }: ApiParts) 
       return (await act(user, body.parse(request.body))) ?? {};
     };
 
-  return { deviceOf, askerOf, browserOf, asBrowser, countTry, requirePassword };
+  return { deviceOf, askerOf, browserOf, asBrowser, asTry, requirePassword };
 }
