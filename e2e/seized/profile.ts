@@ -31,6 +31,7 @@ export class Profile {
   readonly #secrets = new Map<string, Kind>();
   #context: BrowserContext | undefined;
 
+  /** The `names` must be in no dictionary, since the browser caches the password checker's. */
   static async create(workspace: Workspace, ...names: string[]): Promise<Profile> {
     const profile = new Profile(workspace, await workspace.folder());
     for (const name of names) profile.#note('name', name);

@@ -42,17 +42,17 @@ async function changePassword(person: Person): Promise<void> {
 
 test('nothing is left after a removal, a deletion or a sign-out without the home', async ({ workspace }) => {
   const own = await Domain.start(workspace, 'minitrue.org');
-  const profile = await Profile.create(workspace, 'rutherford', 'aaronson', 'charrington');
-  const removed = await join(await profile.newPage(), own, 'rutherford');
-  const deleted = await join(await profile.newPage(), own, 'aaronson');
-  const offline = await join(await profile.newPage(), own, 'charrington');
+  const profile = await Profile.create(workspace, 'rutherford84', 'aaronson84', 'charrington84');
+  const removed = await join(await profile.newPage(), own, 'rutherford84');
+  const deleted = await join(await profile.newPage(), own, 'aaronson84');
+  const offline = await join(await profile.newPage(), own, 'charrington84');
   await signOut(offline);
-  await offline.signIn('charrington');
+  await offline.signIn('charrington84');
   await offline.expectStatus('Ready');
-  await offline.dial('aaronson');
+  await offline.dial('aaronson84');
   await deleted.press('Decline');
 
-  await own.run('user', 'reset', 'rutherford');
+  await own.run('user', 'reset', 'rutherford84');
   await expect(removed.page.getByRole('alert')).toContainText('no longer knows this device');
   await deleted.tab('Settings').click();
   await deleted.press('Delete…');
@@ -69,8 +69,8 @@ test('nothing is left after a removal, a deletion or a sign-out without the home
 test('a copy of the profile is the account without a lock, and is useless with one', async ({
   workspace,
 }) => {
-  const profile = await Profile.create(workspace, 'winston', LOCK_PASSWORD);
-  const { address } = await join(await profile.newPage(), home, 'winston');
+  const profile = await Profile.create(workspace, 'winston84', LOCK_PASSWORD);
+  const { address } = await join(await profile.newPage(), home, 'winston84');
   await profile.quit();
   const unlocked = await profile.copy();
   const thief = await visit(unlocked, address);
@@ -107,7 +107,7 @@ test('a copy of the profile is the account without a lock, and is useless with o
   await owner.press('Erase and start again');
   await expect(owner.page.getByText('was erased from this browser')).toBeVisible();
   expect(await profile.finds()).toEqual([]);
-  await owner.signIn('winston', NEXT_PASSWORD);
+  await owner.signIn('winston84', NEXT_PASSWORD);
   await owner.expectStatus('Ready');
 });
 
@@ -196,13 +196,13 @@ test('a borrowed sign-in calls, changes the password and ends with a reload, bes
   page,
   workspace,
 }) => {
-  await signOut(await join(page, home, 'katharine'));
-  const profile = await Profile.create(workspace, 'katharine');
+  await signOut(await join(page, home, 'katharine84'));
+  const profile = await Profile.create(workspace, 'katharine84');
   const owner = await join(await profile.newPage(), home, 'obrien');
-  const katharine = await visit(profile, 'katharine@minitrue.org');
+  const katharine = await visit(profile, 'katharine84@minitrue.org');
   await katharine.page.getByLabel('This computer is borrowed').check();
   await checkScreen(katharine.page, 'borrowed-sign-in');
-  await katharine.signIn('katharine');
+  await katharine.signIn('katharine84');
   await katharine.expectStatus('Ready');
   await katharine.call(owner);
   await katharine.hangUp(owner);
@@ -215,7 +215,7 @@ test('a borrowed sign-in calls, changes the password and ends with a reload, bes
 
   await katharine.page.reload();
   await expect(katharine.button('Sign in')).toBeVisible();
-  await expect.poll(() => devicesOf('katharine')).toEqual([]);
+  await expect.poll(() => devicesOf('katharine84')).toEqual([]);
   await owner.expectStatus('Ready');
   await signOut(owner);
   expect(await profile.seize()).toEqual([]);

@@ -11,8 +11,8 @@ test.beforeAll(async () => {
 });
 
 test('after signing out, the profile holds nothing of the account', async ({ workspace }) => {
-  const profile = await Profile.create(workspace, 'ampleforth');
-  const person = await join(await profile.newPage(), home, 'ampleforth');
+  const profile = await Profile.create(workspace, 'ampleforth84');
+  const person = await join(await profile.newPage(), home, 'ampleforth84');
   await person.page.reload();
   await person.expectStatus('Ready');
   // The control: without a lock, the browser's key is on disk.
@@ -27,9 +27,9 @@ test('a passkey locks a tab, which still rings, and the profile holds nothing', 
   page,
   workspace,
 }) => {
-  const profile = await Profile.create(workspace, 'withers');
+  const profile = await Profile.create(workspace, 'withers84');
   const [withers, julia] = await Promise.all([
-    join(await profile.newPage(), home, 'withers'),
+    join(await profile.newPage(), home, 'withers84'),
     join(page, home, 'julia'),
   ]);
   await addAuthenticator(withers.page, true);
@@ -55,8 +55,8 @@ test('a passkey locks a tab, which still rings, and the profile holds nothing', 
 });
 
 test('a borrowed computer stores nothing, and its device goes with the tab', async ({ workspace }) => {
-  const profile = await Profile.create(workspace, 'tillotson');
-  const { address, inviteUrl } = await home.addUser('tillotson');
+  const profile = await Profile.create(workspace, 'tillotson84');
+  const { address, inviteUrl } = await home.addUser('tillotson84');
   const person = new Person(await profile.newPage(), address);
   const { page } = person;
   await page.goto(byName(inviteUrl));
@@ -67,7 +67,7 @@ test('a borrowed computer stores nothing, and its device goes with the tab', asy
   await person.expectStatus('Ready');
   await page.getByRole('combobox', { name: 'Language' }).selectOption('es');
   await expect(page.locator('html')).toHaveAttribute('lang', 'es');
-  const devices = () => home.run<unknown[]>('device', 'list', 'tillotson');
+  const devices = () => home.run<unknown[]>('device', 'list', 'tillotson84');
   expect(await devices()).toHaveLength(1);
   await page.close();
   await expect.poll(devices).toEqual([]);

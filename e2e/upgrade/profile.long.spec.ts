@@ -12,18 +12,18 @@ test('what the release left in a profile is moved, and then erased', async ({ wo
   const home = await Domain.reserve(workspace, 'minitrue.org');
   await release.sotto(home, 'init', '--domain', home.name, '--port-base', String(home.ports.http));
   const server = await release.serve(home);
-  const profile = await Profile.create(workspace, 'ampleforth', 'rutherford');
+  const profile = await Profile.create(workspace, 'ampleforth84', 'rutherford84');
   const signUp = async (name: string) =>
     Person.join(await profile.newPage(), await release.sotto<Invitation>(home, 'user', 'add', name));
 
   // The control: the release's own sign-out leaves everything.
-  const gone = await signUp('rutherford');
+  const gone = await signUp('rutherford84');
   await gone.press('Settings');
   await gone.press('Sign out');
   await expect(gone.page.getByRole('alert')).toContainText('erased');
-  await gone.signIn('rutherford');
+  await gone.signIn('rutherford84');
   await gone.expectStatus('Ready');
-  const { address, page } = await signUp('ampleforth');
+  const { address, page } = await signUp('ampleforth84');
   await page.getByRole('button', { name: 'Settings' }).click();
   await page.getByRole('radio', { name: / classic$/ }).check();
   const { origin } = new URL(page.url());
@@ -49,7 +49,7 @@ test('what the release left in a profile is moved, and then erased', async ({ wo
   // One old key is erased by signing out, and the other is replaced by signing in over it.
   const rutherford = await open(gone.address);
   await signOut(rutherford);
-  await rutherford.signIn('ampleforth');
+  await rutherford.signIn('ampleforth84');
   await rutherford.expectStatus('Ready');
   await setLock(rutherford);
   expect(await reachable()).toEqual([]);
