@@ -160,7 +160,7 @@ export async function takeGuests(stage: Fixture, guest: Person): Promise<void> {
   await expect(page.getByRole('listitem', { name: 'rutherford' })).toContainText('Invited');
   await rutherford.tab('Links').click();
   await rutherford.press('Join, and go on duty');
-  await expectText(rutherford, '2 members are on duty');
+  await expectText(rutherford, '2 members can be rung');
   await callBy(leaflet.url, rutherford, 'There is a room above the shop');
   await correspond(stage, guest);
 }
@@ -182,8 +182,13 @@ export async function changePassword({ ampleforth, here, secrets }: Fixture): Pr
   await ampleforth.tab('Settings').click();
   await ampleforth.press('Make a code');
   await fill(ampleforth, { 'Current password': ampleforth.password });
-  const code = secrets.add('private', await ampleforth.page.locator('.recovery-code').innerText());
-  secrets.add('private', code.replace(/\W/g, ''));
+  const shownCode = ampleforth.page.locator('.recovery-code');
+  async function noteCode(): Promise<string> {
+    const code = secrets.add('private', await shownCode.innerText());
+    secrets.add('private', code.replace(/\W/g, ''));
+    return code;
+  }
+  const firstCode = await noteCode();
 
   // Every vault so far is under a password that is about to change, or of an account that is about to go.
   for (const [, blob = ''] of here.inbox.join().matchAll(/"blob":"(.{40})/g)) secrets.add('erased', blob);
@@ -191,6 +196,9 @@ export async function changePassword({ ampleforth, here, secrets }: Fixture): Pr
   await ampleforth.press('Change');
   await fill(ampleforth, { 'Current password': ampleforth.password, ...twice('oranges and lemons') });
   await expectAlert(ampleforth, 'Your password was changed');
+  await expect(shownCode).not.toHaveText(firstCode);
+  const code = await noteCode();
+  await ampleforth.press('I have written it down');
 
   await ampleforth.tab('Settings').click();
   await ampleforth.press('Sign out');
@@ -200,7 +208,7 @@ export async function changePassword({ ampleforth, here, secrets }: Fixture): Pr
   await fill(ampleforth, {
     'User name': 'ampleforth',
     'Recovery code': code,
-    ...twice('the golden country'),
+    ...twice('the golden country of rabbits'),
   });
   await ampleforth.expectStatus('Ready');
 }
