@@ -98,6 +98,34 @@ test('when the only dedicated exit is down, calls do not fall back to an exit th
   expect(routeTo(plan, 'a.test')).toBeUndefined();
 });
 
+/** The others report that they have lost it. Its own last report stands. */
+function kill({ members }: Plan, dead: Member) {
+  for (const each of members) if (each !== dead) each.reaches = each.reaches.filter((id) => id !== dead.id);
+}
+const withoutSelves = (plan: Plan): Plan => ({
+  ...plan,
+  members: plan.members.map((each) => ({ ...each, reaches: each.reaches.filter((id) => id !== each.id) })),
+});
+const namesOf = (plan: Plan) => routeTo(plan, 'a.test').access.map(({ name }) => name);
+
+test('an access relay that all the others have lost is not offered, unless there is no other', () => {
+  const plan = withoutSelves(row(member('one', 'access'), member('two', 'access'), member('exit', 'exit')));
+  const [one, two] = plan.members;
+  two.reaches = two.reaches.filter((id) => id !== one.id);
+  expect(namesOf(plan), "one relay's word is not enough").toEqual(['one', 'two']);
+  kill(plan, one);
+  expect(namesOf(plan)).toEqual(['two']);
+  expect(namesOf({ ...plan, members: plan.members.filter((each) => each !== two) })).toEqual(['one']);
+});
+
+test('a dead relay that is access and exit at once does not stay the exit', () => {
+  const plan = withoutSelves(row(member('one', 'access', 'exit'), member('two', 'access', 'exit')));
+  const { exit } = routeTo(plan, 'a.test');
+  const [dead, alive] = plan.members[0].id === exit.id ? plan.members : plan.members.toReversed();
+  kill(plan, dead);
+  expect(routeTo(plan, 'a.test')).toMatchObject({ exit: { id: alive.id }, access: [alive] });
+});
+
 test('an offer with a key that gives no shared secret is refused', () => {
   const good = offerOf(row(member('middle')), { through: ['middle'] });
   expect(offer.safeParse(good).success).toBe(true);

@@ -126,21 +126,38 @@ function sharedExit(plan: Plan, domain: string): Exit[] {
 }
 
 /**
+ * A relay that dies cannot say so, and its last report stands. But links work both ways or not at all. So a relay is
+ * probably dead if all those that it claims to reach say that they do not reach it.
+ */
+function withoutDead(members: Member[]): Member[] {
+  const reports = new Map(members.map(({ id, reaches }) => [id, reaches]));
+  return members.filter(
+    ({ id, reaches }) =>
+      reaches.some((other) => reports.get(other)?.includes(id)) ||
+      !reaches.some((other) => reports.has(other)),
+  );
+}
+
+/**
  * The exit for calls with `domain`, and the access relays that reach it. Nothing about a user goes in: it is
  * the shared exit or else, by rendezvous hashing, the first of this domain's own that is up.
  */
 export function routeTo(plan: Plan, domain: string): { exit: Exit; access: Member[] } | undefined {
   const rank = ({ id }: Exit) => sha256(`${id} ${domain}`);
   const own = ownExits(plan).sort((a, b) => rank(a).localeCompare(rank(b)));
-  return [...sharedExit(plan, domain), ...own]
-    .map((exit) => ({
-      exit,
-      access: plan.members.filter(
-        ({ id, roles, reaches, silent }) =>
-          !silent && roles.includes('access') && [id, ...reaches].includes(exit.id),
-      ),
-    }))
-    .find(({ access }) => access.length > 0);
+  const exits = [...sharedExit(plan, domain), ...own];
+  const through = (members: Member[]) =>
+    exits
+      .map((exit) => ({
+        exit,
+        access: members.filter(
+          ({ id, roles, reaches, silent }) =>
+            !silent && roles.includes('access') && [id, ...reaches].includes(exit.id),
+        ),
+      }))
+      .find(({ access }) => access.length > 0);
+  // A relay that has just come up looks dead too, until the others have reported.
+  return through(withoutDead(plan.members)) ?? through(plan.members);
 }
 
 export const neighboursOf = (plan: Plan, id: string): string[] =>
