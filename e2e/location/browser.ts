@@ -69,3 +69,7 @@ export async function pathOf(page: Page): Promise<Record<'pair' | 'local' | 'sou
   const pair = find('id', find('type', 'transport').selectedCandidatePairId);
   return { pair, local: find('id', pair.localCandidateId), sound: find('type', 'inbound-rtp') };
 }
+
+/** The IP address of the access relay that the pair in use goes through. */
+export const accessRelayOf = async (page: Page): Promise<string> =>
+  (await pathOf(page)).local.url.split(':')[1];

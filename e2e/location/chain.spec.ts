@@ -9,7 +9,8 @@ import { createAuthority, issueCertificate } from '../../server/base/certificate
 import { expectToHear } from '../speech/hearing.ts';
 import { VOICES } from '../speech/voices.ts';
 import { expect, sharedWorkspace, test } from '../support/index.ts';
-import { type BrowserOnHost, launchBrowserOn, pathOf, statisticsOf } from './browser.ts';
+import { survive } from '../uptime/gap.ts';
+import { accessRelayOf, type BrowserOnHost, launchBrowserOn, pathOf, statisticsOf } from './browser.ts';
 import { candidatesIn, findAddress, uniformCandidate } from './find-address.ts';
 import { type Host, Region } from './lab.ts';
 import { Home, type Relay } from './operator.ts';
@@ -27,12 +28,13 @@ interface Side extends BrowserOnHost {
 
 test.describe.configure({ mode: 'serial' });
 const workspace = sharedWorkspace();
+let region: Region;
 let smith: Side;
 let obrien: Side;
 let exit: Relay;
 
 test.beforeAll(async () => {
-  const region = new Region(workspace);
+  region = new Region(workspace);
   const start = (name: string) => Home.start(workspace, name, region.host(), 'embedded = false');
   const [minitrue, miniluv] = await Promise.all([start('minitrue.test'), start('miniluv.test')]);
   await Promise.all([minitrue.addPeer(miniluv), miniluv.addPeer(minitrue)]);
@@ -145,6 +147,27 @@ test("neither side, nor the exit, sees the other's address or access relay", asy
     expect(candidatesIn(own.frames)).toEqual([uniformCandidate(exit.host.address)]);
   }
   for (const panel of panels) expect(panel).toContain('A chain of relays hides where you are');
+});
+
+test('a call is handed off when its access relay is killed, and shows nobody the new one', async () => {
+  const { home, access, person } = smith;
+  const second = region.host();
+  const start = await home.addRelay('second', second, '--link', 'middle');
+  const { find } = await observe(async () => {
+    await person.call(obrien.person);
+    await start();
+    await home.untilReaches('second', 'exit');
+    await survive([person.page, obrien.person.page], () => access.daemon.kill());
+    expect(await accessRelayOf(person.page)).toBe(second.address);
+  });
+  for (const host of [smith.host, access.host, second]) expect(await find(host, obrien)).toEqual([]);
+  // The search does work: it finds the new relay beside its neighbour.
+  expect(await find(second, smith)).toContain("the middle relay's packets");
+  for (const { frames } of [smith, obrien])
+    expect(candidatesIn(frames)).toEqual([uniformCandidate(exit.host.address)]);
+
+  await Promise.all([home.domain.run('relay', 'remove', 'second'), access.start()]);
+  await home.untilReaches('middle', 'access');
 });
 
 /**

@@ -85,31 +85,54 @@ export class Region extends Namespace {
   }
 
   host(): Host {
-    // All are of one length, so that no address is the beginning of another.
-    const [link, network] = [`host${++this.#hosts}`, `10.${this.#index}.${100 + this.#hosts}`];
+    const network = this.#nextNetwork();
     const host = new Host(this.workspace, `${network}.200`);
+    this.#wire(host, 'eth0', network);
+    ip(host.name, `address add ${host.address}/24 dev eth0`, `route add default via ${network}.1`);
+    return host;
+  }
+
+  /**
+   * Gives `host` a further link, to this region, and gives the function that makes it the host's way out. The host's
+   * earlier addresses then go, unless they `stay` for the flows that they have. `host.address` remains the first.
+   */
+  welcome(host: Host): (earlier?: 'stay') => void {
+    const network = this.#nextNetwork();
+    const table = network.split('.').slice(1).join('');
+    this.#wire(host, `eth${table}`, network);
+    return (earlier) => {
+      const links: { ifname: string }[] = JSON.parse(host.run('ip', '-json', 'link'));
+      const old = links.map(({ ifname }) => ifname).filter((name) => !['lo', `eth${table}`].includes(name));
+      const [gateway] = /(?<=via )\S+/.exec(host.run('ip', 'route', 'show', 'default')) ?? [];
+      ip(
+        host.name,
+        ...(earlier
+          ? [`route add default via ${gateway} table ${table}`, `rule add from ${gateway}/24 table ${table}`]
+          : old.map((name) => `address flush dev ${name}`)),
+        `address add ${network}.200/24 dev eth${table}`,
+        `route replace default via ${network}.1`,
+      );
+    };
+  }
+
+  /** All are of one length, so that no address is the beginning of another. */
+  #nextNetwork(): string {
+    return `10.${this.#index}.${100 + ++this.#hosts}`;
+  }
+
+  #wire(host: Host, device: string, network: string): void {
+    const link = `host${this.#hosts}`;
     ip(
       this.name,
-      `link add ${link} type veth peer name eth0 netns ${host.name}`,
+      `link add ${link} type veth peer name ${device} netns ${host.name}`,
       `address add ${network}.1/24 dev ${link}`,
       `link set ${link} up`,
     );
-    ip(
-      host.name,
-      `address add ${host.address}/24 dev eth0`,
-      // An IPv6 address would come a second later, and Chromium would drop its requests for the change of network.
-      'link set eth0 addrgenmode none up',
-      `route add default via ${network}.1`,
-    );
+    // An IPv6 address would come a second later, and Chromium would drop its requests for the change of network.
+    ip(host.name, `link set ${device} addrgenmode none up`);
     // The kernel takes up to a second to report the carrier, and until then programs do not list the address.
-    host.run(
-      'timeout',
-      '10',
-      'sh',
-      '-c',
-      'until ip link show eth0 | grep -q "state UP"; do sleep 0.05; done',
-    );
-    return host;
+    const wait = `until ip link show ${device} | grep -q "state UP"; do sleep 0.05; done`;
+    host.run('timeout', '10', 'sh', '-c', wait);
   }
 
   /** Gives `host` another address on its link, in place of the one that it has. */

@@ -87,4 +87,11 @@ export class Home {
     const reaches = async () => (await this.list()).relays.find((relay) => relay.name === name)?.reaches;
     await expect.poll(reaches, `what ${name} reaches`).toEqual(expect.arrayContaining(others));
   }
+
+  /** For a domain that shares no exit. */
+  async untilAllReach(): Promise<void> {
+    const allReach = async () =>
+      (await this.list()).relays.every(({ reaches }, _, all) => reaches.length === all.length - 1);
+    await expect.poll(allReach, 'every relay reaches every other').toBe(true);
+  }
 }

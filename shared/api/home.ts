@@ -23,7 +23,7 @@ export const ROUTES = {
   certificate: '/api/v1/certificate',
   /** GET, as a browser: `HelloSecrets`. */
   helloSecrets: '/api/v1/hello-secrets',
-  /** POST `RelayRequest`, as a device, once for each call: `RelayGrant`. */
+  /** POST `RelayRequest`, as a device, once for each path of a call: `RelayGrant`. */
   relays: '/api/v1/relays',
   /** POST `{domain}`, as a device: `VisitPass`. GET, with that pass: the worker. */
   visit: '/api/v1/visit',

@@ -481,6 +481,8 @@ export const CLIENT_LIMITS = {
   keyExchangeMs: 15_000,
   /** How long a call waits while a device has taken one side's microphone away. */
   pauseMs: 600_000,
+  /** The time between two searches for a nearer access relay, and between two moves to one while sound flows. */
+  handOffMs: 10_000,
   /** Keypad tones that wait to be sent. */
   keypadTones: 30,
   // With IPv6 addresses, this many keep a description under 2 KB.

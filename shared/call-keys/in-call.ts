@@ -43,6 +43,8 @@ const MESSAGES = [
   z.object({ type: z.literal('hold'), held: z.boolean() }),
   z.object({ type: z.literal('microphone'), state: z.enum(['on', 'muted', 'taken', 'none']) }),
   z.object({ type: z.literal('video'), camera: source, screen: source }),
+  // `ufrag` is the sender's on the path that it wants to leave (RFC 8839 section 5.4).
+  z.object({ type: z.literal('new-path'), ufrag: z.string().check(z.maxLength(256)) }),
   z.object({ type: z.literal('transfer'), target: address }),
   z.object({ type: z.literal('hand-over'), to: z.enum(['colleague', 'line']), link }),
   z.object({ type: z.literal('take-over') }),

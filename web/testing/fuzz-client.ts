@@ -53,7 +53,7 @@ export const client = {
       const sdp = input.toString();
       transportsOf(sdp);
       if (random() < 0.1) assert.ok(isIP(firstCandidate(sdp)?.address ?? '::'));
-      const seen = atBitrate(inbound(withAliases(sdp, ALIAS_KEY), random() < 0.5), 16_000);
+      const seen = atBitrate(inbound(withAliases(sdp, ALIAS_KEY, 1), random() < 0.5), 16_000);
       // A browser would leak the speaker's loudness for the one, and look up a name for the other.
       for (const line of seen.split(/[\r\n]/)) {
         assert.ok(!line.startsWith('a=extmap'));

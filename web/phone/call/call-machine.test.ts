@@ -153,3 +153,9 @@ test.each([
   const call = { ...run('incoming', up(5)), peer: { link: { alias: 'one' } }, transferable: false };
   expect(step(call, told(message), 9)).toEqual([call]);
 });
+
+test('only the caller, who makes every offer, can be asked for a new path', () => {
+  const asked = told({ type: 'new-path', ufrag: 'old1' });
+  expect(actionsOf(run('outgoing', up(5)), asked)).toEqual([{ type: 'hand_off', ufrag: 'old1' }]);
+  expect(actionsOf(run('incoming', up(5)), asked)).toEqual([]);
+});

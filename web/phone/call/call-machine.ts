@@ -60,6 +60,7 @@ export type CallAction =
   | { type: 'stop_video' }
   | { type: 'show_video'; message: MessageOf<'video'> }
   | { type: 'start_recovery' }
+  | { type: 'hand_off'; ufrag: string }
   /** Every part frees what it holds. */
   | { type: 'release' };
 
@@ -193,8 +194,9 @@ function hold(call: CallState, held: boolean): Step {
 }
 
 /** Whether this side takes a type of message. A guest can ask a member's phone for nothing. */
-export function takes({ transferable, peer }: CallState, type: InCallType): boolean {
+export function takes({ transferable, peer, direction }: CallState, type: InCallType): boolean {
   if (type === 'transfer' || type === 'take-over') return transferable === true;
+  if (type === 'new-path') return direction === 'outgoing';
   if (type === 'hand-over') return peer.greeting !== undefined;
   return type !== 'group' || !peer.link;
 }
@@ -202,6 +204,7 @@ export function takes({ transferable, peer }: CallState, type: InCallType): bool
 function receive(call: CallState, message: InCallMessage, now: number): Step {
   if (!takes(call, message.type)) return [call];
   if (message.type === 'bye') return end(call, 'there', now, BYE_MS);
+  if (message.type === 'new-path') return [call, { type: 'hand_off', ufrag: message.ufrag }];
   if (message.type === 'video') return [call, { type: 'show_video', message }];
   const next = withInCall(call, { type: 'message', from: 'there', message });
   // A transfer is refused without asking the person if another is open, or if there have been too many.

@@ -3,7 +3,15 @@ import type { EndToEndSession } from '../keys/end-to-end-session.ts';
 import { Media } from '../media/media.ts';
 import { Microphone, type SoundSource } from '../media/microphone.ts';
 import { silence } from '../media/silence.ts';
-import { DIRECT, type Path, type PathRequest, relayedPath, renewedPath, requestFor } from '../relay/path.ts';
+import {
+  DIRECT,
+  type PastPaths,
+  type Path,
+  type PathRequest,
+  relayedPath,
+  renewedPath,
+  requestFor,
+} from '../relay/path.ts';
 import { isMicrophoneOff } from './call-machine.ts';
 import type { CallDependencies, CallHandle } from './dependencies.ts';
 
@@ -15,6 +23,8 @@ export class CallMedia {
   connection: Media | undefined;
   /** What the other side says. */
   remote: MediaStream | undefined;
+  /** The one that the connection was made with. */
+  firstPath: Path | undefined;
   readonly #call: CallHandle;
   readonly #needs: Needs;
   #relayRequest: PathRequest | undefined;
@@ -62,9 +72,9 @@ export class CallMedia {
   }
 
   /** A relayed call stays relayed. A direct call asks again, because the new network shows another address. */
-  async renewPath(needless: AbortSignal): Promise<Path> {
-    if (this.#call.state.path !== 'direct')
-      return renewedPath(this.#needs.home, this.#relayRequest as PathRequest, needless);
+  async renewPath(past: PastPaths, needless: AbortSignal): Promise<Path> {
+    if (past.inUse.kind !== 'direct')
+      return renewedPath(this.#needs.home, this.#relayRequest as PathRequest, needless, past);
     await this.#call.ask({ about: 'direct', reason: 'new_path' }, needless);
     return DIRECT;
   }
@@ -72,6 +82,7 @@ export class CallMedia {
   /** The microphone must be open. Without a session, the call is not end-to-end encrypted. */
   connect(path: Path, session: EndToEndSession | undefined): Media {
     const call = this.#call;
+    this.firstPath = path;
     this.connection = new Media(this.microphone as SoundSource, path, session, call.ended, {
       onTrack: (track) => {
         this.remote = new MediaStream([track]);

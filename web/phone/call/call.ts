@@ -9,6 +9,7 @@ import { CLOSING_MS } from '../keys/messenger.ts';
 import type { Media } from '../media/media.ts';
 import { VIDEO_KINDS } from '../media/video-sdp.ts';
 import { Recovery } from '../recovery/recovery.ts';
+import type { Path } from '../relay/path.ts';
 import { CallDialog } from './call-dialog.ts';
 import { CallFiles } from './call-files.ts';
 import { CallKeys } from './call-keys.ts';
@@ -30,6 +31,7 @@ export abstract class Call implements CallHandle {
   readonly #ended = new AbortController();
   readonly #listeners = new Set<(event: CallEvent) => void>();
   #state: CallState;
+  #recovery: Recovery | undefined;
   /** Aborts when the person agrees to the open question. */
   #agreed = new AbortController();
 
@@ -178,14 +180,16 @@ export abstract class Call implements CallHandle {
         return this.media?.video?.receive(action.message);
       case 'start_recovery':
         return this.#startRecovery();
+      case 'hand_off':
+        return this.#recovery?.handOff(action.ufrag);
       case 'release':
         return this.#ended.abort();
     }
   }
 
-  #startRecovery(): Recovery {
+  #startRecovery(): void {
     const { endToEnd, direction } = this.#state;
-    return new Recovery({
+    this.#recovery = new Recovery({
       session: this.dialog.session as Session,
       owner: this.dialog.owner as Owner,
       connection: this.dependencies.connection,
@@ -193,7 +197,9 @@ export abstract class Call implements CallHandle {
       ended: this.ended,
       role: endToEnd ? (direction === 'outgoing' ? 'leads' : 'follows') : 'alone',
       isPaused: () => isPaused(this.#state),
-      findPath: (needless) => this.#media.renewPath(needless),
+      path: this.#media.firstPath as Path,
+      findPath: (past, needless) => this.#media.renewPath(past, needless),
+      askForOffer: (ufrag) => this.keys.send({ type: 'new-path', ufrag }),
       onPath: ({ kind }) => this.dispatch({ type: 'routed', path: kind }),
       onSilent: (silent) => this.dispatch({ type: 'silent', silent }),
       onEnd: (cause) => this.end(cause),

@@ -3,7 +3,7 @@ import { Failure, failureOf } from '../../base/failure.ts';
 import { abortable, pause } from '../../base/waiting.ts';
 import { PROTECTED_CONNECTION } from '../frames/protection.ts';
 import type { EndToEndSession } from '../keys/end-to-end-session.ts';
-import { addressesIn, concealed, transportsOf, withAliases } from '../relay/candidates.ts';
+import { addressesIn, concealed, transportsOf, ufragOf, withAliases } from '../relay/candidates.ts';
 import type { Path } from '../relay/path.ts';
 import { release } from '../relay/release.ts';
 import { Keypad } from './keypad.ts';
@@ -41,6 +41,8 @@ export class Media {
   readonly #events: MediaEvents;
   #description = '';
   #remoteTransports = '';
+  /** Counts the other side's descriptions that had new transports. */
+  #paths = 0;
   /** On a direct path, the addresses that the device had when the person agreed to show them. */
   #shown: string[] | undefined;
   #version: number | undefined;
@@ -126,10 +128,12 @@ export class Media {
       throw error;
     });
     try {
-      const usable = inbound(this.#aliasKey ? withAliases(sdp, this.#aliasKey) : sdp, !this.#session);
+      const paths = this.#paths + Number(this.isRestart(sdp));
+      const usable = inbound(this.#aliasKey ? withAliases(sdp, this.#aliasKey, paths) : sdp, !this.#session);
       if (path) this.#shown = undefined;
       await abortable(this.#negotiation.accept(usable, path?.ice), this.#ended);
       this.#remoteTransports = transportsOf(sdp);
+      this.#paths = paths;
     } catch (cause) {
       // A refused re-INVITE leaves a running call as it was (RFC 3261 section 14.1).
       if (!this.#wasUp) this.#events.onFailure(new Failure('incompatible', { cause }));
@@ -152,6 +156,12 @@ export class Media {
     const audio = [...(reports?.values() ?? [])].filter(({ type }) => type === 'inbound-rtp');
     const packets = audio.reduce((sum, { packetsReceived = 0 }) => sum + packetsReceived, 0);
     return { packets, cutOff: this.#connection.connectionState !== 'connected' };
+  }
+
+  /** Each side's ICE user name, which is new for each path. */
+  get ufrags(): { here: string; there: string } {
+    const { localDescription, remoteDescription } = this.#connection;
+    return { here: ufragOf(localDescription?.sdp), there: ufragOf(remoteDescription?.sdp) };
   }
 
   get #relayed(): boolean {

@@ -19,15 +19,17 @@ function watch(role: Role, steady = true) {
   return { watchdog, run, offered: (answered: boolean) => watchdog.offered(now, answered) };
 }
 
-test('a short gap only has the socket checked', () => {
+test('a short gap has the socket checked, and the relays tried once in ten seconds at most', () => {
   const { run } = watch('leads');
-  expect(run(1250, { checks: true })).toEqual(['check 500']);
+  expect(run(1250, { checks: true })).toEqual(['check 500', 'probe 750']);
+  expect(run(5000, { flowing: true, checks: true })).toEqual(['resumed 1500']);
+  expect(run(1250, { checks: true })).toEqual(['check 6750']);
   expect(run(5000, { flowing: true, checks: true })).toEqual([]);
 });
 
 test('the caller offers, and gives each new path longer than the last', () => {
   const { run, offered } = watch('leads');
-  expect(run(4000)).toEqual(['interrupted 1500', 'offer 1500']);
+  expect(run(4000)).toEqual(['probe 750', 'interrupted 1500', 'prepare 1500', 'offer 1500']);
   offered(true);
   expect(run(3000)).toEqual(['offer 7000']);
   offered(true);
@@ -44,21 +46,81 @@ test('a second move does not wait for the first path', () => {
   expect(run(250)).toEqual(['offer 1750']);
 });
 
-test('the callee gets a relay ready, and never offers', () => {
+test('the callee gets a relay ready and asks for an offer, but never makes one', () => {
   const { watchdog, run } = watch('follows');
   watchdog.moved();
-  expect(run(40_000)).toEqual(['interrupted 1500', 'prepare 1500']);
+  expect(run(40_000)).toEqual(['probe 750', 'interrupted 1500', 'prepare 1500', 'ask 1500']);
 });
 
 test('packets that only come, and do not go, are a silence too', () => {
   expect(watch('leads').run(1500, { flowing: true, cutOff: true })).toContain('offer 1500');
 });
 
-test('a desk phone may be silent, and gets an offer only after a move', () => {
+const flowing = true;
+
+test.each([
+  ['leads', 'offer'],
+  ['follows', 'ask'],
+] as const)('on a new network, a side that %s searches, and acts only on a better relay', (role, step) => {
+  const { watchdog, run } = watch(role);
+  watchdog.networkChanged();
+  expect(run(20_000, { flowing })).toEqual(['search 250']);
+  watchdog.moved();
+  expect(run(250, { flowing })).toEqual(['search 20250']);
+  watchdog.wantNewPath();
+  expect(run(20_000, { flowing })).toEqual([`${step} 20500`]);
+});
+
+test('a request that crosses an offer is met by that offer', () => {
+  const { watchdog, run, offered } = watch('leads');
+  watchdog.wantNewPath();
+  expect(run(500, { flowing })).toEqual(['offer 250']);
+  watchdog.wantNewPath();
+  offered(true);
+  expect(run(20_000, { flowing })).toEqual([]);
+});
+
+test('a network that flaps, or a side that keeps asking, gets one turn in ten seconds', () => {
+  const { watchdog, run, offered } = watch('leads');
+  const steps = Array.from({ length: 60 }, () => {
+    offered(true);
+    watchdog.networkChanged();
+    watchdog.wantNewPath();
+    return run(250, { flowing });
+  });
+  expect(steps.flat()).toEqual(['offer 250', 'search 500', 'offer 10250', 'search 10500']);
+});
+
+test.each([
+  ['leads', 'offer 1500'],
+  ['follows', 'ask 1500'],
+] as const)('when the old path is dead, a side that %s keeps its times, and moves once', (role, step) => {
+  const { watchdog, run, offered } = watch(role);
+  watchdog.moved();
+  watchdog.wantNewPath();
+  expect(run(2000)).toEqual(['probe 750', 'interrupted 1500', 'prepare 1500', step]);
+  offered(true);
+  expect(run(20_000, { flowing })).toEqual(['resumed 2250']);
+});
+
+test('a desk phone may be silent, and gets an offer after a move', () => {
   const { watchdog, run } = watch('alone', false);
-  expect(run(60_000)).toEqual([]);
+  expect(run(60_000)).toEqual(['search 1500']);
   watchdog.moved();
   expect(run(250)).toEqual(['offer 60250']);
+});
+
+test('a desk phone also gets one when the relay is lost, but none while it is heard', () => {
+  const { watchdog, run, offered } = watch('alone', false);
+  expect(run(1750)).toEqual(['search 1500']);
+  watchdog.wantNewPath();
+  expect(run(250)).toEqual(['offer 2000']);
+  offered(true);
+  watchdog.networkChanged();
+  watchdog.wantNewPath();
+  expect(run(18_000, { flowing })).toEqual([]);
+  expect(run(20_000)).toEqual(['search 21500']);
+  expect(run(12_000, { cutOff: true })).toEqual(['search 40250', 'search 50250']);
 });
 
 test('without a dialog, a protected call lasts as long as its frames, and any other ends', () => {
@@ -69,14 +131,27 @@ test('without a dialog, a protected call lasts as long as its frames, and any ot
   expect(ended.run(250, { flowing: true })).toEqual(['give_up 250']);
 });
 
-test('whatever happens, one offer is open at most, and none is made while sound flows', () => {
-  const event = fc.constantFrom('silent', 'silent', 'silent', 'flowing', 'moved', 'answered', 'refused');
+test('whatever happens, one offer is open at most, and while sound flows only for a better relay', () => {
+  const event = fc.constantFrom(
+    'silent',
+    'silent',
+    'silent',
+    'flowing',
+    'moved',
+    'better',
+    'answered',
+    'refused',
+  );
   fc.assert(
     fc.property(fc.array(event, { maxLength: 80 }), (events) => {
       const { watchdog, run, offered } = watch('leads');
-      let open = 0;
+      let [open, better] = [0, 0];
       for (const next of events) {
         if (next === 'moved') watchdog.moved();
+        if (next === 'better') {
+          watchdog.wantNewPath();
+          better++;
+        }
         if (open > 0 && (next === 'answered' || next === 'refused')) {
           offered(next === 'answered');
           open--;
@@ -84,7 +159,8 @@ test('whatever happens, one offer is open at most, and none is made while sound 
         const offers = run(750, { flowing: next === 'flowing' }).filter((step) => step.startsWith('offer'));
         open += offers.length;
         expect(open).toBeLessThanOrEqual(1);
-        if (next === 'flowing') expect(offers).toEqual([]);
+        if (next === 'flowing') better -= offers.length;
+        expect(better).toBeGreaterThanOrEqual(0);
       }
     }),
     { seed: 6 },

@@ -1,9 +1,12 @@
-/** When to do what about a call that has fallen silent: a pure state machine, with no socket, media or clock. */
+/** When a call needs a new path, and what to do then: a pure state machine, with no socket, media or clock. */
+import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 
 /** Protected frames come fifty times a second, also in silence, mute and hold. */
 export const SAMPLE_MS = 250;
 const CHECK_MS = 500;
 const CHECK_AGAIN_MS = 1500;
+/** Early enough for the relays to have answered by the restart. */
+const PROBE_MS = 750;
 /** Longer than the relays usually need to route around a dead one. */
 const RESTART_MS = 1500;
 /** For a new path to come up. It grows by half each time, or a slow network would never finish. */
@@ -16,18 +19,25 @@ const GIVE_UP_MS = 5000;
 /**
  * Between two phones that restart ICE, the caller `leads` and the callee `follows`, whichever has moved: offers
  * never cross, and no server on the way learns who it was. With any other phone this one is `alone`, and offers
- * only when it has moved itself, because an offer may end a call that would have come back.
+ * only when it has moved or lost its relay, because an offer may end a call that would have come back.
  */
 export type Role = 'leads' | 'follows' | 'alone';
 
 export type Step =
   /** Find out whether the socket has died too. */
   | 'check'
+  /** Choose a relay, in case the silence lasts. */
+  | 'probe'
   | 'interrupted'
+  /** The sound is back, after either of those two. */
   | 'resumed'
-  /** Choose a relay, for the offer that is about to come. */
+  /** Get a path ready, for the offer that is about to come. */
   | 'prepare'
+  /** Find out whether another access relay answers clearly sooner than the call's own. */
+  | 'search'
   | 'offer'
+  /** Ask the side that leads for an offer. */
+  | 'ask'
   | 'give_up';
 
 export interface Sample {
@@ -41,11 +51,30 @@ export interface Sample {
   role: Role;
 }
 
+/** A step that waits for its turn. The network or the other side can ask for it as often as they like. */
+class Paced {
+  isDue = false;
+  #notBefore = 0;
+
+  take(now: number): boolean {
+    if (!this.isDue || now < this.#notBefore) return false;
+    this.isDue = false;
+    this.#notBefore = now + CLIENT_LIMITS.handOffMs;
+    return true;
+  }
+}
+
 export class MediaWatchdog {
   readonly #steady: boolean;
+  readonly #probe = new Paced();
+  readonly #search = new Paced();
+  readonly #handOff = new Paced();
+  /** A desk phone has been silent while the relay was well. */
+  #isTaciturn = false;
   #packets = 0;
   #heardAt = Infinity;
   #checkAt = 0;
+  #probed = false;
   #interrupted = false;
   #moved = false;
   #orphaned = false;
@@ -62,6 +91,18 @@ export class MediaWatchdog {
   moved(): void {
     this.#moved = true;
     this.#offerAt = 0;
+    this.networkChanged();
+  }
+
+  /** The device may be on another network, whether or not the old one still works. */
+  networkChanged(): void {
+    if (this.#steady) this.#search.isDue = true;
+  }
+
+  /** This side's search has found a better relay, or the other side has asked for an offer. */
+  wantNewPath(): void {
+    this.#handOff.isDue = true;
+    this.#isTaciturn = false;
   }
 
   /** The dialog is gone. */
@@ -73,7 +114,9 @@ export class MediaWatchdog {
   offered(now: number, answered: boolean): void {
     this.#offering = false;
     this.#offerAt = now + (answered ? this.#settleMs : RETRY_MS);
-    if (answered) this.#settleMs *= 1.5;
+    if (!answered) return;
+    this.#settleMs *= 1.5;
+    this.#handOff.isDue = false;
   }
 
   sample({ now, packets, cutOff, paused, role }: Sample): Step[] {
@@ -81,34 +124,52 @@ export class MediaWatchdog {
     if (this.#orphaned && !this.#steady) return ['give_up'];
     const heard = (packets !== this.#packets || paused) && !cutOff;
     this.#packets = packets;
-    if (heard) return this.#hear(now);
+    if (heard) return this.#hear(now, role);
     const silentMs = now - this.#heardAt;
     const steps: Step[] = [];
     if (silentMs >= CHECK_MS && now >= this.#checkAt && !this.#orphaned) {
       this.#checkAt = now + CHECK_AGAIN_MS;
       steps.push('check');
     }
-    if (silentMs < RESTART_MS) return steps;
+    if (silentMs < RESTART_MS) {
+      this.#probe.isDue = silentMs >= PROBE_MS && this.#steady && !this.#orphaned;
+      if (!this.#probe.take(now)) return steps;
+      this.#probed = true;
+      return [...steps, 'probe'];
+    }
     if (this.#orphaned && silentMs >= GIVE_UP_MS) return ['give_up'];
     if (!this.#interrupted && this.#steady) {
       this.#interrupted = true;
       steps.push('interrupted');
-      if (role === 'follows' && !this.#orphaned) steps.push('prepare');
+      if (!this.#orphaned) steps.push('prepare');
+      // If only one direction has failed, the side that leads still hears this one, and would not know.
+      if (!this.#orphaned && role === 'follows') steps.push('ask');
     }
-    const mayOffer = role === 'leads' || (role === 'alone' && this.#moved);
-    if (mayOffer && !this.#offering && !this.#orphaned && now >= this.#offerAt) {
-      this.#offering = true;
-      steps.push('offer');
-    }
-    return steps;
+    if (role === 'follows' || this.#offering || this.#orphaned || now < this.#offerAt) return steps;
+    if (role === 'leads' || this.#moved || this.#handOff.take(now)) return [...steps, this.#offer()];
+    // A desk phone's first silence may be a dead relay. If it was not, only ICE's checks count from then on.
+    this.#search.isDue = cutOff || !this.#isTaciturn;
+    if (!this.#search.take(now)) return steps;
+    this.#isTaciturn = true;
+    return [...steps, 'search'];
   }
 
-  #hear(now: number): Step[] {
-    const steps: Step[] = this.#interrupted ? ['resumed'] : [];
+  #offer(): Step {
+    this.#offering = true;
+    return 'offer';
+  }
+
+  #hear(now: number, role: Role): Step[] {
+    const steps: Step[] = this.#probed || this.#interrupted ? ['resumed'] : [];
+    // After an interruption both sides have just chosen their relays. A desk phone that is heard is left alone.
+    if (this.#interrupted || role === 'alone') this.#search.isDue = this.#handOff.isDue = false;
     this.#heardAt = now;
     this.#checkAt = this.#offerAt = 0;
     this.#settleMs = SETTLE_MS;
-    this.#interrupted = this.#moved = false;
+    this.#probed = this.#interrupted = this.#moved = false;
+    if (this.#offering || this.#orphaned) return steps;
+    if (this.#handOff.take(now)) steps.push(role === 'leads' ? this.#offer() : 'ask');
+    else if (this.#search.take(now)) steps.push('search');
     return steps;
   }
 }

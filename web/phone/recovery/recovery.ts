@@ -3,28 +3,37 @@ import type { Owner } from '../../../shared/sip/dialog-owner.ts';
 import { Failure } from '../../base/failure.ts';
 import { abortable, pause } from '../../base/waiting.ts';
 import type { Media } from '../media/media.ts';
-import type { Path } from '../relay/path.ts';
+import { haveSameRelay, type PastPaths, type Path } from '../relay/path.ts';
 import type { Connection } from '../sip/connection.ts';
 import { bindMedia } from '../sip/description-handler.ts';
 import { DialogReattacher } from './dialog-reattacher.ts';
 import { MediaWatchdog, type Role, SAMPLE_MS, type Step } from './media-watchdog.ts';
+import { onNetworkChange } from './network-change.ts';
 
 /** RFC 3261 section 14.1. The home also says it for a party that is not back yet. */
 const REQUEST_PENDING = 491;
 const RETRY_MS = 400;
 /** Half the life of a relay's credentials. */
 const PATH_FRESH_MS = 60_000;
+/** A relay that won a probe this recently need not be tried again. */
+const PROBE_FRESH_MS = 2000;
 
 export interface Recovering {
   session: Session;
   connection: Connection;
   owner: Owner;
-  media: Pick<Media, 'describe' | 'accept' | 'pulse' | 'isRestart' | 'offerRestart' | 'withdrawOffer'>;
+  media: Pick<
+    Media,
+    'describe' | 'accept' | 'ufrags' | 'pulse' | 'isRestart' | 'offerRestart' | 'withdrawOffer'
+  >;
   ended: AbortSignal;
   role: Role;
   isPaused(): boolean;
+  /** The one that the call began on. */
+  path: Path;
   /** A new path of the kind that the call has. It is no longer wanted once `needless` aborts. */
-  findPath(needless: AbortSignal): Promise<Path>;
+  findPath(past: PastPaths, needless: AbortSignal): Promise<Path>;
+  askForOffer(ufrag: string): void;
   onPath(path: Path): void;
   onSilent(silent: boolean): void;
   onEnd(cause: 'there' | Failure): void;
@@ -37,11 +46,15 @@ interface Prepared {
   at: number;
 }
 
-/** Carries an established call over a change of network: its dialog to a new socket, its media to a new path. */
+const ifFresh = (prepared: Prepared | undefined, ms: number) =>
+  prepared && !prepared.socket.aborted && performance.now() - prepared.at < ms ? prepared : undefined;
+
+/** Carries a call over a change of network or the loss of a relay: its dialog to a new socket, its media to a new path. */
 export class Recovery {
   readonly #call: Recovering;
   readonly #watchdog: MediaWatchdog;
   readonly #dialog: DialogReattacher;
+  #path: Path;
   #prepared: Promise<Prepared | undefined> | undefined;
   /** Aborts when the sound is back. */
   #silence = new AbortController();
@@ -50,6 +63,7 @@ export class Recovery {
   constructor(call: Recovering) {
     const { session, connection, owner, media, ended } = call;
     this.#call = call;
+    this.#path = call.path;
     this.#watchdog = new MediaWatchdog(call.role !== 'alone');
     bindMedia(session, { describe: () => media.describe(), accept: (sdp) => this.#accept(sdp) });
     this.#dialog = new DialogReattacher(session, connection, owner, ended, {
@@ -57,9 +71,16 @@ export class Recovery {
       onGone: () => this.#watchdog.orphaned(),
       onHangUp: () => call.onEnd('there'),
     });
+    onNetworkChange(() => this.#watchdog.networkChanged(), ended);
     this.#watch().catch(() => {
       // Only a closed peer connection has no statistics, and the media reports its own end.
     });
+  }
+
+  /** The other side asks for an offer. A request that an outage has held up names a path that is gone. */
+  handOff(ufrag: string): void {
+    // On a direct path, an offer would put a question to a person who hears nothing wrong.
+    if (this.#path.via && ufrag === this.#call.media.ufrags.there) this.#watchdog.wantNewPath();
   }
 
   async #watch(): Promise<void> {
@@ -74,8 +95,11 @@ export class Recovery {
   #take(step: Step): void {
     const call = this.#call;
     if (step === 'check') void call.connection.check();
-    else if (step === 'prepare') this.#prepared = this.#prepare();
+    else if (step === 'probe') this.#prepared ??= this.#path.via && this.#prepare();
+    else if (step === 'prepare') this.#prepared = this.#prepare(this.#prepared);
+    else if (step === 'search') void this.#search();
     else if (step === 'offer') void this.#restart();
+    else if (step === 'ask') call.askForOffer(call.media.ufrags.here);
     else if (step === 'give_up') call.onEnd(new Failure('connection_lost'));
     else if (step === 'interrupted') call.onSilent(true);
     else this.#resume();
@@ -89,23 +113,45 @@ export class Recovery {
   }
 
   /** Gives nothing if the dialog is gone, the sound is back, or no relay is to be had now. */
-  async #prepare(): Promise<Prepared | undefined> {
+  async #prepare(earlier?: Promise<Prepared | undefined>): Promise<Prepared | undefined> {
     try {
       const silence = this.#silence.signal;
-      const socket = await this.#dialog.live();
+      const probed = ifFresh(await earlier, PROBE_FRESH_MS);
+      const socket = probed?.socket ?? (await this.#dialog.live());
       const needless = AbortSignal.any([socket, silence]);
-      return {
-        path: await abortable(this.#call.findPath(needless), needless),
-        socket,
-        at: performance.now(),
-      };
+      const finding = this.#call.findPath({ inUse: this.#path, probed: probed?.path }, needless);
+      return { path: await abortable(finding, needless), socket, at: performance.now() };
     } catch {
       return undefined;
     }
   }
 
+  async #search(): Promise<void> {
+    if (!this.#path.via) return;
+    const search = this.#prepare();
+    this.#prepared = search;
+    const found = await search;
+    // An interruption or an offer may have taken the search over.
+    if (this.#prepared !== search) return;
+    if (found && !haveSameRelay(found.path, this.#path)) this.#watchdog.wantNewPath();
+    else this.#prepared = undefined;
+  }
+
+  /** The path that was made ready, if it is still good, or else a new one, unless that has become `needless`. */
+  async #nextPath(needless?: AbortSignal): Promise<Prepared | undefined> {
+    const early = await this.#prepared;
+    this.#prepared = undefined;
+    if (needless?.aborted) return undefined;
+    return ifFresh(early, PATH_FRESH_MS) ?? this.#prepare();
+  }
+
+  #use(path: Path): void {
+    this.#path = path;
+    this.#call.onPath(path);
+  }
+
   async #restart(): Promise<void> {
-    const prepared = await this.#prepare();
+    const prepared = await this.#nextPath(this.#silence.signal);
     // A browser that makes no offer, like a party that takes none, is tried again while the silence lasts.
     const answered = prepared !== undefined && (await this.#offerOn(prepared).catch(() => false));
     if (!answered) await this.#call.media.withdrawOffer().catch(() => {});
@@ -121,23 +167,20 @@ export class Recovery {
       this.#offer = 'sent';
       const status = await abortable(this.#dialog.reinvite(), this.#call.ended);
       this.#offer = 'open';
-      if (status === 200) this.#call.onPath(path);
+      if (status === 200) this.#use(path);
       if (status !== REQUEST_PENDING) return status === 200;
     }
     return false;
   }
 
   async #accept(sdp: string): Promise<void> {
-    const { media, onPath } = this.#call;
+    const { media } = this.#call;
     // SIP.js refuses an offer that crosses a re-INVITE, but not one that comes between two.
     if (this.#offer === 'open') throw new Error('An offer of this side is open');
     if (this.#offer === 'sent' || !media.isRestart(sdp)) return media.accept(sdp);
-    const early = await this.#prepared;
-    this.#prepared = undefined;
-    const isFresh = early && !early.socket.aborted && performance.now() - early.at < PATH_FRESH_MS;
-    const prepared = isFresh ? early : await this.#prepare();
+    const prepared = await this.#nextPath();
     if (!prepared) throw new Failure('relay_failed');
     await media.accept(sdp, prepared.path);
-    onPath(prepared.path);
+    this.#use(prepared.path);
   }
 }

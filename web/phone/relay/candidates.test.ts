@@ -41,14 +41,21 @@ test('without a relay candidate nothing leaves', () => {
 
 test("the other side's candidates get aliases, and those that are names are dropped", () => {
   const sdp = description(HOST.replace('192.0.2.7', 'watcher.example'), OVER_UDP);
-  expect(withAliases(sdp, KEY)).not.toContain('watcher');
-  expect(firstCandidate(withAliases(sdp, KEY))).toEqual({ address: ALIAS.ip, port: ALIAS.port });
+  expect(withAliases(sdp, KEY, 1)).not.toContain('watcher');
+  expect(firstCandidate(withAliases(sdp, KEY, 1))).toEqual({ address: ALIAS.ip, port: ALIAS.port });
   expect(firstCandidate(description())).toBeUndefined();
 });
 
 test('so are those before the first section', () => {
   const sdp = description().replace('m=', 'a=candidate:1 1 udp 1 watcher.local 9 typ host\r\nm=');
-  expect(withAliases(sdp, KEY)).not.toContain('watcher');
+  expect(withAliases(sdp, KEY, 1)).not.toContain('watcher');
+});
+
+test("a relayed browser's candidate ranks higher on each new path, and a desk phone's keep their order", () => {
+  const relayed = concealed(description(aliased(OVER_UDP)), KEY);
+  const priorityOn = (path: number, sdp: string) => withAliases(sdp, KEY, path).match(/(?<= udp )\d+/)[0];
+  expect([1, 2].map((path) => priorityOn(path, relayed))).toEqual(['1', '2']);
+  expect(priorityOn(2, description(HOST))).toBe(HOST.split(' ')[3]);
 });
 
 test('whatever makes a browser gather anew changes the transports, and a hold does not', () => {

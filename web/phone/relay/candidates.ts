@@ -45,13 +45,21 @@ export function concealed(sdp: string, aliasKey: string): string {
 /**
  * The other side's description, with an alias in place of each candidate's address. Candidates that are names are
  * dropped: whoever runs a name sees who resolves it.
+ *
+ * `path` counts the call's paths from 1, and becomes the priority of a relayed browser's candidate. Aliases make a
+ * working pair look peer-reflexive, which ranks higher than a new one. Chromium would then not try the new pair until
+ * the old one had been silent for 2.5 s. A pair ranks by the lower of its two priorities (RFC 8445 section 6.1.2.3).
  */
-export function withAliases(sdp: string, aliasKey: string): string {
+export function withAliases(sdp: string, aliasKey: string, path: number): string {
   const session = parse(sdp);
   Reflect.deleteProperty(session, 'candidates');
   for (const media of session.media) {
     const usable = (media.candidates ?? []).filter((one) => hasAddress(one) && hasAlias(one));
-    media.candidates = usable.map((one) => ({ ...one, ...toAlias(aliasKey, one) }));
+    media.candidates = usable.map((one) => ({
+      ...one,
+      ...toAlias(aliasKey, one),
+      priority: one.priority === UNIFORM.priority ? path : one.priority,
+    }));
   }
   return write(session);
 }
@@ -74,5 +82,7 @@ export function transportsOf(sdp: string): string {
     media.map((one) => [one.mid, one.port === 0, one.iceUfrag ?? iceUfrag, one.icePwd ?? icePwd]),
   );
 }
+
+export const ufragOf = (sdp = ''): string => /^a=ice-ufrag:(\S+)/m.exec(sdp)?.[1] ?? '';
 
 export type Candidate = NonNullable<MediaDescription['candidates']>[number];

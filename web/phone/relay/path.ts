@@ -1,12 +1,12 @@
 /** How a call's sound travels. It is direct only if the person says so. */
-import type { RelayPath, RelayRequest } from '../../../shared/api/home.ts';
+import type { AccessRelay, RelayPath, RelayRequest } from '../../../shared/api/home.ts';
 import { newAliasKey } from '../../../shared/relay/alias.ts';
 import { Failure } from '../../base/failure.ts';
 import { abortable } from '../../base/waiting.ts';
 import type { Home } from '../home/home.ts';
 import { hedged } from '../sip/stale-connections.ts';
 import { firstCandidate } from './candidates.ts';
-import { iceServerOf, soonestRelay } from './probe.ts';
+import { type Answer, iceServerOf, soonestRelay } from './probe.ts';
 
 export type PathKind = RelayPath | 'direct';
 
@@ -15,6 +15,8 @@ export interface Path {
   ice: Pick<RTCConfiguration, 'iceServers' | 'iceTransportPolicy'>;
   /** A relayed path has one. The connection knows every address only by its alias under this key. */
   aliasKey?: string;
+  /** A relayed path's access relay. */
+  via?: Answer;
 }
 
 /** No STUN server: asking one would tell a third party of every call. */
@@ -29,21 +31,29 @@ export const requestFor = (domain: string, offer?: string): PathRequest => ({
   aliasKey: newAliasKey(),
 });
 
+/** What a running call knows of its relays. */
+export interface PastPaths {
+  inUse: Path;
+  /** Its relay has just won a probe. The home is asked again all the same, since it may have found the exit dead. */
+  probed?: Path | undefined;
+}
+
 /** Rejects with `relay_none` if the domain has no relay at all, and with `relay_silent` if none is up or answers. */
 export async function relayedPath(
   home: Pick<Home, 'relays'>,
   request: PathRequest,
   ended: AbortSignal,
+  past?: PastPaths,
 ): Promise<Path> {
   const { access, relayless } = await abortable(home.relays(request), ended);
-  const soonest = await soonestRelay(access, ended);
+  const via = listed(access, past?.probed) ?? (await soonestRelay(access, past?.inUse.via?.url, ended));
   ended.throwIfAborted();
-  if (!soonest) throw new Failure(relayless ? 'relay_none' : 'relay_silent');
-  const { relay, url } = soonest;
+  if (!via) throw new Failure(relayless ? 'relay_none' : 'relay_silent');
   return {
-    kind: relay.path,
+    kind: via.relay.path,
     aliasKey: request.aliasKey,
-    ice: { iceServers: [iceServerOf(url, relay.call)], iceTransportPolicy: 'relay' },
+    via,
+    ice: { iceServers: [iceServerOf(via.url, via.relay.call)], iceTransportPolicy: 'relay' },
   };
 }
 
@@ -52,4 +62,15 @@ export const renewedPath = (
   home: Pick<Home, 'relays'>,
   request: PathRequest,
   ended: AbortSignal,
-): Promise<Path> => relayedPath({ relays: () => hedged(() => home.relays(request)) }, request, ended);
+  past: PastPaths,
+): Promise<Path> => relayedPath({ relays: () => hedged(() => home.relays(request)) }, request, ended, past);
+
+/** The path's URL, if `access` has it. */
+function listed(access: AccessRelay[], path: Path | undefined): Answer | undefined {
+  const url = path?.via?.url;
+  const relay = access.find(({ urls }) => url && urls.includes(url));
+  return relay && url ? { relay, url } : undefined;
+}
+
+export const haveSameRelay = ({ via }: Path, other: Path): boolean =>
+  via !== undefined && listed([via.relay], other) !== undefined;

@@ -5,6 +5,11 @@ import { release } from './release.ts';
 
 /** The head start of UDP over TCP, and of TCP over TLS: as between the attempts of RFC 8305 section 5. */
 const HEAD_START_MS = 300;
+/**
+ * The head start of the relay that a call has. A probe takes two round trips, so another must be 25 ms nearer to win.
+ * A call that wandered between relays would show the other side a round trip through each.
+ */
+const KEEP_MS = 50;
 const DEADLINE_MS = 5000;
 
 export interface Answer {
@@ -12,33 +17,51 @@ export interface Answer {
   url: string;
 }
 
+type Attempt = Answer & { delayMs: number };
+
 /** Gives true once `url` has granted an allocation, or false if `stop` aborts first. */
 type Probe = (answer: Answer, stop: AbortSignal) => Promise<boolean>;
 
 /**
  * Each URL is tried on a connection of its own, which ends at that relay and is then closed. The call gets one
  * URL only: with several, ICE would check a path through each, and their delays would place the user on a map.
+ * `inUse` is the URL of a running call.
  */
 export async function soonestRelay(
   relays: AccessRelay[],
+  inUse: string | undefined,
   ended: AbortSignal,
   probe: Probe = allocate,
 ): Promise<Answer | undefined> {
   const settled = new AbortController();
   const stop = AbortSignal.any([ended, settled.signal]);
   let first: Answer | undefined;
-  async function attempt(answer: Answer, rank: number): Promise<void> {
-    if (rank > 0) await pause(rank * HEAD_START_MS, stop);
+  async function attempt({ delayMs, ...answer }: Attempt): Promise<void> {
+    if (delayMs > 0) await pause(delayMs, stop);
     // A URL that this browser refuses is one that does not answer.
     if (stop.aborted || !(await probe(answer, stop).catch(() => false))) return;
     first ??= answer;
     settled.abort();
   }
-  const attempts = relays.flatMap((relay) => relay.urls.map((url, rank) => attempt({ relay, url }, rank)));
-  await Promise.race([Promise.all(attempts), pause(DEADLINE_MS, stop)]);
+  await Promise.race([Promise.all(scheduleOf(relays, inUse).map(attempt)), pause(DEADLINE_MS, stop)]);
   settled.abort();
   return first;
 }
+
+/** A call that needed TCP or TLS probably needs it again, so that transport does not wait for the others. */
+function scheduleOf(relays: AccessRelay[], inUse: string | undefined): Attempt[] {
+  const kept = relays.find(({ urls }) => urls.some((url) => url === inUse));
+  return relays.flatMap((relay) =>
+    relay.urls.map((url, rank) => {
+      const isProven = inUse !== undefined && transportOf(url) === transportOf(inUse);
+      const delayMs = (isProven ? 0 : rank * HEAD_START_MS) + (kept && relay !== kept ? KEEP_MS : 0);
+      return { relay, url, delayMs };
+    }),
+  );
+}
+
+/** A URL without its host and port. */
+const transportOf = (url: string) => url.replace(/:[^?]*/, '');
 
 /**
  * Some versions of WebKit refuse any query in a TURN URL (its bug 320931). UDP and TLS need none (RFC 7065 section 3),
