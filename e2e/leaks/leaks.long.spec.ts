@@ -107,7 +107,7 @@ test('after every feature has run, no place holds what it must not', async ({ wo
     await ampleforth.dial(charrington.address);
     await ampleforth.expectStatus('Ringing');
     await ampleforth.hangUp();
-    expect(secrets.foundIn(proxy.messages())).toEqual(['ampleforth in text', 'charrington in text']);
+    expect(secrets.foundIn(proxy.messages()).sort()).toEqual(['ampleforth in text', 'charrington in text']);
     search(
       stage,
       "the second home's metrics",
