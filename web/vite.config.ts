@@ -4,6 +4,7 @@ import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
 import { ACCOUNT_LANGUAGES } from '../shared/text/languages.ts';
 import { compressed } from './compressed.vite.config.ts';
+import { errorPages } from './error-pages.vite.config.ts';
 import { staticText } from './static-text.vite.config.ts';
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
@@ -13,7 +14,7 @@ export default defineConfig({
   publicDir: here('public'),
   // The post-quantum library names exact versions of these, and would bring a second copy.
   resolve: { dedupe: ['@noble/curves', '@noble/hashes'] },
-  plugins: [react(), staticText(ACCOUNT_LANGUAGES), compressed({ gz: gzipSync })],
+  plugins: [react(), staticText(ACCOUNT_LANGUAGES), errorPages, compressed({ gz: gzipSync })],
   worker: {
     rolldownOptions: {
       // A service worker's address must outlast upgrades, and bounds its scope.

@@ -98,4 +98,24 @@ test('a browser roams through a visited proxy, which learns no home ID', { tag: 
     }, `ws://127.0.0.1:${visited.ports.http}/sip?visit`);
     expect(blocked).toBe('connect-src');
   });
+
+  await test.step('nor can it steer the worker there, or borrow its policy', async () => {
+    const answer = await page.evaluate((url) => {
+      const worker = new Worker('/visit-worker.js');
+      worker.postMessage(url);
+      return new Promise((resolve) => worker.addEventListener('message', ({ data }) => resolve(data)));
+    }, `ws://127.0.0.1:${visited.ports.http}/sip?visit`);
+    expect(answer).toBe(false);
+
+    async function reaches(path: string) {
+      const opened = page.context().waitForEvent('page');
+      const handle = await page.evaluateHandle((path) => window.open(path), path);
+      await (await opened).waitForLoadState();
+      return handle.evaluate((other) => other?.closed === false);
+    }
+    expect([await reaches('/manifest.webmanifest'), await reaches('/visit-worker.js')]).toEqual([
+      true,
+      false,
+    ]);
+  });
 });

@@ -32,11 +32,13 @@ const PARTS = {
   web: {
     title: 'the web client',
     inputs: ['web', 'loadtest', ...COMMON_INPUTS],
-    outputs: ['web', 'bench'],
+    outputs: ['web', 'webcat', 'bench'],
     async compile(stage) {
+      // Any other value would give other bytes, with this folder's path in them.
+      const env = { ...process.env, NODE_ENV: 'production' };
       const vite = (source, output) => {
         const options = ['--logLevel', 'warn', '--outDir', join(stage, output), '--emptyOutDir'];
-        return run(bin('vite', 'build', '-c', `${source}/vite.config.ts`, ...options));
+        return run(bin('vite', 'build', '-c', `${source}/vite.config.ts`, ...options), { env });
       };
       return (
         (await vite('web', 'web')) &&

@@ -1,8 +1,5 @@
-import fastifyStatic from '@fastify/static';
 import Fastify, { type FastifyInstance } from 'fastify';
-import { SIGN_IN_PAGE } from '../../shared/api/pages.ts';
 import { HTTP_LIMITS } from '../../shared/base/limits.ts';
-import { builtPath } from '../base/built-files.ts';
 import { AUTHORITY_FILE } from '../base/certificates/certificates.ts';
 import { onionOriginOf } from '../base/config/config.ts';
 import { HttpError } from '../base/errors.ts';
@@ -12,26 +9,8 @@ import { Proxies, SOURCE_PATH, type SourceReport } from './ports/proxy.ts';
 import { type AdminParts, serveAdmin } from './routes/admin.ts';
 import { serveApi } from './routes/api.ts';
 import type { ApiParts } from './routes/api-parts.ts';
+import { serveClient } from './routes/client.ts';
 import { sendError } from './routes/errors.ts';
-import { sendGuestPage, serveGuestPage } from './routes/guest-page.ts';
-
-const WEB_ROOT = builtPath('web');
-
-const SECURITY_HEADERS = {
-  // WebAssembly is for Argon2id, `data:` for the tab's icons, and `blob:` for recordings.
-  'content-security-policy':
-    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data:; " +
-    "media-src blob:; connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-  'cross-origin-opener-policy': 'same-origin',
-  'referrer-policy': 'no-referrer',
-  'x-content-type-options': 'nosniff',
-};
-
-/**
- * RFC 6797, for this host alone: the operator's other hosts are not Sotto's to decide for. A browser remembers it, so
- * it goes with the phone's pages only. In a guest's browser it would be a trace of the visit.
- */
-const HSTS = `max-age=${365 * 24 * 3600}`;
 
 interface Parts extends ApiParts, AdminParts {
   /** The local CA's certificate, if that is what the server's comes from. */
@@ -46,16 +25,19 @@ interface Parts extends ApiParts, AdminParts {
 export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   const { ca, log } = parts;
   const proxies = new Proxies(parts.domain.config.proxy?.trusted);
-  const guestPage = { webRoot: WEB_ROOT, onion: onionOriginOf(parts.domain.config) };
   const app = Fastify({
     bodyLimit: HTTP_LIMITS.bodyBytes,
     routerOptions: { maxParamLength: 253 },
     frameworkErrors: (error, _, reply) => sendError(reply, error, log),
   });
-  app.setErrorHandler((error, _, reply) => sendError(reply, error, log));
-  app.setNotFoundHandler((_, reply) => sendError(reply, new HttpError('not_found'), log));
-  app.addHook('onRequest', async (request, reply) => {
-    reply.headers(SECURITY_HEADERS);
+  serveClient(app, {
+    log,
+    // A host with a local CA is often a machine that serves other things in the clear.
+    hsts: !ca,
+    onion: onionOriginOf(parts.domain.config),
+    isBareForGuests: () => parts.domain.shortAddresses.isBareForGuests(),
+  });
+  app.addHook('onRequest', async (request) => {
     // One rule for HTTP and for WebSocket, which Fastify's own `trustProxy` never sees.
     const source = proxies.sourceOf(request.raw);
     // A connection that was reset has no address to count against.
@@ -83,20 +65,6 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
   if (ca) app.get(`/${AUTHORITY_FILE}`, (_, reply) => reply.type('application/x-x509-ca-cert').send(ca));
   app.register(async (api) => serveApi(api, parts));
   app.register(async (admin) => serveAdmin(admin, parts));
-  app.register(async (page) => serveGuestPage(page, guestPage));
-  app.get(SIGN_IN_PAGE, (_, reply) => reply.sendFile('index.html'));
-  app.get('/', async (request, reply) =>
-    circuitOf(request.raw) || (await parts.domain.shortAddresses.isBareForGuests())
-      ? sendGuestPage(reply, guestPage)
-      : reply.sendFile('index.html'),
-  );
-  app.register(fastifyStatic, {
-    root: WEB_ROOT,
-    preCompressed: true,
-    allowedPath: (path) => !/^\/+(?:transit|guest)/.test(path),
-    // A host with a local CA is often a machine that serves other things in the clear.
-    setHeaders: (response) => ca || response.setHeader('strict-transport-security', HSTS),
-  });
   await app.ready();
   return app;
 }

@@ -25,7 +25,7 @@ export const ROUTES = {
   helloSecrets: '/api/v1/hello-secrets',
   /** POST `RelayRequest`, as a device, once for each path of a call: `RelayGrant`. */
   relays: '/api/v1/relays',
-  /** POST `{domain}`, as a device: `VisitPass`. GET, with that pass: the worker. */
+  /** POST `{domain}`, as a device: `VisitPass`. GET, with that pass: `{url}`, of the proxy's socket. */
   visit: '/api/v1/visit',
   /** SIP over WebSocket (RFC 7118). */
   sip: '/sip',
@@ -35,8 +35,8 @@ export const ROUTES = {
 export const VISIT_QUERY = 'visit';
 
 export interface VisitPass {
-  /** The path of a worker that may open a socket to that proxy. It is good for 30 s. */
-  worker: string;
+  /** With it, the worker for visits opens a socket to that proxy. It is good for 30 s. */
+  pass: string;
 }
 
 /** An invitation is `<origin>/#invite=<token>`. A fragment reaches no server log or proxy. */

@@ -146,13 +146,15 @@ test('a domain takes no visitors unless its operator says so', async () => {
   expect((await once(socketTo(far), 'error'))[0].message).toContain('403');
 });
 
-test("a device's worker may connect to the visited origin alone, and the page to none", async () => {
+test("a device's pass leads to the visited proxy alone, and the page may connect to none", async () => {
   const ask = (domain, as = smith) => home.api('/api/v1/visit', { as, body: { domain } });
-  const policyOf = async (path) => (await fetch(home.url + path)).headers.get('content-security-policy');
-  const { worker } = await (await ask(visited.name)).json();
-  expect(await policyOf(worker)).toBe(`default-src 'none'; connect-src ws://127.0.0.1:${visited.ports.http}`);
-  expect(await policyOf('/')).not.toContain('ws:');
-  expect(worker).not.toContain('smith');
+  const present = ({ pass }) => fetch(`${home.url}/api/v1/visit?pass=${pass}`);
+  const given = await (await ask(visited.name)).json();
+  expect(await (await present(given)).json()).toEqual({
+    url: `ws://127.0.0.1:${visited.ports.http}/sip?visit`,
+  });
+  expect((await fetch(home.url)).headers.get('content-security-policy')).not.toContain('ws:');
+  expect(given.pass).not.toContain('smith');
 
   const refused = [
     await ask(visited.name, guest),
@@ -164,9 +166,9 @@ test("a device's worker may connect to the visited origin alone, and the page to
   const foreign = await (
     await visited.api('/api/v1/visit', { as: guest, body: { domain: home.name } })
   ).json();
-  expect((await fetch(home.url + foreign.worker)).status).toBe(404);
+  expect((await present(foreign)).status).toBe(404);
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 31_000 });
-  const late = await fetch(home.url + worker).finally(() => vi.useRealTimers());
+  const late = await present(given).finally(() => vi.useRealTimers());
   expect(late.status).toBe(404);
 });
 

@@ -61,6 +61,7 @@ export function serveAdmin(app: FastifyInstance, { domain, health, log }: AdminP
   });
   app.addContentTypeParser('text/csv', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
 
+  // Without a slash in front, this name passes the filter in `client.ts`.
   for (const path of pages)
     app.get(path, (_, reply) => reply.sendFile('admin/index.html', { cacheControl: false }));
   app.get(ADMIN_ROUTES.health, () => health());

@@ -1,7 +1,7 @@
 /**
- * How a browser reaches a visited proxy although the page may connect to its home alone. A worker has the
- * content security policy of its own script. So the home serves, to a device that asked for it, a worker that
- * can open one socket to one origin and nothing else, and the page's policy stays the same for everyone.
+ * How a browser reaches a visited proxy although the page may connect to its home alone. A worker has a content
+ * security policy of its own, and `web/public/visit-worker.js` connects only to what these routes name. The page
+ * gets a pass, which the worker exchanges for the address.
  */
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
@@ -20,14 +20,6 @@ const asked = z.object({ domain: z.string().refine(isDomain) });
 const presented = z.object({ pass: z.string().max(2048) });
 const pass = z.object({ version: z.literal(1), url: z.url(), expires: z.int() });
 
-/** It posts `true` when the socket opens, each message as text, and `false` when the socket closes. */
-const workerFor = (url: string) => `const socket = new WebSocket(${JSON.stringify(url)}, 'sip');
-socket.onopen = () => postMessage(true);
-socket.onmessage = ({ data }) => typeof data === 'string' && postMessage(data);
-socket.onclose = () => postMessage(false);
-onmessage = ({ data }) => socket.send(data);
-`;
-
 export function serveRoaming(app: FastifyInstance, parts: ApiParts, { askerOf }: Guards): void {
   const { domain, directory } = parts;
 
@@ -38,18 +30,15 @@ export function serveRoaming(app: FastifyInstance, parts: ApiParts, { askerOf }:
     const way = await directory.socketOf(visited, asker);
     if (!way) throw new HttpError('domain_unreachable');
     const fields = { version: 1, url: `${way.url}?${VISIT_QUERY}`, expires: now() + PASS_SECONDS };
-    return { worker: `${ROUTES.visit}?pass=${await signJson(TYPE, fields, parts.signingKey)}` };
+    return { pass: await signJson(TYPE, fields, parts.signingKey) };
   });
 
-  app.get(ROUTES.visit, async (request, reply) => {
+  app.get(ROUTES.visit, async (request) => {
     const key = await importVerifyingKey((await parts.ownDocument()).signingKey);
     // Why a pass is bad makes no difference to the answer.
     const signed = await verifyJson(TYPE, presented.parse(request.query).pass, key).catch(() => undefined);
     const { data } = pass.safeParse(signed);
     if (!data || data.expires <= now()) throw new HttpError('not_found');
-    return reply
-      .header('content-security-policy', `default-src 'none'; connect-src ${new URL(data.url).origin}`)
-      .type('text/javascript')
-      .send(workerFor(data.url));
+    return { url: data.url };
   });
 }

@@ -64,14 +64,14 @@ function Stop({ title, detail, retry }: Message & { retry?: boolean }) {
   );
 }
 
-/** As `public/load.js` does, and for its reason. */
-const asBlob = async (script: string) => URL.createObjectURL(await (await fetch(script)).blob());
+/** From `public/load.js`. It gives the address from which a script is to be run. */
+declare const locate: (script: string) => Promise<string>;
 
 async function findScreen(): Promise<Screen> {
   const obstacle = findObstacle({ account: false });
   if (obstacle?.code === 'insecure_page') return () => <Stop {...text.failures.insecure_page} />;
   try {
-    await loadCurves(asBlob);
+    await loadCurves(locate);
     visit = await openVisit(location);
     return () =>
       visit ? <GuestScreen first={visit} obstacle={obstacle} /> : <Stop {...text.guest.obstacles.damaged} />;

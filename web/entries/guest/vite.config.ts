@@ -5,6 +5,7 @@ import { defineConfig, type Plugin } from 'vite';
 
 import { GUEST_LANGUAGES } from '../../../shared/text/languages.ts';
 import { compressed } from '../../compressed.vite.config.ts';
+import { manifest } from '../../manifest.vite.config.ts';
 import { staticText } from '../../static-text.vite.config.ts';
 
 const PAGE = 'assets/page.js';
@@ -27,7 +28,7 @@ export default defineConfig({
   base: '/guest/',
   // The post-quantum library names exact versions of these, and would bring a second copy.
   resolve: { dedupe: ['@noble/curves', '@noble/hashes'] },
-  plugins: [react(), staticText(GUEST_LANGUAGES), throughLoader, compressed(CODINGS)],
+  plugins: [react(), staticText(GUEST_LANGUAGES), throughLoader, compressed(CODINGS), manifest],
   worker: { rolldownOptions: { output: { entryFileNames: 'assets/[name].js' } } },
   experimental: {
     renderBuiltUrl: (file) => (file === WORKER ? { runtime: 'globalThis.workerUrl' } : undefined),

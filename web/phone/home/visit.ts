@@ -8,8 +8,8 @@ import type { Pseudonyms } from './pseudonyms.ts';
 export interface Visit {
   /** For that realm alone. */
   credentials: DeviceCredentials;
-  /** The path of a worker that may connect there. */
-  worker(): Promise<string>;
+  /** The home's leave to connect there. */
+  pass(): Promise<string>;
   /** A fresh Digest username for one request, which only that domain can open. */
   username(): Promise<string>;
 }
@@ -17,10 +17,10 @@ export interface Visit {
 export function visitAt(home: Home, pseudonyms: Pseudonyms, credentials: DeviceCredentials): Visit {
   return {
     credentials,
-    async worker() {
-      const pass = await home.visitPass?.(credentials.realm).catch(asVisitFailure);
-      if (!pass) throw new Failure('visit_unreachable');
-      return pass.worker;
+    async pass() {
+      const given = await home.visitPass?.(credentials.realm).catch(asVisitFailure);
+      if (!given) throw new Failure('visit_unreachable');
+      return given.pass;
     },
     username: async () => pseudonyms.forVisited(credentials, await home.service()).catch(asVisitFailure),
   };

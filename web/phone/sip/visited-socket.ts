@@ -1,3 +1,4 @@
+import { VISIT_WORKER } from '../../../shared/api/client.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
 import type { Visit } from '../home/visit.ts';
 
@@ -14,11 +15,11 @@ export class VisitedSocket extends EventTarget {
   #worker: Worker | undefined;
   #closed = false;
 
-  constructor(visit: Pick<Visit, 'worker'>) {
+  constructor(visit: Pick<Visit, 'pass'>) {
     super();
     visit
-      .worker()
-      .then((path) => this.#start(path))
+      .pass()
+      .then((pass) => this.#start(pass))
       .catch((error) => {
         this.failure = failureOf(error);
         this.close();
@@ -36,9 +37,10 @@ export class VisitedSocket extends EventTarget {
     this.dispatchEvent(new Event('close'));
   }
 
-  #start(path: string): void {
+  #start(pass: string): void {
     if (this.#closed) return;
-    this.#worker = new Worker(path);
+    this.#worker = new Worker(VISIT_WORKER);
+    this.#worker.postMessage(pass);
     this.#worker.onerror = () => this.close();
     this.#worker.onmessage = ({ data }: MessageEvent<string | boolean>) => {
       if (data === false) this.close();

@@ -55,7 +55,7 @@ async function ask(role, route, { path = undefined, body = undefined, strict = f
 }
 
 const visit = () => ask(cast.roles.winston, `POST ${ROUTES.visit}`, { body: { domain: away.name } });
-const rows = rowsFor(cast, async () => JSON.parse((await visit()).text).worker);
+const rows = rowsFor(cast, async () => `${ROUTES.visit}?pass=${JSON.parse((await visit()).text).pass}`);
 await ask(cast.roles.winston, `POST ${ROUTES.relays}`, { body: { domain: away.name } });
 const changes = await watchRows(home.domain.db, cast.line);
 

@@ -52,6 +52,7 @@ export function rowsFor({ winston, line, mail, people, away, forged }, visitPath
     ['GET /*', { rest: 404 }, reads(undefined, '/metrics')],
     ['GET /', OPEN],
     ['GET /sign-in', OPEN],
+    ['GET /visit-worker.js', OPEN],
     ['GET /to/*', OPEN, reads(undefined, '/to/tips')],
     ['GET /guest/*', OPEN, reads(undefined, '/guest/index.html')],
     ['GET /admin', OPEN],
