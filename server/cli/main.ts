@@ -16,6 +16,7 @@ import { addServeCommands } from './serve.ts';
 import { Stopped } from './signals.ts';
 import { addStartCommand } from './start.ts';
 import { addDeviceCommands, addUserCommands } from './users.ts';
+import { addVerifyCommand } from './verify.ts';
 
 const OTHER_PORTS = `choose other ports with --port-base or in ${CONFIG_FILE}`;
 
@@ -49,6 +50,7 @@ addStartCommand(program);
 addInitCommand(program);
 addServeCommands(program);
 addDoctorCommand(program);
+addVerifyCommand(program);
 addUserCommands(program);
 addDeviceCommands(program);
 addPeerCommands(program);

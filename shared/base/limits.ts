@@ -515,6 +515,24 @@ export const LOCK_LIMITS = {
   compactionLookups: 200,
 } as const;
 
+/** `sotto verify`. A site that passes a limit fails the check. */
+export const VERIFY_LIMITS = {
+  /** One answer, as it arrives and again once it is decompressed. */
+  answerBytes: 4 * MiB,
+  /** The headers of one answer. */
+  headerBytes: 16 * KiB,
+  /** The time for one answer. */
+  answerMs: 60_000,
+  /** The time for all of them. */
+  totalMs: 900_000,
+  /** Connections to the site. */
+  connections: 4,
+  /** Differences that are listed. Then the check stops. */
+  differences: 1000,
+  /** What is shown of a header's name or value. The rest is cut. */
+  shownLength: 300,
+} as const;
+
 /** Files. One that is too large is refused, and nothing is changed. */
 export const FILE_LIMITS = {
   /** `sotto.toml`, and each file of keys or certificates. */
