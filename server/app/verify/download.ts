@@ -5,7 +5,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import zlib from 'node:zlib';
 import { VERIFY_LIMITS } from '../../../shared/base/limits.ts';
-import { FetchError } from '../../base/network/fetch-json.ts';
+import { bodyOf, FetchError } from '../../base/network/fetch-json.ts';
 
 /** Nothing in it has been checked, or made safe to print. */
 export interface Answer {
@@ -39,17 +39,6 @@ function decoded(bytes: Buffer, coding = 'identity'): Buffer {
   return buffer;
 }
 
-async function bodyOf(response: IncomingMessage): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let length = 0;
-  for await (const chunk of response) {
-    length += chunk.length;
-    if (length > VERIFY_LIMITS.answerBytes) throw new FetchError('too_large');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
 /** The connections stay open between requests, because a site limits how fast new ones may come. */
 export function connectTo(site: URL, ca: string | undefined) {
   const client = site.protocol === 'https:' ? https : http;
@@ -79,7 +68,7 @@ export function connectTo(site: URL, ca: string | undefined) {
       const [response] = (await once(request.end(), 'response')) as [IncomingMessage];
       const all = Object.entries(response.headersDistinct);
       const joined = new Map(all.map(([name, values = []]) => [name, values.join(', ')]));
-      const body = await bodyOf(response);
+      const body = await bodyOf(response, VERIFY_LIMITS.answerBytes);
       // A body that ends with its connection looks whole when the deadline has cut it.
       signal.throwIfAborted();
       const hash = hashOf(decoded(body, joined.get('content-encoding')));

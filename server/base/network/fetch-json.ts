@@ -35,15 +35,19 @@ export async function fetchJson(
   const question = { method: post ? 'POST' : 'GET', headers, body: post && JSON.stringify(post), signal };
   return ask(new URL(location), configured, question, async (response) => {
     if (response.statusCode !== 200) throw new FetchError(`http_${response.statusCode}`);
-    const chunks: Buffer[] = [];
-    let length = 0;
-    for await (const chunk of response) {
-      length += chunk.length;
-      if (length > PEER_LIMITS.answerBytes) throw new FetchError('too_large');
-      chunks.push(chunk);
-    }
-    return JSON.parse(Buffer.concat(chunks).toString());
+    return JSON.parse((await bodyOf(response, PEER_LIMITS.answerBytes)).toString());
   });
+}
+
+export async function bodyOf(response: IncomingMessage, mostBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of response) {
+    length += chunk.length;
+    if (length > mostBytes) throw new FetchError('too_large');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 interface Question {
