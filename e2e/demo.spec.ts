@@ -108,6 +108,28 @@ test('the transit page fits a phone and a desktop, and passes axe', { tag: '@lon
   await smith.hangUp(obrien);
 });
 
+test('both invitations work through the entry, and the page shows what it sees', { tag: '@long' }, async ({
+  workspace,
+  context,
+  page,
+}) => {
+  const { users, transitUrl } = await startDemo(workspace);
+  const join = async ({ address, entryInviteUrl }: Demo['users'][0]) =>
+    Person.join(await context.newPage(), { address, inviteUrl: entryInviteUrl });
+  const [one, other] = [await join(users[0]), await join(users[1])];
+  await other.call(one);
+  await page.goto(transitUrl);
+  const seen = page.getByRole('region', { name: 'What the entry sees' });
+  for (const text of [
+    '127.0.0.1 to minitrue.test',
+    '127.0.0.1 to miniluv.test',
+    /Browser addresses there: [1-9]/,
+  ])
+    await expect(seen).toContainText(text);
+  await expect(seen).not.toContainText(/smith|obrien/);
+  await checkScreen(page, 'transit-entry');
+});
+
 test('the transit page answers only to its own name', async ({ request }) => {
   const response = await request.get(demo.transitUrl, { headers: { Host: 'minipax.test' } });
   expect(response.status()).toBe(421);

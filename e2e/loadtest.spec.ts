@@ -10,7 +10,8 @@ test('a scenario is measured, and its report stands alone', { tag: '@long' }, as
   const { code, stderr } = await loadtest(workspace, ['relay', '--quick', '--out', out]);
   test.skip(!process.env.CI && stderr.includes('needs the native addon'), 'the addon is not built');
   expect(code, stderr).toBe(0);
-  const { cpu, roundTrip, throughput, goals, skipped } = (await openReport(page, out)).results.relay;
+  const { cpu, roundTrip, throughput, entry, goals, skipped } = (await openReport(page, out)).results.relay;
+  expect(entry.megabytes).toBeGreaterThan(entry.emptyMegabytes);
   const withCoturn = process.env.CI || findProgram('turnserver');
   expect([cpu, roundTrip, throughput, goals, skipped].map(({ length }) => length)).toEqual(
     withCoturn ? [2, 3, 4, 13, 0] : [2, 3, 4, 7, 1],
@@ -28,11 +29,12 @@ test('the client scenario measures the built client', { tag: '@long' }, async ({
   expect(code, stderr).toBe(0);
   expect(stderr).toContain('client: INVITEs at throttled speed');
 
-  const { invites, handshakeMs, answerToSoundMs, skipped } = (await openReport(page, out)).results.client;
+  const { invites, handshakeMs, answerToSoundMs, entry, skipped } = (await openReport(page, out)).results
+    .client;
   expect(invites).toHaveLength(12);
   const timed = [...invites.map(({ delayMs }: { delayMs: unknown }) => delayMs), handshakeMs];
   // Without the addon there is no relay, and so no call.
-  if (skipped.length === 0 || process.env.CI) timed.push(answerToSoundMs);
+  if (skipped.length === 0 || process.env.CI) timed.push(answerToSoundMs, entry.directMs, entry.entryMs);
   for (const { min } of timed) expect(min).toBeGreaterThan(0);
   expect(await readFile(join(out, 'client-invite.csv'), 'utf8')).toContain('Throttled,privasip2-ecies,');
 });

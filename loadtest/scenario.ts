@@ -28,7 +28,7 @@ export interface Goal {
   goal: string;
   measured: Estimate;
   /** Empty for a ratio. */
-  unit: '' | '%' | 'kB' | 'B' | 'ms';
+  unit: '' | '%' | 'MB' | 'kB' | 'B' | 'ms';
   met: boolean;
   /** What a paper or another program gives. */
   comparison?: string;

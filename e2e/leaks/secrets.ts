@@ -27,7 +27,7 @@ export type Kind =
 const FIELDS: Record<string, Kind> = {
   signInKey: 'credential',
   finish: 'credential',
-  record: 'credential',
+  record: 'stored',
   recoveryKey: 'credential',
   password: 'credential',
   credential: 'credential',

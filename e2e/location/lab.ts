@@ -48,6 +48,8 @@ class Namespace {
 
 export class Host extends Namespace {
   readonly address: string;
+  /** For the commands of the product that run here. */
+  nodeOptions: string[] = [];
 
   constructor(workspace: Workspace, address: string) {
     super(workspace);
@@ -56,7 +58,7 @@ export class Host extends Namespace {
 
   /** Runs a command of the built product until it has printed its JSON. */
   async sotto<T>(...args: string[]): Promise<{ daemon: Daemon; ready: T }> {
-    const daemon = this.spawn(process.execPath, MAIN, ...args, '--json');
+    const daemon = this.spawn(process.execPath, ...this.nodeOptions, MAIN, ...args, '--json');
     return { daemon, ready: await daemon.ready((): T => JSON.parse(daemon.stdout)) };
   }
 

@@ -1,8 +1,10 @@
 import { type Invitation, sottoDaemon } from './cli.ts';
 import type { Workspace } from './workspace.ts';
 
+type DemoUser = Invitation & { entryInviteUrl: string };
+
 export interface Demo {
-  users: [Invitation, Invitation];
+  users: [DemoUser, DemoUser];
   transitUrl: string;
   data: string;
   pid: number;

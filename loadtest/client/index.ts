@@ -1,19 +1,24 @@
 /** The `client` scenario: what privacy and TLS cost the person who calls, in real Chromium. */
+
 import { createHash, type X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { connect } from 'node:tls';
 import { findChromium, launchChromium } from '../chromium.ts';
+import { startEntry } from '../generator/entry.ts';
 import type { Home } from '../generator/home.ts';
 import { startHost } from '../generator/host.ts';
 import { makeFolder } from '../generator/programs.ts';
 import { withSetup } from '../generator/setup.ts';
-import type { ScenarioOptions } from '../scenario.ts';
+import { atMost, type ScenarioOptions } from '../scenario.ts';
 import { hum } from './hum.ts';
 import { measureInvites } from './invites.ts';
 import type { ClientResult } from './result.ts';
 import { measureSetup } from './setup.ts';
+import { measureEntry } from './through-entry.ts';
+
+const WITH_ENTRY = 1.15;
 
 const NOTES = [
   "An INVITE is prepared by the client's own code: it verifies the domain's document, seals the names, writes the " +
@@ -27,8 +32,8 @@ const NOTES = [
 ];
 
 /** The hash by which Chromium is told to trust this server and no other. */
-async function keyPinOf({ host, ports, ca }: Home): Promise<string> {
-  const socket = connect({ host, port: ports.wss, ca });
+async function keyPinOf({ url, ca }: Pick<Home, 'url' | 'ca'>): Promise<string> {
+  const socket = connect({ host: new URL(url).hostname, port: Number(new URL(url).port), ca });
   await once(socket, 'secureConnect');
   const { publicKey } = socket.getPeerX509Certificate() as X509Certificate;
   socket.destroy();
@@ -45,15 +50,23 @@ export async function runClientScenario(options: ScenarioOptions): Promise<Clien
     const home = await host.start({ name: 'minitrue.test', accounts: 1, relay: true });
     const microphone = join(await makeFolder(setup), 'hum.wav');
     await writeFile(microphone, hum());
-    const trust = `--ignore-certificate-errors-spki-list=${await keyPinOf(home)}`;
+    const hasRelay = home.opener === 'native';
+    const entry = hasRelay ? await startEntry(setup, host) : undefined;
+    const pins = await Promise.all([home, entry ?? []].flat().map(keyPinOf));
+    const trust = `--ignore-certificate-errors-spki-list=${pins.join()}`;
     const browser = await launchChromium(setup, microphone, [trust]);
 
     const origins = { withoutTls: `http://${home.host}:${home.ports.ws}`, withTls: home.url };
-    const hasRelay = home.opener === 'native';
+    const invites = await measureInvites(setup, browser, home, options);
+    const cost = entry && (await measureEntry(browser, { host, direct: home.url, entry }, options));
     return {
       chromium: browser.version(),
-      ...(await measureInvites(setup, browser, home, options)),
+      ...invites,
       ...(await measureSetup(browser, { host, origins, hasRelay }, options)),
+      entry: cost,
+      goals: cost
+        ? [atMost(WITH_ENTRY, 'Time to first audio through an entry, against without', cost.ratio)]
+        : [],
       notes: NOTES,
       skipped: hasRelay
         ? []

@@ -19,7 +19,7 @@ export interface InvitePage {
   calibrate(): Promise<{ script: number; webCrypto: number }>;
 }
 
-export type Mark = 'socket' | 'registered' | 'invite' | 'answer' | 'sound';
+export type Mark = 'socket' | 'registered' | 'call' | 'invite' | 'answer' | 'sound';
 
 /** Watches the real client from inside its page. */
 export interface Probe {

@@ -1,4 +1,5 @@
 import type { Mode } from '../../shared/sealed-id/modes.ts';
+import type { Goal } from '../scenario.ts';
 import type { Estimate, Summary } from '../statistics.ts';
 
 export const SPEEDS = ['full', 'throttled'] as const;
@@ -24,6 +25,13 @@ export interface SetupRow {
   ratio: Estimate;
 }
 
+/** From pressing "Call" to the first sound, at full speed. */
+export interface EntryCost {
+  directMs: Summary;
+  entryMs: Summary;
+  ratio: Estimate;
+}
+
 export interface ClientResult {
   chromium: string;
   /** The factor asked for, and those measured for two kinds of work. */
@@ -34,6 +42,9 @@ export interface ClientResult {
   handshakeMs: Summary;
   /** At full speed and with TLS, until both sides hear the other. */
   answerToSoundMs: Summary | null;
+  /** Missing without the addon. */
+  entry?: EntryCost | undefined;
+  goals: Goal[];
   notes: string[];
   skipped: string[];
 }

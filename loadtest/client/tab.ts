@@ -40,16 +40,28 @@ export class Tab {
     return delay;
   }
 
-  async call(callee: Tab): Promise<{ firstAudio: number; answerToSound: number }> {
+  call(callee: Tab): Promise<{ firstAudio: number; answerToSound: number }> {
+    return this.#talk(callee, async (here, there) => {
+      const [invite, answer] = await Promise.all([this.#when('invite'), callee.#when('answer')]);
+      return { firstAudio: here - invite, answerToSound: Math.max(here, there) - answer };
+    });
+  }
+
+  /** From pressing "Call". That can be seen also at an entry, where the INVITE is sealed. */
+  timeToSound(callee: Tab): Promise<number> {
+    return this.#talk(callee, async (here) => here - (await this.#when('call')));
+  }
+
+  /** `read` is told when each side first heard the other. */
+  async #talk<T>(callee: Tab, read: (here: number, there: number) => Promise<T>): Promise<T> {
     const both = [this, callee];
     await Promise.all(both.map((tab) => tab.#page.evaluate(() => probe.reset())));
     await this.#page.getByRole('textbox', { name: 'Address', exact: true }).fill(callee.#address);
     await this.#press('Call');
-    const [here, there] = await Promise.all([this.#when('sound'), callee.#when('sound')]);
-    const [invite, answer] = await Promise.all([this.#when('invite'), callee.#when('answer')]);
+    const result = await read(...(await Promise.all([this.#when('sound'), callee.#when('sound')])));
     await this.#press('Hang up');
     await Promise.all(both.map((tab) => tab.#ready()));
-    return { firstAudio: here - invite, answerToSound: Math.max(here, there) - answer };
+    return result;
   }
 
   #when(mark: Mark): Promise<number> {

@@ -10,14 +10,18 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  channelKeysOf,
   createAuthority,
   createLog,
   type createOpener,
   type Domain,
+  formatToken,
+  homeOf,
   initDomain,
   type KeyType,
   openDomain,
   openKeyring,
+  portsFrom,
   type ServiceOptions,
   startEdge,
   startService,
@@ -120,6 +124,16 @@ const commands = {
 
   /** To the first domain. */
   invite: (name: string) => (domains[0] as Domain).accounts.add(name),
+
+  /** To the first domain. */
+  async inviteEntry({ url, portBase }: { url: string; portBase: number }) {
+    const domain = domains[0] as Domain;
+    const { turn, link, media } = portsFrom(portBase);
+    const site = { address: '127.0.0.1', ports: { turn, link, media }, entry: url };
+    const invitation = await domain.relays.invite(`entry-${portBase}`, { ...site, roles: ['access'] });
+    const home = { domain: domain.config.domain, key: (await channelKeysOf(domain.keys)).publicKey };
+    return { token: formatToken({ home: await homeOf(domain), invitation }), home };
+  },
 
   async addPeer({ name, url, ca }: { name: string; url: string; ca: string | undefined }) {
     for (const domain of domains) await domain.peers.add(name, { url, ca });

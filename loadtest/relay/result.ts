@@ -38,11 +38,19 @@ export interface ThroughputRow {
   paperPercent: number;
 }
 
+/** Resident memory of the entry's process, before its first client and with all of them. */
+export interface IdleEntry {
+  clients: number;
+  emptyMegabytes: number;
+  megabytes: number;
+}
+
 export interface RelayResult {
   quick: boolean;
   cpu: CpuRow[];
   roundTrip: RoundTripRow[];
   throughput: ThroughputRow[];
+  entry?: IdleEntry | undefined;
   goals: Goal[];
   /** What was left out, and why. */
   skipped: string[];

@@ -2,7 +2,7 @@
 export const LAYERS = {
   server: {
     cli: 'the commands of the operator',
-    app: 'puts a domain together, and runs the demo, backups and checks',
+    app: 'puts a domain together, and runs an entry, the demo, backups and checks',
     http: 'routes, static files, ports and ACME',
     calls: 'the drachtio-srf application, which admits, routes and connects calls',
     relay: 'runs a relay, and connects it to its home',

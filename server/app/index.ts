@@ -9,10 +9,12 @@ export {
   type KeyType,
 } from '../base/certificates/authority.ts';
 export { Closers, type Defer } from '../base/closers.ts';
+export { portsFrom } from '../base/config/config.ts';
 export { OperatorError } from '../base/errors.ts';
 export { HASHES } from '../base/hashes.ts';
 export { createLog, type Log } from '../base/log.ts';
 export { type Domain, initDomain, openDomain } from '../home/domain.ts';
+export { channelKeysOf } from '../home/keys/channel-keys.ts';
 export { openKeyring } from '../home/keys/keyring.ts';
 export { createOpener } from '../home/keys/opener.ts';
 export {
@@ -26,6 +28,7 @@ export {
   startRelay,
 } from '../relay/addon/relay.ts';
 export { allocate, overUdp } from '../relay/client/turn-client.ts';
+export { formatToken, homeOf } from '../relay/token.ts';
 export {
   headerValue,
   headerValues,

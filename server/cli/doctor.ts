@@ -21,7 +21,7 @@ export function addDoctorCommand(program: Command): void {
   subcommand(
     program,
     'doctor',
-    'check names, certificates, clock, ports, peers and relays, and say what to mend',
+    'check names, certificates, clock, ports, peers, relays and entries, and say what to mend',
   )
     .option('--ca <file>', "a private CA that the server's clients trust")
     .option('--clock <url>', 'a web server whose clock is right', webUrl)

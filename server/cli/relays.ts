@@ -2,10 +2,11 @@ import { isIP } from 'node:net';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import ipaddr from 'ipaddr.js';
 import { readDomain } from '../../shared/base/address.ts';
-import { RELAY_LIMITS } from '../../shared/base/limits.ts';
+import { ENTRY_LIMITS, RELAY_LIMITS } from '../../shared/base/limits.ts';
 import { portsFrom } from '../base/config/config.ts';
 import { ROLES, type Role } from '../base/config/values.ts';
 import { OperatorError } from '../base/errors.ts';
+import { hostOfUrl, isLoopbackHost } from '../base/network/address-guard.ts';
 import { listingOf, listingText, portsText } from '../home/relay-plan/listing.ts';
 import { formatToken, homeOf } from '../relay/token.ts';
 import { ip, numberUpTo, portBaseOption } from './arguments.ts';
@@ -20,6 +21,7 @@ interface AddOptions extends CommonOptions {
   portBase?: number;
   tls?: ReturnType<typeof tlsName>;
   url?: string;
+  entry?: string;
 }
 
 function reachableIp(text: string): string {
@@ -53,6 +55,15 @@ function tlsName(text: string): { name: string; port?: number } {
   return { name, ...(digits && { port: Number(digits) }) };
 }
 
+/** A browser allows calls only over HTTPS, or on its own machine. */
+function entryOrigin(text: string): string {
+  const url = URL.parse(text.includes('://') ? text : `https://${text}`);
+  const isSecure =
+    url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopbackHost(hostOfUrl(url)));
+  if (url && isSecure && url.href === `${url.origin}/`) return url.origin;
+  throw new InvalidArgumentError('Give a name or a URL without a path, such as https://entry.example.org.');
+}
+
 export function addRelayCommands(program: Command): void {
   const relay = program.command('relay').description("run a relay alone, or manage this domain's relays");
 
@@ -67,6 +78,11 @@ export function addRelayCommands(program: Command): void {
     .addOption(portBaseOption('use ports from n to n+99; TURN is n+4'))
     .option('--tls <name[:port]>', 'also serve TURN over TLS, under this name', tlsName)
     .option('--url <url>', 'where the relay reaches this server, if not at its public host')
+    .addOption(
+      new Option('--entry <url>', 'it is an entry, which another organisation serves at this URL')
+        .argParser(entryOrigin)
+        .conflicts(['roles', 'tls']),
+    )
     .action(add);
 
   subcommand(relay, 'list', 'list the relays, their links and the shared exits').action(
@@ -128,23 +144,38 @@ export function addRelayCommands(program: Command): void {
 const add = (name: string, { portBase, ...options }: AddOptions) =>
   withDomain(options, async (domain) => {
     const { turn, turns, link, media } = portsFrom(portBase);
-    const { address, roles, tls } = options;
+    const { address, roles, tls, entry } = options;
+    if (entry && domain.config.relay.longest_path !== ENTRY_LIMITS.longestPath)
+      throw new OperatorError(
+        `An entry needs relay.longest_path to be ${ENTRY_LIMITS.longestPath}. Set that first.`,
+      );
     if (tls && !roles.includes('access'))
       throw new OperatorError('Only an access relay serves TLS. Leave --tls out.');
-    const site = { address, roles, ports: { turn, link, media }, tls: tls && { port: turns, ...tls } };
+    const site = { address, roles, ports: { turn, link, media }, tls: tls && { port: turns, ...tls }, entry };
     const home = await homeOf(domain, options.url);
     await showOnce({
       make: () => domain.relays.invite(name, site, options.link),
       show(invitation) {
         const token = formatToken({ home, invitation });
         const command = `sotto relay ${tls ? '--cert FILE --key FILE ' : ''}--join ${token}`;
-        const text = `On ${address}, open ${portsText(site)}, and run this within an hour:\n\n${command}`;
+        const text = entry
+          ? entryText(new URL(entry), token, portBase)
+          : `On ${address}, open ${portsText(site)}, and run this within an hour:\n\n${command}`;
         return write(options, { name, token }, text);
       },
       undo: () => domain.relays.remove(name),
       outcome: 'The relay was not added.',
     });
   });
+
+function entryText(url: URL, token: string, portBase: number | undefined): string {
+  const reach = url.protocol === 'https:' ? ` --public ${hostOfUrl(url)} --acme --single-port` : '';
+  return [
+    "Give this to the entry's operator, who must run it within an hour:",
+    `sotto entry${reach}${portBase ? ` --port-base ${portBase}` : ''} --join ${token}`,
+    'If the entry runs already, "sotto entry add" takes the same token.',
+  ].join('\n\n');
+}
 
 const share = (name: string, options: CommonOptions & { exit?: string; through?: string[] }) =>
   withDomain(options, async ({ relays, peers, config }) => {

@@ -78,8 +78,12 @@ export function addServeCommands(program: Command): void {
       const { users, transitUrl } = demo;
       const text = [
         'Open each invitation in a tab, then call one address from the other:\n',
-        ...users.map(({ address, inviteUrl }) => `  ${address}\n  ${inviteUrl}\n`),
-        `What the proxy and the relays between them see: ${transitUrl}\n`,
+        ...users.map(({ address, inviteUrl, entryInviteUrl }) =>
+          [address, inviteUrl, ...(entryInviteUrl ? [`or through the entry: ${entryInviteUrl}`] : [])]
+            .map((line) => `  ${line}\n`)
+            .join(''),
+        ),
+        `What the proxy, the relays and the entry see: ${transitUrl}\n`,
         'Ctrl+C stops the demo and erases it.',
       ];
       await runUntilStopped(demo, () => print(options, { users, transitUrl }, text.join('\n')));

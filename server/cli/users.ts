@@ -5,12 +5,25 @@ import { FILE_LIMITS } from '../../shared/base/limits.ts';
 import { OperatorError } from '../base/errors.ts';
 import { readUpTo } from '../base/files.ts';
 import { explainLastOwner } from '../home/accounts/names.ts';
+import type { Domain } from '../home/domain.ts';
 import { type CommonOptions, print, subcommand, table, withDomain, write } from './command.ts';
 import { showOnce } from './output.ts';
 
+type InviteOptions = CommonOptions & { entry?: string };
 type ForceOptions = CommonOptions & { force?: boolean };
 
 const FORCE = ['--force', 'even if that leaves a shared line without an owner'] as const;
+
+const ENTRY = [
+  '--entry <name>',
+  'invite through this entry, so that this server never sees their address',
+] as const;
+
+const withInviter = (options: InviteOptions, work: (domain: Domain) => Promise<void>) =>
+  withDomain(options, async (domain) => {
+    const { invitingThrough } = await import('../home/through-entry.ts');
+    await work(options.entry === undefined ? domain : await invitingThrough(domain, options.entry));
+  });
 
 const invitationText = ({ address, inviteUrl }: Invitation) =>
   `Give this link to ${address}. It works once, within 7 days:\n${inviteUrl}`;
@@ -41,8 +54,8 @@ async function withNewFile(
   }
 }
 
-const add = (name: string, options: CommonOptions) =>
-  withDomain(options, async (domain) => {
+const add = (name: string, options: InviteOptions) =>
+  withInviter(options, async (domain) => {
     const { withdrawUsers } = await import('../home/accounts/import.ts');
     await showOnce({
       make: () => domain.accounts.add(name),
@@ -52,8 +65,8 @@ const add = (name: string, options: CommonOptions) =>
     });
   });
 
-const reset = (name: string, options: ForceOptions) =>
-  withDomain(options, ({ accounts }) =>
+const reset = (name: string, options: ForceOptions & InviteOptions) =>
+  withInviter(options, ({ accounts }) =>
     showOnce({
       make: () => accounts.reset(name, options).catch(explainLastOwner('--force')),
       async show(invitation) {
@@ -74,8 +87,8 @@ const remove = (name: string, options: ForceOptions) =>
     print(options, { address }, `${address} is removed.`);
   });
 
-const importFile = (path: string, options: CommonOptions & { out?: string }) =>
-  withDomain(options, async (domain) => {
+const importFile = (path: string, options: InviteOptions & { out?: string }) =>
+  withInviter(options, async (domain) => {
     const { importUsers, withdrawUsers } = await import('../home/accounts/import.ts');
     const bytes = await readUpTo(path, FILE_LIMITS.importBytes);
     await withNewFile(options.out, (file) =>
@@ -103,7 +116,9 @@ const importFile = (path: string, options: CommonOptions & { out?: string }) =>
 export function addUserCommands(program: Command): void {
   const user = program.command('user').description('manage accounts');
 
-  subcommand(user, 'add <name>', 'make an account and its one-time invitation').action(add);
+  subcommand(user, 'add <name>', 'make an account and its one-time invitation')
+    .option(...ENTRY)
+    .action(add);
 
   subcommand(
     user,
@@ -111,6 +126,7 @@ export function addUserCommands(program: Command): void {
     "erase an account's password, keys, contacts and links, and make a new invitation",
   )
     .option(...FORCE)
+    .option(...ENTRY)
     .action(reset);
 
   for (const [action, description, outcome] of CHANGES) {
@@ -132,6 +148,7 @@ export function addUserCommands(program: Command): void {
     'invite everyone in the "user" column of a CSV file: all of them, or none',
   )
     .option('--out <file>', "save the invitations as CSV with the file's other columns, and print no links")
+    .option(...ENTRY)
     .action(importFile);
 
   subcommand(user, 'list', 'list the accounts').action((options: CommonOptions) =>

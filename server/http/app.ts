@@ -4,6 +4,8 @@ import { AUTHORITY_FILE } from '../base/certificates/certificates.ts';
 import { onionOriginOf } from '../base/config/config.ts';
 import { HttpError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
+import { entryPrefixOf } from '../base/network/channel-sources.ts';
+import { isServedInChannel } from './channel/requests.ts';
 import { circuitOf, isServedToOnion } from './ports/onion.ts';
 import { Proxies, SOURCE_PATH, type SourceReport } from './ports/proxy.ts';
 import { type AdminParts, serveAdmin } from './routes/admin.ts';
@@ -44,6 +46,8 @@ export async function createHttpApp(parts: Parts): Promise<FastifyInstance> {
     if (!source) throw new HttpError('bad_request');
     Object.defineProperty(request, 'ip', { value: source });
     if (circuitOf(request.raw) && !isServedToOnion(request.routeOptions.url))
+      throw new HttpError('not_found');
+    if (entryPrefixOf(source) && !isServedInChannel(request.routeOptions.url))
       throw new HttpError('not_found');
   });
   // Some routes take no body, and HTTP clients label an empty one as they please.

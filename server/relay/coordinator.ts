@@ -2,23 +2,26 @@ import { createHmac } from 'node:crypto';
 import type { AccessRelay, RelayGrant, RelayRequest } from '../../shared/api/home.ts';
 import { RELAY_LIMITS } from '../../shared/base/limits.ts';
 import { now } from '../base/clock.ts';
-import { uriHost } from '../base/config/config.ts';
 import { isPublicAddress } from '../base/network/address-guard.ts';
+import { entryPrefixOf, prefixOfEntry } from '../base/network/channel-sources.ts';
 import type { Domain } from '../home/domain.ts';
 import type { Directory } from '../home/federation/directory.ts';
 import { mayPlaceRelay, privateAddressOf } from '../home/federation/peer-addresses.ts';
 import type { Peer } from '../home/federation/peers.ts';
-import type { Assignment, Plan, Site } from '../home/relay-plan/model.ts';
+import type { Assignment, Member, Plan } from '../home/relay-plan/model.ts';
 import {
   type Exit,
   exitAt,
   neighboursOf,
   networkFor,
   ownExits,
+  partsFor,
+  planFor,
   routeTo,
 } from '../home/relay-plan/topology.ts';
 import type { Asker } from '../storage/state/quotas.ts';
 import { mintTurnCredential } from './addon/relay.ts';
+import { urlsOf } from './site.ts';
 
 /** The addon's limits. */
 const MAX_PERMITTED_PEERS = 256;
@@ -49,15 +52,19 @@ export class RelayCoordinator {
     this.#secret = secret;
   }
 
-  /** For one party to one call. Neither who asks nor from where has a say in the route. */
+  /** For one party to one call. Neither who asks nor from where has a say in the route, but for the entry that they use. */
   async grant(
     { domain, offered, aliasKey }: RelayRequest,
     { asker, holder, confined }: Applicant,
   ): Promise<RelayGrant> {
     await this.#permitExitsOf(domain, asker);
     const plan = await this.#domain.relays.plan();
-    const route = routeTo(plan, domain);
-    if (!route) return { access: [], ...(plan.members.length === 0 && { relayless: true }) };
+    const prefix = entryPrefixOf(typeof asker === 'string' ? asker : asker.address);
+    const entry = plan.members.find(({ name, entry }) => entry && prefixOfEntry(name) === prefix);
+    // An entry that has just been removed has no relay, and no other may take its place.
+    const route = prefix && !entry ? undefined : routeTo(planFor(plan, entry), domain);
+    if (!route)
+      return { access: [], ...(plan.members.every((member) => member.entry) && { relayless: true }) };
     const { exit } = route;
     const expires = now() + RELAY_LIMITS.credentialSeconds;
     // A caller cannot know what will answer. A callee who is called from the same exit needs no port there.
@@ -75,7 +82,7 @@ export class RelayCoordinator {
           exit: at.id,
           outside,
           aliasKey,
-          poolSize: poolAt(plan, at, outside),
+          poolSize: poolAt(plan, at, relay, outside),
         });
       return {
         urls: urlsOf(relay),
@@ -94,7 +101,7 @@ export class RelayCoordinator {
     const plan = await relays.plan();
     const member = plan.members.find((candidate) => candidate.name === name);
     if (!member) return undefined;
-    const { id, address, roles, ports, tls } = member;
+    const { id, address, roles, ports, tls, entry } = member;
     const ofPeers = await db.selectFrom('relay_permits').select('exits').orderBy('domain').execute();
     const permitted = new Set<string>([
       ...config.relay.permitted_peers,
@@ -102,7 +109,7 @@ export class RelayCoordinator {
     ]);
     return {
       version: 1,
-      site: { address, roles, ports, ...(tls && { tls }) },
+      site: { address, roles, ports, ...(tls && { tls }), ...(entry && { entry }) },
       network: networkFor(plan, id),
       secret: this.#secretOf(id),
       permittedPeers: roles.includes('exit') ? [...permitted].slice(0, MAX_PERMITTED_PEERS) : [],
@@ -165,17 +172,14 @@ export class RelayCoordinator {
  * What one access relay may take of an exit. All the pools together fit, so the exit never has to refuse one user
  * because of another, whom only the access relay could make give way.
  */
-function poolAt({ members }: Plan, { media, parts }: Exit, outside: boolean): number {
+function poolAt(plan: Plan, exit: Exit, access: Member, outside: boolean): number {
+  const { media } = exit;
   const ports = Math.min(media.last - media.first + 1, RELAY_LIMITS.allocations * WITH_PORTS);
-  const accessRelays = members.filter(({ roles }) => roles.includes('access')).length;
-  return Math.max(1, Math.floor((outside ? ports : RELAY_LIMITS.allocations - ports) / parts / accessRelays));
+  return Math.max(
+    1,
+    Math.floor((outside ? ports : RELAY_LIMITS.allocations - ports) / partsFor(plan, exit, access)),
+  );
 }
 
 const isAt = ({ address, media }: Exit, offered: NonNullable<RelayRequest['offered']>) =>
   offered.address === address && offered.port >= media.first && offered.port <= media.last;
-
-/** RFC 7065, in the order of preference. */
-const urlsOf = ({ address, ports, tls }: Site): string[] => [
-  ...['udp', 'tcp'].map((transport) => `turn:${uriHost(address)}:${ports.turn}?transport=${transport}`),
-  ...(tls ? [`turns:${uriHost(tls.name)}:${tls.port}?transport=tcp`] : []),
-];

@@ -1,22 +1,19 @@
 /** The relay side of `sotto serve`: the plan of its relays, the exits that it shares, and its own relay. */
 import { randomBytes } from 'node:crypto';
-import { lookup } from 'node:dns/promises';
-import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { RenewingCertificate } from '../base/certificates/renewing-certificate.ts';
 import type { Defer } from '../base/closers.ts';
-import { CONFIG_FILE, type Config, hostOf, LOOPBACK, turnsOf } from '../base/config/config.ts';
-import { OperatorError } from '../base/errors.ts';
 import type { SocketHandler } from '../base/network/sockets.ts';
 import { readSecrets, writeSecrets } from '../base/secret-files.ts';
 import type { Domain } from '../home/domain.ts';
-import type { Assignment, Site } from '../home/relay-plan/model.ts';
+import type { Assignment } from '../home/relay-plan/model.ts';
 import { generateRelayKey, isRelayAvailable } from './addon/relay.ts';
 import { RelayCoordinator } from './coordinator.ts';
 import { relayKeysOf } from './node-keys.ts';
-import { type RunnerOptions, runRelay } from './runner.ts';
+import { runRelay } from './runner.ts';
 import { followShares, type ShareParts } from './shares.ts';
+import { bindOf, siteOf } from './site.ts';
 
 const KEYS_FILE = 'relay-keys.json';
 
@@ -86,33 +83,4 @@ async function keysIn(folder: string): Promise<z.infer<typeof keysSchema>> {
   const keys = { version: 1 as const, ...generateRelayKey(), turn: randomBytes(32).toString('base64url') };
   await writeSecrets(path, keys);
   return keys;
-}
-
-const bindOf = (config: Config, lan: string | undefined): RunnerOptions['bind'] =>
-  lan ? [lan, LOOPBACK] : [config.public?.bind ?? LOOPBACK];
-
-async function siteOf(config: Config, lan: string | undefined): Promise<Site> {
-  const { ports, relay } = config;
-  const { host, port } = turnsOf(config);
-  // In a cluster that name leads to any node, whose relay would not take this one's credentials.
-  const shared = config.cluster && host === config.public?.host;
-  return {
-    address: relay.address ?? (await addressOf(lan ?? hostOf(config), bindOf(config, lan)[0])),
-    roles: relay.roles,
-    ports: { turn: ports.turn, link: ports.link, media: ports.media },
-    ...(!shared && { tls: { name: lan ?? host, port } }),
-  };
-}
-
-/** In a family that `bind` serves. With both, IPv4, which more browsers and exits reach. */
-async function addressOf(name: string, bind: string): Promise<string> {
-  // A name that does not resolve has no address of any family.
-  const answers = await lookup(name, { all: true }).catch(() => []);
-  const families = bind === '::' ? [4, 6] : [isIP(bind)];
-  const [answer] = families.flatMap((wanted) => answers.filter(({ family }) => family === wanted));
-  if (answer) return answer.address;
-  throw new OperatorError(
-    `${name} does not resolve to an ${families.map((family) => `IPv${family}`).join(' or ')} address. ` +
-      `Add one to its DNS, or give it as relay.address in ${CONFIG_FILE}.`,
-  );
 }

@@ -16,16 +16,19 @@ const WATCH_MS = 250;
 /** What a probe is granted (RFC 5737, RFC 3849). Any relay can ask for a grant, and must not learn an address. */
 const NOWHERE = { v4: '192.0.2.0', v6: '2001:db8::' };
 
+/** An entry's relay has a secret from each of its homes. */
+type Duty = Omit<Assignment, 'version' | 'secret'> & { secret: string | string[] };
+
 export interface RunnerOptions {
   key: { privateKey: string; publicKey: string };
-  assignment: Assignment;
+  assignment: Duty;
   /** The local addresses for TURN; `::` stands for IPv4 too. Links and relayed addresses take the first. */
   bind: [string, ...string[]];
   /** The port to bind for TURN over TLS, if it is not the one that browsers are told. */
   tlsPort?: number;
   certificates: RenewingCertificate | undefined;
   /** Reports to the home, and gives its answer, if any. */
-  sync(reaches: string[]): Promise<Assignment | undefined>;
+  sync(reaches: string[]): Promise<Duty | undefined>;
   log: Log;
 }
 
@@ -64,7 +67,7 @@ export function runRelay(options: RunnerOptions): RunningRelay {
     relay.update({
       network,
       ...(site.roles.includes('exit') && { permittedPeers }),
-      ...(site.roles.includes('access') && { secrets: [secret] }),
+      ...(site.roles.includes('access') && { secrets: [secret].flat() }),
     });
     current = next;
   }
@@ -121,7 +124,7 @@ function configOf({ key, assignment, certificates, ...options }: RunnerOptions):
     linkListen: [{ host: bind[0], port: ports.link }],
     // A browser's probe ends at the access relay, in an exit role without ports, from which nothing can leave.
     ...(site.roles.includes('access') && {
-      access: { listen, secrets: [secret], ...(tls && { certificate: certificates?.current }) },
+      access: { listen, secrets: [secret].flat(), ...(tls && { certificate: certificates?.current }) },
       exit: { addresses: [{ bind: bind[0], advertise: isIPv6(bind[0]) ? NOWHERE.v6 : NOWHERE.v4 }] },
     }),
     ...(site.roles.includes('exit') && { exit: { addresses, ports: ports.media, permittedPeers } }),

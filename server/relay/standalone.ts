@@ -19,6 +19,7 @@ import {
   orders,
   RELAY_ROUTES,
   type Site,
+  welcome,
 } from '../home/relay-plan/model.ts';
 import { generateRelayKey, isRelayAvailable } from './addon/relay.ts';
 import { type RunningRelay, runRelay } from './runner.ts';
@@ -38,7 +39,6 @@ const stateSchema = z.object({
   joinedBy: z.string(),
   assignment,
 });
-type State = z.infer<typeof stateSchema>;
 
 export interface StandaloneOptions {
   data: string;
@@ -66,7 +66,18 @@ export async function startStandalone(options: StandaloneOptions): Promise<Stand
   let stored = await readSecrets(path, stateSchema);
   if (token && stored?.joinedBy !== sha256(token.invitation)) {
     await mkdir(data, { recursive: true, mode: 0o700 });
-    stored = await joinHome(token);
+    const [key, password] = [generateRelayKey(), randomBytes(32).toString('base64url')];
+    const { home: pinned, ...first } = await joinHome(token, key.publicKey, password);
+    if (pinned)
+      throw new OperatorError('That token was for "sotto entry", and is now used. Ask for a new one.');
+    stored = {
+      version: 1,
+      key,
+      home: token.home,
+      password,
+      joinedBy: sha256(token.invitation),
+      assignment: first,
+    };
     await writeSecrets(path, stored);
   }
   if (!stored) {
@@ -139,13 +150,11 @@ export async function startStandalone(options: StandaloneOptions): Promise<Stand
   };
 }
 
-async function joinHome({ home, invitation }: Token): Promise<State> {
-  const key = generateRelayKey();
-  const password = randomBytes(32).toString('base64url');
-  const post: Join = { version: 1, invitation, publicKey: key.publicKey, password };
+/** Spends the token. */
+export async function joinHome({ home, invitation }: Token, publicKey: string, password: string) {
+  const post: Join = { version: 1, invitation, publicKey, password };
   try {
-    const first = assignment.parse(await fetchJson(home.url + RELAY_ROUTES.join, home, { post }));
-    return { version: 1, key, home, password, joinedBy: sha256(invitation), assignment: first };
+    return welcome.parse(await fetchJson(home.url + RELAY_ROUTES.join, home, { post }));
   } catch (error) {
     const { code = 'invalid' } = error as FetchError;
     if (DATE_ERRORS.has(code)) throw new OperatorError(WRONG_DATE);

@@ -37,9 +37,9 @@ function text(startLine, headers, body = '') {
 export async function connectPhone(
   home,
   credentials,
-  { transport = 'tcp', mode = 'plain', algorithm = 'SHA-256', localAddress },
+  { transport = 'tcp', mode = 'plain', algorithm = 'SHA-256', localAddress, channel },
 ) {
-  const wire = await connectWire(home, { transport, localAddress });
+  const wire = await connectWire(home, { transport, localAddress, channel });
   const { username: user, realm } = credentials;
   const Contact = `<sip:line@handset.invalid;transport=${transport}>`;
   let sequence = 0;

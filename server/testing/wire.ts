@@ -9,7 +9,11 @@ import { headerValue, headerValues, parseMessage, StreamFramer } from '../sip/ed
 const HOST = '127.0.0.1';
 
 /** `client` holds further options for TLS and WebSocket. */
-async function open({ ports, ca, client, path = '/sip' }, { transport, localAddress }, receive) {
+async function open({ ports, ca, client, path = '/sip' }, { transport, localAddress, channel }, receive) {
+  if (channel) {
+    channel.onSip = (text) => receive(Buffer.from(text));
+    return { send: (text) => channel.sendSip(text), close: () => channel.close() };
+  }
   if (transport === 'udp') {
     const socket = createSocket('udp4').on('message', receive);
     socket.connect(ports.sip, HOST);

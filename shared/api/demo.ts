@@ -1,3 +1,5 @@
+import type { SeenChannel } from './entry.ts';
+
 /** What `sotto demo` tells its page about the relays, from their own counters. */
 export const DEMO_RELAYS_PATH = '/transit/relays';
 
@@ -13,5 +15,15 @@ export interface DemoRelay {
   /** Return routes that it holds now, and how many it has been sent. */
   routes: number;
   refreshes: number;
+  packets: number;
+}
+
+export const DEMO_ENTRY_PATH = '/transit/entry';
+
+export interface DemoEntry {
+  url: string;
+  channels: SeenChannel[];
+  /** Of its relay, as in `DemoRelay`. */
+  browsers: number;
   packets: number;
 }

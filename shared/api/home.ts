@@ -56,6 +56,14 @@ export interface Service {
   recordDays?: number;
   /** The origin of the home's onion service, if it has one. */
   onion?: string | undefined;
+  /** Missing if the home has no entry. */
+  entries?: {
+    origins: string[];
+    /** The key that a link through an entry pins. */
+    key: string;
+    /** The home's own origin. */
+    direct: string;
+  };
 }
 
 /** For Digest in SIP, and for Basic authentication in HTTP. */

@@ -436,6 +436,56 @@ export const RELAY_LIMITS = {
   allocations: 4096,
 } as const;
 
+/** Entries. A channel that passes a limit is closed, unless the row says otherwise. */
+export const ENTRY_LIMITS = {
+  // With their exits, they must stay within the addon's 16 secrets and 64 relays.
+  /** Homes of one entry. The next is refused. */
+  homes: 12,
+  /** Exits of one home that an entry links to. The others are not used. */
+  exits: 5,
+  // Neighbours must agree on it, and an entry has neighbours in all its homes.
+  /** The one `relay.longest_path` with which a home can use an entry. */
+  longestPath: 4,
+  /** Tokens of removed homes that an entry remembers. The oldest is forgotten. */
+  spentTokens: 100,
+  /** Channels from one source, at the entry. As many may be opened in one burst. More get 429. */
+  channelsOfSource: 32,
+  /** New channels from one source after that burst. */
+  newChannelsPerSecond: 1,
+  /** Channels between one entry and one home. More get 503. */
+  channels: 10_000,
+  // That is more channels than one source can have in a minute, so no source can use a rate up for the others.
+  /** At the home, each channel counts as a source. All the channels of one entry together count as this many. */
+  sources: 100,
+  /** Requests in one channel. */
+  channelRequestsPerSecond: 50,
+  /** Requests by which a channel may run ahead of that rate. */
+  channelRequestsInBurst: 1000,
+  /** Requests in all the channels of one entry. */
+  entryRequestsPerSecond: 5000,
+  /** Requests of one channel that the home works on at once. More get 429. */
+  requestsAtOnce: 32,
+  /** The method, path and credentials of a request. */
+  headBytes: 1024,
+  /** A request. Each route has a smaller limit of its own. */
+  requestBytes: 2 * MiB,
+  /** A response, and all that the home holds in memory for one channel. */
+  responseBytes: 16 * MiB,
+  /** What the home holds for all the channels of one entry. */
+  heldBytes: 256 * MiB,
+  /** What a channel may still hold beyond that. */
+  assuredBytes: 32 * KiB,
+  /** The time for the entry to reach the home, and for the handshake. */
+  handshakeMs: 10 * SECOND,
+  // This is longer than a browser waits for a large answer.
+  /** Silence in a channel without SIP, at the home. */
+  silenceMs: 200 * SECOND,
+  /** How long a browser keeps a channel that it does not use. */
+  unusedMs: 30 * SECOND,
+  /** How long the entry goes on sending to one side after the other has closed. */
+  lingerMs: 5 * SECOND,
+} as const;
+
 /** The client. */
 export const CLIENT_LIMITS = {
   /** The name of a contact or a device. */

@@ -1,5 +1,7 @@
 /** Fuzz targets for the formats that are read without a key. `server/testing/fuzz/` runs them. */
+
 import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
 import { formatAddress, readAddress } from '../base/address.ts';
 import { base64url, concat } from '../base/bytes.ts';
 import { decodePayload, encodePayload } from '../boat/payload.ts';
@@ -9,6 +11,7 @@ import { decodeMessage, encodeMessage } from '../call-keys/channel.ts';
 import { contactLink, readContactLink } from '../call-keys/contact-link.ts';
 import { CallKeyError } from '../call-keys/errors.ts';
 import { readInCall } from '../call-keys/in-call.ts';
+import * as entry from '../entry/messages.ts';
 import { formatLink, readLink } from '../links/link.ts';
 import { decodeClaim, decodeEnvelope, encodeClaim, encodeEnvelope, suiteOf } from '../sealed-id/format.ts';
 import { now, valid } from '../sealed-id/testing/fixtures.ts';
@@ -129,8 +132,29 @@ export const formats = {
     read: roundTrip(readContactLink, (read) => contactLink('', read)),
   },
   'call link': {
-    samples: [fragmentOf({ domain: 'minitrue.org', alias: 'ab'.repeat(16), pin: KEY })],
+    samples: [undefined, KEY].map((homeKey) =>
+      fragmentOf({ domain: 'minitrue.org', alias: 'ab'.repeat(16), pin: KEY, homeKey }),
+    ),
     read: roundTrip(readLink, fragmentOf),
+  },
+  'message in a channel': {
+    samples: [
+      entry.encodeMessage({ kind: 'sip' }, BINDING),
+      entry.encodeMessage(
+        { kind: 'request', id: 1, method: 'PUT', path: '/api/v1/vault', authorization: 'Basic YQ==' },
+        BINDING,
+      ),
+      entry.encodeMessage({ kind: 'response', id: 1, status: 200 }, BINDING),
+    ],
+    // Whatever is thrown closes the channel.
+    refusal: Error,
+    read(input) {
+      const { body, ...head } = entry.decodeMessage(new Uint8Array(input));
+      return (
+        isDeepStrictEqual(entry.decodeMessage(entry.encodeMessage(head, body)), { ...head, body }) ||
+        Promise.reject('It changes when it is written again')
+      );
+    },
   },
   'recovery code': {
     samples: ['0123-4567-89AB-CDEF ghjk-mnpq-rstv-oIlz'],

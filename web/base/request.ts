@@ -1,5 +1,7 @@
 /** Requests to the home's HTTP API. Each rejects with a `Failure`. */
+
 import { base64 } from '@scure/base';
+import type { EntryService } from '../../shared/api/entry.ts';
 import {
   type ApiError,
   type ApiErrorCode,
@@ -8,12 +10,16 @@ import {
   type Service,
 } from '../../shared/api/home.ts';
 import { type Bytes, fromUtf8, utf8 } from '../../shared/base/bytes.ts';
+import type { Answer, Question } from '../../shared/entry/messages.ts';
 import { Failure, type FailureCode } from './failure.ts';
+import { channelsTo, noteEntry } from './homes.ts';
 
 /** Longer than the home waits for another domain. */
 const TIMEOUT_MS = 20_000;
 /** A mebibyte at 50 kbit/s. */
 const LARGE_TIMEOUT_MS = 180_000;
+
+const LARGE_BYTES = 65_536;
 
 const FAILURES: Partial<Record<ApiErrorCode, FailureCode>> = {
   unauthorized: 'device_revoked',
@@ -47,6 +53,10 @@ interface RequestOptions {
   bytes?: Bytes;
   device?: DeviceCredentials;
   bearer?: string;
+  /** The home's domain, which a page at an entry must give unless there is a `device`. */
+  home?: string | undefined;
+  /** It is for the site that served the page, even if that is an entry. */
+  ofSite?: true;
   /** What it means if the server calls the request malformed. */
   malformed?: FailureCode;
   /** What it means if the server refuses the password or code in it. */
@@ -57,7 +67,7 @@ interface RequestOptions {
   keepalive?: boolean;
 }
 
-type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
+type Method = Question['method'];
 
 export const request = async <T>(method: Method, path: string, options?: RequestOptions): Promise<T> =>
   jsonOf(await requestBytes(method, path, options)) as T;
@@ -77,30 +87,21 @@ export async function requestBytes(
   options: RequestOptions = {},
 ): Promise<Bytes> {
   const { json, bytes, device, bearer, malformed, refused, isLarge } = options;
-  const headers = new Headers();
-  if (json || bytes) headers.set('Content-Type', json ? 'application/json' : 'application/octet-stream');
-  if (device)
-    headers.set('Authorization', `Basic ${base64.encode(utf8(`${device.username}:${device.password}`))}`);
-  if (bearer) headers.set('Authorization', `Bearer ${bearer}`);
-  let response: Response;
-  let body: Bytes;
+  const login = device && `Basic ${base64.encode(utf8(`${device.username}:${device.password}`))}`;
+  const question = { method, path, authorization: bearer ? `Bearer ${bearer}` : login };
+  const content = bytes ?? (json && utf8(JSON.stringify(json)));
+  const channels = options.ofSite ? undefined : channelsTo(device?.realm ?? options.home);
+  const lane = isLarge || (content?.length ?? 0) > LARGE_BYTES ? 'large' : 'usual';
+  let answer: Answer;
   try {
-    response = await fetch(path, {
-      method,
-      headers,
-      body: bytes ?? (json && JSON.stringify(json)),
-      // With credentials, a 401 would open the browser's own password dialog.
-      credentials: 'omit',
-      // A cache would remember, past signing out, which domains were called.
-      cache: 'no-store',
-      keepalive: options.keepalive,
-      signal: AbortSignal.timeout(isLarge ? LARGE_TIMEOUT_MS : TIMEOUT_MS),
-    });
-    body = new Uint8Array(await response.arrayBuffer());
+    const signal = AbortSignal.timeout(isLarge ? LARGE_TIMEOUT_MS : TIMEOUT_MS);
+    answer = await (channels?.ask(lane, question, content, signal) ??
+      askSite(question, content, options, signal));
   } catch (cause) {
     throw new Failure('server_unreachable', { cause });
   }
-  if (response.ok) return body;
+  const { status, body } = answer;
+  if (status >= 200 && status < 300) return body;
   const code = (jsonOf(body) as ApiError | null)?.error;
   if (!code) throw new Failure('server_unreachable');
   if (code === 'vault_conflict') throw new Conflict();
@@ -108,4 +109,47 @@ export async function requestBytes(
   throw new Failure((code === 'bad_request' ? malformed : FAILURES[code]) ?? 'unexpected');
 }
 
-export const getService = () => request<Service>('GET', ROUTES.service);
+async function askSite(
+  { method, path, authorization }: Question,
+  body: Bytes | undefined,
+  { json, keepalive }: RequestOptions,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const headers = new Headers();
+  if (body) headers.set('Content-Type', json ? 'application/json' : 'application/octet-stream');
+  if (authorization) headers.set('Authorization', authorization);
+  const response = await fetch(path, {
+    method,
+    headers,
+    body: json ? JSON.stringify(json) : body,
+    // With credentials, a 401 would open the browser's own password dialog.
+    credentials: 'omit',
+    // A cache would remember, past signing out, which domains were called.
+    cache: 'no-store',
+    keepalive,
+    signal,
+  });
+  return { status: response.status, body: new Uint8Array(await response.arrayBuffer()) };
+}
+
+export const getService = (home?: string) => request<Service>('GET', ROUTES.service, { home });
+
+let lastEntry: EntryService | undefined;
+
+/** What the site that served this page says of itself. Only an entry has `homes`. */
+export async function getSite(): Promise<Service | EntryService> {
+  const site = await request<Service | EntryService>('GET', ROUTES.service, { ofSite: true });
+  if ('homes' in site) {
+    lastEntry = site;
+    noteEntry();
+  }
+  return site;
+}
+
+/** A call waits for them only the first time. They are asked for again, in case the relay has moved. */
+export async function relayUrlsOfEntry(): Promise<string[]> {
+  const asked = getSite();
+  if (lastEntry) asked.catch(() => {});
+  else await asked;
+  return lastEntry?.relayUrls ?? [];
+}

@@ -3,6 +3,7 @@
 import type English from '../../shared/text/en/account.json';
 import { ACCOUNT_LANGUAGES, chooseLanguage, type Language } from '../../shared/text/languages.ts';
 import type { FailureCode } from '../base/failure.ts';
+import { isAtEntry } from '../base/homes.ts';
 import { fetchCatalogue, fetchText, type Message, setText, text } from './text.ts';
 
 const STORED_AS = 'sotto:language';
@@ -37,4 +38,9 @@ export async function switchLanguage(wanted: Language): Promise<void> {
 }
 
 export const failureText = (code: FailureCode): Message =>
-  ({ ...text.failures, ...accountText.failures, ...accountText.lock.failures })[code];
+  ({
+    ...text.failures,
+    ...accountText.failures,
+    ...accountText.lock.failures,
+    ...(isAtEntry() && accountText.entry.failures),
+  })[code];

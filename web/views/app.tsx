@@ -33,7 +33,7 @@ function App({ screen, navigation }: { screen: Screen; navigation: Navigation })
     case 'obstacle':
       return <Obstacle failure={screen.failure} />;
     case 'invitation':
-      return <Invitation key={screen.token} token={screen.token} onEnter={enter} onLeave={dropInvitation} />;
+      return <Invitation key={screen.token} {...screen} onEnter={enter} onLeave={dropInvitation} />;
     case 'sign-in':
       return <SignIn {...screen} onEnter={enter} />;
     case 'phone':

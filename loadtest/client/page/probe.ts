@@ -27,8 +27,8 @@ globalThis.WebSocket = class extends WebSocket {
     });
   }
 
-  override send(message: string): void {
-    if (message.startsWith('INVITE ')) mark('invite');
+  override send(message: string | Uint8Array<ArrayBuffer>): void {
+    if (typeof message === 'string' && message.startsWith('INVITE ')) mark('invite');
     super.send(message);
   }
 };
@@ -55,6 +55,8 @@ addEventListener(
   },
   { capture: true },
 );
+
+addEventListener('submit', () => mark('call'), { capture: true });
 
 /** Nobody has to find the button: it is pressed in the task that shows it. */
 new MutationObserver(() => {

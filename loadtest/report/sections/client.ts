@@ -49,7 +49,7 @@ interface Timing {
   ms: Summary;
 }
 
-function timingsOf({ setup, handshakeMs, answerToSoundMs }: ClientResult): Timing[] {
+function timingsOf({ setup, handshakeMs, answerToSoundMs, entry }: ClientResult): Timing[] {
   return [
     { name: 'TLS handshake', ms: handshakeMs },
     ...setup.flatMap(({ step, withoutTlsMs, withTlsMs }) => [
@@ -57,6 +57,12 @@ function timingsOf({ setup, handshakeMs, answerToSoundMs }: ClientResult): Timin
       { name: `${STEPS[step]}, with TLS`, ms: withTlsMs },
     ]),
     ...(answerToSoundMs ? [{ name: 'Answer to sound, at full speed', ms: answerToSoundMs }] : []),
+    ...(entry
+      ? [
+          { name: 'Call to sound, directly', ms: entry.directMs },
+          { name: 'Call to sound, through an entry', ms: entry.entryMs },
+        ]
+      : []),
   ];
 }
 
@@ -89,7 +95,9 @@ export const clientSection = (result: ClientResult): Section => ({
     },
     {
       title: 'From start to sound',
-      text: '"Answer to sound" ends when each side has heard the other: relays, DTLS and the key exchange lie between.',
+      text:
+        '"Answer to sound" ends when each side has heard the other: relays, DTLS and the key exchange lie between. ' +
+        '"Call to sound" begins at the button, at full speed, and both parties take the same way.',
       table: table('client-setup', timingsOf(result), [
         label('Step', (row) => row.name),
         ...distribution((row: Timing) => row.ms),

@@ -8,7 +8,7 @@ const NOTES = [
     'its round, because one wait for the scheduler outweighs the option in a thousand of them.',
 ];
 
-export const relaySection = ({ cpu, roundTrip, throughput }: RelayResult): Section => ({
+export const relaySection = ({ cpu, roundTrip, throughput, entry }: RelayResult): Section => ({
   title: 'Hiding places: the relays',
   notes: NOTES,
   exhibits: [
@@ -71,6 +71,16 @@ export const relaySection = ({ cpu, roundTrip, throughput }: RelayResult): Secti
         figure('With (Mbit/s)', (row) => row.with),
         figure('Lost (%)', (row) => row.dropPercent),
         fact('In the paper (%)', (row) => row.paperPercent),
+      ]),
+    },
+    {
+      title: 'An entry with idle clients',
+      text: 'Each has TLS to the entry and on to its home, and sends a keep-alive every five seconds. The memory is that of the whole process.',
+      table: table('relay-entry', entry ? [entry] : [], [
+        label('Clients', (row) => row.clients),
+        fact('Without clients (MB)', (row) => row.emptyMegabytes),
+        fact('With them (MB)', (row) => row.megabytes),
+        fact('Each (kB)', (row) => (1000 * (row.megabytes - row.emptyMegabytes)) / row.clients),
       ]),
     },
   ],

@@ -1,4 +1,4 @@
-/** Two domains in one process, and between them a proxy and a chain of relays that show all they see. */
+/** Two domains in one process, and between them a proxy, a chain of relays and an entry that show all they see. */
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AUTHORITY_FILE } from '../../base/certificates/certificates.ts';
@@ -16,10 +16,11 @@ import {
   openDomain,
   startService,
 } from '../index.ts';
+import { startDemoEntry } from './entry.ts';
 import { Feed } from './feed.ts';
 import { startPage } from './page.ts';
 import { startProxy } from './proxy.ts';
-import { checkAddresses, inviteChain, startChain } from './relays.ts';
+import { checkAddresses, ENTRY, inviteChain, startChain, untilRouted } from './relays.ts';
 
 /** Ports are offsets from the port base. A domain takes ten, and each relay those of an embedded one. */
 const HOMES = [
@@ -36,7 +37,8 @@ export interface DemoOptions {
 }
 
 export interface Demo {
-  users: Invitation[];
+  /** Without the addon there is no entry. */
+  users: (Invitation & { entryInviteUrl: string | undefined })[];
   transitUrl: string;
   /** Safe to repeat. */
   close(): Promise<void>;
@@ -95,8 +97,15 @@ async function assemble({ data, portBase, log }: DemoOptions, own: Own): Promise
   }
 
   if (!tokens) log.warn('The demo has no relays without the addon. Install Rust and run "npm run build".');
+  const entry = tokens && (await startDemoEntry(domains, { root, portBase, log, own }));
   const relays = tokens ? await startChain(domains, { root, tokens, log, own }) : () => [];
-  const page = own(await startPage({ host: LOOPBACK, port: portBase + TRANSIT.page }, feed, relays));
+  if (entry) await untilRouted(domains, ENTRY.name);
+  const figures = { relays, entry: () => entry?.read() ?? null };
+  const page = own(await startPage({ host: LOOPBACK, port: portBase + TRANSIT.page }, feed, figures));
 
-  return { users: homes.map(({ invitation }) => invitation), transitUrl: page.url };
+  const users = homes.map(({ name, invitation }) => ({
+    ...invitation,
+    entryInviteUrl: entry?.invite(name, invitation.inviteUrl),
+  }));
+  return { users, transitUrl: page.url };
 }

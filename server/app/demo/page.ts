@@ -1,7 +1,12 @@
 import { PassThrough } from 'node:stream';
 import fastifyStatic from '@fastify/static';
 import fastify from 'fastify';
-import { DEMO_RELAYS_PATH, type DemoRelay } from '../../../shared/api/demo.ts';
+import {
+  DEMO_ENTRY_PATH,
+  DEMO_RELAYS_PATH,
+  type DemoEntry,
+  type DemoRelay,
+} from '../../../shared/api/demo.ts';
 import { builtPath } from '../../base/built-files.ts';
 import type { Feed } from './feed.ts';
 import type { Endpoint } from './routing.ts';
@@ -17,11 +22,11 @@ const HEADERS = {
   'X-Content-Type-Options': 'nosniff',
 };
 
-/** Serves the page that shows what the proxy and the relays see. */
+/** Serves the page that shows what the proxy, the relays and the entry see. */
 export async function startPage(
   { host, port }: Endpoint,
   feed: Feed,
-  relays: () => DemoRelay[],
+  figures: { relays(): DemoRelay[]; entry(): DemoEntry | null },
 ): Promise<{ url: string; close(): Promise<void> }> {
   const app = fastify({ forceCloseConnections: true });
   app.addHook('onRequest', async (request, reply) => {
@@ -35,7 +40,13 @@ export async function startPage(
     feed.subscribe(events);
     return reply.type('text/event-stream').header('Cache-Control', 'no-store').send(events);
   });
-  app.get(DEMO_RELAYS_PATH, (_request, reply) => reply.header('Cache-Control', 'no-store').send(relays()));
+  app.get(DEMO_RELAYS_PATH, (_request, reply) =>
+    reply.header('Cache-Control', 'no-store').send(figures.relays()),
+  );
+  app.get(DEMO_ENTRY_PATH, async (_request, reply) => {
+    reply.header('Cache-Control', 'no-store');
+    return figures.entry();
+  });
   await app.register(fastifyStatic, { root: WEB_ROOT });
   await app.listen({ host, port });
   return { url: `http://localhost:${port}${PAGE}`, close: () => app.close() };

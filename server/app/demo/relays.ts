@@ -8,7 +8,7 @@ import { portsFrom } from '../../base/config/config.ts';
 import { OperatorError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
 import type { Domain } from '../../home/domain.ts';
-import { routeTo } from '../../home/relay-plan/topology.ts';
+import { planFor, routeTo } from '../../home/relay-plan/topology.ts';
 import { type Standalone, startStandalone } from '../../relay/standalone.ts';
 import { formatToken, homeOf } from '../../relay/token.ts';
 
@@ -21,6 +21,9 @@ const CHAIN = [
   { home: 1, role: 'access', address: '127.0.0.15' },
 ] as const;
 
+/** Its ports are counted from this offset. */
+export const ENTRY = { name: 'entry', address: '127.0.0.16', offset: 22 };
+
 const READY_MS = 30_000;
 const POLL_MS = 50;
 
@@ -28,7 +31,7 @@ type Homes = [Domain, Domain];
 
 /** macOS has only 127.0.0.1, until aliases are added. */
 export async function checkAddresses(): Promise<void> {
-  const addresses = CHAIN.map(({ address }) => address);
+  const addresses = [...CHAIN, ENTRY].map(({ address }) => address);
   for (const address of addresses) {
     const socket = createSocket('udp4');
     try {
@@ -99,9 +102,19 @@ export async function startChain(
     });
 }
 
-async function untilRouted(homes: Homes): Promise<void> {
+/** With `entry`, it waits for calls through the entry of that name. */
+export async function untilRouted(homes: Homes, entry?: string): Promise<void> {
   const deadline = performance.now() + READY_MS;
-  const isRouted = async (from: Domain, to: Domain) => routeTo(await from.relays.plan(), to.config.domain);
+  async function isRouted(from: Domain, to: Domain) {
+    const plan = await from.relays.plan();
+    return routeTo(
+      planFor(
+        plan,
+        plan.members.find(({ name }) => name === entry),
+      ),
+      to.config.domain,
+    );
+  }
   while (!((await isRouted(homes[0], homes[1])) && (await isRouted(homes[1], homes[0])))) {
     if (performance.now() > deadline) {
       throw new OperatorError("The demo's relays do not reach each other. Let UDP pass on loopback.");

@@ -1,4 +1,4 @@
-/** `sotto doctor`. It contacts only this domain's own names and relays, its peers, its CA and `clock`. */
+/** `sotto doctor`. It contacts only this domain's own names, relays and entries, its peers, its CA and `clock`. */
 import { lookup } from 'node:dns/promises';
 import { rootCertificates } from 'node:tls';
 import { AUTHORITY_FILE, readAuthorities } from '../../base/certificates/certificates.ts';
@@ -15,6 +15,7 @@ import { checkCertificate } from './certificate.ts';
 import { checkClock } from './clock.ts';
 import { checkDatabase } from './database.ts';
 import { checkNames } from './dns.ts';
+import { checkEntries } from './entries.ts';
 import { type Finding, type Subject, skipped, warning } from './finding.ts';
 import { checkPeer } from './peers.ts';
 import { checkPorts } from './ports.ts';
@@ -59,6 +60,8 @@ export async function diagnose(domain: Domain, options: DoctorOptions = {}): Pro
   const clocks = [options.clock, config.acme?.directory, ...peers.map(({ url }) => url)];
   const server = await checkServer(subject);
   const untried = [skipped('server_stopped', 'Not tried', 'Ask again once the server is up.')];
+  const coordinator =
+    server.runs && new RelayCoordinator(domain, directory, (await relayKeysIn(domain)).turn);
 
   const checks: Record<string, Finding[] | Promise<Finding[]>> = {
     settings: strayVariables(env).map((name) =>
@@ -75,11 +78,8 @@ export async function diagnose(domain: Domain, options: DoctorOptions = {}): Pro
     server: server.findings,
     ports: server.runs ? checkPorts(subject) : untried,
     peers: Promise.all(peers.map((peer) => checkPeer(subject, directory, peer))),
-    relays: server.runs
-      ? relayKeysIn(domain).then(({ turn }) =>
-          checkRelays(subject, new RelayCoordinator(domain, directory, turn)),
-        )
-      : untried,
+    relays: coordinator ? checkRelays(subject, coordinator) : untried,
+    entries: coordinator ? checkEntries(subject, coordinator) : [],
   };
   const results = Object.entries(checks).map(async ([check, findings]) =>
     (await findings).map((finding) => ({ check, ...finding })),

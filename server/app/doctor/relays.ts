@@ -9,7 +9,7 @@ import { isSinglePort } from '../../base/config/open-ports.ts';
 import { isPublicAddress, isPublicName } from '../../base/network/address-guard.ts';
 import { listingOf } from '../../home/relay-plan/listing.ts';
 import type { Member } from '../../home/relay-plan/model.ts';
-import { routeTo } from '../../home/relay-plan/topology.ts';
+import { planFor, routeTo } from '../../home/relay-plan/topology.ts';
 import { allocate, type Dial, overConnection, overUdp, TurnError } from '../../relay/client/turn-client.ts';
 import type { RelayCoordinator } from '../../relay/coordinator.ts';
 import { asWarning, type Finding, fault, ok, type Subject, warning } from './finding.ts';
@@ -21,9 +21,9 @@ type Transport = 'UDP' | 'TCP' | 'TLS';
 export async function checkRelays(subject: Subject, coordinator: RelayCoordinator): Promise<Finding[]> {
   const { config, relays } = subject.domain;
   const plan = await relays.plan();
-  const route = routeTo(plan, config.domain);
+  const route = routeTo(planFor(plan), config.domain);
   const { relays: listed } = listingOf(await relays.entries(), plan);
-  const findings = listed.flatMap(({ name, state, roles, address }): Finding[] => {
+  const findings = listed.flatMap(({ name, state, roles, address, entry }): Finding[] => {
     if (state === 'invited')
       return [
         warning('relay_invited', `${name} has not joined`, 'Run the command from "sotto relay add" there.'),
@@ -32,7 +32,7 @@ export async function checkRelays(subject: Subject, coordinator: RelayCoordinato
       return [
         fault('relay_silent', `${name} does not report`, `Start it, or run "sotto relay remove ${name}".`),
       ];
-    if (roles.includes('access') && !route?.access.some((member) => member.name === name)) {
+    if (!entry && roles.includes('access') && !route?.access.some((member) => member.name === name)) {
       const remedy =
         'Link it to one with "sotto relay link", and let in the UDP port for links at both ends.';
       return [fault('relay_isolated', `${name} does not reach the exit`, remedy)];
@@ -50,18 +50,28 @@ export async function checkRelays(subject: Subject, coordinator: RelayCoordinato
     return [...findings, fault('relay_none', 'No relay can carry a call', remedy)];
   }
 
-  const trials = route.access.flatMap((member, index) =>
-    (member.tls ? (['UDP', 'TCP', 'TLS'] as const) : (['UDP', 'TCP'] as const)).map(async (transport) => {
-      const { access } = await coordinator.grant(
-        { domain: config.domain },
-        { asker: LOOPBACK, holder: 'doctor' },
-      );
-      const found = await trial(subject, member, transport, access[index]?.call as AccessRelay['call']);
-      return transport !== 'TLS' && isSinglePort(config) ? asWarning(found) : found;
+  const tried = route.access.map((member, index) => {
+    const applicant = { asker: LOOPBACK, holder: 'doctor' };
+    const login = async () =>
+      (await coordinator.grant({ domain: config.domain }, applicant)).access[index]?.call;
+    return trials(subject, member, login, isSinglePort(config) ? asWarning : undefined);
+  });
+  return [...findings, ...(await Promise.all(tried)).flat()];
+}
+
+/** One for each transport. `withoutTls` may soften what is found of the others. */
+export const trials = (
+  subject: Subject,
+  relay: Member,
+  login: () => Promise<AccessRelay['call'] | undefined>,
+  withoutTls = (found: Finding) => found,
+): Promise<Finding[]> =>
+  Promise.all(
+    (relay.tls ? (['UDP', 'TCP', 'TLS'] as const) : (['UDP', 'TCP'] as const)).map(async (transport) => {
+      const found = await trial(subject, relay, transport, (await login()) as AccessRelay['call']);
+      return transport === 'TLS' ? found : withoutTls(found);
     }),
   );
-  return [...findings, ...(await Promise.all(trials))];
-}
 
 async function trial(
   subject: Subject,

@@ -7,6 +7,7 @@ import { readAuthorities } from '../../base/certificates/certificates.ts';
 import { type Defer, startAll } from '../../base/closers.ts';
 import { type Config, hostOf, LOOPBACK, originOf, outerPortOf, sipsOf } from '../../base/config/config.ts';
 import type { Log } from '../../base/log.ts';
+import { entryPrefixOf } from '../../base/network/channel-sources.ts';
 import { createCertifier } from '../../home/accounts/certifier.ts';
 import { Logins } from '../../home/accounts/logins.ts';
 import { TicketIssuer } from '../../home/accounts/tickets.ts';
@@ -14,6 +15,7 @@ import type { Domain } from '../../home/domain.ts';
 import { Directory } from '../../home/federation/directory.ts';
 import { openOrdinaryDomains } from '../../home/federation/ordinary.ts';
 import { publishDocument } from '../../home/federation/own-document.ts';
+import { channelKeysOf } from '../../home/keys/channel-keys.ts';
 import { openKeyring } from '../../home/keys/keyring.ts';
 import { importSigningKey } from '../../home/keys/keys-file.ts';
 import type { createOpener } from '../../home/keys/opener.ts';
@@ -23,6 +25,7 @@ import { createPushSender } from '../../home/push/push-sender.ts';
 import { Recorder } from '../../home/records/recorder.ts';
 import { startCertificates } from '../../http/acme/start-certificates.ts';
 import { createHttpApp } from '../../http/app.ts';
+import { withChannels } from '../../http/channel/accept.ts';
 import { openWebPorts } from '../../http/ports/ports.ts';
 import { Proxies } from '../../http/ports/proxy.ts';
 import { startRelays } from '../../relay/embedded.ts';
@@ -112,7 +115,8 @@ async function assemble(
   const bars = new Bars({
     memory: node.replay,
     createLimiter: node.createLimiter ?? inMemory,
-    isShared: (address) => proxies.trusts(address) || isVouchedFor(address),
+    isShared: (address) =>
+      Boolean(entryPrefixOf(address)) || proxies.trusts(address) || isVouchedFor(address),
   });
   const shared = { domain, certify, signingKey, tickets, directory, quotas, push, shifts, bars, log };
   const { application, watch, acceptVisitors } = createSipApplication({
@@ -140,8 +144,10 @@ async function assemble(
     onClose,
   );
 
+  const channelKeys = await channelKeysOf(keys);
   const app = await createHttpApp({
     ...shared,
+    channelKey: channelKeys.publicKey,
     coordinator,
     logins: new Logins(domain, node.replay),
     helloSecretsOf: keyring.helloSecretsOf,
@@ -152,7 +158,8 @@ async function assemble(
     healthy,
     outages,
   });
-  const upgrade = acceptVisitors(edge?.upgrade ?? connection.bridge.upgrade);
+  const { upgrade: direct, carry } = edge ?? connection.bridge;
+  const upgrade = withChannels({ domain, channelKeys, app, carry, log }, acceptVisitors(direct), onClose);
   const served = { request: app.routing, upgrade, sip: edge?.adopt, turn };
   await openWebPorts({ config, lan, certificates, challenges, guard, ...served }, onClose);
 

@@ -3,6 +3,7 @@ import { type DayFigures, QUEUE_HEADER } from '../../../shared/links/api.ts';
 import { isOpenAt } from '../../../shared/links/hours.ts';
 import { monotonic } from '../../base/clock.ts';
 import type { Log } from '../../base/log.ts';
+import { entryPrefixOf } from '../../base/network/channel-sources.ts';
 import { type IsExempt, networkOf } from '../../base/network/sources.ts';
 import type { Bars } from '../../home/links/bars.ts';
 import { count } from '../../home/links/figures.ts';
@@ -51,7 +52,7 @@ export class LineRouter {
     return (reply: Reply): Ringer => {
       const ringer = new LineRinger({
         line,
-        caller: { id, source: isExempt(address) ? id : networkOf(address) },
+        caller: { id, source: isExempt(address) ? id : (entryPrefixOf(address) ?? networkOf(address)) },
         queues,
         isBarred: () => bars.has(line, address),
         members: async () => (await links.open(link.alias)) && shifts.ringable(line),

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type { Invitation } from '../../../shared/api/admin.ts';
-import { INVITE_PARAMETER } from '../../../shared/api/home.ts';
-import { TOKEN_LENGTH } from '../../../shared/api/invitation.ts';
+import type { PinnedHome } from '../../../shared/api/entry.ts';
+import { formatInvitation, TOKEN_LENGTH } from '../../../shared/api/invitation.ts';
 import { formatAddress } from '../../../shared/base/address.ts';
 import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
 import { now } from '../../base/clock.ts';
@@ -11,6 +11,8 @@ import type { Database } from '../../storage/sql/schema.ts';
 export interface Home {
   domain: string;
   origin: string;
+  /** If `origin` is that of an entry. */
+  pinned?: PinnedHome;
   /** Turns an invitation's seed into its token, so that the database alone opens no account. */
   key: string;
 }
@@ -37,7 +39,7 @@ export function hashesOf(token: string): string[] {
 
 export const invitationOf = (home: Home, user: string, seed: string): Invitation => ({
   address: formatAddress({ user, domain: home.domain }),
-  inviteUrl: `${home.origin}/#${INVITE_PARAMETER}=${tokenOf(home, seed)}`,
+  inviteUrl: formatInvitation(home.origin, tokenOf(home, seed), home.pinned),
 });
 
 /** For accounts that have no invitation. */

@@ -36,8 +36,14 @@ export const listingOf = (entries: Entry[], plan: Plan) => ({
 
 export function listingText({ relays, links, shares }: ReturnType<typeof listingOf>): string {
   const lines = [
-    ...relays.map(({ name, address, roles, state, reaches }) =>
-      [name, address, roles.join() || 'middle', state, `reaches: ${reaches.join() || 'none'}`].join('\t'),
+    ...relays.map(({ name, address, roles, entry, state, reaches }) =>
+      [
+        name,
+        address,
+        entry ? `entry at ${entry}` : roles.join() || 'middle',
+        state,
+        `reaches: ${reaches.join() || 'none'}`,
+      ].join('\t'),
     ),
     ...links.map(({ between, cost }) => `link\t${between.join(' - ')}\tcost ${cost}`),
     ...shares.map((share) => {

@@ -3,7 +3,7 @@
 import { createPublicKey, diffieHellman, generateKeyPairSync } from 'node:crypto';
 import { z } from 'zod';
 import { RELAY_LIMITS } from '../../../shared/base/limits.ts';
-import { address, port, ROLES } from '../../base/config/values.ts';
+import { address, domainName, port, ROLES } from '../../base/config/values.ts';
 import { sha256 } from '../../base/hashes.ts';
 
 export const RELAY_ROUTES = {
@@ -21,7 +21,7 @@ const range = z.object({ first: port, last: port });
 const longestPath = z.int().min(2).max(7);
 
 /** A point of small order gives no shared secret (RFC 7748 section 6.1), and would spoil a whole update. */
-function isUsableKey(x: string): boolean {
+export function isUsableKey(x: string): boolean {
   try {
     const publicKey = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'X25519', x } });
     diffieHellman({ publicKey, privateKey: generateKeyPairSync('x25519').privateKey });
@@ -47,6 +47,8 @@ const site = z.object({
   ports: z.object({ turn: port, link: port, media: range }),
   /** The name in its certificate, and the port of TURN over TLS. */
   tls: z.object({ name: z.string(), port }).optional(),
+  /** Its origin, if it is an entry. It is then the access relay of those who come through it, and of nobody else. */
+  entry: z.string().optional(),
 });
 export type Site = z.infer<typeof site>;
 
@@ -77,6 +79,11 @@ export const assignment = z.object({
   permittedPeers: z.array(z.string()),
 });
 export type Assignment = z.infer<typeof assignment>;
+
+export const pinnedHome = z.object({ domain: domainName, key: publicKey });
+
+/** The answer to a `Join`. Only an entry is told `home`. */
+export const welcome = assignment.extend({ home: pinnedHome.optional() });
 
 /** The answer to a report. `time` is the home's, in seconds: credentials expire by it. */
 export const orders = assignment.extend({ time: z.uint32().optional() });

@@ -123,6 +123,18 @@ export class RelayRegistry {
     return (await query.executeTakeFirst())?.name;
   }
 
+  /** Gives its name, unless the password is that of no relay, or of one that is no entry. */
+  async entryWithPassword(password: string): Promise<string | undefined> {
+    const query = this.#db.selectFrom('relays').select(['name', 'site']);
+    const row = await query.where('password_hash', '=', sha256(password)).executeTakeFirst();
+    return row && JSON.parse(row.site).entry ? row.name : undefined;
+  }
+
+  /** Of the entries that have joined. */
+  async entryOrigins(): Promise<string[]> {
+    return (await this.entries()).flatMap(({ entry, publicKey }) => (entry && publicKey ? entry : []));
+  }
+
   async record(name: string, reached: string[]): Promise<void> {
     const reaches = JSON.stringify(reached);
     const stale = name === this.#node ? now() : now() - SEEN_SECONDS;

@@ -68,7 +68,29 @@ const agreed = (plan: Plan, ourTags = tagsIn(plan)) =>
 /** How many relays of other domains lead to an exit. They get half of it, in equal parts, as `exit.rs` enforces. */
 const borrowersOf = (plan: Plan, { name }: Member): number =>
   agreed(plan).flatMap(({ ours, theirs }) => ('exit' in ours && ours.exit === name ? relaysIn(theirs) : []))
-    .length;
+    .length + entriesAt(plan, name).length;
+
+/** An entry is another organisation's, so it borrows the exits that it is linked to. */
+const entriesAt = ({ members, links }: Plan, exit: string): Member[] =>
+  members.filter(
+    ({ name, entry }) =>
+      entry && links.some(({ between }) => between.includes(name) && between.includes(exit)),
+  );
+
+/** The part of an exit that one access relay may take is one in so many. */
+export function partsFor(plan: Plan, exit: Exit, access: Member): number {
+  const own = plan.members.filter(({ roles, entry }) => roles.includes('access') && !entry).length;
+  const lender = access.entry && plan.members.find(({ id }) => id === exit.id && id !== access.id);
+  return exit.parts * Math.max(1, lender ? borrowersOf(plan, lender) : own);
+}
+
+/** The plan for a client that comes through `entry`, or through none. The access relays that are not for it count as silent. */
+export const planFor = (plan: Plan, entry?: Member): Plan => ({
+  ...plan,
+  members: plan.members.map((member) =>
+    (entry ? member.id === entry.id : !member.entry) ? member : { ...member, silent: true },
+  ),
+});
 
 export function exitAt(plan: Plan, relay: Member): Exit {
   const { id, address, ports } = relay;
@@ -80,7 +102,12 @@ export function networkFor(plan: Plan, self: string): Network {
   const nodes = new Map<string, Node>(
     plan.members.map((relay) => [
       relay.id,
-      { id: relay.id, publicKey: relay.publicKey, address: linkAddress(relay) },
+      {
+        id: relay.id,
+        publicKey: relay.publicKey,
+        address: linkAddress(relay),
+        ...(relay.entry && { foreign: 'borrower' }),
+      },
     ]),
   );
   const links = new Map<string, Network['links'][number]>();

@@ -19,6 +19,8 @@ export interface ApiParts {
   ownDocument(): Promise<DomainDocument>;
   certify: Certifier;
   signingKey: CryptoKey;
+  /** The public key of channels through an entry. */
+  channelKey: string;
   directory: Directory;
   tickets: TicketIssuer;
   quotas: Quotas;

@@ -6,7 +6,7 @@ import { base64url } from '../../../shared/base/bytes.ts';
 import { publicKeys } from '../../../shared/call-keys/account-keys.ts';
 import { DOCUMENT_PATH } from '../../../shared/federation/domain-document.ts';
 import { now } from '../../base/clock.ts';
-import { onionOriginOf } from '../../base/config/config.ts';
+import { onionOriginOf, originOf } from '../../base/config/config.ts';
 import { HttpError } from '../../base/errors.ts';
 import { serveAccount } from './account.ts';
 import type { ApiParts } from './api-parts.ts';
@@ -51,9 +51,16 @@ export function serveApi(app: FastifyInstance, parts: ApiParts): void {
 
   app.get(DOCUMENT_PATH, () => parts.ownDocument());
 
+  async function entriesNow(): Promise<Service['entries']> {
+    // Without its store, the home still says what it can.
+    const origins = await domain.relays.entryOrigins().catch(() => []);
+    return origins.length > 0 ? { origins, key: parts.channelKey, direct: originOf(config) } : undefined;
+  }
+
   app.get(
     ROUTES.service,
-    (): Service => ({
+    async (): Promise<Service> => ({
+      entries: await entriesNow(),
       domain: config.domain,
       now: now(),
       modes: config.calls.modes,

@@ -14,7 +14,7 @@ import type { ApiParts } from './api-parts.ts';
 export type Guards = ReturnType<typeof createGuards>;
 
 /** RFC 6750 section 2.1; empty if there is none. */
-export const bearerOf = ({ headers }: FastifyRequest): string =>
+export const bearerOf = ({ headers }: Pick<FastifyRequest, 'headers'>): string =>
   /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
 
 export function createGuards({ domain: { devices }, quotas, logins }: ApiParts) {

@@ -32,7 +32,8 @@ export function serveRelays(app: FastifyInstance, parts: ApiParts, { deviceOf, a
     const name = await domain.relays.join(join.parse(request.body));
     const assignment = name && (await coordinator.sync(name, []));
     if (!assignment) throw new HttpError('invitation_unknown');
-    return assignment;
+    const home = { domain: domain.config.domain, key: parts.channelKey };
+    return { ...assignment, ...(assignment.site.entry && { home }) };
   });
 
   app.post(RELAY_ROUTES.sync, async (request) => {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { EDGE_LIMITS } from '../../../shared/base/limits.ts';
-import { serializeMessage } from '../edge/index.ts';
+import { type Carry, serializeMessage } from '../edge/index.ts';
 import type { Request, Response } from '../protocol/engine.ts';
 import { formatHop } from '../protocol/hop.ts';
-import { acceptPairs, readInOrder, type SocketPair, type Upgrade } from '../protocol/socket-pairs.ts';
+import { acceptPairs, readInOrder, SocketPair, type Upgrade } from '../protocol/socket-pairs.ts';
 import { filter, SOCKET_HEADER } from './filter.ts';
 
 const MOST = { inAll: EDGE_LIMITS.connections, perAddress: EDGE_LIMITS.connectionsPerAddress };
@@ -25,12 +25,15 @@ export class Bridge {
   listener: string | undefined;
   onClosed: (peer: Parameters<typeof formatHop>[0]) => void = () => {};
   readonly upgrade: Upgrade;
+  readonly carry: Carry;
   readonly #byToken = new Map<string, BridgedSocket>();
   readonly #bySerial = new Map<number, BridgedSocket>();
   #lastSerial = 0;
 
   constructor(onBug: (error: unknown) => void) {
-    this.upgrade = acceptPairs(MOST, (pair) => (this.listener ? this.#carry(pair, onBug) : pair.close()));
+    const adopt = (pair: SocketPair) => (this.listener ? this.#carry(pair, onBug) : pair.close());
+    this.upgrade = acceptPairs(MOST, adopt);
+    this.carry = (socket, _, address) => adopt(new SocketPair(socket, address));
   }
 
   /** Gives a message that came over the bridge its client as its source. */

@@ -10,6 +10,7 @@ import { Core } from './core/core.ts';
 import type { OverloadGuard } from './load/overload-guard.ts';
 import type { Environment } from './transport/environment.ts';
 import { type SocketOptions, Sockets } from './transport/sockets.ts';
+import type { Carry } from './transport/websocket.ts';
 
 export interface EdgeOptions extends SocketOptions {
   /** What an application must present on the control connection. */
@@ -31,6 +32,7 @@ export interface Edge {
    * proxy stands between.
    */
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, source?: string): void;
+  carry: Carry;
   /** Takes over a connection from another port as SIP over TLS. Its handshake has not begun. */
   adopt(socket: Socket): void;
   /** Closes the accepted connections that no transaction or dialog depends on. */
@@ -72,6 +74,7 @@ export async function startEdge(options: EdgeOptions): Promise<Edge> {
     return {
       ports: { control: await control.listen(options.controlPort), udp, tcp, tls },
       upgrade: sockets.upgrade,
+      carry: sockets.carry,
       shed: () => sockets.shed(),
       adopt: (socket) => sockets.adopt(socket),
       useCertificate: (certificate) => sockets.useCertificate(certificate),

@@ -2,6 +2,7 @@ export type { Hop } from './base/flow.ts';
 export { type Edge, type EdgeOptions, startEdge } from './edge.ts';
 export { OverloadGuard } from './load/overload-guard.ts';
 export type { PendingConnections } from './load/pending-connections.ts';
+export { SourceRate } from './load/source-rate.ts';
 export { looseResponse, type OwnStatus, responseHeaders } from './syntax/build.ts';
 export { SipSyntaxError } from './syntax/errors.ts';
 export { StreamFramer } from './syntax/framer.ts';
@@ -17,4 +18,10 @@ export {
 export { type ParsedMessage, type ParsedRequest, type ParsedResponse, parseMessage } from './syntax/parse.ts';
 export { allowsClientAuth } from './transport/client-certificates.ts';
 export type { Dial, Place } from './transport/environment.ts';
-export { acceptUpgrade, refuseUpgrade, SUBPROTOCOL } from './transport/websocket.ts';
+export {
+  acceptUpgrade,
+  type Carry,
+  refuseUpgrade,
+  type SipSocket,
+  SUBPROTOCOL,
+} from './transport/websocket.ts';

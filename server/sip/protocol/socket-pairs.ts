@@ -5,7 +5,7 @@ import type { Duplex } from 'node:stream';
 import { WebSocket } from 'ws';
 import { CALL_LIMITS, EDGE_LIMITS } from '../../../shared/base/limits.ts';
 import { networkOf, Tally } from '../../base/network/sources.ts';
-import { acceptUpgrade, SUBPROTOCOL } from '../edge/index.ts';
+import { acceptUpgrade, type SipSocket, SUBPROTOCOL } from '../edge/index.ts';
 
 /** RFC 5626 section 4.4.1. */
 const [PING, PONG] = [Buffer.from('\r\n\r\n'), '\r\n'];
@@ -17,12 +17,12 @@ export type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer, a
 export class SocketPair {
   /** The client's. */
   readonly address: string;
-  readonly #client: WebSocket;
+  readonly #client: SipSocket;
   readonly #closed = new AbortController();
   #server: WebSocket | undefined;
   #heard = true;
 
-  constructor(client: WebSocket, address: string) {
+  constructor(client: SipSocket, address: string) {
     this.address = address;
     this.#client = client;
     const probe = setInterval(() => this.#probe(), EDGE_LIMITS.webSocketPingMs);
@@ -80,17 +80,18 @@ export class SocketPair {
     this.#client.terminate();
   }
 
-  #own(socket: WebSocket): WebSocket {
-    return socket.on('error', () => this.close()).on('close', () => this.close());
+  #own<T extends SipSocket>(socket: T): T {
+    for (const event of ['error', 'close'] as const) socket.on(event, () => this.close());
+    return socket;
   }
 
-  #send(socket: WebSocket, message: string | Buffer): void {
+  #send(socket: SipSocket, message: string | Buffer): void {
     if (socket.readyState !== WebSocket.OPEN) return;
     socket.send(message);
     this.#limitBacklog(socket);
   }
 
-  #limitBacklog(socket: WebSocket): void {
+  #limitBacklog(socket: SipSocket): void {
     if (socket.bufferedAmount > EDGE_LIMITS.webSocketBacklogBytes) this.close();
   }
 

@@ -1,6 +1,7 @@
 import ipaddr from 'ipaddr.js';
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
-import { RATE_LIMITS } from '../../../shared/base/limits.ts';
+import { ENTRY_LIMITS, RATE_LIMITS } from '../../../shared/base/limits.ts';
+import { entryPrefixOf } from '../../base/network/channel-sources.ts';
 import { type IsExempt, networkOf, withoutZone } from '../../base/network/sources.ts';
 
 export const QUOTA_SECONDS = 60;
@@ -72,18 +73,26 @@ export function exemptionsOf({ exemptLoopback, exempt = [] }: Exemptions): IsExe
 }
 
 export function createQuotas(exemptions: Exemptions, createLimiter = inMemory): Quotas {
-  const limiters = Object.fromEntries(
-    Object.entries(RATE_LIMITS).map(([quota, points]) => [
-      quota,
-      createLimiter(quota, { points, duration: QUOTA_SECONDS }),
-    ]),
-  ) as Record<Quota, Limiter>;
+  const limitersOf = (prefix: string, sources: number) =>
+    Object.fromEntries(
+      Object.entries(RATE_LIMITS).map(([quota, points]) => [
+        quota,
+        createLimiter(prefix + quota, { points: sources * points, duration: QUOTA_SECONDS }),
+      ]),
+    ) as Record<Quota, Limiter>;
+  const [limiters, ofEntries] = [limitersOf('', 1), limitersOf('entry-', ENTRY_LIMITS.sources)];
   const isExempt = exemptionsOf(exemptions);
   const ask =
     (question: 'take' | 'allows' | 'refund') => async (quota: Quota, asker: Asker, key?: string) => {
       const [address, own] =
         typeof asker === 'string' ? [asker, networkOf(asker)] : [asker.address, asker.device];
-      return isExempt(address) || limiters[quota][question](key ?? own);
+      const counted = key ?? own;
+      if (isExempt(address)) return true;
+      if (!(await limiters[quota][question](counted))) return false;
+      // What counts against a channel as a source counts against its entry too.
+      const entry = entryPrefixOf(address);
+      if (!entry || !counted.startsWith(networkOf(address))) return true;
+      return ofEntries[quota][question](counted.replace(networkOf(address), entry));
     };
   return { isExempt, take: ask('take'), allows: ask('allows'), refund: ask('refund') };
 }

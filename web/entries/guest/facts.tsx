@@ -2,6 +2,7 @@ import { DoorOpen, EyeOff, Globe, History, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { fill, text } from '../../text/text.ts';
 import { Caveat } from '../../views/common/caveat.tsx';
+import { EntryCaveat } from '../../views/common/entry-caveat.tsx';
 import type { Visit } from './visit.ts';
 
 export function Facts({ visit: { link, isShort }, children }: { visit: Visit; children?: ReactNode }) {
@@ -11,7 +12,11 @@ export function Facts({ visit: { link, isShort }, children }: { visit: Visit; ch
       <h2>{facts.title}</h2>
       <Caveat icon={Lock} {...(isShort ? facts.shortAddress : facts.speech)} />
       <Caveat icon={EyeOff} {...facts.name} />
-      <Caveat icon={Globe} {...fill(facts.server, { domain: link.domain })} />
+      {link.homeKey ? (
+        <EntryCaveat domain={link.domain} />
+      ) : (
+        <Caveat icon={Globe} {...fill(facts.server, { domain: link.domain })} />
+      )}
       {children}
       <Exit />
       <Traces />

@@ -1,14 +1,17 @@
 /** What a guest has in place of an account. All of it is in memory, and goes with the page. */
-import { type DeviceCredentials, ROUTES } from '../../../shared/api/home.ts';
+
+import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import { DOCUMENT_PATH } from '../../../shared/federation/domain-document.ts';
 import { GUEST_ROUTES, type StoredCard } from '../../../shared/links/api.ts';
 import type { Card } from '../../../shared/links/card.ts';
 import type { Link } from '../../../shared/links/link.ts';
 import { newVault } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
+import { socketUrlOf } from '../../base/homes.ts';
 import { getService, request } from '../../base/request.ts';
 import { openLatestCard } from '../../features/links/seen-cards.ts';
 import { pinDomain } from '../../phone/home/documents.ts';
+import { withOwnRelay } from '../../phone/home/entry-relay.ts';
 import type { Home, Keyring } from '../../phone/home/home.ts';
 
 const ask = <T>(route: string, { alias }: Link, more?: object) =>
@@ -30,11 +33,11 @@ const notForGuests = () => Promise.reject(new Failure('refused'));
 export const homeOf = (link: Link): Home => ({
   // Each INVITE has a pass of its own.
   credentials: { username: 'guest', password: '', realm: link.domain },
-  socketUrl: location.origin.replace(/^http/, 'ws') + ROUTES.sip,
+  socketUrl: socketUrlOf(link.domain),
   // An operator who narrows the modes does so for devices. A guest always seals the alias.
   service: async () => ({ ...(await getService()), modes: ['privasip2-ecies'] }),
   document: () => request('GET', DOCUMENT_PATH),
-  relays: ({ aliasKey }) => request('POST', GUEST_ROUTES.relays, { json: { alias: link.alias, aliasKey } }),
+  relays: ({ aliasKey }) => withOwnRelay(ask(GUEST_ROUTES.relays, link, { aliasKey })),
   tickets: notForGuests,
   certificate: notForGuests,
   helloSecrets: notForGuests,

@@ -2,7 +2,7 @@
 import { Phone } from 'lucide-react';
 import { isZone, nextOpening } from '../../../shared/links/hours.ts';
 import { inLanguage, type Occasion, telUri } from '../../../shared/links/line-texts.ts';
-import { readLink } from '../../../shared/links/link.ts';
+import { formatLink, readLink } from '../../../shared/links/link.ts';
 import { fill, formatDate, language, text } from '../../text/text.ts';
 import type { Line, Visit } from './visit.ts';
 
@@ -65,17 +65,18 @@ export function EmergencyNumbers({ line }: { line: Line | undefined }) {
   );
 }
 
-/** A line of this same domain opens under the address that the guest came by, which may be the onion service's. */
+/** A line of this same domain opens under the address that the guest came by, which may be the onion service's or an entry's. */
 export function Fallback({ visit: { link, line } }: { visit: Visit }) {
   const fallback = line?.texts.fallback;
   if (!fallback) return null;
-  const path = fallback.url.slice(fallback.url.indexOf('/guest/#'));
-  const isHere = readLink(path.slice(path.indexOf('#')))?.domain === link.domain;
+  const other = readLink(fallback.url.slice(fallback.url.indexOf('#')));
+  const path = other?.domain === link.domain && formatLink('', { ...other, homeKey: link.homeKey });
+  const host = fallback.url.split('/')[2];
   return (
-    <a className="button fallback" href={isHere ? path : fallback.url} rel="noreferrer">
+    <a className="button fallback" href={path || fallback.url} rel="noreferrer">
       <span>
-        {fill(text.guest.line.fallback, { name: fallback.name })}{' '}
-        {!isHere && <small dir="ltr">{fallback.url.split('/')[2]}</small>}
+        {fill(text.guest.line.fallback, { name: fallback.name })} {!path && <small dir="ltr">{host}</small>}
+        {!path && link.homeKey && host !== location.host && <small> {text.guest.line.leavesEntry}</small>}
       </span>
     </a>
   );

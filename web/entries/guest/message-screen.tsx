@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { MessageSettings } from '../../../shared/links/api.ts';
 import { fill, formatDate, type Message, text } from '../../text/text.ts';
 import { Caveat } from '../../views/common/caveat.tsx';
+import { EntryCaveat } from '../../views/common/entry-caveat.tsx';
 import { TextArea } from '../../views/common/fields.tsx';
 import { Notice } from '../../views/common/notice.tsx';
 import { Compose, canLeave } from './compose.tsx';
@@ -55,10 +56,14 @@ export function MessageFacts({ visit: { link, isShort, messages } }: { visit: Vi
     <section className="exposure stack">
       <h2>{text.guest.facts.title}</h2>
       <Caveat icon={Lock} {...(isShort ? facts.shortAddress : facts.sealed)} />
-      <Caveat
-        icon={Globe}
-        {...fill(isThroughOnion() ? facts.onion : facts.server, { domain: link.domain })}
-      />
+      {link.homeKey ? (
+        <EntryCaveat domain={link.domain} />
+      ) : (
+        <Caveat
+          icon={Globe}
+          {...fill(isThroughOnion() ? facts.onion : facts.server, { domain: link.domain })}
+        />
+      )}
       {messages && <Caveat icon={Clock} {...fill(facts.kept, { days: messages.keepDays })} />}
       <Caveat icon={MailOpen} {...facts.replies} />
       <Exit />

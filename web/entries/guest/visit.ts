@@ -15,7 +15,8 @@ import { type OwnersPage, openPage } from '../../../shared/links/page.ts';
 import { weekOf } from '../../../shared/messages/api.ts';
 import { isCardFresh } from '../../../shared/messages/weekly-key.ts';
 import { Failure } from '../../base/failure.ts';
-import { getService, request } from '../../base/request.ts';
+import { pinHome } from '../../base/homes.ts';
+import { getService, getSite, request } from '../../base/request.ts';
 import { fetchCard } from './home.ts';
 
 export interface Visit {
@@ -46,11 +47,16 @@ export async function lineOf(status: LineStatus | undefined, { pin }: Link): Pro
 export const isThroughOnion = (): boolean => location.hostname.endsWith('.onion');
 
 /** Gives nothing for a link that is not complete. */
-export async function openVisit({ pathname, hash }: Location): Promise<Visit | undefined> {
+export async function openVisit({ hostname, pathname, hash }: Location): Promise<Visit | undefined> {
   const isShort = !pathname.startsWith(GUEST_PAGE);
   const link = isShort ? await publishedAt(pathname) : readLink(hash);
   if (!link) return undefined;
-  const [card, { recordDays, onion }] = await Promise.all([fetchCard(link, true), getService()]);
+  const { domain, homeKey: key } = link;
+  if (key) pinHome({ domain, key }, 'only');
+  // A link without the key may have been pointed at an entry by hand, which must not be shown its alias.
+  const site = key || (hostname !== domain && !isShort && !isThroughOnion()) ? getSite() : undefined;
+  if (!key && site && 'homes' in (await site)) return undefined;
+  const [card, { recordDays, onion }] = await Promise.all([fetchCard(link, true), getService(), site]);
   const { greeting, page, messages, line, weeklyKey = '' } = card;
   // The guest can call without a page that does not open.
   return {
@@ -60,7 +66,8 @@ export async function openVisit({ pathname, hash }: Location): Promise<Visit | u
     greeting,
     recordDays,
     messages,
-    onion,
+    // The home could name any address there, and a click would lead the guest past the entry.
+    onion: key ? undefined : onion,
     line: await lineOf(line, link),
     page: page ? await openPage(page, link).catch(() => undefined) : undefined,
   };

@@ -38,7 +38,7 @@ export default defineConfig({
     emptyOutDir: true,
     modulePreload: { polyfill: false },
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 800,
+    chunkSizeWarningLimit: 850,
     rolldownOptions: { output: { entryFileNames: PAGE, codeSplitting: false } },
   },
 });

@@ -1,29 +1,13 @@
-import { useEffect, useId, useState } from 'react';
+import { useId } from 'react';
 import { DEMO_RELAYS_PATH, type DemoRelay } from '../../../shared/api/demo.ts';
 import { transit } from './text.ts';
-
-const POLL_MS = 500;
+import { useFigures } from './use-figures.ts';
 
 const words = transit.relays;
 const count = new Intl.NumberFormat();
 
-function useRelays(): DemoRelay[] {
-  const [relays, setRelays] = useState<DemoRelay[]>([]);
-  useEffect(() => {
-    const read = () =>
-      fetch(DEMO_RELAYS_PATH)
-        .then((response) => response.json())
-        // Old figures must not pass for live ones. The page's status says that the demo has stopped.
-        .then(setRelays, () => setRelays([]));
-    void read();
-    const timer = setInterval(read, POLL_MS);
-    return () => clearInterval(timer);
-  }, []);
-  return relays;
-}
-
 export function RelayChain() {
-  const relays = useRelays();
+  const relays = useFigures<DemoRelay[]>(DEMO_RELAYS_PATH) ?? [];
   const id = useId();
   if (relays.length === 0) return null;
   return (

@@ -72,6 +72,17 @@ export const transit = {
     always: 'The time, the length of the call and the kind of browser.',
     addresses: 'The addresses in the SDP. On a relayed call they are the exit’s, the same for everyone:',
   },
+  entry: {
+    title: 'What the entry sees',
+    lead: (url: string) =>
+      `Someone who comes through the entry at ${url} shows their address only there, and not to their home. This is all that it knows. It sees no name, link or SIP.`,
+    vacancy: 'Nobody uses it now. Open an invitation “through the entry”, as “sotto demo” printed it.',
+    channel: (address: string, home: string) => `${address} to ${home}`,
+    traffic: (since: string, up: string, down: string) =>
+      `Since ${since}: ${up} bytes up and ${down} down, sealed and padded.`,
+    relay: (browsers: number, packets: string) =>
+      `It is their access relay too. Browser addresses there: ${browsers}. Packets: ${packets}.`,
+  },
   relays: {
     roles,
     title: 'What each relay knows',

@@ -2,6 +2,7 @@ import { useId } from 'react';
 import { Tilde } from '../../views/common/page.tsx';
 import { CallCard } from './call-card.tsx';
 import { type Call, callsIn } from './calls.ts';
+import { EntryView } from './entry-view.tsx';
 import { RelayChain } from './relay-chain.tsx';
 import { transit as words } from './text.ts';
 import { useFeed } from './use-feed.ts';
@@ -31,6 +32,7 @@ export function TransitPage() {
           </ol>
         </div>
         <RelayChain />
+        <EntryView />
         {calls.length === 0 ? (
           <FirstSteps />
         ) : (

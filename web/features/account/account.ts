@@ -2,6 +2,7 @@ import type { NextVault } from '../../../shared/api/account.ts';
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import type { Failure } from '../../base/failure.ts';
+import { pinHome } from '../../base/homes.ts';
 import { pause } from '../../base/waiting.ts';
 import type { Home } from '../../phone/home/home.ts';
 import { DEFAULT_PREFERENCES, type Preferences } from '../../phone/home/preferences.ts';
@@ -80,7 +81,8 @@ export class Account {
     });
     const enrolment = await store.enrolment();
     if (enrolment) {
-      const preferences = await store.preferences();
+      const [preferences, key] = await Promise.all([store.preferences(), store.homeKey()]);
+      if (key) pinHome({ domain: enrolment.credentials.realm, key });
       await movePrivacyToVault(store, enrolment, preferences);
       account = new Account(address, store, enrolment, { ...DEFAULT_PREFERENCES, ...preferences }, onLeft);
     } else {

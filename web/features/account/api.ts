@@ -1,19 +1,28 @@
 import { ACCOUNT_ROUTES } from '../../../shared/api/account.ts';
+import type { PinnedHome } from '../../../shared/api/entry.ts';
 import { type DeviceCredentials, ROUTES, type Tickets } from '../../../shared/api/home.ts';
 import { fromBase64url } from '../../../shared/base/bytes.ts';
 import { Failure, type FailureCode } from '../../base/failure.ts';
-import { Conflict, getService, request } from '../../base/request.ts';
+import { pinHome, socketUrlOf } from '../../base/homes.ts';
+import { Conflict, getService, getSite, request } from '../../base/request.ts';
 import { backoff, pause } from '../../base/waiting.ts';
+import { withOwnRelay } from '../../phone/home/entry-relay.ts';
 import type { Home } from '../../phone/home/home.ts';
 
 /** Of a request that must not be left in doubt. */
 const MAX_TRIES = 3;
 
-export const lookUpInvitation = (token: string) =>
-  request<{ address: string }>('POST', ROUTES.invitation, {
-    json: { token },
-    malformed: 'invitation_unknown',
-  });
+/** `pinned` is the home that an invitation through an entry names. Without it, no entry may be shown the token. */
+export async function lookUpInvitation(token: string, pinned?: PinnedHome): Promise<{ address: string }> {
+  const atEntry = 'homes' in (await getSite());
+  if (atEntry !== Boolean(pinned)) throw new Failure('invitation_unknown');
+  if (pinned) pinHome(pinned);
+  const options = { json: { token }, home: pinned?.domain, malformed: 'invitation_unknown' } as const;
+  const found = await request<{ address: string }>('POST', ROUTES.invitation, options);
+  // One home of an entry must not make an account in the name of another.
+  if (pinned && !found.address.endsWith(`@${pinned.domain}`)) throw new Failure('invitation_unknown');
+  return found;
+}
 
 export const removeDevice = (device: DeviceCredentials) =>
   request<unknown>('POST', ROUTES.signOut, { device });
@@ -58,11 +67,11 @@ export async function untilEnrolled(
 
 export const homeOf = (device: DeviceCredentials): Home => ({
   credentials: device,
-  socketUrl: location.origin.replace(/^http/, 'ws') + ROUTES.sip,
-  service: getService,
+  socketUrl: socketUrlOf(device.realm),
+  service: () => getService(device.realm),
   document: (domain) => request('GET', `${ROUTES.domains}/${domain}`, { device, malformed: 'bad_address' }),
   tickets: () => request<Tickets>('POST', ROUTES.tickets, { device }),
-  relays: (json) => request('POST', ROUTES.relays, { device, json }),
+  relays: (json) => withOwnRelay(request('POST', ROUTES.relays, { device, json })),
   visitPass: (domain) => request('POST', ROUTES.visit, { device, json: { domain } }),
   helloSecrets: () => request('GET', ROUTES.helloSecrets, { device }),
   async certificate() {

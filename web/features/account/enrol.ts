@@ -1,4 +1,5 @@
 /** The ways for this browser to become a device of an account. Each gives the account's address. */
+
 import { ACCOUNT_ROUTES, type NextVault, type Renewal } from '../../../shared/api/account.ts';
 import { type DeviceCredentials, ROUTES } from '../../../shared/api/home.ts';
 import { type Address, formatAddress, readAddress } from '../../../shared/base/address.ts';
@@ -7,7 +8,8 @@ import { carryOver, isSameAccount, lacksKeysOf } from '../../../shared/vault/for
 import { recovery, sealVaultSecret } from '../../../shared/vault/recovery.ts';
 import { openVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
-import { getService, request } from '../../base/request.ts';
+import { homeKeyOf } from '../../base/homes.ts';
+import { getSite, request } from '../../base/request.ts';
 import { carrying } from '../contacts/edits.ts';
 import { HeldEdits } from '../contacts/held-edits.ts';
 import { Push } from '../push/push.ts';
@@ -15,6 +17,7 @@ import { getVault } from '../vault/api.ts';
 import { AccountStore, type Enrolment } from '../vault/store.ts';
 import { Vault } from '../vault/vault.ts';
 import { removeDevice, untilEnrolled } from './api.ts';
+import { addressAtEntry } from './home-keys.ts';
 import { lastSeen, revokedVaults } from './last-seen.ts';
 import { type Login, logIn, register } from './login.ts';
 import { newDevice, otherBrowsers, renewedVault, renewRecovery } from './renewal.ts';
@@ -24,7 +27,8 @@ export async function createAccount(token: string, address: string, password: st
   const account = readAddress(address, '') as Address;
   const keys = await register(account, password);
   const { enrolment, device } = await newDevice(account, keys);
-  const accept = () => request('POST', ROUTES.accept, { json: { token, record: keys.record, device } });
+  const accept = () =>
+    request('POST', ROUTES.accept, { home: account.domain, json: { token, record: keys.record, device } });
   // Someone who tries again finds the invitation used, and is told to sign in.
   await untilEnrolled(enrolment.credentials, accept, 'server_unreachable');
   // The name may have been someone else's before, so nothing stored under it is kept.
@@ -38,7 +42,10 @@ export async function signIn(typed: string, password: string): Promise<string> {
   if (!account) throw new Failure('sign_in_failed');
   const login = await logIn(account, password);
   const { enrolment, device } = await newDevice(account, login);
-  await request('POST', ROUTES.signIn, { json: { user: account.user, proof: login.proof, device } });
+  await request('POST', ROUTES.signIn, {
+    home: account.domain,
+    json: { user: account.user, proof: login.proof, device },
+  });
   const [address, asker] = [formatAddress(account), enrolment.credentials];
   const seen = await lastSeen(address);
   const { blob } = seen ? await getVault(asker) : {};
@@ -47,16 +54,12 @@ export async function signIn(typed: string, password: string): Promise<string> {
   if (carried && (!served || lacksKeysOf(served, carried))) {
     // The home renews only a vault that it has.
     if (!blob) await Vault.withoutCopy(asker, login.vaultKey).sync();
-    await keep(
-      address,
-      await renewAgain(account, password, asker, served ?? structuredClone(carried), carried),
-    );
-  } else
-    await keep(
-      address,
-      login.voucherFor ? await moveOver(account, password, login, asker) : enrolment,
-      carried,
-    );
+    const vault = served ?? structuredClone(carried);
+    await keep(address, await renewAgain(account, password, asker, vault, carried));
+  } else {
+    const moved = login.voucherFor && (await moveOver(account, password, login, asker));
+    await keep(address, moved ?? enrolment, carried);
+  }
   return address;
 }
 
@@ -124,9 +127,11 @@ async function moveOver(
   return enrolment;
 }
 
-/** Reads a user name, or an address at this server. */
+/** Reads a user name, or an address at this server or at one of this entry's homes. */
 export async function ownAddress(typed: string): Promise<Address | undefined> {
-  const { domain } = await getService();
+  const site = await getSite();
+  if ('homes' in site) return addressAtEntry(typed, site);
+  const { domain } = site;
   const address = readAddress(typed, domain);
   return address?.domain === domain ? address : undefined;
 }
@@ -135,6 +140,8 @@ export async function ownAddress(typed: string): Promise<Address | undefined> {
 export async function keep(address: string, enrolment: Enrolment, seen?: VaultContents): Promise<void> {
   const store = await AccountStore.open(address);
   try {
+    const homeKey = homeKeyOf(enrolment.credentials.realm);
+    if (homeKey) await store.saveHomeKey(homeKey);
     const earlier = await store.enrolment();
     if (!earlier) await store.savePreferences({ privacyInVault: true });
     await new HeldEdits(store, (earlier ?? enrolment).vaultKey).moveTo(enrolment, carrying(seen));

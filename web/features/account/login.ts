@@ -51,7 +51,11 @@ export async function register(address: Address, typed: string, device?: DeviceC
   const { client, password, options } = await begin(address, typed);
   const { clientRegistrationState, registrationRequest } = client.startRegistration({ password });
   const json = { user: address.user, request: registrationRequest };
-  const { response } = await request<{ response: string }>('POST', ACCOUNT_ROUTES.register, { device, json });
+  const { response } = await request<{ response: string }>('POST', ACCOUNT_ROUTES.register, {
+    device,
+    home: address.domain,
+    json,
+  });
   const done = client.finishRegistration({
     ...options,
     clientRegistrationState,
@@ -69,7 +73,11 @@ export async function logIn(address: Address, typed: string, device?: DeviceCred
   const { client, password, options } = await begin(address, typed);
   const { clientLoginState, startLoginRequest } = client.startLogin({ password });
   const json = { user: address.user, request: startLoginRequest };
-  const start = await request<LoginStart>('POST', ACCOUNT_ROUTES.login, { device, json });
+  const start = await request<LoginStart>('POST', ACCOUNT_ROUTES.login, {
+    device,
+    home: address.domain,
+    json,
+  });
   const done = client.finishLogin({ ...options, clientLoginState, loginResponse: start.response });
   if (done)
     return {

@@ -1,4 +1,6 @@
+import type { PinnedHome } from '../../../shared/api/entry.ts';
 import { type DeviceCredentials, ROUTES } from '../../../shared/api/home.ts';
+import { homeOfInvitation, readInvitation } from '../../../shared/api/invitation.ts';
 import { Failure } from '../../base/failure.ts';
 import { request } from '../../base/request.ts';
 import { type Edit, isByHand } from '../contacts/edits.ts';
@@ -25,7 +27,7 @@ export type Leaving = Departure | 'erased';
 export type Screen =
   | { name: 'locked' }
   | { name: 'obstacle'; failure: Failure }
-  | { name: 'invitation'; token: string }
+  | { name: 'invitation'; token: string; home: PinnedHome | undefined }
   | { name: 'sign-in'; stored: string[]; departure?: Leaving; unsaved: number }
   | { name: 'phone'; account: Account; borrowed: boolean };
 
@@ -131,11 +133,12 @@ export class Navigation {
     const stored = await storedAccounts();
     // An account that could not be moved stays as it is, and must not keep the others shut.
     if (move.status === 'rejected' && stored.length === 0) throw move.reason;
-    const token = pendingInvitation.get();
+    const invitation = pendingInvitation.get() ?? '';
+    const token = readInvitation(invitation);
     if (token) {
       // An invitation starts an account afresh.
       this.#unsent = undefined;
-      return { name: 'invitation', token };
+      return { name: 'invitation', token, home: homeOfInvitation(invitation) };
     }
     const addresses = stored.map(({ address }) => address);
     // A tab of release 0.1.0 remembers the address itself.

@@ -145,6 +145,7 @@ export async function recover(typedUser: string, typedCode: string, password: st
   const { recoveryKey, publicKey, open } = await recoveryKeysOf(oldCode, address);
   const post = <T>(path: string, json = {}) =>
     request<T>('POST', path, {
+      home: account.domain,
       json: { user: account.user, recoveryKey, ...json },
       refused: 'recovery_failed',
     });

@@ -28,11 +28,10 @@ export const pendingInvitation = slot('invitation');
 export const pendingContact = slot('contact');
 export const pendingJoinCode = slot('join');
 
-/** Moves an invitation's token out of the address bar. Says whether there was one. */
+/** Moves an invitation out of the address bar. Says whether there was one. */
 export function collectInvitation(): boolean {
-  const token = readInvitation(location.hash);
-  if (!token) return false;
-  pendingInvitation.set(token);
+  if (!readInvitation(location.hash)) return false;
+  pendingInvitation.set(location.hash);
   history.replaceState(links, '', location.pathname);
   return true;
 }

@@ -9,6 +9,7 @@ export const NAMES = {
   enrolment: 'enrolment',
   /** It is read together with the enrolment, and sorts after it. */
   oldKey: 'enrolment key',
+  homeKey: 'home key',
   setting: 'setting ',
   vault: 'vault ',
   blob: 'vault blob',

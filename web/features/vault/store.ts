@@ -89,6 +89,15 @@ export class AccountStore {
     if (oldKey && !isBorrowed()) await dropDeletedRecords();
   }
 
+  /** Only an account that is used through an entry has one. */
+  async homeKey(): Promise<string | undefined> {
+    return (await this.#records.read<string>(NAMES.homeKey))[0];
+  }
+
+  saveHomeKey(key: string): Promise<void> {
+    return this.#records.write({ [NAMES.homeKey]: key });
+  }
+
   /** Only those that were chosen. */
   async preferences(): Promise<StoredPreferences> {
     return Object.assign({}, ...(await this.#records.read<StoredPreferences>(NAMES.setting)));

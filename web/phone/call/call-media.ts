@@ -1,4 +1,5 @@
 import { type Failure, failureOf } from '../../base/failure.ts';
+import { isAtEntry } from '../../base/homes.ts';
 import type { EndToEndSession } from '../keys/end-to-end-session.ts';
 import { Media } from '../media/media.ts';
 import { Microphone, type SoundSource } from '../media/microphone.ts';
@@ -62,6 +63,8 @@ export class CallMedia {
     } catch (error) {
       // A link promises each side that the other does not learn who they are.
       if (link || greeting !== undefined) throw error;
+      // An entry promises that the home does not learn the browser's address.
+      if (isAtEntry()) throw error;
       const { code } = failureOf(error);
       // A relay that fails needs the person's setting too. Otherwise anyone who can block it could bring the question up.
       const isOffered = code === 'relay_none' || (code === 'relay_silent' && preferences.allowDirect);

@@ -1,6 +1,8 @@
 import { Failure } from '../../base/failure.ts';
+import { channelsAt, isAtEntry } from '../../base/homes.ts';
 import { abortable } from '../../base/waiting.ts';
 import type { Visit } from '../home/visit.ts';
+import { ChannelSocket } from './channel-socket.ts';
 import { randomToken } from './random.ts';
 import { VisitedSocket } from './visited-socket.ts';
 
@@ -11,9 +13,18 @@ const TAB = `tab.${randomToken()}`;
 /** RFC 5626 section 4.4.1. The pong is one CRLF. */
 const PING = '\r\n\r\n';
 
+function connect(to: string | Visit): WebSocket | VisitedSocket | ChannelSocket {
+  const channels = typeof to === 'string' && channelsAt(to);
+  if (channels) return new ChannelSocket(channels, TAB);
+  // Any other socket would show the browser's address.
+  if (isAtEntry()) throw new Failure('server_unreachable');
+  if (typeof to !== 'string') return new VisitedSocket(to);
+  return Object.assign(new WebSocket(to, [SUBPROTOCOL, TAB]), { binaryType: 'arraybuffer' });
+}
+
 /** One WebSocket. It never waits for a closing handshake, which a dead network would not answer. */
 export class Socket {
-  readonly #socket: WebSocket | VisitedSocket;
+  readonly #socket: WebSocket | VisitedSocket | ChannelSocket;
   readonly #closed = new AbortController();
   #heard = new AbortController();
 
@@ -31,8 +42,7 @@ export class Socket {
   }
 
   private constructor(to: string | Visit, receive: (message: string) => void) {
-    this.#socket = typeof to === 'string' ? new WebSocket(to, [SUBPROTOCOL, TAB]) : new VisitedSocket(to);
-    if (!(this.#socket instanceof VisitedSocket)) this.#socket.binaryType = 'arraybuffer';
+    this.#socket = connect(to);
     const { signal } = this.#closed;
     this.#socket.addEventListener('close', () => this.close(), { signal });
     const onMessage = (event: Event) => {

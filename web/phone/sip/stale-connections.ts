@@ -1,3 +1,4 @@
+import { doubtChannels } from '../../base/homes.ts';
 import { deadline, pause } from '../../base/waiting.ts';
 
 /** How many HTTP/1.1 connections browsers keep to one server, in each pool. */
@@ -23,7 +24,9 @@ export function hedged<T>(request: () => Promise<T>): Promise<T> {
   const second = async () => {
     await pause(SUSPECT_MS, settled.signal);
     if (!settled.signal.aborted) await drain('omit');
-    return settled.signal.aborted ? first : request();
+    if (settled.signal.aborted) return first;
+    doubtChannels();
+    return request();
   };
   return Promise.race([first, second()]);
 }

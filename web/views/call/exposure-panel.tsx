@@ -1,7 +1,9 @@
 import { Eye, EyeOff, Globe, Lock, LockOpen, Video } from 'lucide-react';
+import { isAtEntry } from '../../base/homes.ts';
 import type { CallState } from '../../phone/call/call-state.ts';
 import { exposureOf, type Observer } from '../../phone/call/exposure.ts';
 import { accountText } from '../../text/account-text.ts';
+import { fill } from '../../text/text.ts';
 import { Caveat } from '../common/caveat.tsx';
 import { CallDetails } from './call-details.tsx';
 import { KeysPanel } from './keys-panel.tsx';
@@ -15,7 +17,9 @@ interface Props {
 
 export function ExposurePanel({ call, home, onCompared }: Props) {
   const speech = call.peer.link ? accountText.links.call.speech : accountText.exposure.speech[speechOf(call)];
-  const place = accountText.exposure.place[call.path ?? 'pending'];
+  const place = isAtEntry()
+    ? fill(accountText.entry.place, { entry: location.host })
+    : accountText.exposure.place[call.path ?? 'pending'];
   const video = accountText.exposure.video[call.inCall.pictures.length > 0 ? 'on' : 'off'];
   const domains: Partial<Record<Observer, string>> = {
     visited: call.visited,

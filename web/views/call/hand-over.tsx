@@ -57,7 +57,10 @@ export function HandOverForm({
   async function askIfLine(link: Link | undefined) {
     if (link?.domain !== domain) return setProblem('mistyped');
     try {
-      const { line } = await request<StoredCard>('POST', GUEST_ROUTES.card, { json: { alias: link.alias } });
+      const { line } = await request<StoredCard>('POST', GUEST_ROUTES.card, {
+        home: domain,
+        json: { alias: link.alias },
+      });
       if (line) ask(link);
       else setProblem('notLine');
     } catch (error) {

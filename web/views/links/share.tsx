@@ -1,6 +1,7 @@
 import { Download } from 'lucide-react';
 import { renderSVG } from 'uqr';
 import { formatLink } from '../../../shared/links/link.ts';
+import { isAtEntry } from '../../base/homes.ts';
 import type { Account } from '../../features/account/account.ts';
 import type { LinkView } from '../../features/links/overview.ts';
 import { accountText } from '../../text/account-text.ts';
@@ -11,6 +12,7 @@ import { Expander } from './controls.tsx';
 import { MessageSettingsForm } from './message-settings.tsx';
 import { PageForm } from './page-form.tsx';
 import { ShortAddress } from './short-address.tsx';
+import { useWayIn } from './way-in.tsx';
 
 /** A poster gets worn, so its code has more error correction than the screen's. */
 const PRINTED = { ecc: 'Q', border: 4 } as const;
@@ -28,12 +30,13 @@ function buttonFor(url: string): string {
 /** The ways to hand a link out. Only its owners can change what guests see. */
 export function Share({ account, link, owns }: { account: Account; link: LinkView; owns: boolean }) {
   const data = account.links;
-  const onion = account.phone.state.service?.onion;
+  const { onion, entries } = account.phone.state.service ?? {};
   const { links } = accountText;
-  const url = formatLink(location.origin, link);
+  const { url, choice } = useWayIn(link, entries);
   const button = buttonFor(url);
   return (
     <div className="inset stack tight">
+      {choice}
       <QrCode value={url} label={links.link.code} />
       <Field label={links.link.url} value={url} readOnly onFocus={({ target }) => target.select()} />
       <div className="buttons">
@@ -72,7 +75,11 @@ export function Share({ account, link, owns }: { account: Account; link: LinkVie
             <PageForm data={data} link={link} />
           </Expander>
           <Expander label={links.short.open}>
-            <ShortAddress data={data} link={link} />
+            <ShortAddress
+              data={data}
+              link={link}
+              origin={(isAtEntry() && entries?.direct) || location.origin}
+            />
           </Expander>
         </>
       )}

@@ -12,9 +12,10 @@ import { Choice, Field } from '../common/fields.tsx';
 import { Form } from '../common/form.tsx';
 import { Notice } from '../common/notice.tsx';
 
-export function ShortAddress({ data, link }: { data: LinkManager; link: LinkView }) {
+/** `origin` is the home's own, because an entry would read a short name. */
+export function ShortAddress({ data, link, origin }: { data: LinkManager; link: LinkView; origin: string }) {
   const words = accountText.links.short;
-  const { host, origin } = location;
+  const host = origin.replace(/^\w+:\/\//, '');
   const [isBare, setBare] = useState(false);
   const [name, setName] = useState('');
   const published = link.stored?.short;

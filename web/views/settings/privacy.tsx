@@ -1,4 +1,5 @@
 import { MODES } from '../../../shared/sealed-id/modes.ts';
+import { isAtEntry } from '../../base/homes.ts';
 import { usableMode } from '../../phone/home/usable-modes.ts';
 import { accountText } from '../../text/account-text.ts';
 import { Choice } from '../common/fields.tsx';
@@ -8,16 +9,18 @@ import { SettingsSection } from './section.tsx';
 export function PrivacySettings({ account, state: { preferences } }: ScreenProps) {
   return (
     <SettingsSection title={accountText.settings.privacy}>
-      {(['onlyToVerified', 'allowDirect'] as const).map((name) => (
-        <Choice
-          key={name}
-          type="checkbox"
-          label={accountText.settings[name].title}
-          detail={accountText.settings[name].detail}
-          checked={preferences[name]}
-          onChange={({ target }) => void account.prefer({ [name]: target.checked })}
-        />
-      ))}
+      {(isAtEntry() ? (['onlyToVerified'] as const) : (['onlyToVerified', 'allowDirect'] as const)).map(
+        (name) => (
+          <Choice
+            key={name}
+            type="checkbox"
+            label={accountText.settings[name].title}
+            detail={accountText.settings[name].detail}
+            checked={preferences[name]}
+            onChange={({ target }) => void account.prefer({ [name]: target.checked })}
+          />
+        ),
+      )}
     </SettingsSection>
   );
 }

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import { type Failure, failureOf } from '../../base/failure.ts';
+import { isAtEntry } from '../../base/homes.ts';
 import { supportsPush } from '../../features/push/push.ts';
 import { isBorrowed } from '../../features/vault/borrowed.ts';
 import { accountText } from '../../text/account-text.ts';
@@ -23,7 +24,7 @@ export function PushSettings({ account: { push } }: ScreenProps) {
     setBusy(false);
   }
 
-  if (isBorrowed()) return null;
+  if (isBorrowed() || isAtEntry()) return null;
   return (
     <SettingsSection title={accountText.uptime.push.title}>
       <Choice

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { readAddress } from '../../../shared/base/address.ts';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 import { Failure } from '../../base/failure.ts';
+import { isAtEntry } from '../../base/homes.ts';
 import { accountText } from '../../text/account-text.ts';
 import { fill } from '../../text/text.ts';
 import { Field } from '../common/fields.tsx';
@@ -27,6 +28,7 @@ export function RoamingSettings({ account, state: { preferences, homeConnection 
     await roam({ username: address.user, realm: address.domain, password });
   }
 
+  if (isAtEntry()) return null;
   // A call would follow the line to its new way, and might show the proxy a name.
   if (!account.phone.calls.isIdle)
     return (

@@ -3,6 +3,7 @@ import { accountText } from '../../text/account-text.ts';
 import type { ScreenProps } from '../common/screen-props.ts';
 import { AccountSettings } from './account.tsx';
 import { CallScreeningSettings, HistorySettings } from './call-screening.tsx';
+import { EntrySettings } from './entry.tsx';
 import { LockSettings } from './lock.tsx';
 import { PlayoutSettings } from './playout.tsx';
 import { ModeSettings, PrivacySettings } from './privacy.tsx';
@@ -15,6 +16,7 @@ const SECTIONS: Record<string, ComponentType<ScreenProps>> = {
   CallScreeningSettings,
   HistorySettings,
   PrivacySettings,
+  EntrySettings,
   SoundSettings,
   PushSettings,
   LockSettings,

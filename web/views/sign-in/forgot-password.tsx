@@ -6,6 +6,7 @@ import { Form } from '../common/form.tsx';
 import { NewPasswordFields, newPasswordOf } from '../common/new-password.tsx';
 import { SavedAs } from '../common/saved-as.tsx';
 import { BorrowedChoice, requireStorage } from './borrowed-choice.tsx';
+import { UserField } from './user-field.tsx';
 
 export function ForgotPassword({ onEnter, onBack }: { onEnter(address: string): void; onBack(): void }) {
   return (
@@ -24,7 +25,7 @@ export function ForgotPassword({ onEnter, onBack }: { onEnter(address: string): 
           }}
         >
           <SavedAs />
-          <Field label={accountText.signIn.user} name="user" required autoFocus />
+          <UserField autoFocus />
           <Field label={accountText.account.forgot.code} name="code" autoComplete="off" required />
           <NewPasswordFields label={accountText.account.password.next} />
           <BorrowedChoice />

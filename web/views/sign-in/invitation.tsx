@@ -1,10 +1,12 @@
 import { useCallback, useEffect, useState } from 'react';
+import type { PinnedHome } from '../../../shared/api/entry.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
 import { lookUpInvitation } from '../../features/account/api.ts';
 import { createAccount } from '../../features/account/enrol.ts';
 import { accountText } from '../../text/account-text.ts';
 import { text } from '../../text/text.ts';
 import { AccountPage } from '../common/account-page.tsx';
+import { EntryCaveat } from '../common/entry-caveat.tsx';
 import { Form } from '../common/form.tsx';
 import { NewPasswordFields, newPasswordOf } from '../common/new-password.tsx';
 import { Obstacle } from '../common/obstacle.tsx';
@@ -13,16 +15,21 @@ import { BorrowedChoice, requireStorage } from './borrowed-choice.tsx';
 
 interface Props {
   token: string;
+  /** If the invitation leads through an entry. */
+  home: PinnedHome | undefined;
   onEnter(address: string): void;
   onLeave(): void;
 }
 
-export function Invitation({ token, onEnter, onLeave }: Props) {
+export function Invitation({ token, home, onEnter, onLeave }: Props) {
   const [found, setFound] = useState<{ address: string } | Failure>();
+  const { domain, key } = home ?? {};
   const lookUp = useCallback(() => {
     setFound(undefined);
-    void lookUpInvitation(token).catch(failureOf).then(setFound);
-  }, [token]);
+    void lookUpInvitation(token, domain && key ? { domain, key } : undefined)
+      .catch(failureOf)
+      .then(setFound);
+  }, [token, domain, key]);
   useEffect(lookUp, [lookUp]);
 
   if (!found) {
@@ -63,6 +70,7 @@ export function Invitation({ token, onEnter, onLeave }: Props) {
           <BorrowedChoice />
         </Form>
         <small>{accountText.invitation.recovery}</small>
+        {home && <EntryCaveat domain={home.domain} />}
       </section>
       <button type="button" className="button quiet aside" onClick={onLeave}>
         {accountText.invitation.skip}

@@ -14,6 +14,7 @@ import { ContactOffer } from '../contacts/offer.tsx';
 import { JoinOffer } from '../links/joining.tsx';
 import { BorrowedChoice, requireStorage } from './borrowed-choice.tsx';
 import { ForgotPassword } from './forgot-password.tsx';
+import { UserField } from './user-field.tsx';
 
 interface Props {
   /** The accounts that this browser holds. */
@@ -80,7 +81,7 @@ export function SignIn({ stored, departure, unsaved, onEnter }: Props) {
           }}
         >
           <SavedAs />
-          <Field label={accountText.signIn.user} name="user" required autoFocus={!returning} />
+          <UserField autoFocus={!returning} />
           <Field
             label={accountText.password}
             name="password"

@@ -10,7 +10,7 @@ import { Listener } from './listener.ts';
 import { StreamFlow } from './stream.ts';
 import { MIN_TLS_VERSION, TlsClient } from './tls-client.ts';
 import { DatagramFlow, UdpTransport } from './udp.ts';
-import { webSocketUpgrader } from './websocket.ts';
+import { type Carry, webSocketCarrier, webSocketUpgrader } from './websocket.ts';
 
 export interface SocketOptions {
   /** The address to bind, IPv4 or IPv6. */
@@ -33,6 +33,7 @@ export class Sockets implements Network {
   readonly advertisedHost: string;
   readonly advertisedTls: SocketOptions['advertisedTls'];
   readonly upgrade: ReturnType<typeof webSocketUpgrader>;
+  readonly carry: Carry;
   readonly #host: string;
   readonly #environment: Environment;
   readonly #connections: AcceptedConnections;
@@ -74,6 +75,7 @@ export class Sockets implements Network {
     this.#udp = new UdpTransport(environment, options.host);
     this.#dialler = new Dialler(environment, (hop) => options.dial(hop), this.#udp, this.#tlsClient);
     this.upgrade = webSocketUpgrader(environment, this.#connections);
+    this.carry = webSocketCarrier(environment, this.#connections);
   }
 
   get connections(): number {

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
-import { type WebSocket, WebSocketServer } from 'ws';
+import { WebSocket, WebSocketServer } from 'ws';
 import { EDGE_LIMITS } from '../../../../shared/base/limits.ts';
 import { Flow } from '../base/flow.ts';
 import { Timer } from '../base/timers.ts';
@@ -14,16 +14,28 @@ import { ReadThrottle } from './read-throttle.ts';
 /** RFC 7118 §4.1. */
 export const SUBPROTOCOL = 'sip';
 
+/** What is needed of a client's WebSocket. */
+export interface SipSocket
+  extends Pick<WebSocket, 'readyState' | 'bufferedAmount' | 'pause' | 'resume' | 'terminate'> {
+  send(message: string | Buffer): void;
+  ping(): void;
+  on(event: 'message', listener: (bytes: Buffer) => void): unknown;
+  on(event: 'error' | 'ping' | 'pong' | 'close', listener: () => void): unknown;
+}
+
+/** Takes SIP that comes inside something else. `stream` is the connection under it, and `address` the client's. */
+export type Carry = (socket: SipSocket, stream: Socket, address: string) => void;
+
 /** Each WebSocket message is one SIP message (RFC 7118 §4.2). */
 class WebSocketFlow extends Flow implements Connection {
-  readonly #socket: WebSocket;
+  readonly #socket: SipSocket;
   readonly #stream: Socket;
   readonly #environment: Environment;
   readonly #throttle: ReadThrottle | undefined;
   readonly #timer: Timer;
   #heard = true;
 
-  constructor(environment: Environment, socket: WebSocket, stream: Socket, address: string, port: number) {
+  constructor(environment: Environment, socket: SipSocket, stream: Socket, address: string, port: number) {
     super(stream instanceof TLSSocket ? 'wss' : 'ws', address, port, false);
     this.#socket = socket;
     this.#stream = stream;
@@ -49,7 +61,7 @@ class WebSocketFlow extends Flow implements Connection {
   }
 
   send(text: string): void {
-    if (this.#socket.readyState !== this.#socket.OPEN) return;
+    if (this.#socket.readyState !== WebSocket.OPEN) return;
     batching(this.#stream);
     this.#socket.send(text);
     this.#limitBacklog();
@@ -126,6 +138,14 @@ export function webSocketUpgrader(environment: Environment, connections: Accepte
   };
 }
 
+export const webSocketCarrier =
+  (environment: Environment, connections: AcceptedConnections): Carry =>
+  (socket, stream, address) => {
+    const port = connections.hasRoomFor(address) && stream.remotePort;
+    if (port) adopter(environment, connections, stream, address, port)(socket);
+    else socket.terminate();
+  };
+
 /** Kept apart from the upgrade, so that no listener of a long-lived socket holds on to the HTTP request. */
 function adopter(
   environment: Environment,
@@ -134,7 +154,7 @@ function adopter(
   address: string,
   port: number,
 ) {
-  return (socket: WebSocket): void => {
+  return (socket: SipSocket): void => {
     const flow = new WebSocketFlow(environment, socket, stream, address, port);
     connections.add(flow);
     socket.on('close', () => {
