@@ -59,7 +59,8 @@ export class RelayCoordinator {
   ): Promise<RelayGrant> {
     await this.#permitExitsOf(domain, asker);
     const plan = await this.#domain.relays.plan();
-    const prefix = entryPrefixOf(typeof asker === 'string' ? asker : asker.address);
+    const source = typeof asker === 'string' ? asker : asker.address;
+    const prefix = entryPrefixOf(source);
     const entry = plan.members.find(({ name, entry }) => entry && prefixOfEntry(name) === prefix);
     // An entry that has just been removed has no relay, and no other may take its place.
     const route = prefix && !entry ? undefined : routeTo(planFor(plan, entry), domain);
@@ -73,7 +74,8 @@ export class RelayCoordinator {
     const access = route.access.map((relay): AccessRelay => {
       const common = {
         secret: this.#secretOf(relay.id),
-        member: this.#pseudonymOf(holder, relay.id),
+        // An entry could ask for a link's grant itself, and would then know that link's guests by their pseudonym.
+        member: this.#pseudonymOf(prefix ? source : holder, relay.id),
         expires,
       };
       const mint = (at: Exit, outside: boolean, aliasKey?: string) =>

@@ -446,6 +446,8 @@ export const ENTRY_LIMITS = {
   // Neighbours must agree on it, and an entry has neighbours in all its homes.
   /** The one `relay.longest_path` with which a home can use an entry. */
   longestPath: 4,
+  /** The least time between two of an entry's questions to one home. */
+  askMs: 1000,
   /** Tokens of removed homes that an entry remembers. The oldest is forgotten. */
   spentTokens: 100,
   /** Channels from one source, at the entry. As many may be opened in one burst. More get 429. */
@@ -455,13 +457,13 @@ export const ENTRY_LIMITS = {
   /** Channels between one entry and one home. More get 503. */
   channels: 10_000,
   // That is more channels than one source can have in a minute, so no source can use a rate up for the others.
-  /** At the home, each channel counts as a source. All the channels of one entry together count as this many. */
-  sources: 100,
-  /** Requests in one channel. */
+  /** At the home, each channel counts as a source. All the channels of one entry together count as this many, except for a link. */
+  sources: 128,
+  /** Requests and SIP messages in one channel. */
   channelRequestsPerSecond: 50,
   /** Requests by which a channel may run ahead of that rate. */
   channelRequestsInBurst: 1000,
-  /** Requests in all the channels of one entry. */
+  /** Requests and SIP messages in all the channels of one entry. */
   entryRequestsPerSecond: 5000,
   /** Requests of one channel that the home works on at once. More get 429. */
   requestsAtOnce: 32,
@@ -471,10 +473,8 @@ export const ENTRY_LIMITS = {
   requestBytes: 2 * MiB,
   /** A response, and all that the home holds in memory for one channel. */
   responseBytes: 16 * MiB,
-  /** What the home holds for all the channels of one entry. */
+  /** What the home holds for all the channels of one entry. Beyond that, the channel that holds most is closed. */
   heldBytes: 256 * MiB,
-  /** What a channel may still hold beyond that. */
-  assuredBytes: 32 * KiB,
   /** The time for the entry to reach the home, and for the handshake. */
   handshakeMs: 10 * SECOND,
   // This is longer than a browser waits for a large answer.

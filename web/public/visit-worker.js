@@ -1,5 +1,5 @@
-// Holds one socket to a visited proxy. The page cannot choose where it leads: its first message is a pass, and the
-// home says which proxy that pass is for. This posts `true` when the socket opens, then each message as text, and
+// Holds one socket to a visited proxy. The page gives it no address, only a pass, and the
+// home says which domain's proxy that pass is for. This posts `true` when the socket opens, then each message as text, and
 // `false` when it closes or cannot open.
 async function connect(pass) {
   const answer = await fetch(`/api/v1/visit?${new URLSearchParams({ pass })}`, { redirect: 'error' });

@@ -1,5 +1,6 @@
 /** One entry for two homes, on real sockets. */
 
+import { createDecipheriv, hkdfSync } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -10,7 +11,10 @@ import { CHANNEL_PROTOCOL } from '../../../shared/api/entry.ts';
 import { ROUTES } from '../../../shared/api/home.ts';
 import { PUSH_ROUTE } from '../../../shared/api/push.ts';
 import { ENTRY_LIMITS, RATE_LIMITS, UPLOAD_LIMITS } from '../../../shared/base/limits.ts';
+import { GUEST_ROUTES } from '../../../shared/links/api.ts';
+import { fetchJson } from '../../base/network/fetch-json.ts';
 import { writeSecrets } from '../../base/secret-files.ts';
+import { member } from '../../home/links/testing/people.ts';
 import { RELAY_ROUTES } from '../../home/relay-plan/model.ts';
 import { eventually, party, talk, unbuilt } from '../../relay/addon/testing/relays.ts';
 import { overUdp } from '../../relay/client/turn-client.ts';
@@ -91,6 +95,27 @@ describe.skipIf(unbuilt)('an entry', async () => {
     const findings = await diagnose(minitrue.domain, { ca, env: {}, resolve: async () => ['127.0.0.1'] });
     expect([...(await problems(findings, 'entries')), ...(await problems(findings, 'relays'))]).toEqual([]);
     expect(findings.filter(({ check }) => check === 'entries')).toHaveLength(4);
+  });
+
+  test('cannot tell from their credentials that two guests call the same link', async () => {
+    const json = { alias: await (await member(minitrue)).link() };
+    const [home] = (await readState(entry.data)).homes;
+    const { secret } = await fetchJson(minitrue.url + RELAY_ROUTES.sync, home, {
+      post: { version: 1, reaches: [] },
+      bearer: home.password,
+    });
+    const key = Buffer.from(hkdfSync('sha256', secret, 'sotto relay v1 credential', 'grant', 16));
+    async function grantOf(channel) {
+      const answer = await vi.waitUntil(
+        async () => (await channel.api('POST', GUEST_ROUTES.relays, { json })).json().access[0],
+        { timeout: 20_000, interval: 500 },
+      );
+      const sealed = Buffer.from(answer.call.username.split(':')[1], 'base64url');
+      return createDecipheriv('aes-128-gcm', key, sealed.subarray(0, 12)).update(sealed.subarray(12, -16));
+    }
+    const [one, other] = [entry.channelTo(minitrue), entry.channelTo(minitrue)];
+    expect(await grantOf(one)).toEqual(await grantOf(one));
+    expect(await grantOf(one)).not.toEqual(await grantOf(other));
   });
 
   test('a channel reaches neither the pages, the admin, push, roaming nor the routes of relays', async () => {

@@ -1,5 +1,6 @@
 /** Follows the operator's list of homes, and asks each of them what it wants of the entry's relay. */
 import { isDeepStrictEqual } from 'node:util';
+import { ENTRY_LIMITS } from '../../../shared/base/limits.ts';
 import type { Log } from '../../base/log.ts';
 import { type FetchError, fetchJson } from '../../base/network/fetch-json.ts';
 import { privateAddressOf } from '../../home/federation/peer-addresses.ts';
@@ -12,6 +13,7 @@ interface Followed {
   /** Missing until the home has answered, and once it has removed this entry. */
   wish?: (Wish & { secret: string }) | undefined;
   isAsked?: boolean;
+  askedAt?: number;
   trouble?: string | undefined;
 }
 
@@ -42,7 +44,10 @@ export class Homes {
   /** It waits for no home, so a slow one holds no other up. `reaches` are the relays to which a link is up. */
   async follow(reaches: string[]): Promise<void> {
     await this.#reread();
-    for (const followed of this.#followed) if (!followed.isAsked) void this.#ask(followed, reaches);
+    // A new wish leads here again, so a home that changed each answer could keep the entry asking.
+    const isDue = ({ isAsked, askedAt = -Infinity }: Followed) =>
+      !isAsked && performance.now() - askedAt >= ENTRY_LIMITS.askMs;
+    for (const followed of this.#followed.filter(isDue)) void this.#ask(followed, reaches);
   }
 
   close(): void {
@@ -68,6 +73,7 @@ export class Homes {
     const own = reaches.filter((id) => earlier?.network.relays.some((relay) => relay.id === id));
     let trouble: string | undefined;
     followed.isAsked = true;
+    followed.askedAt = performance.now();
     try {
       const request = { post: { version: 1, reaches: own }, bearer: home.password, signal };
       const { network, secret } = orders.parse(await fetchJson(home.url + RELAY_ROUTES.sync, home, request));

@@ -25,10 +25,9 @@ export function networkOfEntry(publicKey: string, wishes: Wish[]): Network {
         address &&
         mayPlaceRelay(privateAddress, address.host) &&
         id === idOf(publicKey) &&
-        tagOf(id) !== tagOf(self) &&
-        isUsableKey(publicKey),
+        tagOf(id) !== tagOf(self),
     );
-    for (const relay of usable.slice(0, ENTRY_LIMITS.exits))
+    for (const relay of usable.slice(0, ENTRY_LIMITS.exits).filter(({ publicKey }) => isUsableKey(publicKey)))
       if (!byTag.has(tagOf(relay.id))) byTag.set(tagOf(relay.id), { ...relay, foreign: 'lender' });
   }
   const lenders = [...byTag.values()];

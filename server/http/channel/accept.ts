@@ -10,12 +10,12 @@ import { RECORD_SIZES } from '../../../shared/entry/records.ts';
 import type { Defer } from '../../base/closers.ts';
 import type { Log } from '../../base/log.ts';
 import { newChannelSource } from '../../base/network/channel-sources.ts';
-import { Tally } from '../../base/network/sources.ts';
 import type { Domain } from '../../home/domain.ts';
 import type { ChannelKeys } from '../../home/keys/channel-keys.ts';
 import { type Carry, refuseUpgrade, SourceRate } from '../../sip/edge/index.ts';
 import type { Upgrade } from '../../sip/protocol/socket-pairs.ts';
 import { bearerOf } from '../routes/guards.ts';
+import { HeldBytes } from './held-bytes.ts';
 import { HomeEnd } from './home-end.ts';
 import { answerInChannel } from './requests.ts';
 
@@ -42,7 +42,7 @@ interface Parts {
 export function withChannels(parts: Parts, others: Upgrade, onClose: Defer): Upgrade {
   const { domain, channelKeys, app, carry, log } = parts;
   const open = new Map<string, Set<WebSocket>>();
-  const held = new Tally();
+  const heldByEntry = new Map<string, HeldBytes<WebSocket>>();
   const now = () => performance.now();
   const rates = {
     channel: new SourceRate(ENTRY_LIMITS.channelRequestsPerSecond, now, ENTRY_LIMITS.channelRequestsInBurst),
@@ -54,15 +54,15 @@ export function withChannels(parts: Parts, others: Upgrade, onClose: Defer): Upg
     const siblings = open.get(entry) ?? new Set();
     open.set(entry, siblings.add(socket));
     socket.on('close', () => siblings.delete(socket) && siblings.size === 0 && open.delete(entry));
+    const held =
+      heldByEntry.get(entry) ?? new HeldBytes<WebSocket>(ENTRY_LIMITS.heldBytes, (one) => one.terminate());
+    heldByEntry.set(entry, held);
     new HomeEnd(socket, {
       shakeHands: (hello) => answerHandshake(domain.config.domain, channelKeys.pair, hello),
       admits: () => rates.channel.take(source) && rates.entry.take(entry),
       answer: (question, body) => answerInChannel(app, source, question, body),
       carrySip: (sip) => carry(sip, stream, source),
-      hold(change) {
-        held.add(entry, change);
-        return held.of(entry) <= ENTRY_LIMITS.heldBytes;
-      },
+      holds: (bytes) => held.set(socket, bytes),
     });
   }
 

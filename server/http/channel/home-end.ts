@@ -16,13 +16,13 @@ const TOO_MANY: Response = { status: 429, body: Buffer.from('{"error":"too_many_
 
 export interface ChannelParts {
   shakeHands(hello: Buffer): Promise<{ answer: Bytes; records: Records }>;
-  /** Counts a request. False when it is one too many. */
+  /** Counts a request or a SIP message. False when it is one too many. */
   admits(): boolean;
   answer(question: Question, body: Bytes): Promise<Response>;
   /** Called with the first SIP message. */
   carrySip(socket: SipSocket): void;
-  /** Counts bytes that the channel begins or ceases to hold in memory. False while its entry's channels hold too much. */
-  hold(change: number): boolean;
+  /** Is told how many bytes the channel now holds in memory. */
+  holds(bytes: number): void;
 }
 
 export class HomeEnd {
@@ -34,7 +34,6 @@ export class HomeEnd {
   #silence: NodeJS.Timeout | undefined;
   #requests = 0;
   #requestBytes = 0;
-  #held = 0;
 
   constructor(socket: WebSocket, parts: ChannelParts) {
     this.#socket = socket;
@@ -93,7 +92,7 @@ export class HomeEnd {
       this.#sip = new SipStream(this.#socket, (text) => this.#send({ kind: 'sip' }, Buffer.from(text)));
       this.#parts.carrySip(this.#sip);
     }
-    if (body.length > EDGE_LIMITS.bufferedBytes) this.#close();
+    if (body.length > EDGE_LIMITS.bufferedBytes || !this.#parts.admits()) this.#close();
     else this.#sip.emit('message', Buffer.from(body));
   }
 
@@ -118,14 +117,12 @@ export class HomeEnd {
     this.#count();
   }
 
-  /** While its entry has too much in memory, only a channel that holds much is closed. So calls go on. */
   readonly #count = (): void => {
     const socket = this.#socket;
     const unfinished = typeof this.#records === 'object' ? this.#records.unfinished : 0;
     const held =
       socket.readyState === socket.OPEN ? unfinished + this.#requestBytes + socket.bufferedAmount : 0;
-    const hasRoom = this.#parts.hold(held - this.#held);
-    this.#held = held;
-    if (held > (hasRoom ? ENTRY_LIMITS.responseBytes : ENTRY_LIMITS.assuredBytes)) this.#close();
+    if (held > ENTRY_LIMITS.responseBytes) this.#close();
+    else this.#parts.holds(held);
   };
 }

@@ -61,7 +61,10 @@ export function createGuards({ domain: { devices }, quotas, logins }: ApiParts) 
   /** It is counted once its answer is ready, so an outage of the database locks nobody out. One too many gets no answer. */
   async function asTry<T>(request: FastifyRequest, user: string, answer: () => Promise<T>): Promise<T> {
     await countTry(request, user, 'allows');
-    const result = await answer();
+    const result = await answer().catch(async (error) => {
+      if (error instanceof HttpError) await countTry(request, user, 'take');
+      throw error;
+    });
     await countTry(request, user, 'take');
     return result;
   }

@@ -91,7 +91,9 @@ export function createQuotas(exemptions: Exemptions, createLimiter = inMemory): 
       if (!(await limiters[quota][question](counted))) return false;
       // What counts against a channel as a source counts against its entry too.
       const entry = entryPrefixOf(address);
-      if (!entry || !counted.startsWith(networkOf(address))) return true;
+      // But not for one link, or a few sources could use that up for all its guests.
+      const isOfLink = quota === 'guests' || quota === 'messages';
+      if (!entry || isOfLink || !counted.startsWith(networkOf(address))) return true;
       return ofEntries[quota][question](counted.replace(networkOf(address), entry));
     };
   return { isExempt, take: ask('take'), allows: ask('allows'), refund: ask('refund') };

@@ -14,9 +14,8 @@ const MAX_TRIES = 3;
 
 /** `pinned` is the home that an invitation through an entry names. Without it, no entry may be shown the token. */
 export async function lookUpInvitation(token: string, pinned?: PinnedHome): Promise<{ address: string }> {
-  const atEntry = 'homes' in (await getSite());
-  if (atEntry !== Boolean(pinned)) throw new Failure('invitation_unknown');
   if (pinned) pinHome(pinned);
+  if ('homes' in (await getSite()) !== Boolean(pinned)) throw new Failure('invitation_unknown');
   const options = { json: { token }, home: pinned?.domain, malformed: 'invitation_unknown' } as const;
   const found = await request<{ address: string }>('POST', ROUTES.invitation, options);
   // One home of an entry must not make an account in the name of another.

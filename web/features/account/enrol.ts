@@ -8,7 +8,7 @@ import { carryOver, isSameAccount, lacksKeysOf } from '../../../shared/vault/for
 import { recovery, sealVaultSecret } from '../../../shared/vault/recovery.ts';
 import { openVault, type VaultContents } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
-import { homeKeyOf } from '../../base/homes.ts';
+import { homeKeyOf, isAtEntry } from '../../base/homes.ts';
 import { getSite, request } from '../../base/request.ts';
 import { carrying } from '../contacts/edits.ts';
 import { HeldEdits } from '../contacts/held-edits.ts';
@@ -17,7 +17,7 @@ import { getVault } from '../vault/api.ts';
 import { AccountStore, type Enrolment } from '../vault/store.ts';
 import { Vault } from '../vault/vault.ts';
 import { removeDevice, untilEnrolled } from './api.ts';
-import { addressAtEntry } from './home-keys.ts';
+import { addressAtEntry, pinStoredHomes } from './home-keys.ts';
 import { lastSeen, revokedVaults } from './last-seen.ts';
 import { type Login, logIn, register } from './login.ts';
 import { newDevice, otherBrowsers, renewedVault, renewRecovery } from './renewal.ts';
@@ -129,8 +129,10 @@ async function moveOver(
 
 /** Reads a user name, or an address at this server or at one of this entry's homes. */
 export async function ownAddress(typed: string): Promise<Address | undefined> {
+  await pinStoredHomes();
   const site = await getSite();
-  if ('homes' in site) return addressAtEntry(typed, site);
+  if ('homes' in site) return addressAtEntry(typed, site.homes);
+  if (isAtEntry()) return addressAtEntry(typed, []);
   const { domain } = site;
   const address = readAddress(typed, domain);
   return address?.domain === domain ? address : undefined;

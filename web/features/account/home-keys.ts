@@ -1,21 +1,22 @@
 /** At an entry: which key a home must have, for someone who has typed an address and opened no link. */
-import type { EntryService } from '../../../shared/api/entry.ts';
+import type { PinnedHome } from '../../../shared/api/entry.ts';
 import { type Address, readAddress } from '../../../shared/base/address.ts';
 import { homeKeyOf, pinHome } from '../../base/homes.ts';
 import { AccountStore, storedAddresses } from '../vault/store.ts';
 
-async function storedKeyOf(domain: string): Promise<string | undefined> {
-  const address = (await storedAddresses()).find((one) => one.endsWith(`@${domain}`));
-  const store = address === undefined ? undefined : await AccountStore.open(address);
-  return store?.homeKey().finally(() => store.close());
+/** An entry that then calls itself a home is not believed. */
+export async function pinStoredHomes(): Promise<void> {
+  for (const address of await storedAddresses()) {
+    const store = await AccountStore.open(address);
+    const key = await store.homeKey().finally(() => store.close());
+    if (key) pinHome({ domain: (readAddress(address, '') as Address).domain, key });
+  }
 }
 
-/** The entry's own word counts only if neither this browser's store nor an invitation in this tab has a key. */
-export async function addressAtEntry(typed: string, { homes }: EntryService): Promise<Address | undefined> {
-  const address = readAddress(typed, (homes.length === 1 && homes[0]?.domain) || '');
-  const listed = homes.find(({ domain }) => domain === address?.domain);
-  if (!listed) return undefined;
-  const { domain } = listed;
-  pinHome({ domain, key: (await storedKeyOf(domain)) ?? homeKeyOf(domain) ?? listed.key });
-  return address;
+/** The address must name its home. The entry's own word counts only if this tab has no key for that. */
+export function addressAtEntry(typed: string, listed: PinnedHome[]): Address | undefined {
+  const address = readAddress(typed, '');
+  const home = listed.find(({ domain }) => domain === address?.domain);
+  if (home && !homeKeyOf(home.domain)) pinHome(home);
+  return address && homeKeyOf(address.domain) ? address : undefined;
 }

@@ -7,6 +7,7 @@ import { importAesKey } from '../../../shared/base/cipher.ts';
 import { hkdf } from '../../../shared/base/hashes.ts';
 import { KEY_LENGTH } from '../../../shared/base/layout.ts';
 import { Failure } from '../../base/failure.ts';
+import { isAtEntry } from '../../base/homes.ts';
 import { request } from '../../base/request.ts';
 import { oldKeysOf } from './old-password.ts';
 import { loading } from './password.ts';
@@ -84,7 +85,8 @@ export async function logIn(address: Address, typed: string, device?: DeviceCred
       proof: { login: start.login, finish: done.finishLoginRequest },
       ...(await keysOf(done.exportKey)),
     };
-  if (!start.hasOldPasswords) throw wrong;
+  // An entry's homes share one origin, so a password manager may fill in one home's password for another.
+  if (!start.hasOldPasswords || isAtEntry()) throw wrong;
   const { signInKey, vaultSecret, voucherFor } = await oldKeysOf(typed, formatAddress(address));
   const vaultKey = await importAesKey(vaultSecret, true);
   return { proof: { signInKey }, vaultSecret, vaultKey, recordKey: vaultKey, voucherFor };
