@@ -2,15 +2,17 @@
  * Joins a browser's WebSocket to one of the entry's own at a listed home, and copies the bytes unread. The entry writes both
  * HTTP heads itself. So no header of the browser reaches the home, and no redirect or cookie of the home reaches the browser.
  */
+
 import { hash, randomBytes } from 'node:crypto';
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
-import type { Socket } from 'node:net';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { connect, isIP, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { createSecureContext, type SecureContext } from 'node:tls';
+import { connect as connectTls, createSecureContext, type SecureContext } from 'node:tls';
 import { CHANNEL_PROTOCOL, CHANNEL_QUERY, type SeenChannel } from '../../../shared/api/entry.ts';
 import { ROUTES } from '../../../shared/api/home.ts';
 import { ENTRY_LIMITS } from '../../../shared/base/limits.ts';
+import { HTTPS_PORT } from '../../base/config/config.ts';
+import { hostOfUrl } from '../../base/network/address-guard.ts';
 import { type IsExempt, networkOf, Tally } from '../../base/network/sources.ts';
 import { refuseUpgrade, SourceRate } from '../../sip/edge/index.ts';
 import type { ListedHome } from './state.ts';
@@ -19,6 +21,7 @@ import type { ListedHome } from './state.ts';
 const GUID = '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
 /** A tab's random value, by which the balancer of a cluster finds the node that has its call. */
 const PROTOCOLS = new RegExp(`^${CHANNEL_PROTOCOL.replace('.', '\\.')}(?:, ?(tab\\.[\\w-]{1,36}))?$`);
+const HTTP_PORT = 80;
 const KEEP_ALIVE_MS = 60_000;
 const SWEEP_MS = 10_000;
 
@@ -102,11 +105,24 @@ export class Forwarder {
     splice.browser.on('error', ignore).on('close', () => this.#splices.delete(splice) && change(-1));
   }
 
-  #dial(browser: Socket, home: ListedHome, tab: string | undefined, accept: string): void {
-    const url = new URL(`${home.url}${ROUTES.sip}?${CHANNEL_QUERY}`);
+  /** Without an agent of `node:https`, which would stay in memory beside each connection. */
+  #connect(url: URL, home: ListedHome): Socket {
+    const host = hostOfUrl(url);
+    if (url.protocol !== 'https:') return connect(Number(url.port || HTTP_PORT), host);
     const secureContext = this.#trust.get(home) ?? createSecureContext({ ca: home.ca ?? undefined });
     this.#trust.set(home, secureContext);
+    return connectTls({
+      host,
+      port: Number(url.port || HTTPS_PORT),
+      servername: isIP(host) ? '' : host,
+      secureContext,
+    });
+  }
+
+  #dial(browser: Socket, home: ListedHome, tab: string | undefined, accept: string): void {
+    const url = new URL(`${home.url}${ROUTES.sip}?${CHANNEL_QUERY}`);
     const headers = {
+      host: url.host,
       connection: 'Upgrade',
       upgrade: 'websocket',
       authorization: `Bearer ${home.password}`,
@@ -114,8 +130,11 @@ export class Forwarder {
       'sec-websocket-key': randomBytes(16).toString('base64'),
       'sec-websocket-protocol': tab ? `${CHANNEL_PROTOCOL}, ${tab}` : CHANNEL_PROTOCOL,
     };
-    const options = { headers, secureContext, agent: false };
-    const request = (url.protocol === 'https:' ? https : http).request(url, options);
+    const request = httpRequest({
+      path: url.pathname + url.search,
+      headers,
+      createConnection: () => this.#connect(url, home),
+    });
     const abandon = () => request.destroy();
     const deadline = setTimeout(abandon, ENTRY_LIMITS.handshakeMs);
     browser.on('close', abandon);

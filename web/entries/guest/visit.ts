@@ -44,7 +44,7 @@ export async function lineOf(status: LineStatus | undefined, { pin }: Link): Pro
   return status && { ...status, texts };
 }
 
-export const isThroughOnion = (): boolean => location.hostname.endsWith('.onion');
+export const isThroughOnion = (hostname = location.hostname): boolean => hostname.endsWith('.onion');
 
 /** Gives nothing for a link that is not complete. */
 export async function openVisit({ hostname, pathname, hash }: Location): Promise<Visit | undefined> {
@@ -54,7 +54,7 @@ export async function openVisit({ hostname, pathname, hash }: Location): Promise
   const { domain, homeKey: key } = link;
   if (key) pinHome({ domain, key }, 'only');
   // A link without the key may have been pointed at an entry by hand, which must not be shown its alias.
-  const site = key || (hostname !== domain && !isShort && !isThroughOnion()) ? getSite() : undefined;
+  const site = key || (hostname !== domain && !isShort && !isThroughOnion(hostname)) ? getSite() : undefined;
   if (!key && site && 'homes' in (await site)) return undefined;
   const [card, { recordDays, onion }] = await Promise.all([fetchCard(link, true), getService(), site]);
   const { greeting, page, messages, line, weeklyKey = '' } = card;
