@@ -1,11 +1,14 @@
 /** What people can do through an entry, and what its screens say. One entry serves two homes. */
+
 import type { BrowserContext, Page } from '@playwright/test';
+import { fill } from './account/fixture.ts';
 import { attach, comeBack, openUnread, reply, saved, send } from './messages/steps.ts';
 import { checkScreen } from './support/axe.ts';
 import {
   Domain,
   expect,
   type Invitation,
+  PASSWORD,
   Person,
   sharedWorkspace,
   sotto,
@@ -217,6 +220,46 @@ test('a link or an invitation with a wrong key, or none, shows the entry nothing
     await expect(page.getByRole('alert')).toContainText(outcome);
     expect(posted).toEqual([]);
   }
+});
+
+test("a browser that holds an account of a home does not take the entry's word for its key", async () => {
+  const [knowing, fresh] = [await smith.page.context().newPage(), await newPage()];
+  const homes = [{ domain: minitrue.name, key: `${'B'.repeat(42)}A` }];
+  const [one, other] = [new Person(knowing, 'julia'), new Person(fresh, 'julia')];
+  for (const person of [one, other]) {
+    await person.page.route('**/api/v1/service', (route) =>
+      route.fulfill({ json: { homes, relayUrls: [] } }),
+    );
+    await person.page.goto(entry.url);
+    await person.signIn('julia');
+  }
+  await one.expectStatus('Ready');
+  await expect(fresh.getByRole('alert')).toContainText('Your server cannot be reached');
+  await knowing.close();
+});
+
+test('a password is changed, and then recovered in another browser', async () => {
+  const user = await Person.join(await newPage(), await invite(miniluv, 'parsons'));
+  await user.press('Settings');
+  await user.press('Make a code');
+  await fill(user, { 'Current password': PASSWORD });
+  const shown = user.page.locator('.recovery-code');
+  const first = await shown.innerText();
+  await user.press('Change');
+  const next = 'oranges and lemons';
+  await fill(user, { 'Current password': PASSWORD, 'New password': next, 'Repeat password': next });
+  await expect(shown).not.toHaveText(first);
+  const code = await shown.innerText();
+  await user.page.reload();
+  await user.expectStatus('Ready');
+
+  const other = await guestAt(entry.url);
+  await other.page.getByText('Forgot password?').click();
+  const passwords = { 'New password': PASSWORD, 'Repeat password': PASSWORD };
+  await fill(other, { 'User name': user.address, 'Recovery code': code, ...passwords });
+  await other.expectStatus('Ready');
+  await expect(user.page.getByText('no longer knows this device')).toBeVisible();
+  for (const { page } of [user, other]) await page.close();
 });
 
 test('the phones come back after the entry has restarted with the same command', async () => {

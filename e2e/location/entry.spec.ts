@@ -14,7 +14,7 @@ import { expectToHear } from '../speech/hearing.ts';
 import { VOICES } from '../speech/voices.ts';
 import { capture, framesOf } from '../support/capture.ts';
 import { expect, type Invitation, Person, sharedWorkspace, test } from '../support/index.ts';
-import { type BrowserOnHost, launchBrowserOn } from './browser.ts';
+import { type BrowserOnHost, launchBrowserOn, pathOf } from './browser.ts';
 import { findAddress } from './find-address.ts';
 import { type Host, Region } from './lab.ts';
 import { Home } from './operator.ts';
@@ -41,6 +41,8 @@ test.beforeAll(async () => {
   [region, files] = [new Region(workspace), await workspace.folder()];
   const [homeHost, host, data] = [region.host(), region.host(), await workspace.folder()];
   await playTrick('');
+  // The entry opens its links from its own side.
+  host.block('iifname eth0 ct state new udp dport 3479');
   host.nodeOptions = preloading('tap-tls.js', { file: join(files, 'entry') });
   homeHost.nodeOptions = [
     ...preloading('tap-tls.js', { file: join(files, 'home') }),
@@ -195,4 +197,24 @@ test('without the entry, a browser takes the relay that the home lists, and is o
 }, async () => {
   expect(reachesTrap(await dialDuring('relay', julia, alertOf(julia, 'relay')))).toBe(true);
   await dialDuring('direct', julia, () => expect(julia.person.button('Connect directly')).toBeVisible());
+});
+
+test('behind a firewall, a call through the entry outlives a network that changes in silence', {
+  tag: '@long',
+}, async () => {
+  const host = region.host();
+  host.block('meta l4proto udp', 'tcp sport 3478');
+  region.translate(host, 10);
+  const invitation = await home.domain.run<Invitation>('user', 'add', 'syme', '--entry', 'porch');
+  const { person } = await launchBrowserOn(workspace, host, invitation, VOICES.caller);
+  await person.call(julia.person);
+  const atHome = await watch('home');
+  region.translate(host, 11);
+  await expectToHear(julia.person.page, { other: VOICES.caller, own: VOICES.callee });
+  expect((await pathOf(person.page)).local.relayProtocol).toBe('tls');
+  await person.hangUp(julia.person);
+  const seen = Buffer.concat(Object.values(await atHome()));
+  for (const address of [host.address, '10.84.99.10', '10.84.99.11'])
+    expect(findAddress(address, seen)).toEqual([]);
+  expect(seen.includes('INVITE sip:')).toBe(true);
 });
