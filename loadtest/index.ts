@@ -1,6 +1,7 @@
 /** What the `sotto loadtest` commands do. Nothing here is loaded by a running server. */
+import { existsSync } from 'node:fs';
 import { access, constants, mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { OperatorError } from '../server/app/index.ts';
 import { runClientScenario } from './client/index.ts';
 import { measureCost } from './media/cost.ts';
@@ -71,14 +72,14 @@ export interface Answer {
 
 function answerOf(report: Report, out: string, earlier: Report | undefined): Answer {
   const goals = goalsOf(report);
-  const missed = goals.filter(({ met }) => !met);
+  const unmet = goals.filter(({ met }) => !met);
   const changes = earlier && changesOf(report, earlier);
   const lines = [
     ...highlightsOf(report).map(({ figure, text }) => `${figure.padStart(9)} ${text}`),
-    goals.length > 0 && `Targets met: ${goals.length - missed.length} of ${goals.length}`,
-    ...missed.map(
-      ({ name, measured, unit, goal }) =>
-        `  Missed: ${name}: ${`${estimateText(measured)} ${unit}`.trim()} (${goal})`,
+    goals.length > 0 && `Targets met: ${goals.length - unmet.length} of ${goals.length}`,
+    ...unmet.map(
+      ({ name, measured, unit, goal, met }) =>
+        `  ${met === null ? 'Inconclusive' : 'Missed'}: ${name}: ${`${estimateText(measured)} ${unit}`.trim()} (${goal})`,
     ),
     changes &&
       `Changed beyond both intervals: ${changes.filter(({ clear }) => clear).length} of ${changes.length} figures`,
@@ -90,15 +91,24 @@ function answerOf(report: Report, out: string, earlier: Report | undefined): Ans
 
 const readEarlier = ({ compare }: Output) => (compare === undefined ? undefined : readReport(compare));
 
+function builtFolder(checkout: string): string {
+  const dist = resolve(checkout, 'dist');
+  if (existsSync(join(dist, 'loadtest'))) return dist;
+  throw new OperatorError(
+    `${checkout} is not a built checkout of Sotto. Run "npm ci && npm run build" in it.`,
+  );
+}
+
 /** Rejects if nothing was measured. Otherwise the report is written, and `failure` says if it is incomplete. */
 export async function runLoadTest(
   scenario: Scenario,
-  options: Output & TargetOptions & { quick?: boolean },
+  options: Output & TargetOptions & { quick?: boolean; baseline?: string },
   signal: AbortSignal,
 ): Promise<Answer & { failure?: string | undefined }> {
   const { out, quick = false } = options;
   const earlier = await readEarlier(options);
   const target = await readTarget(options);
+  const baseline = options.baseline === undefined ? undefined : builtFolder(options.baseline);
   await mkdir(out, { recursive: true });
   await access(out, constants.W_OK);
 
@@ -108,6 +118,7 @@ export async function runLoadTest(
   await runParts(SCENARIOS[scenario], RUNNERS, report, {
     quick,
     target,
+    baseline,
     signal,
     limitMs: quick ? LIMIT_MS.quick : LIMIT_MS.full,
     graceMs: GRACE_MS,

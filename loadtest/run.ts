@@ -17,7 +17,7 @@ export interface Run extends Omit<ScenarioOptions, 'progress'> {
 }
 
 async function attempt<P extends Part>(part: P, runners: Runners, report: Report, run: Run) {
-  const { quick, target, limitMs, graceMs } = run;
+  const { quick, target, baseline, limitMs, graceMs } = run;
   const ended = new AbortController();
   const overdue = new AbortController();
   const timer = setTimeout(() => overdue.abort(), limitMs);
@@ -30,7 +30,10 @@ async function attempt<P extends Part>(part: P, runners: Runners, report: Report
   try {
     signal.throwIfAborted();
     const progress = (line: string) => run.progress(part, line);
-    report.results[part] = await Promise.race([giveUp(), runners[part]({ quick, target, signal, progress })]);
+    report.results[part] = await Promise.race([
+      giveUp(),
+      runners[part]({ quick, target, baseline, signal, progress }),
+    ]);
     return { state: 'measured' } as const;
   } catch (error) {
     if (run.signal.aborted) return { state: 'stopped', reason: 'The run was interrupted.' } as const;

@@ -17,6 +17,8 @@ export interface ScenarioOptions {
   /** Told one short line whenever a step begins. */
   progress(line: string): void;
   target?: Target | undefined;
+  /** `--baseline`: the `dist` folder of another version's built checkout, which takes turns with this one. */
+  baseline?: string | undefined;
   /** Makes the scenario stop its servers, erase its files and reject. */
   signal?: AbortSignal | undefined;
 }
@@ -29,12 +31,18 @@ export interface Goal {
   measured: Estimate;
   /** Empty for a ratio. */
   unit: '' | '%' | 'MB' | 'kB' | 'B' | 'ms';
-  met: boolean;
+  /** Null if the interval reaches both sides of the target, or if one sample gave none. */
+  met: boolean | null;
   /** What a paper or another program gives. */
   comparison?: string;
 }
 
-/** Judged by the estimate itself. Its interval shows how sure that is. */
+export const VERDICTS = ['met', 'missed', 'inconclusive'] as const;
+
+export const verdictOf = ({ met }: Goal): (typeof VERDICTS)[number] =>
+  met === null ? 'inconclusive' : met ? 'met' : 'missed';
+
+/** A verdict needs the whole interval on one side of the limit. */
 export function judge(
   name: string,
   measured: Estimate,
@@ -44,7 +52,9 @@ export function judge(
   comparison?: string,
 ): Goal {
   const amount = unit === '' ? limit.toFixed(2) : `${limit}${unit === '%' ? '' : ' '}${unit}`;
-  const met = bound === 'under' ? measured.value < limit : measured.value <= limit;
+  const within = (value: number) => (bound === 'under' ? value < limit : value <= limit);
+  const isSure = Number.isFinite(measured.low) && within(measured.low) === within(measured.high);
+  const met = isSure ? within(measured.value) : null;
   return { name, goal: `${bound} ${amount}`, measured, unit, met, comparison };
 }
 

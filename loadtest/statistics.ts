@@ -57,6 +57,9 @@ const around = (value: number, margin: number): Estimate => ({
   high: value + margin,
 });
 
+/** A count that is the same in every run, such as the bytes of a file. */
+export const exact = (value: number): Estimate => around(value, 0);
+
 /** The mean of independent values. */
 export const estimate = (values: readonly number[]): Estimate => around(mean(values), marginOf(values));
 

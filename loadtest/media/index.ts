@@ -2,7 +2,7 @@
 
 import { PLAYOUT_POLICIES, RATES } from '../../shared/boat/index.ts';
 import { type Goal, judge, type ScenarioOptions } from '../scenario.ts';
-import { differences, estimate, interleave, ratio, summarize } from '../statistics.ts';
+import { differences, estimate, exact, interleave, ratio, summarize } from '../statistics.ts';
 import { FRAMES_PER_SECOND } from './cost-page-api.ts';
 import type { Impairments } from './impaired-path.ts';
 import { LoopbackCalls, type Recording, type Stream } from './loopback-calls.ts';
@@ -120,12 +120,11 @@ function goalsOf(traces: Record<PathName, Stream[]>, { cpuPercent, bytes }: Cost
   const [boat, browser] = [figuresOf('boat', traces.jitter), figuresOf('browser', traces.jitter)];
   const more = (figure: 'concealed' | 'median') => estimate(differences(boat[figure], browser[figure]));
   const afterStalls = ratio(figuresOf('boat', traces.stalls).p90, figuresOf('browser', traces.stalls).p90);
-  const overhead = { value: bytes.overhead, low: bytes.overhead, high: bytes.overhead };
   return [
     judge('Concealment under jitter, boat less browser', more('concealed'), 'at most', 0.5, '%'),
     judge('Median delay under jitter, boat less browser', more('median'), 'at most', 10, 'ms'),
     judge('90th-percentile delay with stalls, boat over browser', afterStalls, 'under', 0.25, ''),
     judge("The frame layer's share of a core, per direction", cpuPercent.layer, 'under', 2, '%'),
-    judge('Added to a frame before padding', overhead, 'at most', 40, 'B'),
+    judge('Added to a frame before padding', exact(bytes.overhead), 'at most', 40, 'B'),
   ];
 }

@@ -10,7 +10,6 @@ export function csvOf({ columns, rows }: Table): string {
     wide[index] ? [title, `${title}, low`, `${title}, high`] : title,
   );
   const fieldsOf = (cell: Cell, index: number) => {
-    if (typeof cell === 'boolean') return cell ? 'met' : 'missed';
     if (typeof cell === 'string') return cell.replace(/^(?=\s*[-+=@＝＋－＠]|[\t\r])/, "'");
     const estimate = estimateOf(cell);
     if (!wide[index]) return estimate?.value;

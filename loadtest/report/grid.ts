@@ -1,4 +1,5 @@
 /** A table as HTML. */
+import { VERDICTS } from '../scenario.ts';
 import { type Change, changesIn, nameOf } from './compare.ts';
 import { type Cell, estimateOf, type Table } from './table.ts';
 import { html, type Markup, marginText, number, valueText } from './text.ts';
@@ -7,9 +8,9 @@ import { html, type Markup, marginText, number, valueText } from './text.ts';
 const SHORT_TEXT = 24;
 
 function contentOf(cell: Cell): Markup | string {
+  if (VERDICTS.some((verdict) => verdict === cell))
+    return html`<span class="${String(cell)}">${String(cell)}</span>`;
   if (typeof cell === 'string') return cell;
-  if (typeof cell === 'boolean')
-    return cell ? html`<span class="met">met</span>` : html`<span class="missed">missed</span>`;
   const estimate = estimateOf(cell);
   if (!estimate) return '';
   return typeof cell === 'number'
@@ -25,8 +26,7 @@ export function gridOf(table: Table, name: string, earlier: Table[] = []): Marku
   const columns = table.columns
     .map((column, index) => {
       const cells = table.rows.map((row) => row[index]);
-      const isText =
-        column.role === 'label' || cells.some((cell) => ['string', 'boolean'].includes(typeof cell));
+      const isText = column.role === 'label' || cells.some((cell) => typeof cell === 'string');
       return { ...column, index, isText, isEmpty: cells.every((cell) => cell === null) };
     })
     .filter(({ isEmpty }) => !isEmpty);

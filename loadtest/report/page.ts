@@ -63,8 +63,8 @@ function methodOf({ machine, outcomes, target }: Report): Markup {
   return html`<h2 id="method">Machine and method</h2><div class="card">
 <dl>${Object.entries(facts).map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
 <p>A "±" and a whisker give the 95% confidence interval, by Student's t. A ratio comes from paired rounds of one run,
-so whatever slows a whole round cancels out. Percentiles are by nearest rank. A target is judged by the estimate, and
-its interval shows how sure that is. The papers used other machines and programs: compare ratios, not times.</p>
+so whatever slows a whole round cancels out. Percentiles are by nearest rank. A target is met or missed only if
+the whole interval lies on one side of it. Otherwise it is inconclusive. The papers used other machines and programs: compare ratios, not times.</p>
 <p>Every table is also a CSV file beside this page, and report.json has all the figures.</p></div>`;
 }
 
@@ -74,7 +74,7 @@ export function pageOf(report: Report, earlier?: Report): string {
   const { processor, cores } = report.machine;
   const notices = [
     ...(report.quick
-      ? ['This was a quick run. Its few samples give wide intervals and unsure verdicts.']
+      ? ['This was a quick run. Its few samples give wide intervals, so many targets are inconclusive.']
       : []),
     ...warningsOf(report),
   ];

@@ -70,7 +70,7 @@ tbody tr:last-child td { border: 0; }
 td.long { min-width: 12rem; white-space: normal; }
 .was { display: block; }
 .was.clear { color: var(--warning); font-weight: 600; }
-.met, .missed { padding: .1rem .55rem; border-radius: 1rem; font-weight: 600; }
+.met, .missed, .inconclusive { padding: .1rem .55rem; border-radius: 1rem; font-weight: 600; }
 .met { background: var(--accent-soft); color: var(--accent); }
 .missed { background: var(--warning-soft); color: var(--warning); }
 dl { display: grid; grid-template-columns: auto 1fr; gap: .25rem 1.5rem; }

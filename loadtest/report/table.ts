@@ -1,7 +1,7 @@
 /** What a section of the report is made of. Page, CSV and comparison all read the same tables. */
 import type { Estimate, Summary } from '../statistics.ts';
 
-export type Cell = string | number | boolean | Estimate | null;
+export type Cell = string | number | Estimate | null;
 
 export interface Column {
   title: string;

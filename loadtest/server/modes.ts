@@ -83,12 +83,7 @@ function goalsOf({ mode, cpuRatio, delayRatio, paperDelayRatio }: ModeCost): Goa
   return Object.entries({ 'CPU per call': cpuRatio, 'mean delay': delayRatio }).flatMap(
     ([what, measured]) => {
       const name = `${mode} against plain, ${what}`;
-      if (measured && mode === DEFAULT_MODE) return [atMost(1.1, name, measured, comparison)];
-      if (!measured || mode !== 'privasip1-aes') return [];
-      const met = measured.low <= 1 && measured.high >= 1;
-      return [
-        { name, goal: 'no difference beyond the interval', measured, unit: '' as const, met, comparison },
-      ];
+      return measured && mode === DEFAULT_MODE ? [atMost(1.05, name, measured, comparison)] : [];
     },
   );
 }

@@ -56,6 +56,7 @@ export function addLoadTestCommands(program: Command): void {
   for (const [scenario, description] of Object.entries(SCENARIOS)) {
     writing(loadtest, scenario, description)
       .option('--quick', 'fewer samples: all scenarios in under three minutes')
+      .option('--baseline <dir>', 'a built checkout of another version, to measure in turns with this one')
       .option('--target <url>', 'for server and tls: load a server of your own')
       .option('--credentials <file>', 'for the target: the output of "sotto device add NAME --json"')
       .option('--ca <file>', "the target's private CA")

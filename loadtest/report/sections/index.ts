@@ -1,3 +1,4 @@
+import { verdictOf } from '../../scenario.ts';
 import { goalsOf, PARTS, type Part, type Report, type Results } from '../report.ts';
 import { fact, figure, label, type Section, type Table, table } from '../table.ts';
 import { clientSection } from './client.ts';
@@ -26,7 +27,7 @@ export const sectionsOf = ({ results }: Report): (Section & { part: Part })[] =>
 export const goalsTable = (report: Report): Table =>
   table('targets', goalsOf(report), [
     label('Figure', (goal) => goal.name),
-    fact('Result', (goal) => goal.met),
+    fact('Result', verdictOf),
     figure('Measured', (goal) => goal.measured),
     fact('Unit', (goal) => goal.unit || 'times'),
     fact('Target', (goal) => goal.goal),
