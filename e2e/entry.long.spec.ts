@@ -231,7 +231,7 @@ test("a browser that holds an account of a home does not take the entry's word f
       route.fulfill({ json: { homes, relayUrls: [] } }),
     );
     await person.page.goto(entry.url);
-    await person.signIn('julia');
+    await person.signIn('julia@minitrue.test');
   }
   await one.expectStatus('Ready');
   await expect(fresh.getByRole('alert')).toContainText('Your server cannot be reached');
