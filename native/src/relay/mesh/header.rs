@@ -59,17 +59,6 @@ pub enum Hop {
 /// The first number that a `Hop` cannot hold, and the bit that marks an allocation.
 pub const HOP_LIMIT: u16 = 0x8000;
 
-/// What a slot authenticates besides its own text.
-#[derive(Clone, Copy)]
-enum Cover {
-    /// Every slot below it that can come back as it left: each relay further on pushes one off the
-    /// end, and they number at most `links_left`. So a relay that alters slots, to see which of
-    /// them matter, finds the same ones however many relays are behind it.
-    Below { links_left: u8 },
-    /// Not for a slot, but for what takes its place.
-    Filler,
-}
-
 /// It never leaves memory.
 struct SlotKey {
     key: LessSafeKey,
@@ -98,17 +87,14 @@ struct Binding([u8; BINDING_LEN], usize);
 
 impl Binding {
     /// `next` is the neighbour that the header goes out to, and must come back from.
-    fn new(cover: Cover, next: Tag, below: &[u8]) -> Option<Self> {
-        let (kind, covered) = match cover {
-            Cover::Below { links_left } => {
-                let length = below
-                    .len()
-                    .checked_sub(SLOT_LEN * usize::from(links_left))?;
-                (links_left, below.get(..length)?)
-            }
-            Cover::Filler => (u8::MAX, &[][..]),
-        };
-        let mut binding = Self([kind; BINDING_LEN], 5 + covered.len());
+    ///
+    /// It covers every slot below that can come back as it left: each relay further on pushes one
+    /// off the end, and they number at most `links_left`. So a relay that alters slots, to see
+    /// which of them matter, finds the same ones however many relays are behind it.
+    fn new(links_left: u8, next: Tag, below: &[u8]) -> Option<Self> {
+        let uncovered = SLOT_LEN * usize::from(links_left);
+        let covered = below.get(..below.len().checked_sub(uncovered)?)?;
+        let mut binding = Self([links_left; BINDING_LEN], 5 + covered.len());
         binding.0[1..5].copy_from_slice(&next);
         binding.0.get_mut(5..binding.1)?.copy_from_slice(covered);
         Some(binding)
@@ -197,12 +183,13 @@ impl HeaderKeys {
         .to_be_bytes();
         // The key's age dates the slot. A key is replaced before that outgrows two bytes.
         let [c, d] = u16::try_from(now - born_at).ok()?.to_be_bytes();
-        let binding = Binding::new(Cover::Below { links_left }, next, below)?;
+        let binding = Binding::new(links_left, next, below)?;
         *top = seal(key, *nonce, &binding, [a, b, c, d])?;
         Some(())
     }
 
-    /// Opens the top slot and, unless the route ends here, shifts the others up.
+    /// Opens the top slot, and moves it to the end. There it keeps the header's length, and is
+    /// random to the relays that are still to come, which have never seen it.
     pub fn pop(&self, now: Millis, header: &mut [u8], from: Tag, from_exit: bool) -> Option<Hop> {
         let (nonce, slots) = header.split_first_chunk_mut()?;
         let (top, below) = slots.split_first_chunk()?;
@@ -216,11 +203,14 @@ impl HeaderKeys {
         let mut tries = std::iter::once(usual)
             .chain(possible.filter(|links_left| *links_left != usual))
             .flat_map(|links_left| self.keys.iter().map(move |key| (key, links_left)));
-        let (SlotKey { key, born_at }, links_left, text) =
-            tries.find_map(|(own, links_left)| {
-                let binding = Binding::new(Cover::Below { links_left }, from, below)?;
-                Some((own, links_left, open(&own.key, *nonce, &binding, *top)?))
-            })?;
+        let (born_at, links_left, text) = tries.find_map(|(own, links_left)| {
+            let binding = Binding::new(links_left, from, below)?;
+            Some((
+                own.born_at,
+                links_left,
+                open(&own.key, *nonce, &binding, *top)?,
+            ))
+        })?;
         if !from_exit {
             self.usual_links_left.set(links_left);
         }
@@ -232,11 +222,7 @@ impl HeaderKeys {
         if !is_live(hop, now.saturating_sub(sealed_at)) {
             return None;
         }
-        if matches!(hop, Hop::Link(_)) {
-            slots.copy_within(SLOT_LEN.., 0);
-            *slots.last_chunk_mut()? =
-                seal(key, *nonce, &Binding::new(Cover::Filler, from, &[])?, text)?;
-        }
+        slots.rotate_left(SLOT_LEN);
         Some(hop)
     }
 }
