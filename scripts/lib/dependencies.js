@@ -1,7 +1,7 @@
 /** Keeps `node_modules` as the lock file has it. It keeps no record, so an install by hand counts too. */
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure, onPath, outputOf, ROOT, run, say } from './shell.js';
+import { Failure, onPath, outputOf, ROOT, run, withProgress } from './shell.js';
 import { GET_A_COMPILER } from './tools.js';
 
 /** What node-gyp needs where better-sqlite3 cannot download a binary. */
@@ -23,7 +23,7 @@ const sqliteLoads = () =>
 function reasonToInstall() {
   // npm writes this file last, so an install that was cut short has none.
   const receipt = join(ROOT, 'node_modules/.package-lock.json');
-  if (!existsSync(receipt)) return 'the first time takes a few minutes';
+  if (!existsSync(receipt)) return 'the first time takes a minute or two';
   if (!satisfies(packagesIn(receipt), packagesIn(join(ROOT, 'package-lock.json')))) {
     return 'package-lock.json has changed';
   }
@@ -33,8 +33,10 @@ function reasonToInstall() {
 export async function installDependencies() {
   const reason = reasonToInstall();
   if (!reason) return;
-  say(`Installing dependencies (${reason})`);
-  if (!(await run(['npm', 'ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']))) {
+  const command = ['npm', 'ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'];
+  // Where SQLite must be compiled, its own -O3 takes twice as long.
+  const env = { CFLAGS: '-O1', ...process.env };
+  if (!(await withProgress('Installing dependencies', reason, () => run(command, { env })))) {
     const missing = BUILD_TOOLS.filter((tool) => !onPath(tool));
     throw new Failure(
       missing.length > 0

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { installDependencies } from './dependencies.js';
 import { fingerprint, publish } from './files.js';
-import { bin, Failure, outputOf, ROOT, run, say } from './shell.js';
+import { bin, Failure, outputOf, ROOT, run, say, withProgress } from './shell.js';
 import { CRATE, rustObstacle } from './tools.js';
 
 const DIST = join(ROOT, 'dist');
@@ -49,15 +49,14 @@ const PARTS = {
   },
   addon: {
     title: 'the native addon',
-    note: ' (the first time takes a few minutes)',
+    note: 'the first time takes a minute or two',
     inputs: ['src', 'build.rs', 'Cargo.toml', 'Cargo.lock'].map((name) => `native/${name}`),
     outputs: ['native'],
     obstacle: rustObstacle,
     options: IS_PACKAGING ? [] : ['--features', 'sotto-native/testbed'],
-    async compile(stage, options) {
+    async compile(stage, options, tell) {
       const manifest = ['--manifest-path', join(CRATE, 'Cargo.toml')];
-      if (!(await run(['cargo', 'build', '--release', '--locked', '--quiet', ...manifest, ...options])))
-        return false;
+      if (!(await compileCrates(['--locked', '--quiet', ...manifest, ...options], tell))) return false;
       // Cargo knows where CARGO_TARGET_DIR or its own configuration has sent the library.
       const metadata = outputOf(['cargo', 'metadata', '--no-deps', '--format-version=1', ...manifest]);
       const library = `release/libsotto_native.${process.platform === 'darwin' ? 'dylib' : 'so'}`;
@@ -68,6 +67,19 @@ const PARTS = {
   },
 };
 
+async function compileCrates(options, tell) {
+  const [needed, compiled] = [new Set(), new Set()];
+  const list = ['cargo', 'tree', '--edges=no-dev', '--prefix=none', '--no-dedupe', ...options];
+  if (!(await run(list, { onLine: (line) => needed.add(line) }))) return false;
+  return run(['cargo', 'build', '--release', '--message-format=json-render-diagnostics', ...options], {
+    onLine(line) {
+      const { reason, target, package_id } = JSON.parse(line);
+      if (reason === 'compiler-artifact' && !target.kind.includes('custom-build')) compiled.add(package_id);
+      tell(`${compiled.size} of ${needed.size} crates`);
+    },
+  });
+}
+
 export async function build(names = Object.keys(PARTS)) {
   if (!names.every((name) => Object.hasOwn(PARTS, name))) {
     throw new Failure(`The parts that can be built are: ${Object.keys(PARTS).join(', ')}.`);
@@ -76,14 +88,14 @@ export async function build(names = Object.keys(PARTS)) {
   for (const name of names) await buildPart(PARTS[name], join(STATE, name));
 }
 
-/** SQLite compiles on one core, so the addon, which needs no dependency, is built meanwhile. */
+/** The addon needs no dependency, so it is built beside all the rest. */
 export async function installAndBuild() {
-  const outcomes = await Promise.allSettled([installDependencies(), build(['addon'])]);
+  const rest = installDependencies().then(() => build(['server', 'web']));
+  const outcomes = await Promise.allSettled([rest, build(['addon'])]);
   for (const { status, reason } of outcomes) if (status === 'rejected') throw reason;
-  await build(['server', 'web']);
 }
 
-async function buildPart({ title, note = '', inputs, outputs, obstacle, options = [], compile }, stamp) {
+async function buildPart({ title, note, inputs, outputs, obstacle, options = [], compile }, stamp) {
   const wanted = fingerprint(ROOT, [...inputs, 'scripts/lib/parts.js'], NOT_INPUT) + options;
   const isThere = [stamp, ...outputs.map((output) => join(DIST, output))].every(fs.existsSync);
   if (isThere && fs.readFileSync(stamp, 'utf8') === wanted) return;
@@ -95,10 +107,10 @@ async function buildPart({ title, note = '', inputs, outputs, obstacle, options 
     return say(`Going on without ${title}: ${reason}.`);
   }
 
-  say(`Building ${title}${note}`);
   const stage = fs.mkdtempSync(`${stamp}-`);
   try {
-    if (!(await compile(stage, options))) throw new Failure(`Building ${title} failed; the cause is above.`);
+    const isBuilt = await withProgress(`Building ${title}`, note, (tell) => compile(stage, options, tell));
+    if (!isBuilt) throw new Failure(`Building ${title} failed; the cause is above.`);
     fs.rmSync(stamp, { force: true });
     for (const output of outputs) publish(join(stage, output), join(DIST, output));
     fs.writeFileSync(stamp, wanted);

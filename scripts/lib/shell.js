@@ -3,11 +3,13 @@ import { spawn, spawnSync } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { constants as os } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const IS_CI = process.env.CI === 'true';
 
+const PROGRESS_SECONDS = 10;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 /** A failure that its one line explains, so that no stack trace is shown. */
@@ -23,6 +25,23 @@ class Interrupt extends Error {
 
 /** Standard output is left to the product, which may be asked for JSON. */
 export const say = (line) => console.error(line);
+
+/** Says that `work` has begun, and now and then that it goes on. `work` may tell how far it has come. */
+export async function withProgress(title, reason, work) {
+  say(reason ? `${title} (${reason})` : title);
+  let [seconds, detail] = [0, ''];
+  const timer = setInterval(() => {
+    seconds += PROGRESS_SECONDS;
+    say(`  ${title}: ${seconds} s${detail && `, ${detail}`}`);
+  }, PROGRESS_SECONDS * 1000);
+  try {
+    return await work((text) => {
+      detail = text;
+    });
+  } finally {
+    clearInterval(timer);
+  }
+}
 
 /** npm passes a signal to the shell that it runs us in. Debian's shell dies of it and tells us nothing. */
 function endWithParent() {
@@ -51,11 +70,15 @@ export const bin = (name, ...args) => [join(ROOT, 'node_modules/.bin', name), ..
 
 /**
  * Runs a command to its end, and tells whether it succeeded. A signal is passed on to it, and ends the
- * script only once the command is gone.
+ * script only once the command is gone. With `onLine`, that takes the command's standard output.
  */
-export function run([command, ...args], { stdout = process.stderr, ...options } = {}) {
+export function run(
+  [command, ...args],
+  { onLine, stdout = onLine ? 'pipe' : process.stderr, ...options } = {},
+) {
   return new Promise((resolve, reject) => {
     const child = spawn(command, args, { cwd: ROOT, stdio: ['inherit', stdout, 'inherit'], ...options });
+    if (onLine) createInterface({ input: child.stdout }).on('line', onLine);
     let interrupt;
     const forward = (signal) => {
       interrupt = new Interrupt(signal);
