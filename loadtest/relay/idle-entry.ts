@@ -13,10 +13,13 @@ import { LoadTestError } from '../generator/errors.ts';
 import { startHost } from '../generator/host.ts';
 import { withSetup } from '../generator/setup.ts';
 import type { ScenarioOptions } from '../scenario.ts';
+import { mean } from '../statistics.ts';
 import type { IdleEntry } from './result.ts';
 
 /** As the client sends them (RFC 5626 section 4.4.1). */
 const [PING, PING_MS] = ['\r\n\r\n', 5000];
+
+const READINGS = 4;
 
 export const canReadMemory = (): boolean => existsSync('/proc/self/status');
 
@@ -53,11 +56,16 @@ export const measureIdleEntry = (options: ScenarioOptions): Promise<IdleEntry> =
     }
     await drive(setup, Array(clients).fill(connect), { queue: 20 });
     await sleep(pings * PING_MS, undefined, { signal: setup.signal });
+    const readings: number[] = [];
+    while (readings.length < READINGS) {
+      await sleep(options.quick ? 0 : PING_MS, undefined, { signal: setup.signal });
+      readings.push(await megabytesOf(pid));
+    }
 
     const lost = channels.filter(({ closed }) => closed.aborted).length;
     if (lost > 0) {
       const remedy = `Let a process open ${3 * clients} files (ulimit -n), or use --quick`;
       throw new LoadTestError('refused', `${lost} idle clients lost their channels. ${remedy}.`);
     }
-    return { clients, emptyMegabytes, megabytes: await megabytesOf(pid) };
+    return { clients, emptyMegabytes, megabytes: mean(readings), readings };
   });

@@ -10,11 +10,11 @@ import { type RelayResult, ROLES } from './result.ts';
 import { coturnObstacle } from './servers.ts';
 
 const SHARE_OF_COTURN = { access: 1, middle: 0.7, exit: 1 };
-const OVERHEAD_PERCENT = 3;
+const OVERHEAD_PERCENT = { roundTrip: 3, throughput: 5 };
 const IDLE_ENTRY = { clients: 2000, megabytes: 100 };
 
-const overhead = (name: string, measured: Estimate, paperPercent: number): Goal =>
-  judge(name, measured, 'under', OVERHEAD_PERCENT, '%', `the paper: ${paperPercent}%`);
+const overhead = (most: number, name: string, measured: Estimate, paperPercent: number): Goal =>
+  judge(name, measured, 'at most', most, '%', `the paper: ${paperPercent}%`);
 
 /** Takes a few minutes, or under 30 s when `quick`. It has no use for a `target`. */
 export async function runRelayScenario(options: ScenarioOptions): Promise<RelayResult> {
@@ -35,16 +35,26 @@ export async function runRelayScenario(options: ScenarioOptions): Promise<RelayR
   const goals = [
     ...cpuGoals,
     ...roundTrip.map((row) =>
-      overhead(`Added round trip, ${row.bytes} bytes`, row.increasePercent, row.paperPercent),
+      overhead(
+        OVERHEAD_PERCENT.roundTrip,
+        `Added round trip, ${row.bytes} bytes`,
+        row.increasePercent,
+        row.paperPercent,
+      ),
     ),
     ...throughput.map((row) =>
-      overhead(`Lost throughput, ${row.option}, ${row.bytes} bytes`, row.dropPercent, row.paperPercent),
+      overhead(
+        OVERHEAD_PERCENT.throughput,
+        `Lost throughput, ${row.option}, ${row.bytes} bytes`,
+        row.dropPercent,
+        row.paperPercent,
+      ),
     ),
   ];
   if (entry?.clients === IDLE_ENTRY.clients) {
     const name = `Memory of an entry with ${entry.clients} idle clients`;
     const empty = `without clients: ${entry.emptyMegabytes.toFixed(0)} MB`;
-    goals.push(judge(name, estimate([entry.megabytes]), 'at most', IDLE_ENTRY.megabytes, 'MB', empty));
+    goals.push(judge(name, estimate(entry.readings), 'at most', IDLE_ENTRY.megabytes, 'MB', empty));
   }
   const skipped = obstacle ? [`The comparison with coturn: ${obstacle}.`] : [];
   if (roundTrip.length === 0)

@@ -24,6 +24,8 @@ export interface RoundTripRow {
   without: Estimate;
   with: Estimate;
   increasePercent: Estimate;
+  /** The same for `--baseline`. */
+  baselinePercent?: Estimate | undefined;
   paperPercent: number;
 }
 
@@ -35,6 +37,8 @@ export interface ThroughputRow {
   without: Estimate;
   with: Estimate;
   dropPercent: Estimate;
+  /** The same for `--baseline`. */
+  baselinePercent?: Estimate | undefined;
   paperPercent: number;
 }
 
@@ -43,6 +47,8 @@ export interface IdleEntry {
   clients: number;
   emptyMegabytes: number;
   megabytes: number;
+  /** What `megabytes` is the mean of. */
+  readings: number[];
 }
 
 export interface RelayResult {
