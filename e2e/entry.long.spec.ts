@@ -262,6 +262,10 @@ test('a password is changed, and then recovered in another browser', async () =>
   for (const { page } of [user, other]) await page.close();
 });
 
+test('the entry serves the same client as any home', async () => {
+  expect(await sotto('verify', entry.url)).toMatchObject({ differences: [] });
+});
+
 test('the phones come back after the entry has restarted with the same command', async () => {
   await entry.stop();
   await expect(smith.page.getByText('Your server cannot be reached')).toBeVisible();
