@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { builtPath } from '../../server/app/index.ts';
 import { sum } from '../statistics.ts';
 import { LoadTestError } from './errors.ts';
@@ -24,10 +25,10 @@ export interface Host extends Meter {
   start(settings: DomainSettings): Promise<Home>;
 }
 
-/** Starts a server process of the built product, as yet without a domain. */
-export async function startHost(setup: TestSetup): Promise<Host> {
+/** Starts a server process of the built product, or of the one in `dist`, as yet without a domain. */
+export async function startHost(setup: TestSetup, dist = builtPath('')): Promise<Host> {
   setup.signal.throwIfAborted();
-  const child = fork(builtPath('loadtest/generator/host-process.js'), {
+  const child = fork(join(dist, 'loadtest/generator/host-process.js'), {
     execArgv: ['--expose-gc'],
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
   });

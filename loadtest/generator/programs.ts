@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sum } from '../statistics.ts';
@@ -15,10 +16,11 @@ export async function makeFolder(setup: TestSetup): Promise<string> {
   return folder;
 }
 
-export async function freeUdpPort(): Promise<number> {
-  const socket = createSocket('udp4');
-  await once(socket.bind(0, LOOPBACK), 'listening');
-  const { port } = socket.address();
+export async function freePort(protocol: 'udp' | 'tcp'): Promise<number> {
+  const socket =
+    protocol === 'udp' ? createSocket('udp4').bind(0, LOOPBACK) : createServer().listen(0, LOOPBACK);
+  await once(socket, 'listening');
+  const { port } = socket.address() as AddressInfo;
   await once(socket.close(), 'close');
   return port;
 }

@@ -6,7 +6,9 @@ import type { TestSetup } from '../generator/setup.ts';
 import { registerCallees, Traffic } from '../generator/traffic.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 
-const ACCOUNTS = 1000;
+export const ACCOUNTS = 1000;
+/** The callers' and the callees'. */
+export const DOMAINS = ['minitrue.test', 'miniluv.test'] as const;
 
 /** Where the calls of PrivaSIP's experiments go: from browsers of one domain to browsers of another. */
 export interface Fixture {
@@ -39,11 +41,12 @@ async function onTarget(setup: TestSetup, home: Home): Promise<Fixture> {
   return { setup, traffic, modes, opener: home.opener };
 }
 
-async function onOwnDomains(setup: TestSetup): Promise<Fixture> {
-  const hosts = await Promise.all([startHost(setup), startHost(setup)]);
+/** `dist` is the folder of another build to run them on. */
+export async function onOwnDomains(setup: TestSetup, dist?: string): Promise<Required<Fixture>> {
+  const hosts = await Promise.all([startHost(setup, dist), startHost(setup, dist)]);
   const [from, to] = await Promise.all([
-    hosts[0].start({ name: 'minitrue.test', accounts: ACCOUNTS }),
-    hosts[1].start({ name: 'miniluv.test', accounts: ACCOUNTS }),
+    hosts[0].start({ name: DOMAINS[0], accounts: ACCOUNTS }),
+    hosts[1].start({ name: DOMAINS[1], accounts: ACCOUNTS }),
   ]);
   await hosts[0].ask('addPeer', { name: to.domain, url: to.url, ca: to.ca });
   await hosts[1].ask('addPeer', { name: from.domain, url: from.url, ca: from.ca });

@@ -4,9 +4,10 @@ import { findProgram } from '../find-program.ts';
 import { withSetup } from '../generator/setup.ts';
 import type { ScenarioOptions } from '../scenario.ts';
 import { measureAccounts } from './accounts.ts';
+import { compareWithBaseline } from './baseline.ts';
 import { compareWithDrachtio } from './drachtio.ts';
 import { openFixture } from './fixture.ts';
-import { compareWithKamailio } from './kamailio.ts';
+import { compareWithBareKamailio, compareWithFullKamailio } from './kamailio.ts';
 import { measureModes, measureWorstCase } from './modes.ts';
 import { measureQueues, measureSustained } from './queues.ts';
 import type { ServerResult } from './result.ts';
@@ -24,22 +25,28 @@ const TARGET =
   'CPU per call, the worst case and the comparisons are left out.';
 
 export async function runServerScenario(options: ScenarioOptions): Promise<ServerResult> {
-  const { quick, target } = options;
+  const { quick, target, baseline } = options;
   const result: ServerResult = {
     rows: [],
     modes: [],
     worstCase: [],
     sustained: [],
     accounts: [],
-    kamailio: null,
-    kamailioSaturated: null,
     sipp: null,
     goals: [],
     notes: [METHOD, target ? TARGET : OWN_DOMAINS],
     skipped: [],
   };
-  const add = ({ goals = [], notes = [], ...figures }: Partial<ServerResult>) =>
+  const add = ({
+    comparisons = [],
+    goals = [],
+    notes = [],
+    skipped = [],
+    ...figures
+  }: Partial<ServerResult>) =>
     Object.assign(result, figures, {
+      comparisons: [...(result.comparisons ?? []), ...comparisons],
+      skipped: [...result.skipped, ...skipped],
       goals: [...result.goals, ...goals],
       notes: [...result.notes, ...notes],
     });
@@ -55,6 +62,7 @@ export async function runServerScenario(options: ScenarioOptions): Promise<Serve
     add(await measureSustained(stage, result.rows, options));
   });
   if (target) return result;
+  if (baseline) add(await withSetup(options, (setup) => compareWithBaseline(setup, baseline, options)));
   if (quick)
     return note(
       'A quick run leaves out 100,000 accounts, Kamailio, drachtio-server and SIPp, and its intervals are wide.',
@@ -62,8 +70,10 @@ export async function runServerScenario(options: ScenarioOptions): Promise<Serve
 
   add(await withSetup(options, (setup) => measureAccounts(setup, options)));
   const kamailio = process.platform === 'linux' && findProgram('kamailio');
-  if (kamailio) add(await withSetup(options, (setup) => compareWithKamailio(setup, kamailio, options)));
-  else
+  if (kamailio) {
+    for (const compare of [compareWithBareKamailio, compareWithFullKamailio])
+      add(await withSetup(options, (setup) => compare(setup, kamailio, options)));
+  } else
     result.skipped.push(
       'There is no comparison with Kamailio: it needs that program, and Linux to read its CPU time.',
     );

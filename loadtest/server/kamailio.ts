@@ -1,126 +1,143 @@
-/** Sotto's edge and application against Kamailio's stateful proxy, on the same authenticated calls. */
+/** Sotto against Kamailio on the same plain calls: as a bare proxy, and doing the same work. */
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { drive, failureNotes, type Pace, type Run, warmUp } from '../generator/drive.ts';
-import { LoadTestError } from '../generator/errors.ts';
+import Sqlite from 'better-sqlite3';
+import { createAuthority, HASHES, issueCertificate } from '../../server/app/index.ts';
+import { digestSecret } from '../../shared/sip/digest.ts';
 import type { Registrar } from '../generator/home.ts';
-import { LOOPBACK, type Meter, startHost } from '../generator/host.ts';
-import { cpuMsOf, freeUdpPort, launch, makeFolder } from '../generator/programs.ts';
+import { LOOPBACK, type Meter, startHost, together } from '../generator/host.ts';
+import { cpuMsOf, freePort, launch, makeFolder } from '../generator/programs.ts';
 import type { TestSetup } from '../generator/setup.ts';
-import { Traffic } from '../generator/traffic.ts';
-import { atMost, type ScenarioOptions } from '../scenario.ts';
-import { estimate, interleave, ratio } from '../statistics.ts';
-import type { ProxyComparison } from './result.ts';
+import { registerCallees, Traffic } from '../generator/traffic.ts';
+import { atMost, judge, type ScenarioOptions } from '../scenario.ts';
+import { ACCOUNTS, DOMAINS, onOwnDomains } from './fixture.ts';
+import { bareProxy, fullProxy, type KamailioDomain, tlsProfiles } from './kamailio-config.ts';
+import type { ServerResult } from './result.ts';
+import { compareInTurns, type Server, STEADY } from './turns.ts';
 
-const DOMAIN = 'minitrue.test';
-const ACCOUNTS = 1000;
-const ROUNDS = 8;
-const STEADY = { calls: 250, pace: { rate: 200 } };
-const SATURATED = { calls: 800, pace: { queue: 20 } };
+const LOADS = [STEADY, { calls: 500, pace: { queue: 20 } }];
+/** Under TLS, Kamailio would spend two thirds of its time in its default one. */
+const ALLOCATOR = ['-x', 'tlsf', '-X', 'tlsf'];
 const START_MS = 2000;
 
-/** One worker, so that 180 and 200 keep their order. All users share a password, so it looks none up. */
-const configuration = (port: number, password: string) => `#!KAMAILIO
-debug=-1
-children=1
-listen=udp:${LOOPBACK}:${port}
-disable_tcp=yes
-auto_aliases=no
-dns=no
-rev_dns=no
-${['tm', 'sl', 'rr', 'pv', 'maxfwd', 'textops', 'siputils', 'sanity', 'usrloc', 'registrar', 'auth']
-  .map((name) => `loadmodule "${name}.so"`)
-  .join('\n')}
-modparam("auth", "nonce_count", 1)
-modparam("auth", "qop", "auth")
+const devicesOf = (realm: string, password: string) =>
+  Array.from({ length: ACCOUNTS }, (_, index) => ({ username: `user${index}`, password, realm }));
 
-request_route {
-  if (!mf_process_maxfwd_header("70") || !sanity_check()) exit;
-  if (has_totag()) {
-    if (loose_route()) t_relay();
-    exit;
-  }
-  if (!pv_auth_check("$fd", "${password}", "0", "1")) {
-    auth_challenge("$fd", "1");
-    exit;
-  }
-  consume_credentials();
-  if (is_method("REGISTER")) {
-    save("location");
-    exit;
-  }
-  record_route();
-  if (lookup("location")) t_relay();
-  else sl_send_reply("480", "Temporarily Unavailable");
-}
-`;
-
-async function startKamailio(setup: TestSetup, program: string): Promise<{ home: Registrar; meter: Meter }> {
-  const [folder, port, password] = [await makeFolder(setup), await freeUdpPort(), randomUUID()];
-  const file = join(folder, 'kamailio.cfg');
-  await writeFile(file, configuration(port, password));
-  const { pid, exited } = launch(
-    setup,
-    program,
-    ['-DD', '-m', 512, '-f', file, '-Y', folder, '-w', folder],
+/** Gives nothing if it exits, as it does for want of a module. */
+async function startKamailio(
+  setup: TestSetup,
+  program: string,
+  folder: string,
+  files: Record<string, string>,
+): Promise<Meter | undefined> {
+  for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text);
+  const options = [
+    '-DD',
+    '-m',
+    512,
+    ...ALLOCATOR,
+    '-f',
+    join(folder, 'kamailio.cfg'),
+    '-Y',
     folder,
-  );
-  if (!pid || (await Promise.race([exited.then(() => true), sleep(START_MS)]))) {
-    throw new LoadTestError('server_failed', `${program} does not start. Install its standard modules.`);
-  }
-  const devices = Array.from({ length: ACCOUNTS }, (_, index) => ({
-    username: `user${index}`,
-    password,
-    realm: DOMAIN,
-  }));
-  return {
-    home: { domain: DOMAIN, host: LOOPBACK, ports: { udp: port }, devices },
-    meter: { cpuMs: () => cpuMsOf(pid) },
-  };
+    '-w',
+    folder,
+  ];
+  const { pid, exited } = launch(setup, program, options, folder);
+  const failed = !pid || (await Promise.race([exited.then(() => true), sleep(START_MS)]));
+  return failed ? undefined : { cpuMs: () => cpuMsOf(pid) };
 }
 
-export async function compareWithKamailio(setup: TestSetup, program: string, { progress }: ScenarioOptions) {
-  progress('Starting Kamailio');
+export async function compareWithBareKamailio(
+  setup: TestSetup,
+  program: string,
+  options: ScenarioOptions,
+): Promise<Partial<ServerResult>> {
+  const [[domain], folder, port, password] = [
+    DOMAINS,
+    await makeFolder(setup),
+    await freePort('udp'),
+    randomUUID(),
+  ];
+  const meter = await startKamailio(setup, program, folder, { 'kamailio.cfg': bareProxy(port, password) });
+  if (!meter) return { skipped: ['Kamailio does not start as a bare proxy. Install its standard modules.'] };
+  const overUdp = async (home: Registrar, meter: Meter): Promise<Server> => ({
+    traffic: await Traffic.open(setup, { home, transport: 'udp' }),
+    meter,
+    mode: 'plain',
+  });
   const host = await startHost(setup);
-  const sotto = { home: await host.start({ name: DOMAIN, accounts: ACCOUNTS }), meter: host };
-  const servers: { traffic: Traffic; meter: Meter; cpuMs: number }[] = [];
-  for (const { home, meter } of [sotto, await startKamailio(setup, program)]) {
-    const traffic = await Traffic.open(setup, { home, transport: 'udp' });
-    await warmUp(setup, await traffic.calls(4000));
-    servers.push({ traffic, meter, cpuMs: await meter.cpuMs() });
+  const ours = await overUdp(await host.start({ name: domain, accounts: ACCOUNTS }), host);
+  const theirs = await overUdp(
+    { domain, host: LOOPBACK, ports: { udp: port }, devices: devicesOf(domain, password) },
+    meter,
+  );
+
+  const result = await compareInTurns(setup, 'Kamailio as a bare UDP proxy', [ours, theirs], LOADS, options);
+  const goals = result.comparisons.map(({ name, cpuRatio }) =>
+    atMost(2, `CPU per call against ${name}`, cpuRatio, 'drachtio-server with a bare application: 3 to 5'),
+  );
+  return { ...result, goals };
+}
+
+/** The columns of Kamailio's `subscriber` table that Digest reads. */
+function writeUsers(file: string, devices: Registrar['devices']): void {
+  const db = new Sqlite(file);
+  db.exec('create table subscriber (username varchar(64) primary key, ha1 varchar(128))');
+  const insert = db.prepare('insert into subscriber values (?, ?)');
+  db.transaction(() => {
+    for (const { username, realm, password } of devices)
+      insert.run(username, digestSecret(HASHES.MD5, username, realm, password));
+  })();
+  db.close();
+}
+
+async function startTwoDomains(setup: TestSetup, program: string): Promise<Server | undefined> {
+  const authority = await createAuthority('kamailio.test');
+  const { key, cert } = await issueCertificate(authority, [LOOPBACK]);
+  const place = async (name: string, mask: string): Promise<KamailioDomain> => ({
+    name,
+    mask,
+    ports: { wss: await freePort('tcp'), tls: await freePort('tcp') },
+  });
+  async function start(own: KamailioDomain, peer: KamailioDomain) {
+    const [folder, devices] = [await makeFolder(setup), devicesOf(own.name, randomUUID())];
+    writeUsers(join(folder, 'users.db'), devices);
+    const meter = await startKamailio(setup, program, folder, {
+      'kamailio.cfg': fullProxy(folder, own, peer),
+      'tls.cfg': tlsProfiles(folder, own),
+      'key.pem': key,
+      'cert.pem': cert,
+      'ca.pem': authority.cert,
+    });
+    const home = { domain: own.name, host: LOOPBACK, ports: own.ports, ca: authority.cert, devices };
+    return meter && { meter, way: { home, transport: 'wss' as const } };
   }
 
-  const runs: Run[] = [];
-  async function compare({ calls, pace }: { calls: number; pace: Pace }): Promise<ProxyComparison> {
-    const rounds = await interleave(servers, ROUNDS, async (server, round) => {
-      progress(`Against Kamailio, round ${round + 1} of ${ROUNDS}`);
-      runs.push(await drive(setup, await server.traffic.calls(calls), pace));
-      // From the end of its previous round, so that timers and garbage collection in between count too.
-      const before = server.cpuMs;
-      server.cpuMs = await server.meter.cpuMs();
-      return (server.cpuMs - before) / calls;
-    });
-    const [ours = [], theirs = []] = rounds.values();
+  const [first, second] = [await place(DOMAINS[0], '127.0.0.8'), await place(DOMAINS[1], '127.0.0.9')];
+  const [from, to] = await Promise.all([start(first, second), start(second, first)]);
+  if (!from || !to) return undefined;
+  const traffic = await Traffic.open(setup, from.way, await registerCallees(setup, to.way));
+  return { traffic, meter: together([from.meter, to.meter]), mode: 'plain' };
+}
+
+export async function compareWithFullKamailio(
+  setup: TestSetup,
+  program: string,
+  options: ScenarioOptions,
+): Promise<Partial<ServerResult>> {
+  const theirs = await startTwoDomains(setup, program);
+  if (!theirs) {
     return {
-      sottoCpuMsPerCall: estimate(ours),
-      kamailioCpuMsPerCall: estimate(theirs),
-      cpuRatio: ratio(ours, theirs),
+      skipped: ["Kamailio does not start with Sotto's work. Install its TLS, WebSocket and SQLite modules."],
     };
   }
-  const [kamailio, kamailioSaturated] = [await compare(STEADY), await compare(SATURATED)];
-  const goal = (when: string, { cpuRatio }: ProxyComparison) =>
-    atMost(
-      2.5,
-      `CPU per call against Kamailio's stateful proxy, ${when}`,
-      cpuRatio,
-      'drachtio-server with a bare application: 3 to 5',
-    );
-  return {
-    kamailio,
-    kamailioSaturated,
-    goals: [goal(`at ${STEADY.pace.rate} calls a second`, kamailio), goal('saturated', kamailioSaturated)],
-    notes: failureNotes('Against Kamailio', runs),
-  };
+  const ours: Server = { ...(await onOwnDomains(setup)), mode: 'plain' };
+  const result = await compareInTurns(setup, 'Kamailio doing the same work', [ours, theirs], LOADS, options);
+  const goals = result.comparisons.map(({ name, cpuRatio }) =>
+    judge(`CPU per call against ${name}`, cpuRatio, 'under', 1, ''),
+  );
+  return { ...result, goals };
 }

@@ -42,10 +42,12 @@ export interface AccountsCost {
   cpuRatio: Estimate;
 }
 
-/** Authenticated plain calls in one domain, over UDP. */
-export interface ProxyComparison {
-  sottoCpuMsPerCall: Estimate;
-  kamailioCpuMsPerCall: Estimate;
+/** The same calls, through this build and through Kamailio or the baseline. */
+export interface Comparison {
+  /** Against what, and under which load. */
+  name: string;
+  ourCpuMsPerCall: Estimate;
+  theirCpuMsPerCall: Estimate;
   cpuRatio: Estimate;
 }
 
@@ -71,10 +73,7 @@ export interface ServerResult {
   worstCase: ModeCost[];
   sustained: SustainedRate[];
   accounts: AccountsCost[];
-  /** At a steady rate. */
-  kamailio: ProxyComparison | null;
-  /** As fast as each server goes. */
-  kamailioSaturated: ProxyComparison | null;
+  comparisons?: Comparison[];
   /** Each SIP engine in a process of its own, and the whole server on each. Absent without that program. */
   drachtio?: Record<'engine' | 'whole', EngineComparison>;
   sipp: GeneratorCheck | null;

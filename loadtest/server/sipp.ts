@@ -6,7 +6,7 @@ import { measure, warmUp } from '../generator/drive.ts';
 import type { Registrar } from '../generator/home.ts';
 import { LOOPBACK, startHost } from '../generator/host.ts';
 import { OFFER } from '../generator/offer.ts';
-import { freeUdpPort, launch, makeFolder } from '../generator/programs.ts';
+import { freePort, launch, makeFolder } from '../generator/programs.ts';
 import type { TestSetup } from '../generator/setup.ts';
 import { pickFrom, Traffic } from '../generator/traffic.ts';
 import type { ScenarioOptions } from '../scenario.ts';
@@ -58,8 +58,18 @@ async function runSipp(setup: TestSetup, program: string, home: Registrar, calle
     [`${LOOPBACK}:${home.ports.udp}`, '-sf', 'call.xml', '-s', callee, '-r', RATE, '-m', calls],
     ['-au', device.username, '-ap', device.password, '-timeout', '30s', '-nostdin'],
     // SIPp opens sockets for control and media too, by default on fixed ports of every interface.
-    ['-i', LOOPBACK, '-p', await freeUdpPort(), '-bind_local', '-ci', LOOPBACK, '-cp', await freeUdpPort()],
-    ['-mi', LOOPBACK, '-mp', await freeUdpPort()],
+    [
+      '-i',
+      LOOPBACK,
+      '-p',
+      await freePort('udp'),
+      '-bind_local',
+      '-ci',
+      LOOPBACK,
+      '-cp',
+      await freePort('udp'),
+    ],
+    ['-mi', LOOPBACK, '-mp', await freePort('udp')],
     ['-trace_rtt', '-rtt_freq', 1, '-trace_stat', '-stf', 'stat.csv'],
   ];
   await launch(setup, program, args.flat(), folder).exited;

@@ -65,23 +65,20 @@ function queues(rows: QueueRow[]): Exhibit {
   };
 }
 
-function peers({ kamailio, kamailioSaturated, drachtio, sipp }: ServerResult): Exhibit[] {
-  const proxies = Object.entries({ 'At a steady rate': kamailio, 'As fast as each goes': kamailioSaturated });
+function peers({ comparisons = [], drachtio, sipp }: ServerResult): Exhibit[] {
   const generators = sipp ? Object.entries({ 'The generator': sipp.generator, SIPp: sipp.sipp }) : [];
   return [
     {
-      title: 'Beside Kamailio',
-      text: "Authenticated plain calls in one domain over UDP, through Sotto and through Kamailio's stateful proxy.",
-      table: table(
-        'server-kamailio',
-        proxies.flatMap(([load, row]) => (row ? { load, ...row } : [])),
-        [
-          label('Load', (row) => row.load),
-          figure('Sotto, CPU per call (ms)', (row) => row.sottoCpuMsPerCall),
-          figure('Kamailio, CPU per call (ms)', (row) => row.kamailioCpuMsPerCall),
-          figure('Ratio', (row) => row.cpuRatio),
-        ],
-      ),
+      title: 'Beside Kamailio and the baseline',
+      text:
+        'A bare proxy takes plain calls in one domain over UDP. With the same work, plain calls go over WSS and ' +
+        'through two domains, which keep their users in SQLite and hide their topology. The baseline takes private calls.',
+      table: table('server-comparisons', comparisons, [
+        label('Against', (row) => row.name),
+        figure('This build, CPU per call (ms)', (row) => row.ourCpuMsPerCall),
+        figure('The other, CPU per call (ms)', (row) => row.theirCpuMsPerCall),
+        figure('Ratio', (row) => row.cpuRatio),
+      ]),
     },
     {
       title: 'Beside drachtio-server',

@@ -33,8 +33,6 @@ export function sampleReport({ delayMs = 10, text = 'A note' } = {}) {
     worstCase: [],
     sustained: [],
     accounts: [],
-    kamailio: null,
-    kamailioSaturated: null,
     sipp: null,
     goals: [atMost(1.1, text, ratio), atMost(1, 'A stricter goal', ratio)],
     notes: [text],
