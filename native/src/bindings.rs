@@ -1,5 +1,6 @@
 //! All that knows of Node.
 
+mod ed25519;
 mod relay;
 mod sealed_id;
 #[cfg(feature = "testbed")]

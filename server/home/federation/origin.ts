@@ -1,9 +1,10 @@
 /** `Sotto-Origin`: a domain's signature on a request, which an untrusted proxy can neither make nor move. */
 
-import { KeyObject, randomUUID, sign, verify } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { PEER_LIMITS } from '../../../shared/base/limits.ts';
 import { now } from '../../base/clock.ts';
+import { signerOf, verifierOf } from '../../base/ed25519.ts';
 import { sha256 } from '../../base/hashes.ts';
 
 export const ORIGIN_HEADER = 'Sotto-Origin';
@@ -45,7 +46,7 @@ const signingInput = (header: string, { method, from, uri, body }: SignedParts) 
  */
 export function signOrigin(parts: SignedParts, key: CryptoKey): string {
   const header = encode(JSON.stringify({ alg: 'EdDSA', typ: TYPE, iat: now(), jti: randomUUID() }));
-  return `${header}..${sign(null, signingInput(header, parts), KeyObject.from(key)).toString('base64url')}`;
+  return `${header}..${signerOf(key).sign(signingInput(header, parts)).toString('base64url')}`;
 }
 
 /** `onSigned` hears the date of every genuine signature, also of one that is refused for that date. */
@@ -57,7 +58,7 @@ export function verifyOrigin(
 ): Origin | undefined {
   const [, header, signature] = /^([\w-]+)\.\.([\w-]{86})$/.exec(value) ?? [];
   if (!header || !signature) return undefined;
-  if (!verify(null, signingInput(header, parts), KeyObject.from(key), Buffer.from(signature, 'base64url'))) {
+  if (!verifierOf(key).verify(signingInput(header, parts), Buffer.from(signature, 'base64url'))) {
     return undefined;
   }
   try {
