@@ -111,8 +111,7 @@ const commands = {
     ports: Record<'control' | 'sip' | 'sips' | 'ws', number>;
   }) {
     await startEdge({
-      secret,
-      controlPort: ports.control,
+      control: { port: ports.control, secret },
       host: '127.0.0.1',
       advertisedHost: '127.0.0.1',
       ports: { udp: ports.sip, tcp: ports.sip, tls: ports.sips, ws: ports.ws, wss: ports.ws },

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Defer, type Endpoint, generateRelayKey, type RelayConfig } from '../../server/app/index.ts';
 import { LOOPBACK } from '../generator/host.ts';
-import { cpuMsOf, freeUdpPort } from '../generator/programs.ts';
+import { cpuMsOf, freePort } from '../generator/programs.ts';
 import type { Order, Report } from './relay-process.ts';
 import type { Role } from './result.ts';
 
@@ -78,7 +78,7 @@ export function coturnObstacle(): string | undefined {
 
 /** With one relay thread, like Sotto's relay, and no log. */
 export async function startCoturn(secret: string, defer: Defer): Promise<Server> {
-  const port = await freeUdpPort();
+  const port = await freePort('udp');
   const folder = mkdtempSync(join(tmpdir(), 'sotto-coturn-'));
   defer(() => rmSync(folder, { recursive: true, force: true }));
   const flags = [

@@ -89,7 +89,7 @@ const algorithmOf = ({ algorithm = 'MD5' }: Parameters) =>
   ALGORITHMS.find((known) => known === algorithm.toUpperCase());
 
 /** A parameter, or else the name of a scheme, which opens the next set of parameters. */
-const ITEM = /[\s,]*([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,"]+)))?/gy;
+const ITEM = /[\s,]*([\w-]+)(?:\s*=\s*(?:"([^"\\]*(?:\\.[^"\\]*)*)"|([^\s,"]+)))?/gy;
 
 function parseParameters(header: string): Parameters[] {
   const digests: Parameters[] = [];

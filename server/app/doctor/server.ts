@@ -39,14 +39,14 @@ export async function checkServer(subject: Subject): Promise<{ runs: boolean; fi
 }
 
 async function obstacles({ ports, public: reach, relay }: Config): Promise<Finding[]> {
-  const own = { tcp: ['http', 'control', 'https', 'sip', 'sips'], udp: ['sip'] } as const;
+  const own = { tcp: ['http', 'https', 'sip', 'sips'], udp: ['sip'] } as const;
   const relays = relay.embedded
     ? ({ tcp: ['turn', 'turns'], udp: ['turn', 'link'] } as const)
     : { tcp: [], udp: [] };
   const findings = new Map<string, Finding>();
   for (const protocol of ['tcp', 'udp'] as const) {
     for (const key of [...own[protocol], ...relays[protocol]]) {
-      const host = key === 'http' || key === 'control' ? LOOPBACK : (reach?.bind ?? LOOPBACK);
+      const host = key === 'http' ? LOOPBACK : (reach?.bind ?? LOOPBACK);
       await bind(protocol, host, ports[key]).catch((error) => {
         const found = refusal(codeOf(error), `${protocol.toUpperCase()} ${ports[key]}`, key, host);
         findings.set(found.text, found);

@@ -1,6 +1,5 @@
 /** Puts a running domain together. Nothing else knows all of its parts. */
 
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { readAuthorities } from '../../base/certificates/certificates.ts';
@@ -95,14 +94,13 @@ async function assemble(
   const tickets = new TicketIssuer(keyring);
   const recorder = config.records.enabled ? new Recorder(domain, keyring, log) : undefined;
 
-  const secret = randomBytes(32).toString('base64url');
   const tls = { ...certificates.current, clientCa };
   const dial: EdgeOptions['dial'] = async (hop) => node.nodeHop?.dial(hop) ?? directory.dial(hop);
   const onWebSocketClosed: EdgeOptions['onWebSocketClosed'] = (peer) =>
     node.registrations.closed(formatFlow(peer));
   const edge = drachtio
     ? undefined
-    : await startEmbeddedEdge(config, { secret, tls, dial, guard, onWebSocketClosed }, log);
+    : await startEmbeddedEdge(config, { tls, dial, guard, onWebSocketClosed }, log);
   onClose(() => edge?.close());
   certificates.serve((certificate) => edge?.useCertificate(certificate));
 
@@ -164,9 +162,8 @@ async function assemble(
   await openWebPorts({ config, lan, certificates, challenges, guard, ...served }, onClose);
 
   onClose(() => connection.close());
-  await connection.open(drachtio ?? { host: LOOPBACK, port: config.ports.control, secret }, log, () =>
-    application.endCalls(),
-  );
+  if (edge) connection.attach(edge);
+  if (drachtio) await connection.open(drachtio, log, () => application.endCalls());
   onClose(async () => {
     if (application.calls === 0) return;
     application.endCalls();
@@ -184,13 +181,12 @@ async function assemble(
 
 function startEmbeddedEdge(
   config: Config,
-  parts: Pick<EdgeOptions, 'secret' | 'tls' | 'dial' | 'guard' | 'onWebSocketClosed'>,
+  parts: Pick<EdgeOptions, 'tls' | 'dial' | 'guard' | 'onWebSocketClosed'>,
   log: Log,
 ): Promise<Edge> {
   const { ports } = config;
   return startEdge({
     ...parts,
-    controlPort: ports.control,
     host: config.public?.bind ?? LOOPBACK,
     advertisedHost: hostOf(config),
     advertisedTls: sipsOf(config),

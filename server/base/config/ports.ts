@@ -18,9 +18,9 @@ export const ports = z
     }),
     sip: port.meta({ title: 'SIP over UDP and TCP. 5060, or N+2.' }),
     sips: port.meta({ title: 'SIP over TLS, for phones and other domains. 5061, or N+3.' }),
-    control: port.meta({
-      title: 'The application’s connection to the SIP engine, always on loopback only. 9022, or N+9.',
-    }),
+    control: port
+      .optional()
+      .meta({ title: 'Ignored. The application reaches the built-in SIP engine in memory.' }),
     turn: port.default(usual.turn).meta({ title: 'TURN over UDP and TCP, from browsers. 3478, or N+4.' }),
     turns: port.default(usual.turns).meta({ title: 'TURN over TLS. 5349, or N+5.' }),
     link: port.default(usual.link).meta({ title: 'UDP from other relays. 3479, or N+6.' }),
@@ -39,7 +39,7 @@ export function portsFrom(base?: number) {
   if (base === undefined) {
     // TURN's are those of RFC 8656 section 5. `media` is below every system's range for outgoing sockets.
     const relay = { turn: 3478, turns: 5349, link: 3479, media: { first: 16_384, last: 16_639 } };
-    return { http: 8080, https: 8443, sip: 5060, sips: 5061, control: 9022, ...relay };
+    return { http: 8080, https: 8443, sip: 5060, sips: 5061, ...relay };
   }
   const relay = {
     turn: base + 4,
@@ -47,5 +47,5 @@ export function portsFrom(base?: number) {
     link: base + 6,
     media: { first: base + 30, last: base + 99 },
   };
-  return { http: base, https: base + 1, sip: base + 2, sips: base + 3, control: base + 9, ...relay };
+  return { http: base, https: base + 1, sip: base + 2, sips: base + 3, ...relay };
 }

@@ -36,7 +36,6 @@ http = ${ports.http}  # loopback only
 https = ${ports.https}  # the client, and SIP over WebSocket
 sip = ${ports.sip}  # UDP and TCP
 sips = ${ports.sips}  # TLS
-control = ${ports.control}  # loopback only: between the application and its SIP engine
 turn = ${ports.turn}  # UDP and TCP: from browsers to the relay
 turns = ${ports.turns}  # the same over TLS
 link = ${ports.link}  # UDP: from other relays

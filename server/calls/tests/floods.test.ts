@@ -135,10 +135,9 @@ test('a caller hears that the other domain is busy, and is not told to keep away
 test('on an engine that sheds nothing, the application does', async () => {
   const [secret, base] = ['secret', home.ports.http + 20];
   const edge = await startEdge({
-    secret,
     host: HOST,
     advertisedHost: HOST,
-    controlPort: base,
+    control: { port: base, secret },
     ports: { udp: base + 1, tcp: base + 1, tls: base + 2, ws: base + 3, wss: base + 4 },
     tls: await createAuthority(home.name),
     dial: async () => undefined,

@@ -22,7 +22,7 @@ describe('starting and closing', () => {
         onTestFinished(() => void socket.close());
         port = socket.address().port;
       }
-      const options = edgeOptions(name === 'control' ? { controlPort: port } : {});
+      const options = edgeOptions(name === 'control' ? { control: { port, secret: 'secret' } } : {});
       if (name !== 'control') options.ports[name] = port;
       const before = handles();
       await expect(startEdge(options)).rejects.toMatchObject({ code: 'EADDRINUSE', port });

@@ -13,10 +13,8 @@ import { type SocketOptions, Sockets } from './transport/sockets.ts';
 import type { Carry } from './transport/websocket.ts';
 
 export interface EdgeOptions extends SocketOptions {
-  /** What an application must present on the control connection. */
-  secret: string;
-  /** On 127.0.0.1 only. 0 takes any port. */
-  controlPort: number;
+  /** For an application in another process, which must present the secret. On 127.0.0.1 only. 0 takes any port. */
+  control?: { port: number; secret: string };
   /** Without one, only the fixed limits hold. */
   guard?: OverloadGuard;
   /** The edge's own bugs. The error never carries message text or a client's address. */
@@ -26,7 +24,11 @@ export interface EdgeOptions extends SocketOptions {
 }
 
 export interface Edge {
-  readonly ports: { control: number; udp: number; tcp: number; tls: number };
+  readonly ports: { control: number | undefined; udp: number; tcp: number; tls: number };
+  /** For an application in this process. */
+  readonly core: Core;
+  /** Reports a bug without the text of any message. */
+  onBug(thrown: unknown): void;
   /**
    * Takes over an HTTP or HTTPS upgrade as SIP over WebSocket (RFC 7118). `source` is the client's address, if a
    * proxy stands between.
@@ -58,13 +60,14 @@ export async function startEdge(options: EdgeOptions): Promise<Edge> {
   const { guard, onWebSocketClosed } = options;
   const sockets = new Sockets({ timers, guard, receive, onBug, onWebSocketClosed }, options);
   const core = new Core(sockets, timers, guard);
-  const control = new ControlServer({ core, network: sockets, secret: options.secret, onBug }, timers);
+  const control =
+    options.control && new ControlServer({ core, network: sockets, ...options.control, onBug }, timers);
   const ticker = setInterval(() => timers.run(), TIMER_RESOLUTION_MS);
 
   let closing: Promise<unknown> | undefined;
   const close = async () => {
     clearInterval(ticker);
-    closing ??= Promise.all([control.close(), sockets.close()]);
+    closing ??= Promise.all([control?.close(), sockets.close()]);
     await closing;
   };
 
@@ -72,7 +75,9 @@ export async function startEdge(options: EdgeOptions): Promise<Edge> {
     await sockets.listen();
     const { udp, tcp, tls } = sockets.ports;
     return {
-      ports: { control: await control.listen(options.controlPort), udp, tcp, tls },
+      ports: { control: await control?.listen(), udp, tcp, tls },
+      core,
+      onBug,
       upgrade: sockets.upgrade,
       carry: sockets.carry,
       shed: () => sockets.shed(),

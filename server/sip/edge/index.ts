@@ -1,4 +1,7 @@
-export type { Hop } from './base/flow.ts';
+export type { Flow, Hop } from './base/flow.ts';
+export { draftContent, draftRequest } from './control/draft.ts';
+export { type Application, RefusedError, type Sent } from './core/application.ts';
+export type { Core } from './core/core.ts';
 export { type Edge, type EdgeOptions, startEdge } from './edge.ts';
 export { OverloadGuard } from './load/overload-guard.ts';
 export type { PendingConnections } from './load/pending-connections.ts';
@@ -7,6 +10,7 @@ export { looseResponse, type OwnStatus, responseHeaders } from './syntax/build.t
 export { SipSyntaxError } from './syntax/errors.ts';
 export { StreamFramer } from './syntax/framer.ts';
 export { param, parseAddress, parseUri, parseVia } from './syntax/grammar.ts';
+export { canonicalName } from './syntax/header-names.ts';
 export {
   type Header,
   headerValue,

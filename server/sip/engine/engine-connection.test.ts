@@ -26,10 +26,9 @@ async function start() {
   async function runEngine(secret = 'secret') {
     await edge?.close();
     edge = await startEdge({
-      secret,
       host,
       advertisedHost: host,
-      controlPort: base,
+      control: { port: base, secret },
       ports: { udp: base + 1, tcp: base + 1, tls: base + 2, ws: base + 3, wss: base + 4 },
       tls,
       dial: async () => undefined,

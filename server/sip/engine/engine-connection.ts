@@ -2,7 +2,7 @@ import { OperatorError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
 import { adapt } from '../drachtio-server/adapter.ts';
 import { Bridge } from '../drachtio-server/bridge.ts';
-import type { Dial } from '../edge/index.ts';
+import type { Dial, Edge } from '../edge/index.ts';
 import type { Engine, Request } from '../protocol/engine.ts';
 import { SrfClient } from './srf-client.ts';
 
@@ -31,7 +31,13 @@ export class EngineConnection {
     this.engine = dial ? adapt(engine, this.bridge, dial, () => this.#filter) : engine;
   }
 
-  /** The application's handlers must be in place first. */
+  /** To the embedded edge. The application's handlers must be in place first. */
+  attach(edge: Edge): void {
+    this.#client.attach(edge);
+    this.connected = true;
+  }
+
+  /** To a drachtio-server. The application's handlers must be in place first. */
   open(address: EngineAddress, log: Log, onLost: () => void): Promise<void> {
     /** Why an engine that was connected is now away. Each reason is logged once. */
     let outage: string | undefined;

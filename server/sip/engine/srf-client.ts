@@ -1,11 +1,13 @@
 /**
- * drachtio-srf's control connection, with the gaps filled that a long-running server meets. This is the only file that
- * uses the library's private parts. Its test fails if a new version of the library changes any of them.
+ * drachtio-srf's control connection, with the gaps filled that a long-running server meets. Only this folder
+ * uses the library's private parts. This file's test fails if a new version of the library changes any of them.
  */
 import type { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import Srf from 'drachtio-srf';
+import type { Edge } from '../edge/index.ts';
 import type { Engine } from '../protocol/engine.ts';
+import { MemoryAgent, type SrfApp } from './memory-agent.ts';
 
 /** The shortest interval that the library allows. It sends pings, but does not notice when they go unanswered. */
 export const PING_MS = 5000;
@@ -18,6 +20,9 @@ interface Internals {
   };
   _dialogs: Map<string, unknown>;
 }
+
+type Options = Parameters<MemoryAgent['request']>[0];
+type Callback = Parameters<MemoryAgent['request']>[1];
 
 export interface SrfEvents {
   /** Both lists name the engine's listeners. Behind NAT, only `local` has the addresses that they are bound to. */
@@ -33,16 +38,25 @@ export class SrfClient {
   /** The library reads this before each attempt to reconnect. */
   readonly #reconnect = { retryMaxDelay: 2000, maxAttempts: 0 };
   #socket: Socket | undefined;
+  #agent: MemoryAgent | undefined;
   #closed = false;
 
-  constructor() {
-    // The library reads an environment variable for every header name that it parses. Reading the real environment
-    // is a slow call into C++, so the process gets a plain copy.
-    process.env = { ...process.env };
+  /** Runs on an edge in this process, with the handlers that are in place. */
+  attach({ core, onBug }: Edge): void {
+    const { app } = this.#srf as unknown as { app: SrfApp };
+    const agent = new MemoryAgent(core, app, onBug);
+    this.#agent = agent;
+    // `createUAC` passes its URI among the options, and `request` before them.
+    const request = (...all: [Options, Callback] | [string, Options, Callback]) =>
+      all.length === 2 ? agent.request(...all) : agent.request({ ...all[1], uri: all[0] }, all[2]);
+    Object.assign(app, { client: agent, request });
   }
 
   /** Connects, and reconnects whenever the connection is lost. */
   connect(address: { host: string; port: number; secret: string }, events: SrfEvents): void {
+    // The library reads an environment variable for every header name that it parses. Reading the real environment
+    // is a slow call into C++, so the process gets a plain copy.
+    process.env = { ...process.env };
     const { app, _dialogs: dialogs } = this.#srf as unknown as Internals;
     this.#srf.on('connect', (error: Error | null, listeners: string, _version?: string, local?: string) => {
       if (error) return events.onRefused();
@@ -69,6 +83,7 @@ export class SrfClient {
 
   close(): void {
     this.#closed = true;
+    this.#agent?.close();
     this.#reconnect.maxAttempts = 1;
     // The library's `disconnect` throws when there is no socket, and waits for ever for an engine that hangs.
     this.#socket?.destroySoon();

@@ -4,7 +4,8 @@ export type Headers = Record<string, string>;
 type Callback<T> = (error: Error | null | undefined, value: T) => void;
 
 interface Message {
-  readonly raw: string;
+  /** The embedded edge gives none. */
+  readonly raw?: string;
   /** `application` for a BYE with which the engine itself ends a dialog. */
   readonly source: 'network' | 'application';
   readonly source_address: string;

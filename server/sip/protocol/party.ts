@@ -14,7 +14,8 @@ const UNSAFE = /[^\w.!~*'()+$&=-]+/g;
 /** Only what this gives is ever copied into another request. A user has one spelling, with all that is unsafe escaped. */
 export function readParty(uri: string): Party | undefined {
   const [, written = '', host] = SIP_URI.exec(uri) ?? [];
-  const user = percentDecode(written).replace(UNSAFE, encodeURIComponent);
+  const user =
+    written.search(UNSAFE) < 0 ? written : percentDecode(written).replace(UNSAFE, encodeURIComponent);
   return host && user.length <= CALL_LIMITS.userPartLength ? { user, domain: host.toLowerCase() } : undefined;
 }
 

@@ -12,7 +12,7 @@ export const mediaTypeOf = ({ headers }: Request): string =>
 
 /** For a request outside any call. The embedded edge refuses the first two by itself; drachtio-server does not. */
 export function validateRequest(request: Request): Refusal | undefined {
-  if (Buffer.byteLength(request.raw) > EDGE_LIMITS.requestBytes) return new Refusal(513);
+  if (Buffer.byteLength(request.raw ?? '') > EDGE_LIMITS.requestBytes) return new Refusal(513);
   // A request in a known dialog goes to that dialog, and never comes here.
   if (request.method !== 'REGISTER' && request.getParsedHeader('to').params.tag) return new Refusal(481);
   return validateExtensions(request);

@@ -34,7 +34,6 @@ export function heap() {
 
 /** To be made before the homes are. Each member gives counts that are zero when nothing is left. */
 export function prepareLiveCounts() {
-  const connections = vi.spyOn(Srf.prototype, 'connect');
   const relays = vi.spyOn(addon, 'startRelay');
   const queues = vi.spyOn(queueing, 'createQueues');
   const relayStats = () => relays.mock.results.map(({ value }) => value.stats());
@@ -44,7 +43,6 @@ export function prepareLiveCounts() {
     calls: (homes) => ({
       calls: sum(homes.map((home) => home.stats().calls)),
       dialogs: sum(homes.map((home) => home.stats().dialogs)),
-      waitingInSrf: connections.mock.contexts.filter((srf) => !Reflect.get(srf, 'idle')).length,
     }),
 
     relays: () =>

@@ -9,6 +9,9 @@ export const T4 = 5 * SECOND;
 /** Timers B, D, F, H and J of RFC 3261 table 4, and L and M of RFC 6026 §8.11. */
 export const TRANSACTION_TIMEOUT = 64 * T1;
 
+/** With the timers' resolution, this stays within the 200 ms of RFC 3261 §17.2.1. */
+export const TRYING_MS = 100;
+
 export const TIMER_RESOLUTION_MS = 50;
 /** A response that the edge makes up must not arrive in the same read as the request's echo, or drachtio-srf misses it. */
 export const MADE_UP_RESPONSE_DELAY_MS = 20;

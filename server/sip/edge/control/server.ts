@@ -37,12 +37,12 @@ class SocketLink implements Link {
 
 /** Accepts applications, on loopback only. */
 export class ControlServer {
-  readonly #options: SessionOptions;
+  readonly #options: SessionOptions & { port: number };
   readonly #timers: Timers;
   readonly #listener: Listener;
   readonly #sessions = new Set<Session>();
 
-  constructor(options: SessionOptions, timers: Timers) {
+  constructor(options: SessionOptions & { port: number }, timers: Timers) {
     this.#options = options;
     this.#timers = timers;
     const server = createServer({ noDelay: true }, (socket) => this.#accept(socket));
@@ -50,8 +50,8 @@ export class ControlServer {
     this.#listener = new Listener(server, options.onBug);
   }
 
-  listen(port: number): Promise<number> {
-    return this.#listener.listen('127.0.0.1', port);
+  listen(): Promise<number> {
+    return this.#listener.listen('127.0.0.1', this.#options.port);
   }
 
   /** Ends every call before it returns, so that the BYEs leave before the SIP sockets close. */

@@ -84,7 +84,7 @@ describe('a request in a dialog', () => {
     expect(header(flow.sent.at(-1), 'Retry-After')).toMatch(/^\d+$/);
     sim.app.inDialog(answer, 'INVITE');
     sim.advance(50);
-    expect(flow.kinds()).toEqual(['INVITE', 491, 'ACK', 100, 500]);
+    expect(flow.kinds()).toEqual(['INVITE', 491, 'ACK', 500]);
     expect(sim.app.kinds()).toEqual([491, 'INVITE', 491]);
   });
 
@@ -104,7 +104,7 @@ describe('a request in a dialog', () => {
     flow.receive(inDialog(answer, 'INVITE', 2));
     flow.receive(inDialog(answer, 'BYE', 3));
     sim.app.respond(sim.app.take().at(-1), 403);
-    expect(flow.kinds()).toEqual([100, 487, 403]);
+    expect(flow.kinds()).toEqual([487, 403]);
     expect(sim.app.inDialog(answer, 'BYE').refusal).toBe('unable to find dialog');
   });
 

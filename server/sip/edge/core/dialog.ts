@@ -34,6 +34,7 @@ export interface DialogState {
   /** From and To of the requests that the edge sends, with their tags. */
   local: string;
   remote: string;
+  localTag: string;
   localSeq: number;
   remoteSeq: number;
   contact: string;

@@ -1,6 +1,7 @@
 import { EDGE_LIMITS } from '../../../../shared/base/limits.ts';
 import type { Flow, FlowWatcher } from '../base/flow.ts';
 import { Timer } from '../base/timers.ts';
+import { TRYING_MS } from '../base/timing.ts';
 import { type OwnStatus, ownResponse, responseHeaders, siblingRequest } from '../syntax/build.ts';
 import { tagOf } from '../syntax/grammar.ts';
 import {
@@ -73,9 +74,7 @@ export class IncomingRequest implements FlowWatcher {
     if (this.#invite) {
       this.#context.invites.set(request.callId, this);
       if (this.#flow.reliable) this.#flow.watch(this);
-      this.#timer.after(EDGE_LIMITS.unansweredInviteMs, () => this.withdraw(408));
-      // RFC 3261 §17.2.1.
-      this.#transaction.respond(100, messageText(ownResponse(request.headers, 100, '')));
+      this.#timer.after(TRYING_MS, () => this.#sayTrying());
     } else {
       // RFC 4320 §4.1 forbids 408 here.
       this.#timer.after(EDGE_LIMITS.unansweredRequestMs, () => this.reject(504));
@@ -88,7 +87,8 @@ export class IncomingRequest implements FlowWatcher {
   respond(draft: SipResponse): Sent {
     const { request } = this;
     const { status, reason, body } = draft;
-    if (!request.toTag) this.#tag ||= tagOf(headerValue(draft.headers, 'To') ?? '') ?? '';
+    const to = headerValue(draft.headers, 'To');
+    if (to && !request.toTag) this.#tag ||= tagOf(to) ?? '';
     const headers = responseHeaders(request.headers, status === 100 ? '' : this.newTag);
     const local = this.#context.local(this.#flow.transport);
     const refreshes = status > 100 && status < 300 && (this.#invite || request.method === 'UPDATE');
@@ -113,7 +113,7 @@ export class IncomingRequest implements FlowWatcher {
     }
     this.#transaction.respond(status, text, onAckTimeout);
     const dialogId = this.dialog?.ended ? '' : this.#dialogId;
-    return { text, flow: this.#flow, transactionId: this.#id, dialogId };
+    return { message: response, text, flow: this.#flow, transactionId: this.#id, dialogId };
   }
 
   /** Sends a final response of the edge's own. */
@@ -130,6 +130,12 @@ export class IncomingRequest implements FlowWatcher {
 
   onFlowClosed(): void {
     this.withdraw(487);
+  }
+
+  /** RFC 3261 §17.2.1. Most INVITEs are challenged or rung sooner, and need none. */
+  #sayTrying(): void {
+    this.#timer.after(EDGE_LIMITS.unansweredInviteMs - TRYING_MS, () => this.withdraw(408));
+    this.#transaction.respond(100, messageText(ownResponse(this.request.headers, 100, '')));
   }
 
   #finish(): void {
@@ -150,6 +156,7 @@ export class IncomingRequest implements FlowWatcher {
         callId: request.callId,
         local: headerValue(response.headers, 'To') ?? '',
         remote: headerValue(request.headers, 'From') ?? '',
+        localTag: this.newTag,
         localSeq: 0,
         remoteSeq: request.cseq,
         contact: '',

@@ -32,7 +32,7 @@ export class OutgoingRequest implements ClientUser {
   readonly #id: string;
   readonly #context: Tables;
   readonly #prepared: Prepared;
-  readonly #coordinates: Coordinates;
+  readonly #coordinates: Omit<Coordinates, 'via' | 'toTag'>;
   readonly #dialog: Dialog | undefined;
   readonly #acceptances: Acceptance[] = [];
   /** Whether the application has had its final response, or has gone. */
@@ -41,7 +41,15 @@ export class OutgoingRequest implements ClientUser {
   /** @throws {SipSyntaxError} if the application's headers are malformed. */
   constructor(context: Tables, app: Application, prepared: Prepared, dialog?: Dialog) {
     const { request, branch, flow } = prepared;
-    this.#coordinates = readCoordinates(request.headers);
+    // In a dialog the edge has written these headers itself.
+    this.#coordinates = dialog
+      ? {
+          callId: dialog.state.callId,
+          fromTag: dialog.state.localTag,
+          cseq: dialog.state.localSeq,
+          method: request.method,
+        }
+      : readCoordinates(request.headers);
     this.#context = context;
     this.app = app;
     this.#prepared = prepared;
@@ -63,7 +71,8 @@ export class OutgoingRequest implements ClientUser {
   }
 
   echo(request = this.#prepared.request): Sent {
-    return { text: messageText(request), flow: this.#prepared.flow, transactionId: this.#id, dialogId: '' };
+    const { flow } = this.#prepared;
+    return { message: request, text: messageText(request), flow, transactionId: this.#id, dialogId: '' };
   }
 
   cancel(draft: Content): Sent {
@@ -176,7 +185,7 @@ export class OutgoingRequest implements ClientUser {
       dialog.acknowledge = undefined;
       acceptance.ack = text;
       flow.send(text);
-      return { text, flow, transactionId: this.#context.nextId(), dialogId: '' };
+      return { message: request, text, flow, transactionId: this.#context.nextId(), dialogId: '' };
     };
   }
 
@@ -190,6 +199,7 @@ export class OutgoingRequest implements ClientUser {
       callId,
       local: headerValue(request.headers, 'From') ?? '',
       remote: headerValue(response.headers, 'To') ?? '',
+      localTag: fromTag,
       localSeq: cseq,
       remoteSeq: -1,
       contact: headerValue(request.headers, 'Contact') ?? '',

@@ -14,7 +14,7 @@ describe('a re-INVITE that overtakes the ACK', () => {
     sim.app.respond(sim.app.take()[0], 200);
     flow.receive(inDialog(answer, 'ACK', 2));
     sim.advance(40_000);
-    expect([flow.kinds(), sim.remains.dialogs]).toEqual([[100, 200, 100, 200], 1]);
+    expect([flow.kinds(), sim.remains.dialogs]).toEqual([[200, 200], 1]);
   });
 
   test('gets 491 if that ACK owes an answer', () => {

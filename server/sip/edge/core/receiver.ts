@@ -14,6 +14,7 @@ import type { Routes } from './routes.ts';
 import type { Tables } from './tables.ts';
 import { isDeliverable, statusForInvalid, tidy } from './validation.ts';
 
+const ACK = [...Buffer.from('ACK ')];
 /** These mean nothing outside a dialog. */
 const DIALOG_ONLY = new Set(['BYE', 'INFO', 'PRACK', 'UPDATE']);
 /** What a dialog of drachtio-srf handles. */
@@ -54,7 +55,7 @@ export class Receiver {
 
   receive(bytes: Buffer, flow: Flow): void {
     // The ACK of a refusal is known by its tag. In overload, parsing it would cost as much as the refusal did.
-    if (bytes.toString('latin1', 0, 4) === 'ACK ' && bytes.includes(this.#statelessTag)) return;
+    if (ACK.every((byte, index) => bytes[index] === byte) && bytes.includes(this.#statelessTag)) return;
     let message: ParsedMessage;
     try {
       message = parseMessage(bytes);

@@ -2,14 +2,17 @@
 
 import { EDGE_LIMITS } from '../../../../shared/base/limits.ts';
 import type { OwnStatus } from '../syntax/build.ts';
-import { type Content, headerValue, headerValues } from '../syntax/message.ts';
+import { knownName } from '../syntax/header-names.ts';
+import { type Content, type Header, headerValue, headerValues } from '../syntax/message.ts';
 import type { ParsedMessage, ParsedRequest } from '../syntax/parse.ts';
 import { remoteTarget } from './dialog.ts';
 
 const LINE_SEPARATORS = /[\u2028\u2029]/g;
 
 /** drachtio-srf unescapes names, reading `%46rom` as From, and looks them up in a plain object. */
-const isMisreadName = (name: string) => name.includes('%') || /^(?:constructor|__proto__)$/i.test(name);
+const isMisreadName = (name: string) => !knownName(name) && /%|^(?:constructor|__proto__)$/i.test(name);
+
+const isMisspeltVia = (header: Header) => header[0] === 'Via' && !header[1].startsWith('SIP');
 
 /** Removes what a UAS may ignore (RFC 3261 §8.2.2) and drachtio-srf cannot read, and respells what it cannot. */
 export function tidy(message: ParsedMessage): void {
@@ -17,8 +20,10 @@ export function tidy(message: ParsedMessage): void {
     message.headers = message.headers.filter((header) => !isMisreadName(header[0]));
   }
   // A Via's "SIP" may be in any case (RFC 3261 §7.3.1), but drachtio-srf throws on all but one.
-  for (const [index, [name, value]] of message.headers.entries()) {
-    if (name === 'Via' && !value.startsWith('SIP')) message.headers[index] = [name, `SIP${value.slice(3)}`];
+  if (message.headers.some(isMisspeltVia)) {
+    message.headers = message.headers.map((one) =>
+      isMisspeltVia(one) ? ['Via', `SIP${one[1].slice(3)}`] : one,
+    );
   }
   if ('reason' in message) message.reason = message.reason.replace(LINE_SEPARATORS, ' ');
 }

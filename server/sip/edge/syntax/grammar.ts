@@ -24,6 +24,9 @@ const SIP_URI = new RegExp(
   'i',
 );
 const OTHER_URI = new RegExp(`^(?!sips?:)[a-z][a-z\\d+.-]*:[${UNRESERVED};/?:@&=+$,[\\]]+$`, 'i');
+/** What nearly every From, To and Contact is. One pass reads it, which matters because a pseudonym is long. */
+const PLAIN_ADDRESS = /^<(sip:(?:[\w.~-]+@)?[\w.-]+(?::\d{1,5})?(?:;\w+=\w+)?)>(;tag=[\w.-]+)?$/;
+const PLAIN_VIA = /^SIP\/2\.0\/[A-Z]+ ([a-z\d.-]+)(?::(\d{1,5}))?((?:;rport)?;branch=([\w.-]+)(?:;rport)?)$/;
 const MAX_PORT = 65_535;
 
 export interface SipUri {
@@ -85,6 +88,8 @@ export function isRequestUri(text: string): boolean {
 
 /** A name-addr or addr-spec with its header parameters, RFC 3261 §20.10. */
 export function parseAddress(text: string): Address | undefined {
+  const plain = PLAIN_ADDRESS.exec(text);
+  if (plain) return { uri: plain[1] ?? '', params: plain[2] ?? '' };
   const match = ADDRESS.exec(text);
   const uri = match?.[1] ?? match?.[2];
   if (uri === undefined || !(SIP_URI.test(uri) || OTHER_URI.test(uri))) return undefined;
@@ -96,17 +101,20 @@ export function addressUri(text: string): SipUri | undefined {
   return parseUri(parseAddress(text)?.uri ?? '');
 }
 
-export function tagOf(address: string): string | undefined {
-  return param(parseAddress(address)?.params ?? '', 'tag');
+/** The tag of a From or To. It is empty if there is none, and undefined if the value is malformed. */
+export function tagOf(text: string): string | undefined {
+  if (PLAIN_ADDRESS.test(text)) return text.slice(text.lastIndexOf('>') + '>;tag='.length);
+  const address = parseAddress(text);
+  return address && (param(address.params, 'tag') ?? '');
 }
 
 /** RFC 3261 §20.42. */
 export function parseVia(text: string): Via | undefined {
-  const match = VIA.exec(text);
+  const match = PLAIN_VIA.exec(text) ?? VIA.exec(text);
   if (!match) return undefined;
   const params = match[3] ?? '';
   const port = match[2] === undefined ? undefined : Number(match[2]);
-  return { host: bareHost(match[1]), port, branch: param(params, 'branch') ?? '', params };
+  return { host: bareHost(match[1]), port, branch: match[4] ?? param(params, 'branch') ?? '', params };
 }
 
 /** A header parameter, empty if it has no value. The last of its name counts, as in drachtio-srf. */

@@ -1,9 +1,10 @@
 import { EDGE_LIMITS } from '../../../../shared/base/limits.ts';
 import type { SyntaxErrorCode } from './errors.ts';
 import { splitList, TOKEN, trimBlanks } from './grammar.ts';
-import { canonicalName } from './header-names.ts';
-import type { Header } from './message.ts';
+import { canonicalName, knownName } from './header-names.ts';
+import { type Header, headerValue } from './message.ts';
 
+const CRLF = '\r\n';
 const NAME = new RegExp(`^${TOKEN}$`);
 const REQUEST_LINE = new RegExp(`^(${TOKEN}) (\\S+) SIP/(\\d+\\.\\d+)$`, 'i');
 const STATUS_LINE = /^SIP\/2\.0 ([1-6]\d\d)(?: ([\t -~\u0080-\uffff]*))?$/i;
@@ -33,35 +34,41 @@ function readStartLine(line: string): StartLine | undefined {
 }
 
 /** RFC 3261 §25.1: a control character may appear only behind a backslash, and CR and LF not even there. */
-function hasControl(line: string): boolean {
-  return CONTROL.test(line) && CONTROL.test(line.replace(QUOTED_PAIR, ''));
+function hasControl(text: string): boolean {
+  return CONTROL.test(text) && CONTROL.test(text.replace(QUOTED_PAIR, ''));
+}
+
+/** Takes a name and a value without the blanks around them. */
+export function addHeader(head: Head, written: string, value: string): void {
+  const { headers } = head;
+  const name = knownName(written) ?? (NAME.test(written) && canonicalName(written));
+  if (!name || hasControl(value)) head.fault ??= 'bad-header';
+  else if (name === 'Content-Length') head.contentLengths.push(value);
+  else if (LISTS.has(name)) for (const item of splitList(value)) headers.push([name, item]);
+  else if (SINGLE.has(name) && headerValue(headers, name) !== undefined) head.fault ??= 'repeated-header';
+  else headers.push([name, value]);
+  if (headers.length <= EDGE_LIMITS.headers) return;
+  headers.length = EDGE_LIMITS.headers;
+  head.fault ??= 'too-many-headers';
+}
+
+function lineEnd(text: string, from: number): number {
+  const end = text.indexOf(CRLF, from);
+  return end < 0 ? text.length : end;
 }
 
 /** Takes the unfolded text before the empty line. */
 export function readHead(text: string): Head {
-  const lines = text.split('\r\n');
-  const start = readStartLine(lines[0] ?? '');
+  let end = lineEnd(text, 0);
+  const start = readStartLine(text.slice(0, end));
   const head: Head = { start, headers: [], contentLengths: [], fault: start ? undefined : 'bad-start-line' };
-  const { headers } = head;
-
-  for (let index = 1; index < lines.length && headers.length <= EDGE_LIMITS.headers; index++) {
-    const line = lines[index] ?? '';
-    const colon = line.indexOf(':');
-    const written = trimBlanks(line, 0, colon);
-    if (colon < 0 || !NAME.test(written) || hasControl(line)) {
-      head.fault ??= 'bad-header';
-      continue;
-    }
-    const name = canonicalName(written);
-    const value = trimBlanks(line, colon + 1, line.length);
-    if (name === 'Content-Length') head.contentLengths.push(value);
-    else if (LISTS.has(name)) for (const item of splitList(value)) headers.push([name, item]);
-    else if (SINGLE.has(name) && headers.some((seen) => seen[0] === name)) head.fault ??= 'repeated-header';
-    else headers.push([name, value]);
-  }
-  if (headers.length > EDGE_LIMITS.headers) {
-    headers.length = EDGE_LIMITS.headers;
-    head.fault ??= 'too-many-headers';
+  while (end < text.length) {
+    const first = end + CRLF.length;
+    end = lineEnd(text, first);
+    let colon = first;
+    while (colon < end && text[colon] !== ':') colon++;
+    if (colon === end) head.fault ??= 'bad-header';
+    else addHeader(head, trimBlanks(text, first, colon), trimBlanks(text, colon + 1, end));
   }
   return head;
 }

@@ -30,6 +30,9 @@ for (const name of [...Object.values(COMPACT), ...WELL_KNOWN.split(/\s+/)]) {
   NAMES.set(name, name).set(name.toLowerCase(), name);
 }
 
+/** The usual spelling of a well-known name, if it is written so, compact or in lower case. */
+export const knownName = (name: string): string | undefined => NAMES.get(name);
+
 /** The usual spelling. An unknown name keeps its own, unless it is all lower case as drachtio-srf writes them. */
 export function canonicalName(name: string): string {
   const exact = NAMES.get(name);

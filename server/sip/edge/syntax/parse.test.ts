@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { header, request, SDP, wire } from '../testing/messages.ts';
 import { SipSyntaxError } from './errors.ts';
 import { StreamFramer } from './framer.ts';
+import { parseAddress, parseVia, tagOf } from './grammar.ts';
 import { headerValues, serializeMessage } from './message.ts';
 import { parseMessage } from './parse.ts';
 
@@ -126,4 +127,38 @@ test('a stream yields the same messages and pings however it is cut', () => {
     expect(framer.midMessage).toBe(false);
   });
   fc.assert(property, { seed: 3261 });
+});
+
+test('the short patterns for the usual address and Via read them as the full grammar does', () => {
+  const joined = (...parts) =>
+    fc.tuple(...parts.map((one) => fc.constantFrom(...one))).map((all) => all.join(''));
+  const hosts = ['a.test', 'A.test', '192.0.2.1:5060', 'a.test:123456', '[::1]', ''];
+  const params = [
+    '',
+    ';tag=a.b-c',
+    ';TAG=x',
+    ';tag=',
+    ';tag=a;tag=b',
+    ';rport',
+    ';branch=z9',
+    ';transport=ws',
+    '>',
+  ];
+  const addresses = joined(
+    ['<sip:', '<sips:'],
+    ['', 'bob@', '~a-b_c@', '@', 'a>b@'],
+    hosts,
+    params,
+    ['>'],
+    params,
+  );
+  // A blank before the address, and "sip" in lower case, are legal and match only the full grammar.
+  const check = (address, via) => {
+    expect([parseAddress(address), tagOf(address)]).toEqual([
+      parseAddress(` ${address}`),
+      tagOf(` ${address}`),
+    ]);
+    expect(parseVia(`SIP/2.0/WSS ${via}`)).toEqual(parseVia(`sip/2.0/WSS ${via}`));
+  };
+  fc.assert(fc.property(addresses, joined(hosts, params, params), check), { numRuns: 3000 });
 });

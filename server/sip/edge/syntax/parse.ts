@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { EDGE_LIMITS } from '../../../../shared/base/limits.ts';
 import { SipSyntaxError } from './errors.ts';
-import { isRequestUri, param, parseAddress, parseVia, TOKEN, type Via } from './grammar.ts';
+import { isRequestUri, parseAddress, parseVia, TOKEN, tagOf, type Via } from './grammar.ts';
 import { type Head, readHead } from './head.ts';
 import type { Header, SipRequest, SipResponse } from './message.ts';
 
@@ -52,10 +52,12 @@ export function readCoordinates(headers: readonly Header[]): Coordinates {
         break;
       }
       case 'From':
-        fromTag = param(valid(parseAddress(value)).params, 'tag') ?? '';
+        fromTag = tagOf(value);
+        valid(fromTag !== undefined);
         break;
       case 'To':
-        toTag = param(valid(parseAddress(value)).params, 'tag') ?? '';
+        toTag = tagOf(value);
+        valid(toTag !== undefined);
         break;
       case 'Call-ID':
         callId = valid(CALL_ID.test(value) && value);

@@ -27,8 +27,7 @@ export async function listen(server, host = '127.0.0.1') {
 
 export function edgeOptions(overrides = {}) {
   return {
-    secret: 'se|cret',
-    controlPort: 0,
+    control: { port: 0, secret: 'se|cret' },
     host: '127.0.0.1',
     advertisedHost: 'edge.test',
     ports: { udp: 0, tcp: 0, tls: 0, ws: 0, wss: 0 },
@@ -48,7 +47,7 @@ export async function startLive(overrides = {}) {
 
   const srf = new Srf();
   srf.on('error', () => {});
-  srf.connect({ host: '127.0.0.1', port: edge.ports.control, secret: options.secret });
+  srf.connect({ host: '127.0.0.1', port: edge.ports.control, secret: options.control.secret });
   expect((await once(srf, 'connect'))[0]).toBeNull();
   let connected = true;
   const disconnect = () => {
@@ -111,7 +110,7 @@ export function streamPeer(socket) {
   return peer;
 }
 
-async function connectPeer(transport, host, port) {
+export async function connectPeer(transport, host, port) {
   if (transport === 'udp') {
     const socket = createSocket(net.isIPv6(host) ? 'udp6' : 'udp4');
     await once(socket.bind(0, host), 'listening');

@@ -42,6 +42,7 @@ export class ClientTransactions {
 export class ClientTransaction implements FlowWatcher {
   readonly #all: ClientTransactions;
   readonly #branch: string;
+  readonly #key: string;
   readonly #request: SipRequest;
   readonly #flow: Flow;
   readonly #user: ClientUser;
@@ -53,14 +54,11 @@ export class ClientTransaction implements FlowWatcher {
   constructor(all: ClientTransactions, branch: string, request: SipRequest, flow: Flow, user = NOBODY) {
     this.#all = all;
     this.#branch = branch;
+    this.#key = `${branch} ${request.method}`;
     this.#request = request;
     this.#flow = flow;
     this.#user = user;
     this.#timer = new Timer(all.timers);
-  }
-
-  get #key(): string {
-    return `${this.#branch} ${this.#request.method}`;
   }
 
   get #invite(): boolean {

@@ -37,7 +37,7 @@ test('a repeated INVITE draws the last provisional, and after a 2xx nothing', ()
   flow.receive(invite);
   const ack = inDialog(sim.app.respond(offered, 200), 'ACK', 1);
   for (const message of [invite, ack, ack, invite]) flow.receive(message);
-  expect([flow.kinds(), sim.app.kinds()]).toEqual([[100, 180, 180, 200], ['ACK']]);
+  expect([flow.kinds(), sim.app.kinds()]).toEqual([[180, 180, 200], ['ACK']]);
 });
 
 test('a repeated request draws its response again, but not from another source', () => {
@@ -98,19 +98,29 @@ test('a CANCEL after the answer changes nothing', () => {
   expect([flow.kinds(), sim.app.kinds(), sim.remains.dialogs]).toEqual([[200], [], 1]);
 });
 
+test('an INVITE gets 100 within 200 ms, unless the application has responded', () => {
+  const sim = new Simulation();
+  sim.advance(1);
+  const [silent, rung] = [sim.ringIn('udp'), sim.ringIn('udp')];
+  sim.app.respond(rung.offered, 180);
+  sim.advance(199);
+  expect([silent.flow.kinds(), rung.flow.kinds()]).toEqual([[100], [180]]);
+});
+
 test('an INVITE with the Call-ID of an unanswered one gets 482', () => {
   const sim = new Simulation();
   const { flow, offered } = sim.ringIn('udp');
   flow.receive(request('INVITE', { 'Call-ID': offered.callId }));
   sim.app.respond(offered, 407);
   flow.receive(request('INVITE', { 'Call-ID': offered.callId }));
-  expect(flow.kinds()).toEqual([482, 407, 100]);
+  expect([flow.kinds(), sim.app.kinds()]).toEqual([[482, 407], ['INVITE']]);
 });
 
 test('the topmost Via names the true source, whatever it claimed', () => {
   const sim = new Simulation();
   const flow = sim.flow('udp', 4000);
   flow.receive(request('INVITE', { Via: 'SIP/2.0/UDP a.test;received=192.0.2.9;rport=1;branch=z9hG4bKx' }));
+  sim.advance(200);
   expect(header(flow.sent[0], 'Via')).toBe(
     'SIP/2.0/UDP a.test;branch=z9hG4bKx;rport=4000;received=192.0.2.1',
   );
