@@ -34,7 +34,7 @@ export class Call {
     this.#ringer = start(this.#reply);
     const callee = await this.#ringer.outcome;
     if (!callee || callee instanceof Refusal) return callee;
-    this.answeredBy = branchOf.get(callee);
+    this.answeredBy = branchOf(callee);
     // A CANCEL or the callee's BYE may have come in the same read as the answer, and has then been handled already.
     if (!this.#adopt(callee, callee.res)) return new Refusal(487);
 
@@ -68,7 +68,7 @@ export class Call {
     }
     const leg: Leg = new Leg(dialog, opener, {
       onReinvite: (request, reply) => this.#renegotiate(leg, request, reply),
-      onResponse: (response) => branchOf.get(dialog)?.onResponse?.(response, false),
+      onResponse: (response) => branchOf(dialog)?.onResponse?.(response, false),
       onEnd: (lost) => this.end(lost),
     });
     this.#legs.push(leg);

@@ -9,8 +9,11 @@ export const SDP = { 'content-type': 'application/sdp' };
 /** RFC 3326 section 3.1: tells a user's other devices that they have not missed the call. */
 export const ANSWERED_ELSEWHERE = { reason: 'SIP;cause=200' };
 
-/** The branch that each answered dialog came from. */
-export const branchOf = new WeakMap<Dialog, Branch>();
+/** Not in a `WeakMap`, whose values outlive every young collection. A branch would keep its whole call alive. */
+type Answered = Dialog & { branch?: Branch };
+
+/** The branch that an answered dialog came from. */
+export const branchOf = (dialog: Answered): Branch | undefined => dialog.branch;
 
 export interface Ringer {
   /** The dialog of the branch that answered, or else what to tell the caller. After `cancel` it gives nothing. */
@@ -98,7 +101,7 @@ export function ring(
         if (response) branch.onResponse?.(response, rang);
         if (error)
           return perform(fork.failed(index, branch.failed(recognised(error.status ?? 503), rang, response)));
-        branchOf.set(dialog, branch);
+        (dialog as Answered).branch = branch;
         perform(fork.answered(index));
       },
     );
