@@ -6,12 +6,10 @@ import { atMost, judge, type ScenarioOptions } from '../scenario.ts';
 import { estimate, interleave, mean, ratio, sum, summarize } from '../statistics.ts';
 import { onOwnDomains, onTarget } from './fixture.ts';
 import { measureIdle } from './idle.ts';
-import { isSecure, type Kind, kind, MIXES, type Mix, nameOf, TRANSPORT_KINDS } from './kinds.ts';
-import { fitModel, predict } from './model.ts';
+import { isSecure, type Kind, kind, MIXES, type Mix, nameOf, PACES, RATE, TRANSPORT_KINDS } from './kinds.ts';
+import { fitModel, predictMix } from './model.ts';
 import type { MixRow, TlsResult, TransportRow } from './result.ts';
 
-/** Calls a second: a busy server, but not one that gains by handling many messages in each read. */
-const RATE = 200;
 const SIZES = { full: { rounds: 10, calls: 80, warmUp: 250 }, quick: { rounds: 3, calls: 40, warmUp: 60 } };
 
 type Rounds = Map<Kind | Mix, MeteredRun[]>;
@@ -28,12 +26,16 @@ async function runRounds(setup: TestSetup, { quick, target, progress }: Scenario
   progress('Warming up');
   const everything = stage.kinds.map((of): [number, Kind] => [1, of]);
   await warmUp(setup, await blend(everything, size.warmUp));
-  return interleave([...stage.kinds, ...(target ? [] : MIXES)], size.rounds, async (variant, round) => {
-    const { name, pace, shares }: Mix =
-      'shares' in variant ? variant : { name: nameOf(variant), pace: 1, shares: [[1, variant]] };
-    progress(`Transports, round ${round + 1} of ${size.rounds}: ${name}`);
-    return measure(setup, stage.meter, await blend(shares, size.calls), { rate: RATE * pace });
-  });
+  return interleave(
+    [...stage.kinds, ...(target ? [] : [...PACES, ...MIXES])],
+    size.rounds,
+    async (variant, round) => {
+      const { name, pace, shares }: Mix =
+        'shares' in variant ? variant : { name: nameOf(variant), pace: 1, shares: [[1, variant]] };
+      progress(`Transports, round ${round + 1} of ${size.rounds}: ${name}`);
+      return measure(setup, stage.meter, await blend(shares, size.calls), { rate: RATE * pace });
+    },
+  );
 }
 
 const runsOf = (rounds: Rounds, wanted: Kind | Mix) =>
@@ -81,7 +83,7 @@ export async function runTlsScenario(options: ScenarioOptions): Promise<TlsResul
   });
   const mixes = MIXES.map((mix): MixRow => {
     const measuredCpuMs = mean(cpuOf(rounds, mix));
-    const predictedCpuMs = sum(mix.shares.map(([share, of]) => share * predict(model, of)));
+    const predictedCpuMs = predictMix(model, mix);
     const errorPercent = 100 * Math.abs(predictedCpuMs / measuredCpuMs - 1);
     return { name: mix.name, measuredCpuMs, predictedCpuMs, errorPercent };
   });

@@ -63,6 +63,21 @@ export interface Mix {
   shares: [share: number, Kind][];
 }
 
+/** Calls a second at which the model is fitted. */
+export const RATE = 200;
+
+const atPace = (name: string, pace: number): Mix => ({
+  name,
+  pace,
+  shares: [
+    [0.5, kind('udp')],
+    [0.5, kind('wss')],
+  ],
+});
+
+/** The same calls at two rates, to fit what the rate does to their cost. */
+export const PACES = [atPace('Slowly', 0.5), atPace('Quickly', 2)] as const;
+
 /** To test the model. They hold combinations, and run at rates, that it has not seen. */
 export const MIXES: Mix[] = [
   {

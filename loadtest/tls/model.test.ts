@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { MIXES } from './kinds.ts';
-import { FITTED_KINDS, fitModel, predict } from './model.ts';
+import { MIXES, RATE } from './kinds.ts';
+import { FITTED_KINDS, fitModel, predict, predictMix } from './model.ts';
 import { costModel, plan } from './plan.ts';
 
 const memory = { baseMegabytes: 100, kilobytesPerClient: 50 };
@@ -22,12 +22,15 @@ const known = costModel.parse({
   memory,
 });
 
+const waking = { ms: 1.25, rate: RATE };
+
 test('fitting recovers every term from the kinds that are measured', () => {
-  const fitted = fitModel((kind) => {
-    expect(FITTED_KINDS).toContainEqual(kind);
-    return predict(known, kind);
+  const fitted = fitModel((of) => {
+    if ('shares' in of) return predictMix({ ...known, waking }, of);
+    expect(FITTED_KINDS).toContainEqual(of);
+    return predict(known, of);
   }, memory);
-  expect(fitted).toEqual(known);
+  expect(fitted).toEqual({ ...known, waking: { ...waking, ms: expect.closeTo(waking.ms) } });
 });
 
 test('every mix is whole, and is tested on something that the model was not fitted to', () => {
@@ -41,6 +44,15 @@ test('a plan adds calls, registrations and connections, and leaves headroom', ()
   const { load, cores, memoryMegabytes } = plan(known, { users: '360000', callsPerHour: 1_800_000 });
   expect(load).toEqual({ calls: 1, registrations: 0.4, connections: 0.6 });
   expect([cores, memoryMegabytes]).toEqual([4, 18_400]);
+});
+
+test('a plan takes the fewest cores that stay below the utilisation, although a call costs more on an idle one', () => {
+  const at = (perSecond) => plan({ ...known, waking }, { users: 1, callsPerHour: perSecond * 3600 });
+  // A call costs 2 ms at 200 a second, 2.5 ms on an idle core, and 1.75 ms on one that is 60% busy.
+  expect(at(200).load.calls).toBeCloseTo(0.4);
+  expect(at(1).load.calls).toBeCloseTo(0.0025, 4);
+  expect([at(342).cores, at(344).cores]).toEqual([1, 2]);
+  expect(at(342).load.calls).toBeCloseTo(0.6);
 });
 
 test.each([{ users: 0 }, { users: 'many' }, { callsPerHour: -1 }, { mode: 'secret' }])(

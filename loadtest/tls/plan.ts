@@ -24,9 +24,18 @@ export const costModel = z.object({
   handshake: z.record(z.enum([...CERTIFICATES, 'resumed']), z.number()),
   /** What checking a client's certificate adds to a full handshake. */
   mutual: z.record(z.enum(CERTIFICATES), z.number()),
+  /** What a call pays for finding the server idle, and the calls a second at which all other costs hold. */
+  waking: z.object({ ms: z.number(), rate: z.number() }).default({ ms: 0, rate: 0 }),
   memory: z.object({ baseMegabytes: z.number(), kilobytesPerClient: z.number() }),
 });
 export type CostModel = z.infer<typeof costModel>;
+
+/**
+ * What the costs are multiplied by at so many calls a second on one core. A call costs `work + waking × (1 − busy)`,
+ * and the core is busy for `rate × cost` of the time. So the cost is `(work + waking) / (1 + waking × rate)`.
+ */
+export const factorAt = ({ waking }: CostModel, rate: number): number =>
+  (1000 + waking.ms * waking.rate) / (1000 + waking.ms * rate);
 
 /** The busiest hour. Numbers may come as text, as from a command line. */
 export const demand = z.object({
@@ -55,15 +64,22 @@ export interface Plan {
 export function plan(model: CostModel, asked: Demand): Plan {
   const parsed = demand.parse(asked);
   const { users, callsPerHour, mode, transport, certificate, reconnectsPerHour } = parsed;
-  const busy = (perHour: number, cpuMs: number) => (perHour * cpuMs) / 3_600_000;
   const reconnects = users * reconnectsPerHour;
   const handshake = transport === 'tls' || transport === 'wss' ? model.handshake[certificate] : 0;
-  const load = {
-    calls: busy(callsPerHour, model.call[transport] + model.mode[mode]),
-    registrations: busy((users * 3600) / REGISTRATION_SECONDS + reconnects, model.registration),
-    connections: busy(reconnects, model.connection[transport] + handshake),
-  };
-  const cores = Math.max(1, Math.ceil(sum(Object.values(load)) / UTILISATION));
+  const callMs = model.call[transport] + model.mode[mode];
+  const msPerHour = [
+    callsPerHour * callMs,
+    ((users * 3600) / REGISTRATION_SECONDS + reconnects) * model.registration,
+    reconnects * (model.connection[transport] + handshake),
+  ];
+  // All the work, as so many calls a second.
+  const rate = sum(msPerHour) / callMs / 3600;
+  const msAtUtilisation = callMs * factorAt(model, 0) - UTILISATION * model.waking.ms;
+  const cores = Math.max(1, Math.ceil((rate * msAtUtilisation) / 1000 / UTILISATION));
+  const [calls = 0, registrations = 0, connections = 0] = msPerHour.map(
+    (ms) => (ms * factorAt(model, rate / cores)) / 3_600_000,
+  );
+  const load = { calls, registrations, connections };
   const { baseMegabytes, kilobytesPerClient } = model.memory;
   const memoryMegabytes = Math.ceil(cores * baseMegabytes + (users * kilobytesPerClient) / 1000);
   return { demand: parsed, load, cores, utilisation: UTILISATION, memoryMegabytes };

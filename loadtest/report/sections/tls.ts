@@ -1,5 +1,5 @@
 import { sum } from '../../statistics.ts';
-import { type CostModel, plan } from '../../tls/plan.ts';
+import { type CostModel, costModel, plan } from '../../tls/plan.ts';
 import type { TlsResult, TransportRow } from '../../tls/result.ts';
 import { distribution, fact, figure, label, meanOf, type Section, table } from '../table.ts';
 
@@ -12,6 +12,7 @@ const costsOf = ({
   connection,
   handshake,
   mutual,
+  waking,
 }: CostModel): [string, number][] => [
   ...Object.entries({
     'A plain call over': call,
@@ -23,6 +24,7 @@ const costsOf = ({
     Object.entries(costs).map(([name, ms]): [string, number] => [`${group} ${name}`, ms]),
   ),
   ['A registration', registration],
+  ['Waking an idle server for a call', waking.ms],
 ];
 
 export const tlsSection = ({ rows, model, mixes, idle, notes }: TlsResult): Section => ({
@@ -37,7 +39,7 @@ export const tlsSection = ({ rows, model, mixes, idle, notes }: TlsResult): Sect
         '"sotto loadtest plan" answers for other demands.',
       table: table(
         'tls-plan',
-        model ? SIZES.map((users) => plan(model, { users, callsPerHour: users })) : [],
+        model ? SIZES.map((users) => plan(costModel.parse(model), { users, callsPerHour: users })) : [],
         [
           label('Users online', (row) => row.demand.users),
           figure('Cores kept busy', (row) => sum(Object.values(row.load))),
@@ -76,7 +78,7 @@ export const tlsSection = ({ rows, model, mixes, idle, notes }: TlsResult): Sect
     {
       title: "The model's costs",
       text: "The server's CPU time for each event, fitted to the rounds above.",
-      table: table('tls-model', model ? costsOf(model) : [], [
+      table: table('tls-model', model ? costsOf(costModel.parse(model)) : [], [
         label('Event', ([name]) => name),
         figure('CPU (ms)', ([, ms]) => ms),
       ]),
