@@ -89,7 +89,9 @@ describe.each([
         const start = performance.now();
         await caller.send(request).final();
         const early = performance.now() - start < RING_MS - 20;
-        return [state, { early, responses: caller.seen.map(({ status, text }) => [status, text.length]) }];
+        // A 100 says only that the 180 is slow, which the last test below keeps from depending on the callee.
+        const responses = caller.seen.filter(({ status }) => status > 100);
+        return [state, { early, responses: responses.map(({ status, text }) => [status, text.length]) }];
       }),
     );
     const [[, unanswered]] = seen;
