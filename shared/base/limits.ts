@@ -208,7 +208,7 @@ export const EDGE_LIMITS = {
   acceptedIdleMs: 900 * SECOND,
   /** The time in which a WebSocket must answer a ping. */
   webSocketPingMs: 25 * SECOND,
-  /** Control connections from applications. */
+  /** Control connections from applications, to an edge that runs alone in the load test. */
   controlConnections: 16,
   /** One frame on a control connection. */
   controlFrameBytes: MiB,
