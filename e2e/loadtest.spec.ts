@@ -29,12 +29,13 @@ test('the client scenario measures the built client', { tag: '@long' }, async ({
   expect(code, stderr).toBe(0);
   expect(stderr).toContain('client: INVITEs at throttled speed');
 
-  const { invites, handshakeMs, answerToSoundMs, entry, skipped } = (await openReport(page, out)).results
-    .client;
+  const { invites, handshakeMs, answerToSoundMs, entry, waits, skipped } = (await openReport(page, out))
+    .results.client;
   expect(invites).toHaveLength(12);
   const timed = [...invites.map(({ delayMs }: { delayMs: unknown }) => delayMs), handshakeMs];
   // Without the addon there is no relay, and so no call.
-  if (skipped.length === 0 || process.env.CI) timed.push(answerToSoundMs, entry.directMs, entry.entryMs);
+  if (skipped.length === 0 || process.env.CI)
+    timed.push(answerToSoundMs, entry.directMs, entry.entryMs, ...waits.map(({ ms }: { ms: unknown }) => ms));
   for (const { min } of timed) expect(min).toBeGreaterThan(0);
   expect(await readFile(join(out, 'client-invite.csv'), 'utf8')).toContain('Throttled,privasip2-ecies,');
 });

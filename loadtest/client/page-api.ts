@@ -21,9 +21,14 @@ export interface InvitePage {
 
 export type Mark = 'socket' | 'registered' | 'call' | 'invite' | 'answer' | 'sound';
 
+export type RelayPorts = Record<'udp' | 'tcp', number>;
+
 /** Watches the real client from inside its page. */
 export interface Probe {
   /** When it first happened since `reset`, in Unix milliseconds. Waits for it. */
   when(mark: Mark): Promise<number>;
-  reset(): void;
+  /** With `ports`, the next call reaches its relay through those. */
+  reset(ports?: RelayPorts): void;
+  /** The milliseconds of the call that were played from frames, and those that the browser had to make up. */
+  heard(): Promise<{ played: number; concealed: number }>;
 }

@@ -32,6 +32,22 @@ export interface EntryCost {
   ratio: Estimate;
 }
 
+export const WAITS = ['answer', 'change'] as const;
+export type Wait = (typeof WAITS)[number];
+
+/** At full speed and with TLS, for the side that waits longer. */
+export interface WaitRow {
+  wait: Wait;
+  way: 'direct' | 'entry' | 'guest';
+  ms: Summary;
+  baseline?: { ms: Summary; ratio: Estimate } | undefined;
+}
+
+const WAIT_NAMES = { answer: 'Answer to sound', change: 'Silence at a change of network' };
+const WAY_NAMES = { direct: 'directly', entry: 'through an entry', guest: 'for a guest' };
+
+export const nameOf = ({ wait, way }: WaitRow): string => `${WAIT_NAMES[wait]}, ${WAY_NAMES[way]}`;
+
 export interface ClientResult {
   chromium: string;
   /** The factor asked for, and those measured for two kinds of work. */
@@ -42,7 +58,8 @@ export interface ClientResult {
   handshakeMs: Summary;
   /** At full speed and with TLS, until both sides hear the other. */
   answerToSoundMs: Summary | null;
-  /** Missing without the addon. */
+  /** Both are missing without the addon. */
+  waits?: WaitRow[];
   entry?: EntryCost | undefined;
   goals: Goal[];
   notes: string[];

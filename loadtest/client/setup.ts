@@ -1,4 +1,4 @@
-/** The mobile VoIP paper's tables I and II, and the time from "Answer" to sound. */
+/** The mobile VoIP paper's tables I and II. */
 import type { Browser } from 'playwright-core';
 import type { Host } from '../generator/host.ts';
 import type { ScenarioOptions } from '../scenario.ts';
@@ -48,7 +48,7 @@ export async function measureSetup(
   browser: Browser,
   { host, origins, hasRelay }: Site,
   { quick, progress }: ScenarioOptions,
-): Promise<Pick<ClientResult, 'setup' | 'handshakeMs' | 'answerToSoundMs'>> {
+): Promise<Pick<ClientResult, 'setup' | 'handshakeMs'>> {
   const size = quick ? SIZES.quick : SIZES.full;
   const repeat = <T>(title: string, count: number, measure: (way: Way) => Promise<T>) =>
     interleave(WAYS, count, (way, round) => {
@@ -82,18 +82,14 @@ export async function measureSetup(
     rowOf('connect', connections, ({ connect }) => connect),
     rowOf('register', registrations, Number),
   ];
-  if (!hasRelay) return { setup, handshakeMs, answerToSoundMs: null };
+  if (!hasRelay) return { setup, handshakeMs };
 
   const callees = { withoutTls: await join('withoutTls', 'syme'), withTls: await join('withTls', 'parsons') };
   // A first call looks the callee's keys up, and loads the code of the key exchange.
-  for (const way of WAYS) await callers[way].call(callees[way]);
-  const calls = await repeat('Calling', size.calls, (way) => throttled(way, (tab) => tab.call(callees[way])));
-  setup.push(rowOf('firstAudio', calls, ({ firstAudio }) => firstAudio));
-
-  const answers: number[] = [];
-  while (answers.length < size.calls) {
-    progress(`Answering, call ${answers.length + 1} of ${size.calls}`);
-    answers.push((await callers.withTls.call(callees.withTls)).answerToSound);
-  }
-  return { setup, handshakeMs, answerToSoundMs: summarize(answers) };
+  for (const way of WAYS) await callers[way].firstAudio(callees[way]);
+  const calls = await repeat('Calling', size.calls, (way) =>
+    throttled(way, (tab) => tab.firstAudio(callees[way])),
+  );
+  setup.push(rowOf('firstAudio', calls, Number));
+  return { setup, handshakeMs };
 }

@@ -1,9 +1,10 @@
 /** Runs in the real client's page before the client does. It imports no code, so it builds to a plain script. */
-import type { Mark, Probe } from '../page-api.ts';
+import type { Mark, Probe, RelayPorts } from '../page-api.ts';
 
 /** -60 dB of full scale. Until speech comes, the decoder gives zeros. */
 const AUDIBLE = 0.001;
 const PATIENCE_MS = 30_000;
+const SAMPLES_PER_MS = 48;
 
 declare class MediaStreamTrackProcessor {
   constructor(init: { track: MediaStreamTrack });
@@ -12,6 +13,8 @@ declare class MediaStreamTrackProcessor {
 
 const marks = new Map<Mark, number>();
 const news = new EventTarget();
+let relayPorts: RelayPorts | undefined;
+let receiver: RTCRtpReceiver | undefined;
 
 function mark(name: Mark): void {
   if (!marks.has(name)) marks.set(name, performance.timeOrigin + performance.now());
@@ -30,6 +33,31 @@ globalThis.WebSocket = class extends WebSocket {
   override send(message: string | Uint8Array<ArrayBuffer>): void {
     if (typeof message === 'string' && message.startsWith('INVITE ')) mark('invite');
     super.send(message);
+  }
+};
+
+function rerouted(configuration: RTCConfiguration = {}): RTCConfiguration {
+  const ports = relayPorts;
+  if (!ports) return configuration;
+  const reroute = (url: string) =>
+    url.replace(/:\d+(?=\?|$)/, `:${/^turns|tcp$/.test(url) ? ports.tcp : ports.udp}`);
+  const iceServers = configuration.iceServers?.map((one) => ({
+    ...one,
+    urls: [one.urls].flat().map(reroute),
+  }));
+  return { ...configuration, iceServers };
+}
+
+globalThis.RTCPeerConnection = class extends RTCPeerConnection {
+  constructor(configuration?: RTCConfiguration) {
+    super(rerouted(configuration));
+    this.addEventListener('track', (event) => {
+      if (event.track.kind === 'audio') receiver = event.receiver;
+    });
+  }
+
+  override setConfiguration(configuration?: RTCConfiguration): void {
+    super.setConfiguration(rerouted(configuration));
   }
 };
 
@@ -56,7 +84,7 @@ addEventListener(
   { capture: true },
 );
 
-addEventListener('submit', () => mark('call'), { capture: true });
+addEventListener('click', () => mark('call'), { capture: true });
 
 /** Nobody has to find the button: it is pressed in the task that shows it. */
 new MutationObserver(() => {
@@ -78,7 +106,19 @@ const probe: Probe = {
       settle();
     }),
 
-  reset: () => marks.clear(),
+  reset(ports) {
+    marks.clear();
+    relayPorts = ports;
+  },
+
+  async heard() {
+    const reports = [...((await receiver?.getStats())?.values() ?? [])];
+    // Chromium keeps its statistics for 50 ms, so they can be older than the first sound.
+    const { totalSamplesReceived = 0, concealedSamples = 0 } =
+      reports.find(({ type }) => type === 'inbound-rtp') ?? {};
+    const concealed = concealedSamples / SAMPLES_PER_MS;
+    return { played: totalSamplesReceived / SAMPLES_PER_MS - concealed, concealed };
+  },
 };
 
 Object.assign(globalThis, { probe });

@@ -1,4 +1,4 @@
-import { type ClientResult, type InviteRow, SPEEDS, type Step } from '../../client/result.ts';
+import { type ClientResult, type InviteRow, nameOf, SPEEDS, type Step } from '../../client/result.ts';
 import type { Summary } from '../../statistics.ts';
 import { INVITE_MS, MOBILE_MS } from '../papers.ts';
 import { distribution, type Exhibit, fact, figure, label, meanOf, type Section, table } from '../table.ts';
@@ -49,20 +49,26 @@ interface Timing {
   ms: Summary;
 }
 
-function timingsOf({ setup, handshakeMs, answerToSoundMs, entry }: ClientResult): Timing[] {
+function timingsOf({ setup, handshakeMs, answerToSoundMs, entry, waits = [] }: ClientResult): Timing[] {
   return [
     { name: 'TLS handshake', ms: handshakeMs },
     ...setup.flatMap(({ step, withoutTlsMs, withTlsMs }) => [
       { name: `${STEPS[step]}, without TLS`, ms: withoutTlsMs },
       { name: `${STEPS[step]}, with TLS`, ms: withTlsMs },
     ]),
-    ...(answerToSoundMs ? [{ name: 'Answer to sound, at full speed', ms: answerToSoundMs }] : []),
+    ...(answerToSoundMs && waits.length === 0
+      ? [{ name: 'Answer to sound, at full speed', ms: answerToSoundMs }]
+      : []),
     ...(entry
       ? [
           { name: 'Call to sound, directly', ms: entry.directMs },
           { name: 'Call to sound, through an entry', ms: entry.entryMs },
         ]
       : []),
+    ...waits.flatMap((row) => [
+      { name: nameOf(row), ms: row.ms },
+      ...(row.baseline ? [{ name: `${nameOf(row)}: the baseline`, ms: row.baseline.ms }] : []),
+    ]),
   ];
 }
 
