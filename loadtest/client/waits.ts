@@ -12,7 +12,7 @@ import { type ClientResult, WAITS, type Wait, type WaitRow } from './result.ts';
 import { Tab } from './tab.ts';
 
 /** The caller's network and the callee's take turns to change, so that count is even. */
-const SIZES = { full: { calls: 20, changes: 8 }, quick: { calls: 2, changes: 2 } };
+const SIZES = { full: { calls: 20, changes: 10 }, quick: { calls: 2, changes: 2 } };
 export const ROUND_TRIP_MS = 40;
 
 /** A home, or an entry to it. */

@@ -24,7 +24,7 @@ export const RATE_LIMITS = {
   calls: 60,
   /** Requests of one device for TURN credentials. */
   grants: 30,
-  /** Passes and TURN credentials for one link from one source. A guest's call takes one of each. */
+  /** Passes and TURN credentials for one link from one source. A guest's call takes one of each, and spare credentials each minute. */
   guests: 60,
   /** Messages for one link from one source, and as many downloads of its replies. */
   messages: 20,
@@ -533,6 +533,8 @@ export const CLIENT_LIMITS = {
   pauseMs: 600_000,
   /** The time between two searches for a nearer access relay, and between two moves to one while sound flows. */
   handOffMs: 10_000,
+  /** How often a call fetches spare TURN credentials, for a quick hand-off. */
+  spareGrantMs: 60_000,
   /** Keypad tones that wait to be sent. */
   keypadTones: 30,
   // With IPv6 addresses, this many keep a description under 2 KB.

@@ -97,6 +97,7 @@ export class HomeConnection {
         await abortable(connection.open(), inactive);
         const { closed } = connection;
         const stop = AbortSignal.any([inactive, closed]);
+        await abortable(connection.drained, stop);
         const replyMs = Math.min(MAX_REPLY_MS, REPLY_MS * 2 ** failures);
         const seconds = await abortable(this.#register(EXPIRY_SECONDS, stop, replyMs), stop);
         failures = 0;

@@ -28,9 +28,14 @@ export class CallKeys {
     this.#keyring = keyring;
   }
 
-  open(hello: HelloSource, playout: PlayoutPolicy, onChunk: SessionEvents['onChunk']): EndToEndSession {
+  open(
+    hello: HelloSource,
+    playout: PlayoutPolicy,
+    ended: AbortSignal,
+    onChunk: SessionEvents['onChunk'],
+  ): EndToEndSession {
     const call = this.#call;
-    this.#session = new EndToEndSession(hello, playout, call.ended, {
+    this.#session = new EndToEndSession(hello, playout, ended, {
       accepts: IN_CALL_TYPES.filter((type) => takes(call.state, type)),
       onMessage: (message) => call.dispatch({ type: 'message', from: 'there', message }),
       onChunk,

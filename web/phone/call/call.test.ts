@@ -29,9 +29,11 @@ class Connection {
   addTrack() {}
   createDataChannel() {}
   getTransceivers = () => [];
+  async setLocalDescription() {}
   close() {}
 }
 
+const permission = { state: 'prompt' };
 const NO_RELAY = { access: [], relayless: true };
 const RELAY_DOWN = { access: [] };
 
@@ -45,7 +47,10 @@ class TestCall extends Call {
 beforeEach(() => {
   vi.useFakeTimers();
   const stream = { getAudioTracks: () => [{ stop() {} }] };
-  vi.stubGlobal('navigator', { mediaDevices: { getUserMedia: async () => stream } });
+  vi.stubGlobal('navigator', {
+    mediaDevices: { getUserMedia: async () => stream },
+    permissions: { query: async () => permission },
+  });
   vi.stubGlobal('RTCPeerConnection', Connection);
 });
 afterEach(() => vi.useRealTimers());
@@ -120,6 +125,22 @@ test.each([
   expect(await Promise.race([asked, call.open().catch(({ code }) => code)])).toBe(expected);
   expect(fakes.connection).toBeUndefined();
 });
+
+test.each([
+  ['granted', 1],
+  ['prompt', 0],
+])(
+  'relays are asked for while the microphone opens, but not while the browser asks (%s)',
+  async (state, asked) => {
+    permission.state = state;
+    navigator.mediaDevices.getUserMedia = () => new Promise(() => {});
+    const call = answering({});
+    const relays = vi.spyOn(call.dependencies.home, 'relays');
+    void call.open();
+    await vi.advanceTimersByTimeAsync(1000);
+    expect([relays.mock.calls.length, call.state.question]).toEqual([asked, undefined]);
+  },
+);
 
 test('a text is refused while the line is down, and one without a receipt outlasts the call', async () => {
   const call = await connected(true);

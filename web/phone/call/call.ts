@@ -148,17 +148,11 @@ export abstract class Call implements CallHandle {
 
   /** Without a greeting, the call is not end-to-end encrypted. `offer` is the other side's, if it called. */
   protected async openMedia(hello: HelloSource | undefined, offer?: string): Promise<Media> {
-    const owner = this.dialog.createOwner();
-    await this.#media.openMicrophone();
-    const path = await this.#media.choosePath(offer);
-    await owner;
-    this.ended.throwIfAborted();
-    this.dispatch({ type: 'routed', path: path.kind });
     const { playout } = this.dependencies.preferences;
-    return this.#media.connect(
-      path,
-      hello && this.keys.open(hello, playout, (chunk) => this.files.receive(chunk)),
-    );
+    const sessionUntil = (ended: AbortSignal) =>
+      hello && this.keys.open(hello, playout, ended, (chunk) => this.files.receive(chunk));
+    const [media] = await Promise.all([this.#media.open(offer, sessionUntil), this.dialog.createOwner()]);
+    return media;
   }
 
   #perform(action: CallAction): unknown {
@@ -189,6 +183,7 @@ export abstract class Call implements CallHandle {
 
   #startRecovery(): void {
     const { endToEnd, direction } = this.#state;
+    this.#media.keepSpareGrant();
     this.#recovery = new Recovery({
       session: this.dialog.session as Session,
       owner: this.dialog.owner as Owner,
@@ -199,6 +194,7 @@ export abstract class Call implements CallHandle {
       isPaused: () => isPaused(this.#state),
       path: this.#media.firstPath as Path,
       findPath: (past, needless) => this.#media.renewPath(past, needless),
+      sparePath: (inUse, needless) => this.#media.sparePath(inUse, needless),
       askForOffer: (ufrag) => this.keys.send({ type: 'new-path', ufrag }),
       onPath: ({ kind }) => this.dispatch({ type: 'routed', path: kind }),
       onSilent: (silent) => this.dispatch({ type: 'silent', silent }),

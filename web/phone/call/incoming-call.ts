@@ -55,12 +55,13 @@ export class IncomingCall extends Call {
     this.dispatch({ type: 'answered' });
     let media: Media;
     try {
-      media = await this.openMedia(this.#hello && { received: this.#hello }, this.#invitation.body);
+      media = await this.openMedia(this.#hello && { received: this.#hello }, this.offer);
     } catch (error) {
       if (this.microphone) return this.fail(error);
       return this.dispatch({ type: 'answer_failed', failure: failureOf(error) });
     }
-    bindMedia(this.#invitation, media);
+    // The media has the offer already.
+    bindMedia(this.#invitation, { describe: () => media.describe(), accept: async () => {} });
     await this.#invitation
       .accept({ extraHeaders: [this.dialog.ownerHeader] })
       .catch((error) => this.fail(error));

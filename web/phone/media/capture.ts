@@ -38,6 +38,14 @@ export async function capture(
   return until(ended, track);
 }
 
+let microphonePermission: Promise<PermissionStatus | undefined> | undefined;
+
+/** Resolves if the browser says that it may open the microphone. It never does in a browser that cannot tell. */
+export async function microphoneAllowed(): Promise<void> {
+  microphonePermission ??= navigator.permissions?.query({ name: 'microphone' }).catch(() => undefined);
+  if ((await microphonePermission)?.state !== 'granted') await new Promise(() => {});
+}
+
 export const canShareScreen = (): boolean => Boolean(navigator.mediaDevices?.getDisplayMedia);
 
 /** Nothing if the person closes the browser's question. */

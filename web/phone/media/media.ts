@@ -1,21 +1,28 @@
 import { LOST_MS } from '../../../shared/boat/index.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
 import { abortable, pause } from '../../base/waiting.ts';
-import { PROTECTED_CONNECTION } from '../frames/protection.ts';
 import type { EndToEndSession } from '../keys/end-to-end-session.ts';
-import { addressesIn, concealed, transportsOf, ufragOf, withAliases } from '../relay/candidates.ts';
+import {
+  addressesIn,
+  concealed,
+  transportsOf,
+  ufragOf,
+  withAliases,
+  withGathered,
+} from '../relay/candidates.ts';
 import type { Path } from '../relay/path.ts';
 import { release } from '../relay/release.ts';
 import { Keypad } from './keypad.ts';
 import type { SoundSource } from './microphone.ts';
 import { Negotiation } from './negotiation.ts';
+import { createConnection } from './peer-connection.ts';
 import { inbound, outbound } from './sdp.ts';
 import { Video, type VideoEvents } from './video.ts';
 import { versionOf, withoutVideo } from './video-sdp.ts';
 
 const GATHERING_MS = 8000;
 /** Host candidates come together, but an interface that is down can keep gathering open for long. */
-const AFTER_FIRST_CANDIDATE_MS = 250;
+const AFTER_FIRST_CANDIDATE_MS = { direct: 250, relayed: 5 };
 /** How long a path may take to come up. To come back, it has as long as the handshakes do. */
 const PATH_MS = 15_000;
 
@@ -40,6 +47,10 @@ export class Media {
   readonly #ended: AbortSignal;
   readonly #events: MediaEvents;
   #description = '';
+  /** The first description is set, and has not been given yet. */
+  #hasBegun = false;
+  /** The latest path's candidates. Chromium's answer can lack those that came for its provisional one. */
+  #gathered: RTCIceCandidate[] = [];
   #remoteTransports = '';
   /** Counts the other side's descriptions that had new transports. */
   #paths = 0;
@@ -55,17 +66,12 @@ export class Media {
     session: EndToEndSession | undefined,
     ended: AbortSignal,
     events: MediaEvents,
+    connection = createConnection(path, session !== undefined),
   ) {
     this.#ended = ended;
     this.#events = events;
     this.#session = session;
     this.#aliasKey = path.aliasKey;
-    const connection = new RTCPeerConnection({
-      ...path.ice,
-      // A desk phone offers no BUNDLE group.
-      bundlePolicy: session ? 'max-bundle' : 'balanced',
-      ...(session && PROTECTED_CONNECTION),
-    });
     this.#connection = connection;
     this.#negotiation = new Negotiation(connection);
     const sender = connection.addTrack(microphone.track);
@@ -79,7 +85,15 @@ export class Media {
     );
     this.video = session && new Video(connection, this.#negotiation, session, ended, events);
     connection.ontrack = ({ track }) => track.kind === 'audio' && events.onTrack(track);
-    connection.onicecandidate = ({ candidate }) => this.#refuseNewAddress(candidate?.candidate ?? '');
+    connection.onicecandidate = ({ candidate }) => {
+      if (!candidate?.candidate) return;
+      const { usernameFragment } = candidate;
+      this.#gathered = [
+        ...this.#gathered.filter((one) => one.usernameFragment === usernameFragment),
+        candidate,
+      ];
+      this.#refuseNewAddress(candidate.candidate);
+    };
     connection.onconnectionstatechange = () => this.#watchPath();
     connection.onsignalingstatechange = () => {
       if (connection.signalingState !== 'stable') return;
@@ -96,14 +110,28 @@ export class Media {
     });
   }
 
+  /** Takes the other side's offer, if it called, and sets the first description. `describe` then gives it. */
+  async begin(offer: string | undefined): Promise<void> {
+    if (offer !== undefined) await this.accept(offer);
+    this.#hasBegun = await abortable(this.#negotiation.describe(), this.#ended);
+  }
+
   /**
    * Gives the offer or answer that is due. An offer stays the same, byte for byte, until it is answered.
    * Descriptions that come and go here are those of SIP: audio and data, also while video is on.
    */
   async describe(): Promise<string> {
-    const isNew = await abortable(this.#negotiation.describe(), this.#ended);
+    const isNew = this.#hasBegun || (await abortable(this.#negotiation.describe(), this.#ended));
+    this.#hasBegun = false;
     if (isNew) await this.#write();
     return this.#description;
+  }
+
+  /** Allocates on `path` ahead of a restart, which may never come. */
+  expectRestart(path: Path): void {
+    this.#negotiation.expectRestart(path.ice).catch(() => {
+      // The restart itself then configures the connection, or fails.
+    });
   }
 
   /** Sets an offer that restarts ICE on `path`. `describe` then gives it. */
@@ -136,7 +164,8 @@ export class Media {
       this.#paths = paths;
     } catch (cause) {
       // A refused re-INVITE leaves a running call as it was (RFC 3261 section 14.1).
-      if (!this.#wasUp) this.#events.onFailure(new Failure('incompatible', { cause }));
+      if (!this.#wasUp && !this.#ended.aborted)
+        this.#events.onFailure(new Failure('incompatible', { cause }));
       throw cause;
     }
     // The end-to-end session admits no other section, and those of video are this side's own.
@@ -164,8 +193,17 @@ export class Media {
     return { here: ufragOf(localDescription?.sdp), there: ufragOf(remoteDescription?.sdp) };
   }
 
+  get otherIsRelayed(): boolean {
+    return this.#connection.remoteDescription?.sdp.includes(' typ relay') ?? false;
+  }
+
   get #relayed(): boolean {
     return this.#aliasKey !== undefined;
+  }
+
+  get #local(): string {
+    const sdp = this.#connection.localDescription?.sdp ?? '';
+    return this.#relayed ? withGathered(sdp, this.#gathered) : sdp;
   }
 
   async #write(): Promise<void> {
@@ -176,7 +214,7 @@ export class Media {
   }
 
   #ownDescription(): string {
-    const whole = this.#connection.localDescription?.sdp ?? '';
+    const whole = this.#local;
     if (!this.#relayed) this.#shown ??= addressesIn(whole);
     this.#version = this.#version === undefined ? versionOf(whole) : this.#version + 1;
     const sdp = outbound(this.#session ? withoutVideo(whole, this.#version) : whole, !this.#session);
@@ -189,17 +227,15 @@ export class Media {
     }
   }
 
-  /** A relayed call waits for its first candidate only. */
+  /** A relayed call waits only for its first candidate, and those that come with it. */
   async #gather(): Promise<void> {
-    const { iceGatheringState, localDescription } = this.#connection;
     // Just after a restart, the state is still that of the last gathering.
-    const enoughAlready = this.#relayed || iceGatheringState === 'complete';
-    if (enoughAlready && localDescription?.sdp.includes('a=candidate:')) return;
+    const enoughAlready = this.#relayed || this.#connection.iceGatheringState === 'complete';
+    if (enoughAlready && this.#local.includes('a=candidate:')) return;
     const enough = new AbortController();
+    const restMs = AFTER_FIRST_CANDIDATE_MS[this.#relayed ? 'relayed' : 'direct'];
     const onCandidate = ({ candidate }: RTCPeerConnectionIceEvent) =>
-      candidate && !this.#relayed
-        ? setTimeout(() => enough.abort(), AFTER_FIRST_CANDIDATE_MS)
-        : enough.abort();
+      candidate ? setTimeout(() => enough.abort(), restMs) : enough.abort();
     this.#connection.addEventListener('icecandidate', onCandidate, { signal: enough.signal });
     await pause(GATHERING_MS, enough.signal, this.#ended);
     enough.abort();

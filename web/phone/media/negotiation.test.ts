@@ -8,6 +8,8 @@ function start() {
   const set: string[] = [];
   const connection = {
     signalingState: 'stable',
+    getConfiguration: () => ({}),
+    setConfiguration() {},
     async setLocalDescription() {
       const answers = this.signalingState === 'have-remote-offer';
       set.push(answers ? 'own answer' : 'own offer');
@@ -29,6 +31,13 @@ test('a new rate repeats the last exchange, in the same roles', async () => {
   await Promise.all([caller.setBitrate(24_000), callee.setBitrate(16_000)]);
   expect(atCaller).toEqual(['own offer', 'answer 32000', 'own offer', 'answer 24000']);
   expect(atCallee).toEqual(['offer 32000', 'own answer', 'offer 16000', 'own answer']);
+});
+
+test('after a restart that never came, a new rate is set without an offer, which would restart ICE', async () => {
+  const { negotiation, set } = start();
+  await Promise.all([negotiation.describe(), negotiation.accept(SDP), negotiation.expectRestart({})]);
+  await negotiation.setBitrate(24_000);
+  expect(set.slice(2)).toEqual(['offer 24000', 'own answer']);
 });
 
 test('a rate that comes while an offer is open follows with the answer', async () => {

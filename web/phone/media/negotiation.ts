@@ -18,6 +18,8 @@ export class Negotiation {
   #queue: Promise<unknown> = Promise.resolve();
   #bitrate: number = RATES[0].bitrate;
   #video: VideoSections | undefined;
+  /** The connection has new servers, which make any offer a restart. */
+  #expectsRestart = false;
   #remote: { type: 'offer' | 'answer'; sdp: string; bitrate: number; video?: VideoSections } | undefined;
 
   constructor(connection: RTCPeerConnection) {
@@ -28,9 +30,16 @@ export class Negotiation {
   describe(): Promise<boolean> {
     return this.#inTurn(async () => {
       if (this.#connection.signalingState === 'have-local-offer') return false;
+      if (this.#connection.signalingState === 'have-remote-offer') await this.#takeAllocation();
       await this.#connection.setLocalDescription();
       await this.#catchUp();
       return true;
+    });
+  }
+
+  expectRestart(ice: RTCConfiguration): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.#connection.signalingState === 'stable') this.#configure(ice);
     });
   }
 
@@ -39,6 +48,7 @@ export class Negotiation {
     return this.#inTurn(async () => {
       this.#configure(ice);
       await this.#connection.setLocalDescription(await this.#connection.createOffer({ iceRestart: true }));
+      this.#expectsRestart = false;
     });
   }
 
@@ -83,8 +93,16 @@ export class Negotiation {
     });
   }
 
-  /** In the same turn as the restart, because new servers make any offer one. */
+  /** Chromium discards an early allocation when it sets an answer, but takes it for a provisional one. Firefox has neither. */
+  async #takeAllocation(): Promise<void> {
+    const connection = this.#connection;
+    if (!connection.getConfiguration().iceCandidatePoolSize) return;
+    const { sdp } = await connection.createAnswer();
+    await connection.setLocalDescription({ type: 'pranswer', sdp }).catch(() => {});
+  }
+
   #configure(ice: RTCConfiguration): void {
+    this.#expectsRestart = true;
     this.#connection.setConfiguration({ ...this.#connection.getConfiguration(), ...ice });
   }
 
@@ -94,7 +112,7 @@ export class Negotiation {
     const sameVideo = remote.video === this.#video;
     if (sameVideo && remote.bitrate === this.#bitrate) return;
     // Video always comes as an offer, so that both browsers take its payload types and not their own.
-    const offers = sameVideo && remote.type === 'answer';
+    const offers = sameVideo && remote.type === 'answer' && !this.#expectsRestart;
     if (offers) await connection.setLocalDescription();
     await this.#setRemote(remote.sdp);
     if (!offers) await connection.setLocalDescription();

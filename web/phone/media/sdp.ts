@@ -88,11 +88,14 @@ function narrow(session: SessionDescription, tones: boolean): SessionDescription
   return session;
 }
 
+/** Chromium checks its cheapest network first, and any other 48 ms later. */
+const costOf = (candidate: Candidate) => candidate['network-cost'] ?? 0;
+
 /** Takes IPv4 and IPv6 in turn, so that a host with many addresses of one family still offers the other. */
 function bestCandidates(candidates: Candidate[]): Candidate[] {
   const usable = candidates
     .filter(({ transport, component }) => transport.toLowerCase() === 'udp' && component === 1)
-    .sort((a, b) => b.priority - a.priority);
+    .sort((a, b) => costOf(a) - costOf(b) || b.priority - a.priority);
   const isV6 = ({ ip }: Candidate) => ip.includes(':');
   const rank = (candidate: Candidate) => usable.filter((c) => isV6(c) === isV6(candidate)).indexOf(candidate);
   return usable

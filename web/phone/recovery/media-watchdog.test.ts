@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MediaWatchdog, type Role, SAMPLE_MS } from './media-watchdog.ts';
+import { MediaWatchdog, type Role } from './media-watchdog.ts';
+
+const SAMPLE_MS = 250;
 
 /** A call that has heard its first packet at time 0. `run` gives each step but `check` with its time. */
 function watch(role: Role, steady = true) {
@@ -19,17 +21,24 @@ function watch(role: Role, steady = true) {
   return { watchdog, run, offered: (answered: boolean) => watchdog.offered(now, answered) };
 }
 
-test('a short gap has the socket checked, and the relays tried once in ten seconds at most', () => {
-  const { run } = watch('leads');
-  expect(run(1250, { checks: true })).toEqual(['check 500', 'probe 750']);
+test('a short gap has the socket checked, and brings an early offer once in ten seconds at most', () => {
+  const { run, offered } = watch('leads');
+  expect(run(1250, { checks: true })).toEqual(['check 250', 'probe 250', 'offer 500']);
+  offered(true);
   expect(run(5000, { flowing: true, checks: true })).toEqual(['resumed 1500']);
-  expect(run(1250, { checks: true })).toEqual(['check 6750']);
-  expect(run(5000, { flowing: true, checks: true })).toEqual([]);
+  expect(run(1250, { checks: true })).toEqual(['check 6500']);
+  expect(run(250)).toEqual(['interrupted 7750', 'prepare 7750', 'offer 7750']);
+});
+
+test('a gap of one sample brings no offer, and only a gap is sampled faster', () => {
+  const { watchdog, run } = watch('leads');
+  expect([run(250), watchdog.sampleMs]).toEqual([['probe 250'], 100]);
+  expect([run(5000, { flowing: true }), watchdog.sampleMs]).toEqual([['resumed 500'], 200]);
 });
 
 test('the caller offers, and gives each new path longer than the last', () => {
   const { run, offered } = watch('leads');
-  expect(run(4000)).toEqual(['probe 750', 'interrupted 1500', 'prepare 1500', 'offer 1500']);
+  expect(run(4000)).toEqual(['probe 250', 'offer 500', 'interrupted 1500']);
   offered(true);
   expect(run(3000)).toEqual(['offer 7000']);
   offered(true);
@@ -46,14 +55,17 @@ test('a second move does not wait for the first path', () => {
   expect(run(250)).toEqual(['offer 1750']);
 });
 
-test('the callee gets a relay ready and asks for an offer, but never makes one', () => {
-  const { watchdog, run } = watch('follows');
-  watchdog.moved();
-  expect(run(40_000)).toEqual(['probe 750', 'interrupted 1500', 'prepare 1500', 'ask 1500']);
+test('the callee gets a relay ready and asks for an offer, unless it has had one, but never makes one', () => {
+  const [waiting, offered] = [watch('follows'), watch('follows')];
+  waiting.watchdog.moved();
+  expect(waiting.run(40_000)).toEqual(['probe 250', 'interrupted 1500', 'ask 1500']);
+  offered.run(750);
+  offered.watchdog.restarted();
+  expect(offered.run(40_000)).toEqual(['interrupted 1500']);
 });
 
 test('packets that only come, and do not go, are a silence too', () => {
-  expect(watch('leads').run(1500, { flowing: true, cutOff: true })).toContain('offer 1500');
+  expect(watch('leads').run(1500, { flowing: true, cutOff: true })).toContain('offer 500');
 });
 
 const flowing = true;
@@ -92,13 +104,13 @@ test('a network that flaps, or a side that keeps asking, gets one turn in ten se
 });
 
 test.each([
-  ['leads', 'offer 1500'],
-  ['follows', 'ask 1500'],
-] as const)('when the old path is dead, a side that %s keeps its times, and moves once', (role, step) => {
+  ['leads', ['offer 500', 'interrupted 1500']],
+  ['follows', ['interrupted 1500', 'ask 1500']],
+] as const)('when the old path is dead, a side that %s keeps its times, and moves once', (role, steps) => {
   const { watchdog, run, offered } = watch(role);
   watchdog.moved();
   watchdog.wantNewPath();
-  expect(run(2000)).toEqual(['probe 750', 'interrupted 1500', 'prepare 1500', step]);
+  expect(run(2000)).toEqual(['probe 250', ...steps]);
   offered(true);
   expect(run(20_000, { flowing })).toEqual(['resumed 2250']);
 });

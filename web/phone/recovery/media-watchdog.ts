@@ -1,14 +1,15 @@
 /** When a call needs a new path, and what to do then: a pure state machine, with no socket, media or clock. */
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
 
-/** Protected frames come fifty times a second, also in silence, mute and hold. */
-export const SAMPLE_MS = 250;
-const CHECK_MS = 500;
+/** Protected frames come many times a second, also in silence, mute and hold. One sample without any is a gap. */
+export const SAMPLE_MS = 200;
+/** During a gap, so that its end is noticed before an offer leaves. */
+const GAP_SAMPLE_MS = 100;
 const CHECK_AGAIN_MS = 1500;
-/** Early enough for the relays to have answered by the restart. */
-const PROBE_MS = 750;
-/** Longer than the relays usually need to route around a dead one. */
-const RESTART_MS = 1500;
+/** The earliest offer, on a path that has been tried as far as the exit. */
+const EARLY_MS = 350;
+/** Any other path waits until the relays have routed around a dead one, and the home knows of it. */
+export const RESTART_MS = 1500;
 /** For a new path to come up. It grows by half each time, or a slow network would never finish. */
 const SETTLE_MS = 3000;
 /** After an offer that was refused or could not be made. A device gets credentials for one in two seconds. */
@@ -26,12 +27,12 @@ export type Role = 'leads' | 'follows' | 'alone';
 export type Step =
   /** Find out whether the socket has died too. */
   | 'check'
-  /** Choose a relay, in case the silence lasts. */
+  /** Get a path ready without the home, in case the silence lasts. */
   | 'probe'
   | 'interrupted'
   /** The sound is back, after either of those two. */
   | 'resumed'
-  /** Get a path ready, for the offer that is about to come. */
+  /** Get a path ready, if there has been no probe, for the offer that is about to come. */
   | 'prepare'
   /** Find out whether another access relay answers clearly sooner than the call's own. */
   | 'search'
@@ -76,6 +77,9 @@ export class MediaWatchdog {
   #checkAt = 0;
   #probed = false;
   #interrupted = false;
+  /** ICE has been restarted during this silence. */
+  #restarted = false;
+  #isGap = false;
   #moved = false;
   #orphaned = false;
   #offering = false;
@@ -85,6 +89,11 @@ export class MediaWatchdog {
   /** Only a `steady` sender's silence means anything: a desk phone may send nothing while nobody speaks. */
   constructor(steady: boolean) {
     this.#steady = steady;
+  }
+
+  /** When the next sample is due. */
+  get sampleMs(): number {
+    return this.#isGap ? GAP_SAMPLE_MS : SAMPLE_MS;
   }
 
   /** The dialog has moved to a new socket. */
@@ -110,11 +119,17 @@ export class MediaWatchdog {
     this.#orphaned = true;
   }
 
+  /** The other side's offer restarts ICE. */
+  restarted(): void {
+    this.#restarted = true;
+  }
+
   /** The last `offer` step is over, whatever came of it. */
   offered(now: number, answered: boolean): void {
     this.#offering = false;
     this.#offerAt = now + (answered ? this.#settleMs : RETRY_MS);
     if (!answered) return;
+    this.#restarted = true;
     this.#settleMs *= 1.5;
     this.#handOff.isDue = false;
   }
@@ -124,34 +139,42 @@ export class MediaWatchdog {
     if (this.#orphaned && !this.#steady) return ['give_up'];
     const heard = (packets !== this.#packets || paused) && !cutOff;
     this.#packets = packets;
+    const silentMs = heard ? 0 : now - this.#heardAt;
+    this.#isGap = this.#steady && silentMs > 0 && silentMs < RESTART_MS;
     if (heard) return this.#hear(now, role);
-    const silentMs = now - this.#heardAt;
     const steps: Step[] = [];
-    if (silentMs >= CHECK_MS && now >= this.#checkAt && !this.#orphaned) {
+    if (silentMs > 0 && now >= this.#checkAt && !this.#orphaned) {
       this.#checkAt = now + CHECK_AGAIN_MS;
       steps.push('check');
     }
     if (silentMs < RESTART_MS) {
-      this.#probe.isDue = silentMs >= PROBE_MS && this.#steady && !this.#orphaned;
-      if (!this.#probe.take(now)) return steps;
-      this.#probed = true;
-      return [...steps, 'probe'];
+      this.#probe.isDue = this.#isGap && !this.#orphaned && !this.#probed;
+      if (this.#probe.take(now)) {
+        this.#probed = true;
+        steps.push('probe');
+      }
+      const isDue = this.#probed && silentMs >= EARLY_MS && role === 'leads';
+      return isDue && this.#mayOffer(now) ? [...steps, this.#offer()] : steps;
     }
     if (this.#orphaned && silentMs >= GIVE_UP_MS) return ['give_up'];
     if (!this.#interrupted && this.#steady) {
       this.#interrupted = true;
       steps.push('interrupted');
-      if (!this.#orphaned) steps.push('prepare');
+      if (!this.#orphaned && !this.#probed) steps.push('prepare');
       // If only one direction has failed, the side that leads still hears this one, and would not know.
-      if (!this.#orphaned && role === 'follows') steps.push('ask');
+      if (!this.#orphaned && role === 'follows' && !this.#restarted) steps.push('ask');
     }
-    if (role === 'follows' || this.#offering || this.#orphaned || now < this.#offerAt) return steps;
+    if (role === 'follows' || !this.#mayOffer(now)) return steps;
     if (role === 'leads' || this.#moved || this.#handOff.take(now)) return [...steps, this.#offer()];
     // A desk phone's first silence may be a dead relay. If it was not, only ICE's checks count from then on.
     this.#search.isDue = cutOff || !this.#isTaciturn;
     if (!this.#search.take(now)) return steps;
     this.#isTaciturn = true;
     return [...steps, 'search'];
+  }
+
+  #mayOffer(now: number): boolean {
+    return !this.#offering && !this.#orphaned && now >= this.#offerAt;
   }
 
   #offer(): Step {
@@ -162,11 +185,12 @@ export class MediaWatchdog {
   #hear(now: number, role: Role): Step[] {
     const steps: Step[] = this.#probed || this.#interrupted ? ['resumed'] : [];
     // After an interruption both sides have just chosen their relays. A desk phone that is heard is left alone.
-    if (this.#interrupted || role === 'alone') this.#search.isDue = this.#handOff.isDue = false;
+    const haveChosen = this.#interrupted || (this.#probed && this.#restarted);
+    if (haveChosen || role === 'alone') this.#search.isDue = this.#handOff.isDue = false;
     this.#heardAt = now;
     this.#checkAt = this.#offerAt = 0;
     this.#settleMs = SETTLE_MS;
-    this.#probed = this.#interrupted = this.#moved = false;
+    this.#probed = this.#interrupted = this.#restarted = this.#moved = false;
     if (this.#offering || this.#orphaned) return steps;
     if (this.#handOff.take(now)) steps.push(role === 'leads' ? this.#offer() : 'ask');
     else if (this.#search.take(now)) steps.push('search');

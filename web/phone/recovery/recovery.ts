@@ -1,18 +1,20 @@
 import type { Session } from 'sip.js';
 import type { Owner } from '../../../shared/sip/dialog-owner.ts';
 import { Failure } from '../../base/failure.ts';
-import { abortable, pause } from '../../base/waiting.ts';
+import { abortable, aborted, deadline, pause } from '../../base/waiting.ts';
 import type { Media } from '../media/media.ts';
 import { haveSameRelay, type PastPaths, type Path } from '../relay/path.ts';
+import { reachesExit } from '../relay/probe.ts';
 import type { Connection } from '../sip/connection.ts';
 import { bindMedia } from '../sip/description-handler.ts';
 import { DialogReattacher } from './dialog-reattacher.ts';
-import { MediaWatchdog, type Role, SAMPLE_MS, type Step } from './media-watchdog.ts';
+import { MediaWatchdog, RESTART_MS, type Role, SAMPLE_MS, type Step } from './media-watchdog.ts';
 import { onNetworkChange } from './network-change.ts';
 
 /** RFC 3261 section 14.1. The home also says it for a party that is not back yet. */
 const REQUEST_PENDING = 491;
-const RETRY_MS = 400;
+/** The first comes soon, because the home gives up an offer to a party's old socket just when that party is back. */
+const RETRY_MS = { first: 20, later: 400 };
 /** Half the life of a relay's credentials. */
 const PATH_FRESH_MS = 60_000;
 /** A relay that won a probe this recently need not be tried again. */
@@ -33,6 +35,8 @@ export interface Recovering {
   path: Path;
   /** A new path of the kind that the call has. It is no longer wanted once `needless` aborts. */
   findPath(past: PastPaths, needless: AbortSignal): Promise<Path>;
+  /** One that needs no answer from the home, if the call can have that. */
+  sparePath(inUse: Path, needless: AbortSignal): Promise<Path | undefined>;
   askForOffer(ufrag: string): void;
   onPath(path: Path): void;
   onSilent(silent: boolean): void;
@@ -85,7 +89,7 @@ export class Recovery {
 
   async #watch(): Promise<void> {
     const { media, ended, role, isPaused } = this.#call;
-    for (; !ended.aborted; await pause(SAMPLE_MS, ended)) {
+    for (; !ended.aborted; await pause(this.#watchdog.sampleMs, ended)) {
       const pulse = await abortable(media.pulse(), ended);
       const sample = { ...pulse, now: performance.now(), role, paused: isPaused() };
       for (const step of this.#watchdog.sample(sample)) this.#take(step);
@@ -94,8 +98,8 @@ export class Recovery {
 
   #take(step: Step): void {
     const call = this.#call;
-    if (step === 'check') void call.connection.check();
-    else if (step === 'probe') this.#prepared ??= this.#path.via && this.#prepare();
+    if (step === 'check') void call.connection.check(call.role !== 'alone');
+    else if (step === 'probe') this.#prepared = this.#prepareEarly();
     else if (step === 'prepare') this.#prepared = this.#prepare(this.#prepared);
     else if (step === 'search') void this.#search();
     else if (step === 'offer') void this.#restart();
@@ -108,17 +112,36 @@ export class Recovery {
   #resume(): void {
     this.#silence.abort();
     this.#silence = new AbortController();
-    this.#prepared = undefined;
+    // On a direct path, the other side's new packets can overtake its offer, to which the person has just agreed.
+    if (this.#path.via) this.#prepared = undefined;
     this.#call.onSilent(false);
   }
 
+  /**
+   * The path is ready at once if it reaches the exit. Otherwise a relay has failed, and the home is asked once it can
+   * know which. Meanwhile the side that follows holds back its answer.
+   */
+  async #prepareEarly(): Promise<Prepared | undefined> {
+    const silence = this.#silence.signal;
+    const over = deadline(RESTART_MS - SAMPLE_MS, silence, this.#call.ended);
+    const path = await this.#call.sparePath(this.#path, over).catch(() => undefined);
+    const works = path?.via && (await reachesExit(path.via, over).catch(() => false));
+    const at = performance.now();
+    if (!works) await aborted(over);
+    const socket = await this.#dialog.live().catch(() => undefined);
+    if (!socket || silence.aborted) return undefined;
+    const prepared = path && { path, socket, at };
+    return works ? prepared : this.#prepare(prepared);
+  }
+
   /** Gives nothing if the dialog is gone, the sound is back, or no relay is to be had now. */
-  async #prepare(earlier?: Promise<Prepared | undefined>): Promise<Prepared | undefined> {
+  async #prepare(earlier?: Prepared | Promise<Prepared | undefined>): Promise<Prepared | undefined> {
     try {
       const silence = this.#silence.signal;
       const probed = ifFresh(await earlier, PROBE_FRESH_MS);
       const socket = probed?.socket ?? (await this.#dialog.live());
       const needless = AbortSignal.any([socket, silence]);
+      await abortable(this.#call.connection.drained, needless);
       const finding = this.#call.findPath({ inUse: this.#path, probed: probed?.path }, needless);
       return { path: await abortable(finding, needless), socket, at: performance.now() };
     } catch {
@@ -163,12 +186,13 @@ export class Recovery {
   async #offerOn({ path, socket }: Prepared): Promise<boolean> {
     this.#offer = 'open';
     await this.#call.media.offerRestart(path);
-    for (; !socket.aborted; await pause(RETRY_MS, socket)) {
+    for (let ms = RETRY_MS.first; !socket.aborted; ms = RETRY_MS.later) {
       this.#offer = 'sent';
       const status = await abortable(this.#dialog.reinvite(), this.#call.ended);
       this.#offer = 'open';
       if (status === 200) this.#use(path);
       if (status !== REQUEST_PENDING) return status === 200;
+      await pause(ms, socket);
     }
     return false;
   }
@@ -178,6 +202,7 @@ export class Recovery {
     // SIP.js refuses an offer that crosses a re-INVITE, but not one that comes between two.
     if (this.#offer === 'open') throw new Error('An offer of this side is open');
     if (this.#offer === 'sent' || !media.isRestart(sdp)) return media.accept(sdp);
+    this.#watchdog.restarted();
     const prepared = await this.#nextPath();
     if (!prepared) throw new Failure('relay_failed');
     await media.accept(sdp, prepared.path);

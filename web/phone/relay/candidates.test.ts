@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { newAliasKey, toAlias } from '../../../shared/relay/alias.ts';
-import { concealed, firstCandidate, transportsOf, withAliases } from './candidates.ts';
+import { concealed, firstCandidate, transportsOf, withAliases, withGathered } from './candidates.ts';
 
 const KEY = newAliasKey();
 const ALIAS = toAlias(KEY, { ip: '203.0.113.5', port: 16_400 });
@@ -69,4 +69,16 @@ test('whatever makes a browser gather anew changes the transports, and a hold do
   ]) {
     expect(transportsOf(changed)).not.toBe(transportsOf(sdp));
   }
+});
+
+test('a description that has lost its candidates gets them back, but none of an earlier path', () => {
+  const gathered = ['old', 'new'].map((usernameFragment, port) => ({
+    usernameFragment,
+    candidate: `candidate:1 1 udp 1 192.0.2.1 ${port} typ relay generation 0 ufrag ${usernameFragment} network-id 1`,
+  }));
+  const whole = withGathered('m=audio\r\na=ice-ufrag:new\r\n', gathered);
+  expect(whole).toBe(
+    'm=audio\r\na=candidate:1 1 udp 1 192.0.2.1 1 typ relay generation 0 network-id 1\r\na=ice-ufrag:new\r\n',
+  );
+  expect(withGathered(whole, gathered)).toBe(whole);
 });

@@ -85,4 +85,15 @@ export function transportsOf(sdp: string): string {
 
 export const ufragOf = (sdp = ''): string => /^a=ice-ufrag:(\S+)/m.exec(sdp)?.[1] ?? '';
 
+/** The browser's description, with the candidates that it has reported for it, if it holds none. */
+export function withGathered(
+  sdp: string,
+  gathered: Pick<RTCIceCandidate, 'candidate' | 'usernameFragment'>[],
+): string {
+  if (sdp.includes('a=candidate:')) return sdp;
+  const own = gathered.filter(({ usernameFragment }) => usernameFragment === ufragOf(sdp));
+  const lines = own.map(({ candidate }) => `a=${candidate.replace(/ ufrag \S+/, '')}\r\n`);
+  return sdp.replace(/^(?=a=ice-ufrag:)/m, lines.join(''));
+}
+
 export type Candidate = NonNullable<MediaDescription['candidates']>[number];

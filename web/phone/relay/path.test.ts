@@ -18,7 +18,9 @@ const pathAt = (host: string, rank = 0) =>
   ({ via: { relay: relayAt(host), url: relayAt(host).urls[rank] } }) as Path;
 const past = { inUse: pathAt('dead'), probed: pathAt('spare') };
 const renewed = (...access: AccessRelay[]) =>
-  relayedPath({ relays: async () => ({ access }) }, requestFor('a.test'), new AbortController().signal, past);
+  relayedPath({ relays: async () => ({ access }) }, requestFor('a.test'), new AbortController().signal, {
+    past,
+  });
 
 test("a relay that has just won is not tried again, and gets the home's new credential", async () => {
   expect((await renewed(relayAt('other'), relayAt('spare', 'new'))).ice).toEqual({
@@ -31,6 +33,24 @@ test("a relay that has just won is not tried again, and gets the home's new cred
 test('a relay that the home no longer lists is not used, and without any there is no path', async () => {
   expect((await renewed(relayAt('other'))).via.url).toBe('turn:other');
   await expect(renewed()).rejects.toMatchObject({ code: 'relay_silent' });
+});
+
+test('a call allocates before the probe ends only through the relay in use, or the only one', async () => {
+  async function likelyOf(access: AccessRelay[], inUse?: Path) {
+    const onLikely = vi.fn();
+    const hints = { onLikely, past: inUse && { inUse } };
+    await relayedPath(
+      { relays: async () => ({ access }) },
+      requestFor('a.test'),
+      new AbortController().signal,
+      hints,
+    );
+    return onLikely.mock.calls.map(([{ via }]) => via.url);
+  }
+  const [one, two] = [relayAt('one'), relayAt('two')];
+  expect(await likelyOf([one])).toEqual(['turn:one']);
+  expect(await likelyOf([one, two])).toEqual([]);
+  expect(await likelyOf([one, two], pathAt('two', 1))).toEqual(['turns:two']);
 });
 
 test('another transport to the same relay is no reason to move', () => {

@@ -38,23 +38,41 @@ export interface PastPaths {
   probed?: Path | undefined;
 }
 
-/** Rejects with `relay_none` if the domain has no relay at all, and with `relay_silent` if none is up or answers. */
+/**
+ * Rejects with `relay_none` if the domain has no relay at all, and with `relay_silent` if none is up or answers.
+ * `onLikely` is told of a path that will probably win the probe, so that the call can allocate meanwhile. That is the
+ * one in use or the only relay's, since an allocation through any other could show the exit a further access relay.
+ */
 export async function relayedPath(
   home: Pick<Home, 'relays'>,
   request: PathRequest,
   ended: AbortSignal,
-  past?: PastPaths,
+  { past, onLikely }: { past?: PastPaths; onLikely?(path: Path): void } = {},
 ): Promise<Path> {
   const { access, relayless } = await abortable(home.relays(request), ended);
-  const via = listed(access, past?.probed) ?? (await soonestRelay(access, past?.inUse.via?.url, ended));
+  const probed = listed(access, past?.probed);
+  const likely = probed ?? (past ? listed(access, past.inUse) : onlyOf(access));
+  try {
+    if (likely) onLikely?.(pathVia(likely, request));
+  } catch {
+    // A URL that this browser refuses loses the probe too.
+  }
+  const via = probed ?? (await soonestRelay(access, past?.inUse.via?.url, ended));
   ended.throwIfAborted();
   if (!via) throw new Failure(relayless ? 'relay_none' : 'relay_silent');
-  return {
-    kind: via.relay.path,
-    aliasKey: request.aliasKey,
-    via,
-    ice: { iceServers: [iceServerOf(via.url, via.relay.call)], iceTransportPolicy: 'relay' },
-  };
+  return pathVia(via, request);
+}
+
+const pathVia = (via: Answer, { aliasKey }: PathRequest): Path => ({
+  kind: via.relay.path,
+  aliasKey,
+  via,
+  ice: { iceServers: [iceServerOf(via.url, via.relay.call)], iceTransportPolicy: 'relay' },
+});
+
+function onlyOf([relay, other]: AccessRelay[]): Answer | undefined {
+  const url = relay?.urls[0];
+  return relay && url && !other ? { relay, url } : undefined;
 }
 
 /** For a running call, whose connections to the home may have died with the old network. */
@@ -63,7 +81,8 @@ export const renewedPath = (
   request: PathRequest,
   ended: AbortSignal,
   past: PastPaths,
-): Promise<Path> => relayedPath({ relays: () => hedged(() => home.relays(request)) }, request, ended, past);
+): Promise<Path> =>
+  relayedPath({ relays: () => hedged(() => home.relays(request)) }, request, ended, { past });
 
 /** The path's URL, if `access` has it. */
 function listed(access: AccessRelay[], path: Path | undefined): Answer | undefined {

@@ -31,7 +31,7 @@ export async function soonestRelay(
   relays: AccessRelay[],
   inUse: string | undefined,
   ended: AbortSignal,
-  probe: Probe = allocate,
+  probe: Probe = ({ relay, url }, stop) => allocate(iceServerOf(url, relay.probe), stop),
 ): Promise<Answer | undefined> {
   const settled = new AbortController();
   const stop = AbortSignal.any([ended, settled.signal]);
@@ -72,12 +72,19 @@ export const iceServerOf = (url: string, login: AccessRelay['call']): RTCIceServ
   ...login,
 });
 
-const allocate: Probe = ({ relay, url }, stop) =>
+/** Whether a call could have its allocation through that relay. A probe does not show it, because it ends at the relay. */
+export async function reachesExit({ relay, url }: Answer, stop: AbortSignal): Promise<boolean> {
+  if (relay.path === 'single') return true;
+  const done = new AbortController();
+  return allocate(iceServerOf(url, relay.call), AbortSignal.any([stop, done.signal])).finally(() =>
+    done.abort(),
+  );
+}
+
+const allocate = (server: RTCIceServer, stop: AbortSignal): Promise<boolean> =>
   new Promise((resolve, reject) => {
-    const connection = new RTCPeerConnection({
-      iceServers: [iceServerOf(url, relay.probe)],
-      iceTransportPolicy: 'relay',
-    });
+    stop.throwIfAborted();
+    const connection = new RTCPeerConnection({ iceServers: [server], iceTransportPolicy: 'relay' });
     stop.addEventListener('abort', () => {
       release(connection);
       resolve(false);

@@ -11,7 +11,8 @@ export function release(connection: RTCPeerConnection): void {
     connection.close();
   };
   const timer = setTimeout(close, ALLOCATE_MS);
-  const closeUnlessGathering = () => connection.iceGatheringState !== 'gathering' && close();
-  connection.addEventListener('icegatheringstatechange', closeUnlessGathering);
-  closeUnlessGathering();
+  // A connection without a description may be allocating too, and does not say so.
+  const closeIfComplete = () => connection.iceGatheringState === 'complete' && close();
+  connection.addEventListener('icegatheringstatechange', closeIfComplete);
+  closeIfComplete();
 }

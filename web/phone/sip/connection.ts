@@ -93,14 +93,19 @@ export class Connection {
     return this.#reopened.signal;
   }
 
+  /** Resolves once no HTTP request can meet a connection that died with the last socket. */
+  get drained(): Promise<void> {
+    return this.#socket.drained;
+  }
+
   /** Opens a socket unless one is open. */
   open(patienceMs?: number): Promise<void> {
     return this.#socket.open(patienceMs);
   }
 
   /** Resolves once the socket has shown that it is alive, has been replaced, or is closed. */
-  check(): Promise<void> {
-    return this.#socket.check();
+  check(inHurry?: boolean): Promise<void> {
+    return this.#socket.check(inHurry);
   }
 
   /** For a socket that leads the wrong way now. */

@@ -84,7 +84,24 @@ test('closing it in the middle of a replacement leaves nothing open', async () =
 test('a replacement that was opened before the way changed is not taken', async () => {
   const { wire } = await opened();
   network.era++;
-  vi.mocked(fetch).mockImplementation(async () => wire.drop());
-  await vi.advanceTimersByTimeAsync(6000);
+  await vi.advanceTimersByTimeAsync(5600);
+  network.sockets[1]?.addEventListener('open', () => wire.drop());
+  await vi.advanceTimersByTimeAsync(400);
   expect([wire.closed.aborted, open()]).toEqual([true, [false, false]]);
+});
+
+test('in a hurry a live socket is left alone, and a silent one is replaced before the HTTP connections are', async () => {
+  const { wire, first } = await opened();
+  await Promise.all([wire.check(true), vi.advanceTimersByTimeAsync(50)]);
+  expect(open()).toEqual([true]);
+
+  network.era++;
+  vi.mocked(fetch).mockImplementation(() => new Promise((resolve) => setTimeout(resolve, 150)));
+  const drained = vi.fn();
+  await Promise.all([wire.check(true), vi.advanceTimersByTimeAsync(300)]);
+  void wire.drained.then(drained);
+  await vi.advanceTimersByTimeAsync(149);
+  expect([first.aborted, open(), drained.mock.calls.length]).toEqual([true, [false, true], 0]);
+  await vi.advanceTimersByTimeAsync(1);
+  expect(drained).toHaveBeenCalled();
 });

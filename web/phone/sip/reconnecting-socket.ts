@@ -8,6 +8,8 @@ import { dropIdleConnections } from './stale-connections.ts';
 const PING_INTERVAL_MS = 5000;
 /** It may be short, because a socket that is merely slow still wins against its replacement. */
 const PONG_MS = 500;
+/** In a hurry, a pong gets as long as the socket took to open, which is three round trips, but at least this. */
+const HURRIED_PONG_MS = 100;
 /** A SYN that was lost is repeated ever more slowly, so whoever is in a hurry starts afresh after this long. */
 export const ATTEMPT_MS = 2500;
 const REPLACEMENT_ATTEMPTS = 2;
@@ -32,6 +34,8 @@ export class ReconnectingSocket {
   #opening: { done: Promise<void>; stop: AbortController } | undefined;
   #checking: Promise<void> | undefined;
   #wentSilent = false;
+  #openingMs = 0;
+  #drained = Promise.resolve();
   /** Counts the changes of way. A socket that was asked for before one leads to the wrong server. */
   #drops = 0;
 
@@ -43,6 +47,11 @@ export class ReconnectingSocket {
   /** Aborts, with a `Failure`, when the present socket closes. It has aborted if there is none. */
   get closed(): AbortSignal {
     return this.#socket?.closed ?? NO_SOCKET;
+  }
+
+  /** Resolves once no HTTP request can meet a connection that died with the last socket. */
+  get drained(): Promise<void> {
+    return this.#drained;
   }
 
   /** Opens a socket unless one is open. Those who ask together share an attempt, and the least patient ends it. */
@@ -61,8 +70,9 @@ export class ReconnectingSocket {
   }
 
   /** Resolves once the socket has answered a ping, has been replaced, or is closed. */
-  check(): Promise<void> {
-    this.#checking ??= this.#check().finally(() => {
+  check(inHurry = false): Promise<void> {
+    const pongMs = inHurry ? Math.min(PONG_MS, Math.max(HURRIED_PONG_MS, this.#openingMs)) : PONG_MS;
+    this.#checking ??= this.#check(pongMs).finally(() => {
       this.#checking = undefined;
     });
     return this.#checking;
@@ -87,12 +97,12 @@ export class ReconnectingSocket {
     this.#socket?.close();
   }
 
-  async #check(): Promise<void> {
+  async #check(pongMs: number): Promise<void> {
     const socket = this.#socket;
     if (!socket || socket.closed.aborted) return;
     const heard = socket.ping();
     const settled = AbortSignal.any([heard, socket.closed]);
-    await pause(PONG_MS, settled);
+    await pause(pongMs, settled);
     for (let attempt = 0; attempt < REPLACEMENT_ATTEMPTS && !settled.aborted; attempt++) {
       this.#wentSilent = true;
       const stop = deadline(ATTEMPT_MS, settled);
@@ -105,17 +115,18 @@ export class ReconnectingSocket {
   /** The new socket takes the place of the old one, unless that is `heard` first. */
   async #connect(stop: AbortSignal, heard?: AbortSignal): Promise<void> {
     const [previous, drops] = [this.#socket, this.#drops];
-    const ended = this.#ended.signal;
+    const [ended, began] = [this.#ended.signal, performance.now()];
     const socket = await Socket.open(
       this.#events.visit?.() ?? this.#url,
       AbortSignal.any([stop, ended]),
       this.#events.onMessage,
     );
-    if (this.#wentSilent) await dropIdleConnections();
     const outdated = this.#socket !== previous || this.#drops !== drops;
     if (heard?.aborted || ended.aborted || outdated) socket.close();
     socket.closed.throwIfAborted();
+    if (this.#wentSilent) this.#drained = dropIdleConnections();
     this.#wentSilent = false;
+    this.#openingMs = performance.now() - began;
     this.#socket = socket;
     previous?.close();
     this.#events.onOpen();
