@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { GUEST_CATALOGUES } from '../../shared/text/guest-catalogues.ts';
 import { expectText } from '../call-keys/screen.ts';
-import { expectToSee } from '../in-call/probes.ts';
+import { expectToSee, openDevices } from '../in-call/probes.ts';
 import { checkScreen } from '../support/axe.ts';
 import { expect, Person, test } from '../support/index.ts';
 import { Network } from '../uptime/network.ts';
@@ -80,10 +80,14 @@ test('without a microphone, a guest reaches a person by text, and their phone ma
   await expectText(guest, 'No microphone was found');
   await line.connect(guest, 'Write instead');
   await expectText(julia, 'They chose to write');
+  await expect(guest.page.getByLabel('Message')).toHaveJSProperty('spellcheck', false);
   await write(guest, 'I cannot talk');
   await expect(julia.page.getByRole('log')).toContainText('I cannot talk');
   await write(julia, 'That is all right');
-  await expect(guest.page.getByRole('log')).toContainText('That is all right');
+  await expect(guest.page.getByText('That is all right', { exact: true })).toHaveJSProperty(
+    'translate',
+    false,
+  );
   const sounds = () => [
     window.captured.length,
     Reflect.get(window, 'tones'),
@@ -99,6 +103,20 @@ test('without a microphone, a guest reaches a person by text, and their phone ma
     'Leave a message',
     'Check for a reply',
   ]);
+  await guest.press('Leave a message');
+  await expect(guest.page.getByRole('textbox')).toHaveJSProperty('spellcheck', false);
+});
+
+test('a fault in the screen ends the call, and closes the microphone', async () => {
+  const guest = await line.guest(() => {
+    Reflect.deleteProperty(window, 'AnalyserNode');
+    window.reportError = () => {};
+  });
+  await guest.press('Call');
+  await line.julia.answer();
+  await expectText(guest, 'The call did not go through');
+  await line.julia.expectStatus('Ready');
+  expect(await openDevices(guest.page, 'audio')).toEqual([]);
 });
 
 test('a written call goes on after the network was cut', { tag: '@long' }, async () => {

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { Component, type ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { SIGN_IN_PAGE } from '../../../shared/api/pages.ts';
 import { chooseLanguage, GUEST_LANGUAGES } from '../../../shared/text/languages.ts';
@@ -28,19 +28,29 @@ type Screen = () => ReactNode;
 /** Once it is known, even a fault in this page leaves the guest with the line's numbers. */
 let visit: Visit | undefined;
 
-const root = createRoot(document.getElementById('root') as HTMLElement, {
-  onUncaughtError(error) {
-    reportError(error);
-    show(() => <Stop {...text.guest.endings.failed} retry />);
-  },
-});
+const root = createRoot(document.getElementById('root') as HTMLElement);
 
 function InLanguage({ screen }: { screen: Screen }) {
   useLanguage();
   return screen();
 }
 
-const show = (screen: Screen) => root.render(<InLanguage screen={screen} />);
+const afterFault: Screen = () => <Stop {...text.guest.endings.failed} retry />;
+
+class ErrorBoundary extends Component<{ screen: Screen }> {
+  override state = { hasFailed: false };
+
+  override componentDidCatch(error: unknown): void {
+    reportError(error);
+    this.setState({ hasFailed: true });
+  }
+
+  override render(): ReactNode {
+    return <InLanguage screen={this.state.hasFailed ? afterFault : this.props.screen} />;
+  }
+}
+
+const show = (screen: Screen) => root.render(<ErrorBoundary screen={screen} />);
 
 function Stop({ title, detail, retry }: Message & { retry?: boolean }) {
   return (

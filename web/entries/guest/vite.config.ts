@@ -26,8 +26,12 @@ const throughLoader: Plugin = {
 export default defineConfig({
   root: here('.'),
   base: '/guest/',
-  // The post-quantum library names exact versions of these, and would bring a second copy.
-  resolve: { dedupe: ['@noble/curves', '@noble/hashes'] },
+  resolve: {
+    // Preact has React's interface at a tenth of its size.
+    alias: { react: 'preact/compat', 'react-dom': 'preact/compat' },
+    // The post-quantum library names exact versions of these, and would bring a second copy.
+    dedupe: ['@noble/curves', '@noble/hashes'],
+  },
   plugins: [react(), staticText(GUEST_LANGUAGES), throughLoader, compressed(CODINGS), manifest],
   worker: { rolldownOptions: { output: { entryFileNames: 'assets/[name].js' } } },
   experimental: {
@@ -38,7 +42,7 @@ export default defineConfig({
     emptyOutDir: true,
     modulePreload: { polyfill: false },
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 850,
+    chunkSizeWarningLimit: 650,
     rolldownOptions: { output: { entryFileNames: PAGE, codeSplitting: false } },
   },
 });

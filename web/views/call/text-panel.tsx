@@ -79,7 +79,7 @@ export function TextPanel({ call }: { call: Call }) {
           aria-label={text.chat.field}
           placeholder={text.chat.field}
           autoComplete="off"
-          spellCheck={false}
+          spellCheck="false"
           enterKeyHint="send"
           dir="auto"
           maxLength={CLIENT_LIMITS.textLength}

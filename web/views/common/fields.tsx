@@ -1,6 +1,9 @@
 import { type ComponentProps, type ReactNode, useId } from 'react';
 
-/** Spelling checkers may send what is typed to their makers, and autofill would keep it on disk. */
+/**
+ * Spelling checkers may send what is typed to their makers, and autofill would keep it on disk. `spellCheck` must be
+ * a string: Preact, which draws the guest's page, leaves out an attribute that is `false`.
+ */
 export function Field({ label, hint, ...input }: { label: string; hint?: string } & ComponentProps<'input'>) {
   const id = useId();
   const hintId = hint && `${id}-hint`;
@@ -14,7 +17,7 @@ export function Field({ label, hint, ...input }: { label: string; hint?: string 
         autoComplete="off"
         autoCapitalize="none"
         autoCorrect="off"
-        spellCheck={false}
+        spellCheck="false"
         {...input}
       />
       {hint && <small id={hintId}>{hint}</small>}
@@ -39,7 +42,7 @@ export function TextArea({
         rows={4}
         dir="auto"
         autoComplete="off"
-        spellCheck={false}
+        spellCheck="false"
         {...area}
       />
       {hint && <small id={hintId}>{hint}</small>}
