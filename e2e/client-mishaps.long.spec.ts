@@ -71,7 +71,7 @@ test('a fault in the screen ends the call, closes the microphone, and offers a r
 });
 
 test("a guest's page whose script does not come says so", async ({ page }) => {
-  await page.route('**/worker.js', (route) => route.fulfill({ status: 503 }));
+  await page.route('**/page.js', (route) => route.fulfill({ status: 503 }));
   await page.goto(`${home.url}/guest/`);
   await expect(page.getByRole('alert')).toContainText('did not load');
 });

@@ -53,6 +53,16 @@ test('the lead makes a line with texts, numbers and a fallback', async () => {
   await open('Texts and emergency numbers');
 });
 
+test('the numbers stay on a page whose rest does not come', async () => {
+  const guest = new Person(await at.newPage(), 'a guest');
+  await guest.page.route('**/rest-*.js', (route) => route.abort());
+  await guest.page.goto(at.url);
+  await expect(guest.page.getByRole('alert')).toContainText('Part of this page has not loaded');
+  await expect(numbers(guest)).toHaveText('Crisis line 116 123');
+  await checkScreen(guest.page, 'guest-incomplete');
+  await guest.page.close();
+});
+
 test('two volunteers open one code, and the lead approves both in one step', async () => {
   const { julia, home, newPage } = at;
   await open('Join with one code');

@@ -5,6 +5,9 @@ import { MESSAGE_LIMITS } from '../base/limits.ts';
 import { paddedCount } from '../files/chunks.ts';
 import type { MessageSettings } from '../links/api.ts';
 
+/** The sender names one of these, so no recording can be opened as a page. */
+export const VOICE_TYPES = ['audio/webm', 'audio/ogg', 'audio/mp4'] as const;
+
 /** For anyone who has the link. */
 export const SENDER_ROUTES = {
   /** POST `{alias}`: `Offer`. */

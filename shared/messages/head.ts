@@ -8,15 +8,12 @@ import { type Bytes, concat, fromBase64url, fromUtf8, utf8 } from '../base/bytes
 import { pack, padded, SIGNATURE_LENGTH, split, unpackWithRest } from '../base/layout.ts';
 import { MESSAGE_LIMITS } from '../base/limits.ts';
 import { rawKey } from '../call-keys/account-keys.ts';
-import type { Entry } from './api.ts';
+import { type Entry, VOICE_TYPES } from './api.ts';
 import { type GuestKeys, sender } from './guest-keys.ts';
 import { type HybridPair, sealTo } from './hybrid.ts';
 
 /** The first holds a page of text. The last holds the longest, however it is escaped. */
 const PADDED_LENGTHS = [8192, 65_536 - SIGNATURE_LENGTH];
-
-/** The sender names one of these, so no recording can be opened as a page. */
-export const VOICE_TYPES = ['audio/webm', 'audio/ogg', 'audio/mp4'] as const;
 
 const attachment = z.object({
   name: z.string().check(z.maxLength(MESSAGE_LIMITS.fileNameLength)),

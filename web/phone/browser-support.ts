@@ -1,8 +1,10 @@
 import { Failure } from '../base/failure.ts';
-import { supportsFrameProtection } from './frames/protection.ts';
 
 /** Every browser on an iPhone or iPad uses Apple's engine, and so gives this vendor. */
 const isApple = () => navigator.vendor.startsWith('Apple');
+
+const supportsFrameProtection = (): boolean =>
+  'RTCRtpScriptTransform' in globalThis || 'createEncodedStreams' in RTCRtpSender.prototype;
 
 /**
  * Says why this page cannot be a phone, if it cannot. Nothing weaker stands in for a missing feature. Without

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState, useSyncExternalStore } from 'react';
+import { type ReactNode, useEffect, useLayoutEffect, useState, useSyncExternalStore } from 'react';
 import { playTone } from '../../phone/media/tones.ts';
 import { fill, text } from '../../text/text.ts';
 import { CallFiles } from '../../views/call/call-files.tsx';
@@ -11,7 +11,7 @@ import { UnconfirmedTexts } from '../../views/call/unconfirmed.tsx';
 import { useLiveCalls } from '../../views/call/use-live-calls.ts';
 import { Notice } from '../../views/common/notice.tsx';
 import { Tilde } from '../../views/common/page.tsx';
-import { canLeave } from './compose.tsx';
+import { type Choice, canLeave, isCall } from './choice.ts';
 import type { Correspondence } from './correspondence.ts';
 import { endingOf } from './endings.ts';
 import { Facts } from './facts.tsx';
@@ -27,14 +27,17 @@ interface Props {
   visit: Visit;
   mail: Correspondence;
   refresh(): void;
+  /** The guest's first. */
+  choice: Choice;
   /** In place of the start, while the guest leaves a message or reads a reply. */
   children: ReactNode;
 }
 
 /** For a browser that can call. */
-export function CallingScreen({ visit, mail, refresh, children }: Props) {
+export function CallingScreen({ visit, mail, refresh, choice, children }: Props) {
   const { link, greeting, recordDays } = visit;
   const [phone] = useState(() => new GuestPhone(link, greeting, recordDays));
+  useLayoutEffect(() => void (isCall(choice) && phone.dial(choice === 'text')), [phone, choice]);
   const state = useSyncExternalStore(phone.subscribe, () => phone.state);
   const { call, failure, opening } = state;
   const live = phone.calls.isIdle ? undefined : phone.calls.front;
@@ -137,7 +140,7 @@ export function CallingScreen({ visit, mail, refresh, children }: Props) {
           <>
             <Start
               visit={visit}
-              mail={mail}
+              onShow={(screen) => mail.show(screen)}
               ending={ending}
               refresh={refresh}
               isStuck={Boolean(ending && !call?.connectedAt)}

@@ -1,7 +1,7 @@
 import { Mic, Square, X } from 'lucide-react';
 import { MESSAGE_LIMITS } from '../../../shared/base/limits.ts';
 import type { MessageSettings } from '../../../shared/links/api.ts';
-import { canRecord } from '../../features/messages/recording.ts';
+import { canRecord } from '../../features/messages/voice-type.ts';
 import { fill, text } from '../../text/text.ts';
 import { Timer } from '../../views/call/meters.tsx';
 import { TextArea } from '../../views/common/fields.tsx';
@@ -13,10 +13,6 @@ import { Trouble } from './trouble.tsx';
 interface Props {
   mail: Correspondence;
 }
-
-/** Whether there is anything that this browser can leave on the link. */
-export const canLeave = (settings: MessageSettings | undefined): boolean =>
-  Boolean(settings && (settings.text || settings.files || (settings.voice && canRecord())));
 
 export function Compose({ mail, settings }: Props & { settings: MessageSettings }) {
   const { progress } = mail.state;

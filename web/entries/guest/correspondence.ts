@@ -37,8 +37,8 @@ export class Correspondence extends Observable<CorrespondenceState> {
   /** Of the photos that are being cleaned, and the recording. Sending waits for them. */
   #preparing: Promise<unknown> | undefined;
 
-  constructor(link: Link) {
-    super({ ...BLANK, replies: [] });
+  constructor(link: Link, screen: CorrespondenceState['screen']) {
+    super({ ...BLANK, screen, replies: [] });
     this.#link = link;
   }
 

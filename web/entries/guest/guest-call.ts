@@ -5,7 +5,8 @@ import { GUEST_DOMAIN, QUEUE_HEADER } from '../../../shared/links/api.ts';
 import type { Link } from '../../../shared/links/link.ts';
 import type { CallDependencies } from '../../phone/call/dependencies.ts';
 import { type Addressed, OutgoingCall } from '../../phone/call/outgoing-call.ts';
-import { fetchCard, fetchPass } from './home.ts';
+import { fetchCard } from './card.ts';
+import { fetchPass } from './home.ts';
 
 /** RFC 3261 section 21.1.4. */
 const QUEUED = 182;

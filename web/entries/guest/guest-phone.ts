@@ -8,8 +8,9 @@ import { DEFAULT_PREFERENCES } from '../../phone/home/preferences.ts';
 import { Pseudonyms } from '../../phone/home/pseudonyms.ts';
 import { allowSound } from '../../phone/media/audio-context.ts';
 import { Connection } from '../../phone/sip/connection.ts';
+import { fetchCard } from './card.ts';
 import { GuestCall } from './guest-call.ts';
-import { fetchCard, homeOf, keyringInMemory } from './home.ts';
+import { homeOf, keyringInMemory } from './home.ts';
 
 /** For the BYE or CANCEL, and its answer. */
 const CLOSING_MS = 5000;
@@ -47,7 +48,7 @@ export class GuestPhone extends Observable<GuestState> {
     return this.calls.front === this.#dialled;
   }
 
-  /** Call it from a click. It never rejects. */
+  /** Call it from a click, or after one that called `allowSound`. It never rejects. */
   async dial(textOnly: boolean): Promise<void> {
     if (this.state.opening || !this.calls.isIdle) return;
     allowSound();

@@ -1,54 +1,52 @@
-import { useEffect, useState, useSyncExternalStore } from 'react';
+import { useSyncExternalStore } from 'react';
 import type { Failure } from '../../base/failure.ts';
 import { text } from '../../text/text.ts';
+import { RecordsCaveat } from '../../views/call/records.tsx';
 import { Notice } from '../../views/common/notice.tsx';
-import { CallingScreen } from './calling-screen.tsx';
-import { canLeave } from './compose.tsx';
-import { Correspondence } from './correspondence.ts';
+import { type Choice, canCall, isCall } from './choice.ts';
+import { Facts } from './facts.tsx';
 import { GuestPage } from './guest-page.tsx';
-import { MessageFacts, MessageScreen } from './message-screen.tsx';
-import { LEAVING } from './quick-exit.ts';
-import { Start } from './start.tsx';
+import { rest } from './rest-of-page.ts';
+import { DialButtons, Start } from './start.tsx';
+import { StartWithoutCalls } from './start-without-calls.tsx';
 import { useLine } from './use-line.ts';
-import { isThroughOnion, type Visit } from './visit.ts';
+import type { Visit } from './visit.ts';
 
-/** `obstacle` says why this browser cannot call. It can still leave a message. */
+/** The card stays until the guest has chosen, so that the arrival of the rest takes away no focus and no tap. */
 export function GuestScreen({ first, obstacle }: { first: Visit; obstacle: Failure | undefined }) {
   const { visit, refresh } = useLine(first);
-  const [mail] = useState(() => new Correspondence(visit.link));
-  const { screen } = useSyncExternalStore(mail.subscribe, () => mail.state);
-  useEffect(() => {
-    const stop = () => mail.stop();
-    addEventListener(LEAVING, stop);
-    return () => removeEventListener(LEAVING, stop);
-  }, [mail]);
+  const { module, isMissing, choice } = useSyncExternalStore(rest.subscribe, () => rest.state);
+  if (module && choice) return <module.AfterChoice {...{ visit, obstacle, refresh, choice }} />;
 
-  const { messages, onion } = visit;
-  const step = screen && messages && <MessageScreen mail={mail} visit={visit} settings={messages} />;
-  if (!obstacle && !isThroughOnion()) {
-    return (
-      <CallingScreen visit={visit} mail={mail} refresh={refresh}>
-        {step}
-      </CallingScreen>
-    );
-  }
+  const notice = isMissing && (
+    <Notice warning {...text.guest.obstacles.incomplete}>
+      <button type="button" className="button" onClick={() => rest.load()}>
+        {text.retry}
+      </button>
+    </Notice>
+  );
+  const start = { visit, refresh, notice, awaited: choice, onShow: (screen: Choice) => rest.choose(screen) };
   return (
     <GuestPage>
-      {step || (
+      {canCall(obstacle) ? (
         <>
-          <Start visit={visit} mail={mail} refresh={refresh} isStuck>
-            {!canLeave(messages) && <Notice warning {...text.failures.messages_off} />}
-            {obstacle && !isThroughOnion() ? (
-              <Notice {...text.failures[obstacle.code as keyof typeof text.failures]} />
-            ) : (
-              <small>{text.messages.noCallsHere}</small>
+          <Start
+            {...start}
+            dial={(hasPrimary) => (
+              <DialButtons
+                hasPrimary={hasPrimary}
+                opening={isCall(choice)}
+                choseText={choice === 'text'}
+                onDial={(textOnly) => rest.choose(textOnly ? 'text' : 'speech')}
+              />
             )}
-            {onion && obstacle?.code === 'webrtc_off' && !isThroughOnion() && (
-              <a href={onion + location.pathname + location.hash}>{text.messages.toOnion}</a>
-            )}
+          >
+            <RecordsCaveat contents={text.records.guest} domain={visit.link.domain} days={visit.recordDays} />
           </Start>
-          <MessageFacts visit={visit} />
+          <Facts visit={visit} />
         </>
+      ) : (
+        <StartWithoutCalls {...start} obstacle={obstacle} />
       )}
     </GuestPage>
   );

@@ -2,29 +2,18 @@
 
 import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import { DOCUMENT_PATH } from '../../../shared/federation/domain-document.ts';
-import { GUEST_ROUTES, type StoredCard } from '../../../shared/links/api.ts';
-import type { Card } from '../../../shared/links/card.ts';
+import { GUEST_ROUTES } from '../../../shared/links/api.ts';
 import type { Link } from '../../../shared/links/link.ts';
 import { newVault } from '../../../shared/vault/vault.ts';
 import { Failure } from '../../base/failure.ts';
 import { socketUrlOf } from '../../base/homes.ts';
 import { getService, request } from '../../base/request.ts';
-import { openLatestCard } from '../../features/links/seen-cards.ts';
 import { pinDomain } from '../../phone/home/documents.ts';
 import { withOwnRelay } from '../../phone/home/entry-relay.ts';
 import type { Home, Keyring } from '../../phone/home/home.ts';
 
 const ask = <T>(route: string, { alias }: Link, more?: object) =>
   request<T>('POST', route, { json: { alias, ...more } });
-
-/** A card that the link's key did not sign is, to the guest, a link that does not work. */
-export async function fetchCard(link: Link, isVisit?: true): Promise<Card & Omit<StoredCard, 'card'>> {
-  const { card, ...rest } = await ask<StoredCard>(GUEST_ROUTES.card, link, { isVisit });
-  const opened = await openLatestCard(card, link).catch((cause) => {
-    throw new Failure('link_unknown', { cause });
-  });
-  return { ...rest, ...opened };
-}
 
 export const fetchPass = (link: Link) => ask<DeviceCredentials>(GUEST_ROUTES.pass, link);
 

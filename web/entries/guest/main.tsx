@@ -20,6 +20,7 @@ import { GuestPage } from './guest-page.tsx';
 import { GuestScreen } from './guest-screen.tsx';
 import { EmergencyNumbers } from './line.tsx';
 import { exitOnEscape } from './quick-exit.ts';
+import { rest } from './rest-of-page.ts';
 import { openVisit, type Visit } from './visit.ts';
 
 /** It is drawn again for each language. */
@@ -74,9 +75,6 @@ function Stop({ title, detail, retry }: Message & { retry?: boolean }) {
   );
 }
 
-/** From `public/load.js`. It gives the address from which a script is to be run. */
-declare const locate: (script: string) => Promise<string>;
-
 async function findScreen(): Promise<Screen> {
   const obstacle = findObstacle({ account: false });
   if (obstacle?.code === 'insecure_page') return () => <Stop {...text.failures.insecure_page} />;
@@ -105,6 +103,7 @@ async function start(): Promise<void> {
     </GuestPage>
   ));
   show(await screen);
+  rest.load();
 }
 
 // Another link in the same tab changes only the fragment.

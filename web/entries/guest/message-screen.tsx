@@ -1,18 +1,16 @@
-import { Clock, Globe, Lock, MailOpen } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { MessageSettings } from '../../../shared/links/api.ts';
 import { fill, formatDate, type Message, text } from '../../text/text.ts';
-import { Caveat } from '../../views/common/caveat.tsx';
-import { EntryCaveat } from '../../views/common/entry-caveat.tsx';
 import { TextArea } from '../../views/common/fields.tsx';
 import { Notice } from '../../views/common/notice.tsx';
-import { Compose, canLeave } from './compose.tsx';
+import { canLeave } from './choice.ts';
+import { Compose } from './compose.tsx';
 import type { Correspondence } from './correspondence.ts';
-import { Exit, Traces } from './facts.tsx';
+import { MessageFacts } from './facts.tsx';
 import { EmergencyNumbers } from './line.tsx';
 import { LEAVING } from './quick-exit.ts';
 import { Trouble } from './trouble.tsx';
-import { isThroughOnion, type Visit } from './visit.ts';
+import type { Visit } from './visit.ts';
 
 interface Props {
   mail: Correspondence;
@@ -47,28 +45,6 @@ export function MessageScreen(props: Props) {
       )}
       <MessageFacts visit={visit} />
     </>
-  );
-}
-
-export function MessageFacts({ visit: { link, isShort, messages } }: { visit: Visit }) {
-  const { facts } = text.messages;
-  return (
-    <section className="exposure stack">
-      <h2>{text.guest.facts.title}</h2>
-      <Caveat icon={Lock} {...(isShort ? facts.shortAddress : facts.sealed)} />
-      {link.homeKey ? (
-        <EntryCaveat domain={link.domain} />
-      ) : (
-        <Caveat
-          icon={Globe}
-          {...fill(isThroughOnion() ? facts.onion : facts.server, { domain: link.domain })}
-        />
-      )}
-      {messages && <Caveat icon={Clock} {...fill(facts.kept, { days: messages.keepDays })} />}
-      <Caveat icon={MailOpen} {...facts.replies} />
-      <Exit />
-      <Traces />
-    </section>
   );
 }
 

@@ -2,20 +2,26 @@ import { CalendarClock, EyeOff, Mail, MessageSquare, Phone as PhoneIcon } from '
 import { type ReactNode, useEffect, useRef } from 'react';
 import { fill, type Message, text } from '../../text/text.ts';
 import { Caveat } from '../../views/common/caveat.tsx';
-import { canLeave } from './compose.tsx';
-import type { Correspondence } from './correspondence.ts';
+import { type Choice, canLeave } from './choice.ts';
 import { EmergencyNumbers, Fallback, LineState, LineText } from './line.tsx';
 import type { Visit } from './visit.ts';
 
-interface Props {
+export interface StartProps {
   visit: Visit;
-  mail: Correspondence;
+  onShow(screen: 'write' | 'words'): void;
+  /** Asks again whether the line is open. */
+  refresh(): void;
+  /** It waits for the rest of the page. */
+  awaited?: Choice | undefined;
+  /** Why the buttons may not work. */
+  notice?: ReactNode;
+}
+
+interface Props extends StartProps {
   /** Of the last call. */
   ending?: Message | undefined;
   /** The guest reached nobody, or cannot call. A message then comes first. */
-  isStuck: boolean;
-  /** Asks again whether the line is open. */
-  refresh(): void;
+  isStuck?: boolean;
   /** What must be read before the buttons. */
   children: ReactNode;
   /** The buttons that place a call. */
@@ -23,13 +29,14 @@ interface Props {
 }
 
 /** The card from which a guest calls, writes or leaves a message. */
-export function Start({ visit, mail, ending, children, refresh, ...props }: Props) {
+export function Start({ visit, onShow, awaited, ending, children, refresh, ...props }: Props) {
   const { greeting, page, messages, line } = visit;
   const { guest } = text;
   const isClosed = line?.state === 'closed';
   const isBusy =
     line?.state === 'uncovered' || ending === guest.endings.busy || ending === guest.endings.unanswered;
   const isStuck = props.isStuck || isClosed || isBusy;
+  const needsOtherHelp = isStuck || Boolean(props.notice);
   const dial = isClosed ? undefined : props.dial;
   // Not a button: a second press of the key that hung up must not call again.
   const heading = useRef<HTMLHeadingElement>(null);
@@ -41,10 +48,10 @@ export function Start({ visit, mail, ending, children, refresh, ...props }: Prop
     <button
       type="button"
       className={leavesFirst ? 'button primary' : 'button'}
-      onClick={() => mail.show('write')}
+      onClick={() => onShow('write')}
     >
       <Mail size={22} />
-      {text.messages.leave}
+      {awaited === 'write' ? guest.loading : text.messages.leave}
     </button>
   );
   return (
@@ -65,36 +72,37 @@ export function Start({ visit, mail, ending, children, refresh, ...props }: Prop
       </div>
       {line && (!ending || isClosed) && <LineState line={line} />}
       <LineText line={line} occasion={isClosed ? 'closed' : isBusy ? 'busy' : 'open'} />
-      {isStuck && <EmergencyNumbers line={line} />}
+      {needsOtherHelp && <EmergencyNumbers line={line} />}
       {page?.text && <p className="owners-text">{page.text}</p>}
       {visit.isStale && <Caveat icon={CalendarClock} {...guest.stale} />}
       {!ending && <Caveat icon={EyeOff} {...guest.privateWindow} />}
       {dial && children}
+      {props.notice}
       <div className="stack tight">
         {leavesFirst && leave}
         {dial?.(!leavesFirst)}
         {!leavesFirst && leave}
-        {isStuck && <Fallback visit={visit} />}
+        {needsOtherHelp && <Fallback visit={visit} />}
         {isClosed && props.dial && (
           <button type="button" className="button quiet" onClick={refresh}>
             {guest.line.again}
           </button>
         )}
         {messages && (
-          <button type="button" className="button quiet" onClick={() => mail.show('words')}>
-            {text.messages.check}
+          <button type="button" className="button quiet" onClick={() => onShow('words')}>
+            {awaited === 'words' ? guest.loading : text.messages.check}
           </button>
         )}
       </div>
       {dial ? <small>{guest.microphone}</small> : !props.dial && children}
-      {!isStuck && <EmergencyNumbers line={line} />}
+      {!needsOtherHelp && <EmergencyNumbers line={line} />}
     </section>
   );
 }
 
 interface DialProps {
   hasPrimary: boolean;
-  hasEnded: boolean;
+  hasEnded?: boolean;
   opening: boolean | undefined;
   /** The first button must then not be the one that makes a sound. */
   choseText: boolean | undefined;
@@ -113,10 +121,10 @@ export function DialButtons({ hasPrimary, hasEnded, opening, choseText, onDial }
       type="button"
       className={place === 0 && hasPrimary ? 'button primary' : 'button'}
       aria-disabled={opening}
-      onClick={() => onDial(textOnly)}
+      onClick={() => opening || onDial(textOnly)}
     >
       {textOnly ? <MessageSquare size={22} /> : <PhoneIcon size={22} />}
-      {textOnly ? writeLabel : callLabel}
+      {opening && textOnly === choseText ? guest.loading : textOnly ? writeLabel : callLabel}
     </button>
   ));
 }

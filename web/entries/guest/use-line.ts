@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useRef, useState } from 'react';
 import { isOpenAt, isZone } from '../../../shared/links/hours.ts';
-import { fetchCard } from './home.ts';
+import { fetchCard } from './card.ts';
 import { type Line, lineOf, type Visit } from './visit.ts';
 
 const LOOK_MS = 15_000;

@@ -17,7 +17,7 @@ import { isCardFresh } from '../../../shared/messages/weekly-key.ts';
 import { Failure } from '../../base/failure.ts';
 import { pinHome } from '../../base/homes.ts';
 import { getService, getSite, request } from '../../base/request.ts';
-import { fetchCard } from './home.ts';
+import { fetchCard } from './card.ts';
 
 export interface Visit {
   link: Link;

@@ -16,10 +16,16 @@ const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 /** A guest's browser may cache nothing, so every visit fetches all of this, often on a phone. */
 const CODINGS = { br: brotliCompressSync, gz: (bytes: Buffer) => gzipSync(bytes, { level: 9 }) };
 
-/** `public/load.js` runs the page and its worker from blobs, so each is one file, with a name that it knows. */
+/** `public/load.js` runs every script from a blob. It knows the page's name, and the page asks it for the rest. */
 const throughLoader: Plugin = {
   name: 'through-loader',
   transformIndexHtml: { order: 'post', handler: (html) => html.replace(PAGE, 'load.js') },
+  renderChunk: (code) =>
+    code.replace(/\bimport\("\.\/(rest-[^"]+)"\)/, 'locate("/guest/assets/$1").then((url) => import(url))'),
+  generateBundle(_, bundle) {
+    if (Object.values(bundle).filter(({ type }) => type === 'chunk').length !== 2)
+      this.error("A guest's page loads nothing on demand, because the server would see when.");
+  },
 };
 
 /** A build of its own: a chunk shared with the phone would be cached, and would carry code for accounts. */
@@ -40,9 +46,9 @@ export default defineConfig({
   build: {
     outDir: here('../../../dist/web/guest'),
     emptyOutDir: true,
-    modulePreload: { polyfill: false },
+    modulePreload: false,
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 650,
-    rolldownOptions: { output: { entryFileNames: PAGE, codeSplitting: false } },
+    // The rest keeps the hash in its name, so that no page gets the rest of another release.
+    rolldownOptions: { output: { entryFileNames: PAGE } },
   },
 });

@@ -1,7 +1,8 @@
 import { MESSAGE_LIMITS } from '../../../shared/base/limits.ts';
-import { VOICE_TYPES } from '../../../shared/messages/head.ts';
+import type { VOICE_TYPES } from '../../../shared/messages/api.ts';
 import { pause } from '../../base/waiting.ts';
 import { capture } from '../../phone/media/capture.ts';
+import { voiceType } from './voice-type.ts';
 
 const BITS_PER_SECOND = 32_000;
 
@@ -10,11 +11,6 @@ export interface Recording {
   voice: (typeof VOICE_TYPES)[number];
   content: Blob;
 }
-
-const voiceType = () => VOICE_TYPES.find((type) => globalThis.MediaRecorder?.isTypeSupported(type));
-
-/** Tor Browser has no microphone. */
-export const canRecord = (): boolean => Boolean(navigator.mediaDevices && voiceType());
 
 /** Records until `stopped` aborts, the time is up, or the device takes the microphone away. */
 export async function record(stopped: AbortSignal, onBegun: () => void): Promise<Recording> {

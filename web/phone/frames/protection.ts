@@ -23,9 +23,6 @@ interface WithStreams {
   createEncodedStreams(): Streams;
 }
 
-export const supportsFrameProtection = (): boolean =>
-  'RTCRtpScriptTransform' in globalThis || 'createEncodedStreams' in RTCRtpSender.prototype;
-
 /** Safari before 27 cannot be told how long to wait for sound. Dropping late frames would then only lose more. */
 export const supportsPlayout = (): boolean => 'jitterBufferTarget' in RTCRtpReceiver.prototype;
 

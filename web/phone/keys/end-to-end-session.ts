@@ -8,7 +8,7 @@ import {
   readAttribute,
   withAttribute,
 } from '../../../shared/call-keys/description.ts';
-import type { KeyExchange } from '../../../shared/call-keys/exchange.ts';
+import { KeyExchange } from '../../../shared/call-keys/exchange.ts';
 import type { ReceivedHello, SentHello } from '../../../shared/call-keys/hello.ts';
 import type { InCallMessage, InCallType } from '../../../shared/call-keys/in-call.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
@@ -117,7 +117,7 @@ export class EndToEndSession {
       return withAttribute(sdp, 'sotto-hello', this.#sent.text);
     }
     const agreement = await sealAnswer(this.#hello.received, fingerprintOf(sdp));
-    await this.#agree(agreement);
+    this.#agree(agreement);
     return withAttribute(sdp, 'sotto-answer', agreement.answer);
   }
 
@@ -130,14 +130,10 @@ export class EndToEndSession {
     const agreement = await openAnswer(this.#sent, answer);
     this.#sent = undefined;
     checkDescription(sdp, agreement.fingerprint);
-    await this.#agree(agreement);
+    this.#agree(agreement);
   }
 
-  async #agree(agreement: Agreement): Promise<void> {
-    // ML-KEM and the word list are loaded for the first call, not with the page.
-    const { KeyExchange } = await import('../../../shared/call-keys/exchange.ts').catch((cause) => {
-      throw new Failure('server_unreachable', { cause });
-    });
+  #agree(agreement: Agreement): void {
     const { role, fingerprint } = agreement;
     this.#agreed = { role, fingerprint, exchange: new KeyExchange(agreement) };
   }
