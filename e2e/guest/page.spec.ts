@@ -207,7 +207,9 @@ test("an owner's logo, text, button and short addresses reach a guest", async ()
   await guest.page.reload();
   await expectText(guest, 'This link does not work');
   await guest.page.goto(home.url);
-  await line.connect(guest);
+  await expect(guest.page.locator('img')).toBeVisible();
+  const [cardAgain] = await Promise.all([guest.page.waitForResponse('**/guest/card'), line.connect(guest)]);
+  expect(await cardAgain.json()).not.toHaveProperty('page');
   await julia.hangUp();
 
   // Invitations, and browsers that have an account, still get the phone at the bare domain.

@@ -79,6 +79,7 @@ export interface MessageSettings {
 
 export interface StoredCard {
   card: string;
+  /** Only if the request has `isVisit`. */
   page?: string | undefined;
   /** Missing until an owner's browser has made the keys for messages. */
   messages?: MessageSettings | undefined;

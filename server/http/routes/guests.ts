@@ -46,11 +46,8 @@ export function serveGuests(app: FastifyInstance, { domain, quotas, coordinator,
   app.post(GUEST_ROUTES.card, async (request): Promise<StoredCard> => {
     const link = await linkOf(domain, request);
     const line = link.line === null ? undefined : await shifts.statusOf(link.line, link);
-    if (
-      line?.state === 'closed' &&
-      bodies.visit.parse(request.body).isVisit &&
-      (await isWithinRate(request, link))
-    ) {
+    const { isVisit } = bodies.visit.parse(request.body);
+    if (line?.state === 'closed' && isVisit && (await isWithinRate(request, link))) {
       // A guest at a closed line needs its page even while the disk is full.
       await count(db, link.line as string, { out_of_hours: 1 }).catch(() => {});
     }
@@ -58,7 +55,8 @@ export function serveGuests(app: FastifyInstance, { domain, quotas, coordinator,
       line,
       weeklyKey: (await presentKeyOf(db, link))?.key,
       card: link.card,
-      page: await links.pageOf(link.alias),
+      // A call fetches the card again, and must not wait for a logo.
+      page: isVisit ? await links.pageOf(link.alias) : undefined,
       messages: await deliveries.settingsOf(link),
     };
   });
