@@ -13,6 +13,7 @@ import { startHost } from '../generator/host.ts';
 import { makeFolder } from '../generator/programs.ts';
 import { withSetup } from '../generator/setup.ts';
 import { atMost, type Goal, type ScenarioOptions } from '../scenario.ts';
+import { firstLoadGoals, measureFirstLoad } from './first-load.ts';
 import { hum } from './hum.ts';
 import { measureInvites } from './invites.ts';
 import { type ClientResult, nameOf } from './result.ts';
@@ -90,12 +91,14 @@ export async function runClientScenario(options: ScenarioOptions): Promise<Clien
       baseline,
     };
     const calls = servers ? await measureWaits(setup, browser, servers, options) : { answerToSoundMs: null };
+    const firstLoad = servers && (await measureFirstLoad(setup, browser, servers, options));
     return {
       chromium: browser.version(),
       ...invites,
       ...(await measureSetup(browser, { host, origins, hasRelay }, options)),
       ...calls,
-      goals: goalsOf(calls),
+      firstLoad,
+      goals: [...goalsOf(calls), ...firstLoadGoals(firstLoad)],
       notes: NOTES,
       skipped: hasRelay
         ? []

@@ -1,6 +1,7 @@
 import type { Mode } from '../../shared/sealed-id/modes.ts';
 import type { Goal } from '../scenario.ts';
 import type { Estimate, Summary } from '../statistics.ts';
+import type { FirstLoadRow } from './first-load-result.ts';
 
 export const SPEEDS = ['full', 'throttled'] as const;
 export type Speed = (typeof SPEEDS)[number];
@@ -61,6 +62,8 @@ export interface ClientResult {
   /** Both are missing without the addon. */
   waits?: WaitRow[];
   entry?: EntryCost | undefined;
+  /** Missing without the addon. */
+  firstLoad?: FirstLoadRow[] | undefined;
   goals: Goal[];
   notes: string[];
   skipped: string[];

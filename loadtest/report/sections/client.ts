@@ -3,6 +3,7 @@ import type { Summary } from '../../statistics.ts';
 import { INVITE_MS, MOBILE_MS } from '../papers.ts';
 import { distribution, type Exhibit, fact, figure, label, meanOf, type Section, table } from '../table.ts';
 import { number, valueText } from '../text.ts';
+import { firstLoadExhibit } from './first-load.ts';
 import { byMode, describeMode, MODE_ORDER } from './modes.ts';
 
 const STEPS: Record<Step, string> = {
@@ -109,5 +110,6 @@ export const clientSection = (result: ClientResult): Section => ({
         ...distribution((row: Timing) => row.ms),
       ]),
     },
+    ...(result.firstLoad ? [firstLoadExhibit(result.firstLoad)] : []),
   ],
 });
