@@ -6,7 +6,7 @@ import { checkScreen } from './support/axe.ts';
 import { launchOptions } from './support/chromium.ts';
 import { Domain, expect, Person, sharedWorkspace, test } from './support/index.ts';
 
-const MAX_SCRIPT_BYTES = 250_000;
+const MAX_SCRIPT_BYTES = 200_000;
 
 test.describe.configure({ mode: 'serial' });
 
