@@ -230,7 +230,9 @@ for (const [transport, blocked] of [
   });
 }
 
-test('a direct call is offered only to those who have allowed it, and there the same search finds both', async () => {
+test('a direct call is offered only to those who have allowed it, and there the same search finds both', {
+  tag: '@long',
+}, async () => {
   // The caller's relay does not answer, and the callee's home has no way in.
   smith.host.block(`ip saddr ${smith.access.host.address}`);
   await obrien.home.domain.run('relay', 'remove', 'access');

@@ -169,7 +169,9 @@ test('an INVITE captured at the proxy and sent again rings nobody', async () => 
   await callee.expectStatus('Ready');
 });
 
-test('in plain mode the same search finds every ID, and links the calls by value and by length', async () => {
+test('in plain mode the same search finds every ID, and links the calls by value and by length', {
+  tag: '@long',
+}, async () => {
   await setMode('plain');
   const seen = await callInTurns(stage.callees, 'caller');
   for (const subject of everyone()) expect(idsIn(seen.proxy.flat(), [subject])).not.toEqual([]);
