@@ -49,15 +49,16 @@ export async function launchChromium(
   return browser;
 }
 
-/** Opens one of the built pages, and gives what it offers as `stage`. */
+/** Opens one of the built pages, and gives what it offers as `stage`. `root` is the folder of the pages. */
 export async function openFixture<Fixture>(
   setup: TestSetup,
   browser: Browser,
   path: string,
+  root = builtPage(''),
 ): Promise<{ page: Page; stage: JSHandle<Fixture> }> {
   const server = fastify({ forceCloseConnections: true });
   server.addHook('onRequest', async (_, reply) => void reply.headers(ISOLATION));
-  server.register(fastifyStatic, { root: builtPage('') });
+  server.register(fastifyStatic, { root });
   const origin = await server.listen({ host: '127.0.0.1', port: 0 });
   setup.defer(() => server.close());
   const page = await browser.newPage();

@@ -1,9 +1,29 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { RATES } from '../../shared/boat/index.ts';
+import { LOW_DATA, RATES } from '../../shared/boat/index.ts';
 import { expectConversation } from '../speech/hearing.ts';
 import { connect, expect, test } from '../support/index.ts';
 import { inNamespace } from '../support/namespace.ts';
-import { BROWSERS, figure, meet } from './pair.ts';
+import { expectLengthsToVaryWithoutPadding, expectOneLength } from './lengths.ts';
+import { BROWSERS, figure, meet, type Party } from './pair.ts';
+import { encodedLengths } from './sabotage.ts';
+
+/** 12 bytes less than at the usual rate. */
+const LOW_DATA_LENGTH = /^(190|196)$/;
+
+const encoded = ({ page }: Party, milliseconds: number) => page.evaluate(encodedLengths, milliseconds);
+const longest = async (party: Party) => Math.max(...(await encoded(party, 1500)));
+
+/** Listens for as long as the recording of the speech lasts. */
+async function expectToFit(parties: readonly Party[], room: number): Promise<number[]> {
+  const sides = await Promise.all(parties.map((party) => encoded(party, 6500)));
+  for (const lengths of sides) {
+    const tooLong = lengths.filter((length) => length > room).length;
+    console.log(
+      `${tooLong} of ${lengths.length} packets have over ${room} bytes, and the longest ${Math.max(...lengths)}`,
+    );
+    expect.soft(tooLong / lengths.length).toBeLessThan(0.02);
+  }
+  return sides.map(({ length }) => length);
+}
 
 for (const browser of BROWSERS) {
   test(
@@ -27,27 +47,62 @@ for (const browser of BROWSERS) {
     `under loss ${browser} goes down the ladder and up again, and its speech fits`,
     inNamespace(async (workspace) => {
       const { tap, parties } = await meet(workspace, browser);
-      const [listener, speaker] = parties;
-      await connect(listener, speaker);
-      const shortest = async () => Math.min(...(await tap.listen(300)).flat());
-      const headers = (await shortest()) - RATES[0].capacity;
+      await connect(...parties);
+      const lose = (loseOneIn?: number) => Promise.all(parties.map((party) => party.sabotage({ loseOneIn })));
+      const lengths = async () => [...new Set((await tap.listen(300)).flat())];
+      const [best, withCopies, least] = RATES;
+      const [length = 0] = await lengths();
+      await lose();
+      await expectToFit(parties, best.capacity);
 
-      for (const { capacity, bitrate } of RATES) {
-        await listener.sabotage({ loseOneIn: 5 });
-        await expect.poll(shortest, { intervals: [0] }).toBe(headers + capacity);
-        // Too little loss to step down, and too much to step up.
-        await listener.sabotage({ loseOneIn: 20 });
-        await sleep(15_000);
-        const arrived = await listener.audioLengths();
-        const leftOut = arrived.filter((length) => length === 0).length;
-        console.log(
-          `${browser} at ${bitrate} bit/s: ${leftOut} of ${arrived.length} frames did not fit, longest ${Math.max(...arrived)} bytes`,
+      await lose(10);
+      const roomBesideCopy = withCopies.capacity / 2;
+      for (const party of parties) await expect.poll(() => longest(party)).toBeLessThan(roomBesideCopy);
+      await expectToFit(parties, roomBesideCopy);
+      await expectOneLength(tap, parties);
+      await expectConversation(...parties);
+
+      await lose(5);
+      await expect.poll(lengths, { intervals: [0] }).toEqual([length - best.capacity + least.capacity]);
+      await lose();
+      await expectConversation(...parties);
+      await expect.poll(lengths, { timeout: 60_000 }).toEqual([length]);
+    }),
+  );
+
+  test(
+    `with ${browser}, one side's wish for less data holds for both, at one length`,
+    inNamespace(async (workspace) => {
+      const { tap, parties } = await meet(workspace, browser);
+      const [caller] = parties;
+      if (browser === 'Chromium') {
+        await caller.page.evaluate(
+          () =>
+            void Object.defineProperty(navigator, 'connection', {
+              value: Object.assign(new EventTarget(), { saveData: true }),
+            }),
         );
-        expect.soft(leftOut / arrived.length).toBeLessThan(0.01);
+      } else {
+        await caller.press('Settings');
+        await caller.page.getByLabel('Always', { exact: true }).click();
+        await caller.press('Done');
       }
-      await listener.sabotage({});
-      await expectConversation(listener, speaker);
-      await expect.poll(shortest, { timeout: 60_000 }).toBe(headers + RATES[0].capacity);
+      await connect(...parties);
+      for (const party of parties) await party.sabotage({});
+      await expectConversation(...parties);
+      const packets = await expectToFit(parties, LOW_DATA[0].capacity);
+      expect(Math.max(...packets), 'packets in 6.5 s').toBeLessThan(130);
+      await expectOneLength(tap, parties, LOW_DATA_LENGTH, LOW_DATA[0].frameMs);
+      console.log(
+        `Megabytes a minute: ${(await tap.megabytesPerMinute(10_000)).map((each) => each.toFixed(3))}`,
+      );
+      // Chromium's packets have one length at this rate even without padding.
+      if (browser === 'Firefox') await expectLengthsToVaryWithoutPadding(tap, parties[1]);
+
+      for (const party of parties) await party.sabotage({ loseOneIn: 8 });
+      for (const party of parties)
+        await expect.poll(() => longest(party)).toBeLessThan(0.7 * LOW_DATA[1].capacity);
+      await expectConversation(...parties);
     }),
   );
 }

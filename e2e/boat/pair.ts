@@ -34,7 +34,6 @@ async function inChromium(workspace: Workspace, invitation: Invitation, voice: V
   const worker = () => page.workers().at(-1) as Worker;
   return Object.assign(await Person.join(page, invitation), {
     sabotage: (faults: Faults) => worker().evaluate(sabotage, faults),
-    audioLengths: () => worker().evaluate(() => audioLengths),
   });
 }
 

@@ -1,7 +1,7 @@
 export interface Faults {
-  /** Frames end where their audio does. */
+  /** Frames that are sent end where their audio does. */
   noPadding?: boolean;
-  /** Frames pass the cipher unchanged. Both ends must agree on this. */
+  /** Frames are sent with their audio in the clear. The real frame follows, for a receiver with `playWire`. */
   noCipher?: boolean;
   /** The decoder gets the audio's bytes as they were on the wire, as it would from one who has no key. */
   playWire?: boolean;
@@ -9,33 +9,47 @@ export interface Faults {
   loseOneIn?: number;
 }
 
-declare global {
-  /** The length of the audio in each frame that arrived since the last sabotage. */
-  var audioLengths: number[];
-}
-
 /**
- * The product has no switch for any of this, so a test runs this in the frame worker, where it replaces
- * WebCrypto's cipher. It uses nothing from this module.
+ * The product has no switch for any of this, so a test runs this in the frame worker, where it comes between the
+ * browser's audio frames and their contents. It uses nothing from this module.
  */
 export function sabotage({ noPadding, noCipher, playWire, loseOneIn }: Faults): void {
-  const [AUDIO_AT, TAG_LENGTH] = [15, 16];
-  const { encrypt, decrypt } = SubtleCrypto.prototype;
-  const { subtle } = crypto;
+  const [AUDIO_AT, OVERHEAD, LENGTH] = [24, 40, 180];
+  const frames: RTCEncodedAudioFrame & { real?: Required<PropertyDescriptor> } =
+    RTCEncodedAudioFrame.prototype;
+  frames.real ??= Object.getOwnPropertyDescriptor(frames, 'data') as Required<PropertyDescriptor>;
+  const { get, set } = frames.real;
+  const isSent = (frame: RTCEncodedAudioFrame) => frame.getMetadata().sequenceNumber === undefined;
+  const encoded = new BroadcastChannel('encoded');
   let arrived = 0;
-  globalThis.audioLengths = [];
-  subtle.encrypt = async (algorithm, key, data: Uint8Array<ArrayBuffer>) => {
-    const plaintext = noPadding ? data.slice(0, AUDIO_AT + (data[AUDIO_AT - 1] ?? 0)) : data;
-    if (noCipher) return Uint8Array.of(...plaintext, ...new Uint8Array(TAG_LENGTH)).buffer;
-    return encrypt.call(subtle, algorithm, key, plaintext);
-  };
-  subtle.decrypt = async (algorithm, key, data: Uint8Array<ArrayBuffer>) => {
-    if (loseOneIn && ++arrived % loseOneIn === 0) throw new Error('lost');
-    if (noCipher && data.subarray(-TAG_LENGTH).some(Boolean)) throw new Error('still encrypted');
-    const wire = data.slice(0, -TAG_LENGTH);
-    const plaintext = noCipher ? wire : new Uint8Array(await decrypt.call(subtle, algorithm, key, data));
-    if (playWire) plaintext.set(wire.subarray(AUDIO_AT), AUDIO_AT);
-    audioLengths.push(plaintext[AUDIO_AT - 1] ?? 0);
-    return plaintext.buffer;
-  };
+  Object.defineProperty(frames, 'data', {
+    get() {
+      const data: ArrayBuffer = get.call(this);
+      if (isSent(this)) encoded.postMessage(data.byteLength);
+      else if (loseOneIn && ++arrived % loseOneIn === 0) return new ArrayBuffer(data.byteLength);
+      else if (playWire) return data.slice(-LENGTH);
+      return data;
+    },
+    set(data: ArrayBuffer) {
+      const before: ArrayBuffer = get.call(this);
+      if (!isSent(this)) set.call(this, playWire ? before.slice(AUDIO_AT, AUDIO_AT + data.byteLength) : data);
+      else if (noPadding) set.call(this, data.slice(0, OVERHEAD + before.byteLength));
+      else if (!noCipher) set.call(this, data);
+      else {
+        const wire = Uint8Array.of(...new Uint8Array(data), ...new Uint8Array(data));
+        wire.set(new Uint8Array(before), AUDIO_AT);
+        set.call(this, wire.buffer);
+      }
+    },
+  });
+}
+
+/** Runs in the page of a sabotaged worker, and gives the lengths of the Opus packets that it gets in the time to come. */
+export function encodedLengths(milliseconds: number): Promise<number[]> {
+  const [channel, lengths] = [new BroadcastChannel('encoded'), [] as number[]];
+  channel.onmessage = ({ data }) => lengths.push(data);
+  return new Promise((resolve) => setTimeout(resolve, milliseconds)).then(() => {
+    channel.close();
+    return lengths;
+  });
 }

@@ -3,7 +3,8 @@ import { capture, framesOf } from '../support/capture.ts';
 import { Daemon, type Domain, type Workspace } from '../support/index.ts';
 
 /** After the headers of Ethernet and IPv4. */
-const UDP_AT = 14 + 20;
+const IP_AT = 14;
+const UDP_AT = IP_AT + 20;
 const UDP_HEADER = 8;
 /** RFC 8489 section 5, and RFC 8656 sections 17 and 18. */
 const STUN_HEADER = 20;
@@ -29,22 +30,38 @@ const isRtp = ([first = 0, second = 0]: Buffer) => first >> 6 === 2 && (second &
 /** Sees the audio packets that browsers send to a domain's relay, in a test's own network namespace. */
 export class Wiretap {
   readonly #workspace: Workspace;
-  readonly #filter: string;
+  readonly #port: number;
 
   constructor(workspace: Workspace, { ports }: Domain) {
     this.#workspace = workspace;
-    this.#filter = `ip and udp dst port ${ports.turn}`;
+    this.#port = ports.turn;
   }
 
   /** For each sender, the lengths of the RTP packets that it sends in the time to come. */
   async listen(milliseconds: number): Promise<number[][]> {
-    const stop = await capture(this.#workspace, (...command) => new Daemon(...command), 'lo', this.#filter);
-    await sleep(milliseconds);
     const senders = new Map<number, number[]>();
-    for (const frame of framesOf(await stop())) {
+    for (const frame of await this.#capture(`dst port ${this.#port}`, milliseconds)) {
       const [port, packet] = [frame.readUInt16BE(UDP_AT), unwrap(frame.subarray(UDP_AT + UDP_HEADER))];
       if (packet && isRtp(packet)) senders.set(port, [...(senders.get(port) ?? []), packet.length]);
     }
     return [...senders.values()];
+  }
+
+  /** For each browser, the megabytes a minute of all IP packets between it and the relay. */
+  async megabytesPerMinute(milliseconds: number): Promise<number[]> {
+    const browsers = new Map<number, number>();
+    const frames = await this.#capture(`port ${this.#port}`, milliseconds);
+    for (const frame of frames) {
+      const port = frame.readUInt16BE(UDP_AT) + frame.readUInt16BE(UDP_AT + 2) - this.#port;
+      browsers.set(port, (browsers.get(port) ?? 0) + frame.length - IP_AT);
+    }
+    return [...browsers.values()].map((bytes) => (60_000 * bytes) / milliseconds / 1e6);
+  }
+
+  async #capture(filter: string, milliseconds: number): Promise<Buffer[]> {
+    const start = (...command: ConstructorParameters<typeof Daemon>) => new Daemon(...command);
+    const stop = await capture(this.#workspace, start, 'lo', `ip and udp ${filter}`);
+    await sleep(milliseconds);
+    return [...framesOf(await stop())];
   }
 }

@@ -1,6 +1,6 @@
 /** One call between two people goes through all that a call can do. A third person calls in. */
 import type { Worker } from '@playwright/test';
-import { OVERHEAD, RATES } from '../../shared/boat/index.ts';
+import { frameLength, RATES } from '../../shared/boat/index.ts';
 import { sabotage } from '../boat/sabotage.ts';
 import { checkbox, expectText, nameOn, wordsOn } from '../call-keys/screen.ts';
 import { VOICES } from '../speech/voices.ts';
@@ -134,7 +134,7 @@ test('on hold nobody is heard, and the frames keep their size and pace', async (
     .toBeGreaterThan(before.packets + 60);
   const after = await received(julia.page, 'audio');
   const packets = after.packets - before.packets;
-  expect(RATES.map(({ capacity }) => capacity + OVERHEAD)).toContain((after.bytes - before.bytes) / packets);
+  expect(RATES.map(frameLength)).toContain((after.bytes - before.bytes) / packets);
   expect((after.at - before.at) / packets).toBeLessThan(40);
   await key(winston, 'Hold');
   await expect(julia.page.getByText('They put you on hold')).toBeHidden();

@@ -9,6 +9,7 @@ import { FRAMES_PER_SECOND } from './cost-page-api.ts';
 
 const FRAME = randomBytes(RATES[0].bitrate / 8 / FRAMES_PER_SECOND);
 const [KEY, LONG_KEY, NONCE, IV] = [randomBytes(16), randomBytes(24), randomBytes(12), randomBytes(8)];
+const FRAME_KEY = randomBytes(32);
 
 /** Keyed once a second, and chained from frame to frame. Nothing is authenticated. */
 const chained = (name: string, key: Buffer) => () => {
@@ -18,9 +19,9 @@ const chained = (name: string, key: Buffer) => () => {
 
 /** Each begins a second of speech, and gives the function that protects a frame of it. */
 const CIPHERS = {
-  'AES-128-GCM': () => () => {
+  'ChaCha20-Poly1305': () => () => {
     // Node has no way to give a keyed cipher a new nonce.
-    const cipher = createCipheriv('aes-128-gcm', KEY, NONCE);
+    const cipher = createCipheriv('chacha20-poly1305', FRAME_KEY, NONCE);
     return [cipher.update(FRAME), cipher.final(), cipher.getAuthTag()];
   },
   /** Section 6 of the paper: the MAC is the encrypted digest. */

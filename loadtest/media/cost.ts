@@ -30,7 +30,7 @@ const NOTES = [
     'second, and the whole layer includes them, both ends, the slots and the playout rules.',
   "The ciphers encrypt the same fifty 80-byte frames a second, all in Node's OpenSSL. That is not wholly like for " +
     'like: Blowfish and 3DES authenticate nothing, and they and RC4 are keyed once a second, while Node makes ' +
-    'AES-GCM set its key up for every frame. At this size, calls into the library cost more than AES itself.',
+    'ChaCha20-Poly1305 set its key up for every frame. At this size, calls into the library cost more than the cipher.',
 ];
 
 async function measureWorks(options: ScenarioOptions, { rounds, seconds }: typeof SIZES.full) {

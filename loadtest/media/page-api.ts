@@ -1,8 +1,11 @@
 /** What the benchmark's page offers to the process that drives it. */
 import type { FrameStatus, PlayoutPolicy } from '../../shared/boat/index.ts';
 
-/** Only this page can call without the frame layer: `bare`, or with a worker that does nothing, `idle`. */
-export type Variant = PlayoutPolicy | 'bare' | 'idle';
+/**
+ * `low-data` is `boat` with one end asking for less data. Only this page can call without the frame layer: `bare`,
+ * which has Opus as a browser sets it by itself, or with a worker that does nothing, `idle`.
+ */
+export type Variant = PlayoutPolicy | 'low-data' | 'bare' | 'idle';
 
 export interface CallPlan {
   variant: Variant;
@@ -12,9 +15,10 @@ export interface CallPlan {
 
 /** What one end has received since `mark`. */
 export interface Reception {
-  /** Samples of the frame being played: its RTP timestamp, and when it left the jitter buffer (Unix ms). */
+  /** Samples of the sound being played: the RTP timestamp that it was sent under, and when it left the jitter buffer (Unix ms). */
   played: [rtpTimestamp: number, at: number][];
   samples: number;
+  /** By the jitter buffer, or by the decoder at the frame layer's request. */
   concealedSamples: number;
   packets: number;
   dropped: number;

@@ -3,6 +3,9 @@ import { once } from 'node:events';
 import { LOOPBACK } from '../generator/host.ts';
 import { type Impairments, impairedPath, type Path } from './impaired-path.ts';
 
+/** What a datagram gains on a browser's line to its relay: IPv4, UDP and TURN's ChannelData (RFC 8656 section 12.4). */
+const HEADERS = 20 + 8 + 4;
+
 const now = () => performance.timeOrigin + performance.now();
 
 /** RFC 7983 tells RTP and RTCP from the rest, and RFC 5761 section 4 from each other. */
@@ -15,6 +18,8 @@ class Inlet {
   /** When each frame came in, by RTP timestamp. */
   readonly entered = new Map<number, number>();
   readonly lengths = new Set<number>();
+  /** Of all datagrams, also those of RTCP and ICE, with `HEADERS`. */
+  bytes = 0;
   /** The end's own port, once it has sent something. */
   port: number | undefined;
   impaired: { path: Path; since: number } | undefined;
@@ -25,6 +30,7 @@ class Inlet {
     this.socket.on('message', (packet, { address, port }) => {
       if (address !== LOOPBACK) return;
       this.port = port;
+      this.bytes += HEADERS + packet.length;
       const time = now();
       const impaired = isRtp(packet) ? this.impaired : undefined;
       if (isRtp(packet)) this.entered.set(packet.readUInt32BE(4), time);
@@ -77,6 +83,10 @@ export class Link {
   get ports(): [number, number] {
     const [a, b] = this.inlets;
     return [a.socket.address().port, b.socket.address().port];
+  }
+
+  get bytes(): number {
+    return this.inlets[0].bytes + this.inlets[1].bytes;
   }
 
   /** Starts the trace. Each direction has a seed of its own. */

@@ -1,7 +1,9 @@
-import { FIRST_COUNTER } from './payload.ts';
+import { FIRST_COUNTER } from './sframe.ts';
 
 /** Five seconds of frames: their keys are gone sooner. */
 const REMEMBERED = 256;
+/** A longer gap counts as this many lost frames. It is an outage, which no other rate would have prevented. */
+const MAX_GAP = 4;
 
 /** Which counters have come, against replays (RFC 9605 section 9.3) and for loss reports. */
 export class Arrivals {
@@ -18,6 +20,7 @@ export class Arrivals {
   add(counter: number): boolean {
     this.seen[counter % REMEMBERED] = counter;
     this.reportedUpTo ??= counter - 1;
+    if (this.highest >= FIRST_COUNTER) this.sinceReport += Math.max(0, counter - this.highest - 1 - MAX_GAP);
     this.sinceReport++;
     this.highest = Math.max(this.highest, counter);
     return counter === this.highest;

@@ -1,10 +1,11 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { impairedPath } from '../../loadtest/media/impaired-path.ts';
 import { randomBytes } from '../base/bytes.ts';
-import { Endpoint, OPUS_SILENCE } from './endpoint.ts';
+import { Endpoint } from './endpoint.ts';
 import { Epoch, TRACKS } from './epoch.ts';
-import { RATES } from './ladder.ts';
-import { OVERHEAD } from './payload.ts';
+import { LOW_DATA, RATES } from './ladder.ts';
+import { OPUS_SILENCE } from './opus.ts';
+import { frameLength } from './payload.ts';
 import { openFrame, sealFrame } from './sframe.ts';
 import { expectSafety } from './testing/invariants.ts';
 import { Simulation } from './testing/simulation.ts';
@@ -12,6 +13,7 @@ import { Simulation } from './testing/simulation.ts';
 afterEach(() => vi.restoreAllMocks());
 
 const start = (role, k0) => new Endpoint(0, { k0, role, policy: 'boat', random: Math.random });
+const changesIn = (values) => values.filter((value, i) => value !== values[i - 1]);
 const speech = randomBytes(80);
 const states = (call) => call.sides.map(({ endpoint }) => endpoint.status.state);
 
@@ -32,44 +34,59 @@ test('on a clean path every frame is played, and handshakes come at random, 0.5 
   }
 });
 
-test('frames have one length whatever the audio, 40 bytes above the room for it', async () => {
+test.each(RATES)('at $bitrate bit/s, frames have one length whatever the audio', (rate) => {
   const k0 = randomBytes(32);
   const [caller, callee] = [start('caller', k0), start('callee', k0)];
-  const { capacity } = RATES[0];
-  for (const length of [1, 80, capacity, capacity + 1, 1275]) {
+  caller.sender.ladder.rate = rate;
+  const { capacity } = rate;
+  for (const length of [1, 30, 3, 70, capacity, 2, capacity + 1, 1275, 40]) {
     const audio = randomBytes(length);
-    const frame = await caller.seal(0, audio);
-    expect(frame).toHaveLength(capacity + 40);
-    expect(await callee.open(0, frame)).toEqual(length > capacity ? undefined : audio);
+    const frame = caller.seal(0, audio);
+    expect(frame).toHaveLength(capacity + 28 + 12 * rate.slots);
+    expect(callee.open(0, frame).packets[0]).toEqual(length > capacity ? new Uint8Array() : audio);
   }
 });
 
-test('forged, replayed, reflected and foreign frames are dropped and change nothing', async () => {
+test.each(RATES.slice(1))(
+  'at $bitrate bit/s, a frame holds $copies earlier ones, but none from before a pause',
+  (rate) => {
+    const k0 = randomBytes(32);
+    const [caller, callee] = [start('caller', k0), start('callee', k0)];
+    caller.sender.ladder.rate = rate;
+    const said = [1, 2, 3, 4].map(() => randomBytes(Math.ceil((rate.bitrate * rate.frameMs) / 8000)));
+    const frames = said.map((audio, i) => caller.seal(i * rate.frameMs, audio));
+    expect(callee.open(200, frames[3]).packets).toEqual(said.toReversed().slice(0, 1 + rate.copies));
+    expect(callee.open(1000, caller.seal(1000, said[0])).packets.filter(({ length }) => length)).toEqual([
+      said[0],
+    ]);
+  },
+);
+
+test('forged, replayed, reflected and foreign frames are dropped and change nothing', () => {
   const k0 = randomBytes(32);
   const [caller, callee] = [start('caller', k0), start('callee', k0)];
-  const frame = await caller.seal(0, speech);
+  const frame = caller.seal(0, speech);
   const bad = [
-    await callee.seal(0, speech),
+    callee.seal(0, speech),
     start('caller', randomBytes(32)).seal(0, speech),
     speech,
     ...Array.from(frame, (byte, index) => frame.with(index, byte ^ 0x80)),
     ...Array.from(frame, (_, length) => frame.slice(0, length)),
   ];
-  for (const each of bad) expect(await callee.open(0, each)).toBeUndefined();
+  for (const each of bad) expect(callee.open(0, each)).toBeUndefined();
   expect(callee.status).toMatchObject({ state: 'waiting', dropped: bad.length });
-  expect(await Promise.all([callee.open(0, frame), callee.open(0, frame)])).toEqual([speech, undefined]);
+  expect([callee.open(0, frame)?.packets[0], callee.open(0, frame)]).toEqual([speech, undefined]);
 });
 
-test('each track has a key of its own, under a key ID of one length', async () => {
+test('each track has a key of its own, which is overwritten with its step', () => {
   const epoch = new Epoch(0, 0, randomBytes(32));
-  const keys = await Promise.all(Object.keys(TRACKS).map((track) => epoch.key(track, 0)));
+  const keys = Object.keys(TRACKS).map((track) => epoch.key(track, 0));
   for (const key of keys) {
-    const frame = await sealFrame(key, 2n ** 24n, speech);
-    const opened = await Promise.all(
-      keys.map((each) => openFrame(each, { counter: 2n ** 24n, length: 9 }, frame)),
-    );
-    expect(opened.filter(Boolean)).toEqual([speech]);
+    const frame = sealFrame(key, 2 ** 24, speech);
+    expect(keys.map((each) => openFrame(each, frame)).filter(Boolean)).toEqual([speech]);
   }
+  epoch.eraseBefore(1);
+  for (const { key } of keys) expect(key).toEqual(new Uint8Array(32));
 });
 
 test('without handshakes, silence replaces speech after 5 s and the call is lost after 45 s', async () => {
@@ -110,19 +127,63 @@ test('a call survives one clock gaining 8 s, as when the other stops in a suspen
 test('a share of small order loses the call', async () => {
   const call = await new Simulation().runUntil(1000);
   vi.spyOn(crypto.subtle, 'exportKey').mockResolvedValue(new ArrayBuffer(32));
-  await expect(call.runUntil(3000)).rejects.toThrow();
+  await call.runUntil(3000);
   expect(states(call)).toContain('lost');
 });
 
-test('loss steps the rate down, and calm steps it up again', async () => {
-  const call = new Simulation();
-  call.caller.path = impairedPath({ delayMs: 40, loss: 0.25 }, 1);
-  await call.runUntil(12_000);
-  expect(call.sides.map(({ endpoint }) => endpoint.bitrate)).toEqual([16_000, 32_000]);
-  call.caller.path = impairedPath({ delayMs: 40 }, 1);
-  await call.runUntil(36_000);
-  const room = call.caller.sent.map(({ frame }) => frame.length - OVERHEAD);
-  expect(room.filter((length, i) => length !== room[i - 1])).toEqual(
-    [0, 1, 2, 1, 0].map((i) => RATES[i].capacity),
-  );
+test('a call that is lost during the work on a handshake keeps no key from it', async () => {
+  const call = await new Simulation().runUntil(1000);
+  const { deriveBits } = crypto.subtle;
+  vi.spyOn(crypto.subtle, 'deriveBits').mockImplementation((...args) => {
+    for (const { endpoint, clock } of call.sides) endpoint.tick(clock(60_000));
+    return deriveBits.apply(crypto.subtle, args);
+  });
+  await call.runUntil(3000);
+  expect(states(call)).toEqual(['lost', 'lost']);
+  for (const { endpoint } of call.sides) {
+    expect([endpoint.sender.current, ...endpoint.receiver.current].flatMap(({ steps }) => steps)).toEqual([]);
+  }
 });
+
+/** The caller's bit rate and frame length through a bad time and a calm one, as often as either changes. */
+async function stepsUnder(loss, lowData?) {
+  const call = new Simulation({ lowData });
+  const bitrates = [];
+  for (let time = 0; time <= 50_000; time += 1000) {
+    if (time % 12_000 === 0) call.caller.path = impairedPath({ delayMs: 40, loss: time ? 0 : loss }, 1);
+    bitrates.push((await call.runUntil(time)).caller.endpoint.rate.bitrate);
+  }
+  expect(call.callee.endpoint.rate).toBe(lowData ? LOW_DATA[0] : RATES[0]);
+  return [changesIn(bitrates), changesIn(call.caller.sent.map(({ frame }) => frame.length))];
+}
+
+test.each([
+  [0.02, undefined, [32_000], [180]],
+  [0.1, undefined, [32_000, 18_000, 32_000], [180]],
+  [0.25, undefined, [32_000, 18_000, 14_000, 18_000, 32_000], [180, 116, 180]],
+  [0.25, 'caller', [15_000, 7600, 15_000], [168]],
+])('a loss of %d steps the rate down, and calm up again (low data: %s)', async (loss, lowData, ...steps) => {
+  expect(await stepsUnder(loss, lowData)).toEqual(steps);
+});
+
+test('an outage leaves the rate as it is', async () => {
+  const call = await new Simulation().runUntil(1000);
+  const { path } = call.caller;
+  call.caller.path = (time) => (time < 3500 ? [] : path(time));
+  expect((await call.runUntil(7000)).caller.endpoint.rate).toBe(RATES[0]);
+});
+
+test.each(['caller', 'callee'])(
+  'if the %s asks for less data, both send less, and keys change as often',
+  async (lowData) => {
+    const call = await new Simulation({ lowData }).runUntil(13_000);
+    for (const side of call.sides) {
+      const sent = side.between(1000, 13_000);
+      expectSafety(side);
+      expect(sent).toHaveLength(12_000 / 60);
+      expect(changesIn(sent.map(({ frame }) => frame.length))).toEqual([frameLength(LOW_DATA[0])]);
+      expect(sent.at(-1).epoch - sent[0].epoch).toBeGreaterThanOrEqual(12);
+      expect(side.playedShare(0)).toBe(1);
+    }
+  },
+);

@@ -19,13 +19,23 @@ const VERSION = utf8('sotto boat 1');
 /** Every secret of BoAT comes from another by this function. */
 export const derive = (secret: Bytes, label: string): Bytes => hkdf(secret, VERSION, utf8(label), 32);
 
+interface Step {
+  secret: Bytes;
+  keys: Partial<Record<Track, FrameKey>>;
+}
+
+function eraseStep({ secret, keys }: Step): void {
+  secret.fill(0);
+  for (const { key } of Object.values(keys)) key.fill(0);
+}
+
 /** The keys between two handshakes: one for each track and each step, along a hash chain. */
 export class Epoch {
   readonly number: number;
   /** When step 0 begins, on the call's clock. Both sides know it, so both can erase on time unprompted. */
   readonly origin: number;
   private firstStep = 0;
-  private readonly steps: { secret: Bytes; keys: Partial<Record<Track, FrameKey>> }[];
+  private readonly steps: Step[];
 
   constructor(number: number, origin: number, secret: Bytes) {
     this.number = number;
@@ -42,18 +52,18 @@ export class Epoch {
   }
 
   /** The step that a key ID names, if it names this epoch and track. It has the step's low byte, so the nearest counts. */
-  stepOf(kid: bigint, track: Track): number | undefined {
-    const low = Number(kid % BigInt(STEPS));
+  stepOf(kid: number, track: Track): number | undefined {
+    const low = kid % STEPS;
     const step = low + STEPS * Math.max(0, Math.round((this.firstStep - low) / STEPS));
     return kid === this.keyId(track, step) ? step : undefined;
   }
 
   /** Nothing, if the step has been erased. */
-  async key(track: Track, step: number): Promise<FrameKey | undefined> {
+  key(track: Track, step: number): FrameKey | undefined {
     const link = this.link(step);
     if (link && !link.keys[track]) {
       const baseKey = derive(link.secret, track);
-      link.keys[track] = await deriveFrameKey(baseKey, this.keyId(track, step));
+      link.keys[track] = deriveFrameKey(baseKey, this.keyId(track, step));
       baseKey.fill(0);
     }
     return link?.keys[track];
@@ -62,12 +72,12 @@ export class Epoch {
   eraseBefore(step: number): void {
     if (step <= this.firstStep) return;
     this.link(step);
-    for (const { secret } of this.steps.splice(0, step - this.firstStep)) secret.fill(0);
+    this.steps.splice(0, step - this.firstStep).forEach(eraseStep);
     this.firstStep = step;
   }
 
   erase(): void {
-    for (const { secret } of this.steps.splice(0)) secret.fill(0);
+    this.steps.splice(0).forEach(eraseStep);
   }
 
   private link(step: number) {
@@ -79,7 +89,7 @@ export class Epoch {
     return this.steps[step - this.firstStep];
   }
 
-  private keyId(track: Track, step: number): bigint {
-    return BigInt((TRACKS[track] * EPOCHS + (this.number % EPOCHS)) * STEPS + (step % STEPS));
+  private keyId(track: Track, step: number): number {
+    return (TRACKS[track] * EPOCHS + (this.number % EPOCHS)) * STEPS + (step % STEPS);
   }
 }

@@ -1,29 +1,50 @@
-/**
- * The constant rates, best first. `capacity` is the room for one 20 ms Opus frame. It exceeds the rate's
- * share, because Firefox lets frame sizes follow the speech even under `cbr=1`.
- */
-export const RATES = [
-  { bitrate: 32_000, capacity: 140 },
-  { bitrate: 24_000, capacity: 108 },
-  { bitrate: 16_000, capacity: 76 },
+/** What an audio frame holds at one rate. All frames of a rate have one length, and come at one pace. */
+export interface Rate {
+  /** The encoder's. */
+  bitrate: number;
+  frameMs: number;
+  /** The room for the Opus packet and its copies. */
+  capacity: number;
+  /** How many of the packets before it a frame repeats, as far as they fit. */
+  copies: number;
+  /** For pieces of handshakes. */
+  slots: number;
+  /** A report of more loss than this takes the next rate. */
+  maxLostPercent: number;
+}
+
+/** The first two give frames of one length. More loss than the second is meant for is taken for congestion. */
+const USUAL = [
+  { bitrate: 32_000, frameMs: 20, capacity: 140, copies: 0, slots: 1, maxLostPercent: 4 },
+  { bitrate: 18_000, frameMs: 20, capacity: 140, copies: 2, slots: 1, maxLostPercent: 15 },
+  { bitrate: 14_000, frameMs: 20, capacity: 76, copies: 1, slots: 1, maxLostPercent: 100 },
 ] as const;
 
-type Rate = (typeof RATES)[number];
+/** For a slow or metered line. A call that has come to these rates stays with them. */
+export const LOW_DATA = [
+  { bitrate: 15_000, frameMs: 60, capacity: 116, copies: 0, slots: 2, maxLostPercent: 6 },
+  { bitrate: 7600, frameMs: 60, capacity: 116, copies: 1, slots: 2, maxLostPercent: 100 },
+] as const;
 
-const DOWN_ABOVE_PERCENT = 10;
-const UP_BELOW_PERCENT = 3;
-const CALM_REPORTS = 2;
+/** A frame names its rate by the place in this list. */
+export const RATES = [...USUAL, ...LOW_DATA] as const;
+
+export const placeOf = (rate: Rate): number => (RATES as readonly Rate[]).indexOf(rate);
+
+const isLowData = ({ frameMs }: Rate) => frameMs === LOW_DATA[0].frameMs;
+
+const CALM_REPORTS = 3;
 /** Time for the encoder to follow a step down, before frames shrink. */
 const SETTLE_MS = 500;
 
 /** Steps on the receiver's loss reports alone, so that the length of frames says nothing about speech. */
 export class Ladder {
-  private rate: Rate = RATES[0];
+  rate: Rate;
   private settling = { capacity: 0, until: 0 };
   private calmReports = 0;
 
-  get bitrate(): number {
-    return this.rate.bitrate;
+  constructor(lowData: boolean) {
+    this.rate = lowData ? LOW_DATA[0] : USUAL[0];
   }
 
   capacityAt(time: number): number {
@@ -31,14 +52,23 @@ export class Ladder {
   }
 
   report(time: number, lostPercent: number): void {
-    this.calmReports = lostPercent < UP_BELOW_PERCENT ? this.calmReports + 1 : 0;
-    if (lostPercent > DOWN_ABOVE_PERCENT) this.move(time, 1);
-    else if (this.calmReports >= CALM_REPORTS) this.move(time, -1);
+    const rates: readonly Rate[] = isLowData(this.rate) ? LOW_DATA : USUAL;
+    const place = rates.indexOf(this.rate);
+    const [better, worse] = [rates[place - 1], rates[place + 1]];
+    const isCalm = better && lostPercent <= better.maxLostPercent / 2;
+    this.calmReports = isCalm ? this.calmReports + 1 : 0;
+    if (worse && lostPercent > this.rate.maxLostPercent) this.move(time, worse);
+    else if (better && this.calmReports >= CALM_REPORTS) this.move(time, better);
   }
 
-  private move(time: number, by: number): void {
+  /** The other side pays for what it receives too, so its low data is also this side's. */
+  follow(time: number, theirs: Rate): void {
+    if (isLowData(theirs) && !isLowData(this.rate)) this.move(time, LOW_DATA[0]);
+  }
+
+  private move(time: number, to: Rate): void {
     this.settling = { capacity: this.rate.capacity, until: time + SETTLE_MS };
-    this.rate = RATES[RATES.indexOf(this.rate) + by] ?? this.rate;
+    this.rate = to;
     this.calmReports = 0;
   }
 }

@@ -4,10 +4,10 @@ import { LOST_MS } from './endpoint.ts';
 import { Simulation } from './testing/simulation.ts';
 
 /** Neither side sends, which is the hardest case and the quickest to run. */
-async function silence(call: Simulation, silent: boolean, told = true) {
+function silence(call: Simulation, silent: boolean, told = true) {
   for (const side of call.sides) {
     side.hasMicrophone = !silent;
-    if (told) await side.endpoint.pause(side.clock(call.time), silent);
+    if (told) side.endpoint.pause(side.clock(call.time), silent);
   }
 }
 const statesOf = (call: Simulation) => call.sides.map(({ endpoint }) => endpoint.status.state);
@@ -17,10 +17,10 @@ test.each([3000, 3130, 3260, 3390, 3520, 3650])(
   'a call that is paused at %i ms goes on minutes later, under new keys',
   async (start) => {
     const call = await new Simulation().runUntil(start);
-    await silence(call, true);
+    silence(call, true);
     const end = start + CLIENT_LIMITS.pauseMs - 1000;
     await call.runUntil(end);
-    await silence(call, false);
+    silence(call, false);
     await call.runUntil(end + 5000);
     expect(statesOf(call)).toEqual(['flowing', 'flowing']);
     for (const side of call.sides) {
@@ -35,7 +35,7 @@ test.each([
   ['in a pause', true, CLIENT_LIMITS.pauseMs],
 ])('%s, a silent call is lost in time', async (_, told, limit) => {
   const call = await new Simulation().runUntil(3000);
-  await silence(call, true, told);
+  silence(call, true, told);
   expect(statesOf(await call.runUntil(limit))).toEqual(['reconnecting', 'reconnecting']);
   expect(statesOf(await call.runUntil(limit + 4000))).toEqual(['lost', 'lost']);
 });

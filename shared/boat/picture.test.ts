@@ -14,31 +14,31 @@ function pair() {
   );
 }
 
-test('a picture shows only whether it is a key frame', async () => {
+test('a picture shows only whether it is a key frame', () => {
   const [caller, callee] = pair();
   for (const first of [0xf0, 0xf1]) {
     const plain = picture(first);
-    const frame = await caller.sealPicture(0, 'video', plain);
+    const frame = caller.sealPicture(0, 'video', plain);
     expect([frame[0], frame.length]).toEqual([first & 1, plain.length + 26]);
     expect(hex.encode(frame)).not.toContain(hex.encode(plain.subarray(1, 9)));
-    expect(await callee.openPicture(0, 'video', frame)).toEqual(plain);
+    expect(callee.openPicture(0, 'video', frame)).toEqual(plain);
   }
 });
 
-test('clear, changed, reflected, replayed and misplaced pictures reach no decoder', async () => {
+test('clear, changed, reflected, replayed and misplaced pictures reach no decoder', () => {
   const [caller, callee] = pair();
   const plain = picture(0);
-  const frame = await caller.sealPicture(0, 'video', plain);
+  const frame = caller.sealPicture(0, 'video', plain);
   const bad = [
     plain,
-    await callee.sealPicture(0, 'video', plain),
-    await caller.sealPicture(0, 'screen', plain),
-    concat(Uint8Array.of(0), await caller.seal(0, randomBytes(80))),
+    callee.sealPicture(0, 'video', plain),
+    caller.sealPicture(0, 'screen', plain),
+    concat(Uint8Array.of(0), caller.seal(0, randomBytes(80))),
     ...Array.from({ length: 30 }, (_, at) => [frame.with(at, frame[at] ^ 1), frame.slice(0, at)]).flat(),
   ];
-  for (const each of bad) expect(await callee.openPicture(0, 'video', each)).toBeUndefined();
-  expect(await callee.openPicture(0, 'video', frame)).toEqual(plain);
-  expect(await callee.openPicture(0, 'video', frame)).toBeUndefined();
+  for (const each of bad) expect(callee.openPicture(0, 'video', each)).toBeUndefined();
+  expect(callee.openPicture(0, 'video', frame)).toEqual(plain);
+  expect(callee.openPicture(0, 'video', frame)).toBeUndefined();
 });
 
 test('pictures follow the handshakes, and their keys are erased with those of the audio', async () => {
@@ -49,19 +49,19 @@ test('pictures follow the handshakes, and their keys are erased with those of th
   const epochs = new Set();
   for (let time = 100; time < 4000; time += 100) {
     await call.runUntil(time);
-    const frame = await seal();
+    const frame = seal();
     epochs.add(frame[4]);
     await call.runUntil(time + 90);
-    expect(await open(frame)).toBeDefined();
+    expect(open(frame)).toBeDefined();
   }
   expect(epochs.size).toBeGreaterThan(3);
-  const late = await seal();
+  const late = seal();
   await call.runUntil(call.time + KEY_LIFE_MS + 100);
-  expect(await open(late)).toBeUndefined();
+  expect(open(late)).toBeUndefined();
 });
 
-test('without handshakes, no picture leaves', async () => {
+test('without handshakes, no picture leaves', () => {
   const [caller] = pair();
-  expect(await caller.sealPicture(RECONNECTING_MS - 1, 'video', picture(0))).toBeDefined();
-  expect(await caller.sealPicture(RECONNECTING_MS, 'video', picture(0))).toBeUndefined();
+  expect(caller.sealPicture(RECONNECTING_MS - 1, 'video', picture(0))).toBeDefined();
+  expect(caller.sealPicture(RECONNECTING_MS, 'video', picture(0))).toBeUndefined();
 });

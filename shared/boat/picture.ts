@@ -2,8 +2,7 @@
 import { type Bytes, concat } from '../base/bytes.ts';
 import { Arrivals } from './arrivals.ts';
 import type { Epoch, Track } from './epoch.ts';
-import { FIRST_COUNTER } from './payload.ts';
-import { decodeHeader, openFrame, sealFrame } from './sframe.ts';
+import { decodeHeader, FIRST_COUNTER, openFrame, sealFrame } from './sframe.ts';
 
 export type PictureTrack = Exclude<Track, 'audio'>;
 
@@ -20,23 +19,23 @@ export class Pictures {
     this.track = track;
   }
 
-  async seal(epoch: Epoch, time: number, picture: Bytes): Promise<Bytes | undefined> {
-    const key = await epoch.key(this.track, epoch.stepAt(time));
+  seal(epoch: Epoch, time: number, picture: Bytes): Bytes | undefined {
+    const key = epoch.key(this.track, epoch.stepAt(time));
     const clear = Uint8Array.of((picture[0] ?? 0) & INTERFRAME);
-    return key && concat(clear, await sealFrame(key, BigInt(this.counter++), picture, clear));
+    return key && concat(clear, sealFrame(key, this.counter++, picture, clear));
   }
 
   /** Nothing, for a frame that is forged, replayed, of another track or without a key. */
-  async open(epochs: Epoch[], frame: Bytes): Promise<Bytes | undefined> {
+  open(epochs: Epoch[], frame: Bytes): Bytes | undefined {
     const [clear, sealed] = [frame.subarray(0, 1), frame.subarray(1)];
     const header = decodeHeader(sealed);
-    if (!header || !this.arrivals.isNew(Number(header.counter))) return undefined;
+    if (!header || !this.arrivals.isNew(header.counter)) return undefined;
     for (const epoch of epochs) {
       const step = epoch.stepOf(header.kid, this.track);
       if (step === undefined) continue;
-      const key = await epoch.key(this.track, step);
-      const picture = key && (await openFrame(key, header, sealed, clear));
-      if (picture) this.arrivals.add(Number(header.counter));
+      const key = epoch.key(this.track, step);
+      const picture = key && openFrame(key, sealed, clear);
+      if (picture) this.arrivals.add(header.counter);
       return picture;
     }
     return undefined;

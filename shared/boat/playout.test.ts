@@ -13,9 +13,19 @@ describe('boat', () => {
     expect(caller.playedShare(0)).toBe(1);
   });
 
+  test('a first burst of jitter is played, although the window has not met one', () => {
+    const playout = new Playout('boat');
+    const admit = (transits) => transits.map((transit) => playout.admit(0, transit));
+    admit([40, 45, 50]);
+    playout.install(0, 40, 80);
+    expect(admit([40, 190, 170, 240, 40])).not.toContain(false);
+    // After a stall, frames are as late, but they would only fill the browser's buffer.
+    expect(admit([900, 240, 190, 120, 100, 190])).toEqual([false, false, false, false, true, true]);
+  });
+
   test('what waited in a stall is dropped, and what follows is played', async () => {
     const { caller } = await new Simulation({ path: STALLING }).runUntil(7000);
-    expect(caller.playedShare(4320, 4800)).toBe(0);
+    expect(caller.playedShare(4320, 4900)).toBe(0);
     expect(caller.playedShare(5000)).toBe(1);
   });
 

@@ -11,7 +11,8 @@ const MAX_SAMPLES = 1000;
 const PERCENTILE = 0.97;
 /** A frame later than this met a stall, and waiting for such frames would ruin a conversation (ITU-T G.114). */
 const MAX_JITTER_MS = 400;
-const MARGIN_MS = 100;
+/** A frame that is this much later than the target met a stall too. The browser copes better with the others. */
+const STALL_MS = 200;
 /** Delay has risen for good when every frame has been slow for this long. */
 const RISE_MS = 600;
 const RISE_BY_MS = 60;
@@ -22,6 +23,8 @@ interface Window {
   /** The range of transit that is played. */
   earliest: number;
   latest: number;
+  /** Takes the place of `latest` after a late frame, so that the browser gets nothing that waited in a stall. */
+  latestAfterLate: number;
 }
 
 interface Sample {
@@ -35,6 +38,7 @@ export class Playout {
   private window: Window | undefined;
   private waiting: Window | undefined;
   private silent = false;
+  private wasLate = false;
 
   constructor(policy: PlayoutPolicy) {
     this.policy = policy;
@@ -49,10 +53,10 @@ export class Playout {
     if (this.policy === 'boat') {
       if (this.samples.push({ time, transit }) > MAX_SAMPLES) this.samples.shift();
       // On a path that has become slow the next install is seconds away, and nothing would play until then.
-      const isLate = this.window && transit > this.window.latest;
-      if (isLate && sinceLastRise(this.samples) !== this.samples) this.measure(time);
+      if (this.isLate(transit) && sinceLastRise(this.samples) !== this.samples) this.measure(time);
     }
-    return !this.window || (transit >= this.window.earliest && transit <= this.window.latest);
+    this.wasLate = this.isLate(transit);
+    return !this.wasLate && transit >= (this.window?.earliest ?? transit);
   }
 
   install(time: number, probeTransit: number, roundTripMs: number): void {
@@ -61,7 +65,7 @@ export class Playout {
     } else if (this.policy === 'classic') {
       // Equation 1: a frame is played one round trip after it would have come at the probe's speed.
       const [earliest, latest] = [probeTransit - roundTripMs, probeTransit + roundTripMs];
-      this.waiting = { targetMs: roundTripMs, earliest, latest };
+      this.waiting = { targetMs: roundTripMs, earliest, latest, latestAfterLate: latest };
       if (this.silent || !this.window) this.window = this.waiting;
     }
   }
@@ -70,6 +74,11 @@ export class Playout {
   hear(silent: boolean): void {
     this.silent = silent;
     if (silent) this.window = this.waiting ?? this.window;
+  }
+
+  private isLate(transit: number): boolean {
+    const { window } = this;
+    return window !== undefined && transit > (this.wasLate ? window.latestAfterLate : window.latest);
   }
 
   private measure(time: number): void {
@@ -96,5 +105,6 @@ function jitterWindow(samples: Sample[]): Window {
     .filter((lateness) => lateness <= MAX_JITTER_MS)
     .sort((a, b) => a - b);
   const targetMs = jitter[Math.floor(PERCENTILE * jitter.length)] ?? 0;
-  return { targetMs, earliest: -Infinity, latest: fastest + targetMs + MARGIN_MS };
+  const due = fastest + targetMs;
+  return { targetMs, earliest: -Infinity, latest: due + STALL_MS, latestAfterLate: due + RISE_BY_MS };
 }

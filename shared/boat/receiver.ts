@@ -2,6 +2,7 @@ import type { Bytes } from '../base/bytes.ts';
 import { Arrivals } from './arrivals.ts';
 import { type Chain, newShare } from './chain.ts';
 import type { Epoch } from './epoch.ts';
+import type { Rate } from './ladder.ts';
 import { decodePayload } from './payload.ts';
 import { Playout, type PlayoutPolicy } from './playout.ts';
 import { decodeHeader, openFrame } from './sframe.ts';
@@ -15,11 +16,19 @@ const REPORT_INTERVAL_MS = 5000;
 /** Nothing confirms a report. */
 const REPORT_REPEATS = 5;
 
+/** What an audio frame brought for the decoder. */
+export interface Sound {
+  counter: number;
+  rate: Rate;
+  /** Its own Opus packet, and then those of the frames before it, the latest first. One that was left out is empty. */
+  packets: Bytes[];
+}
+
 export interface Opened {
   sentAt: number;
-  audio: Bytes;
-  /** Absent if a later frame has come first. */
-  slot: Bytes | undefined;
+  sound: Sound;
+  /** None, if a later frame has come first. */
+  slots: Bytes[];
 }
 
 /** The receiving end of one direction: R in the paper's table 2. */
@@ -63,20 +72,21 @@ export class Receiver {
   }
 
   /** Nothing, for a frame that is forged, replayed or without a key. Such a frame changes nothing. */
-  async open(frame: Bytes): Promise<Opened | undefined> {
+  open(frame: Bytes): Opened | undefined {
     const header = decodeHeader(frame);
-    if (!header || !this.arrivals.isNew(Number(header.counter))) return undefined;
+    if (!header || !this.arrivals.isNew(header.counter)) return undefined;
     for (const { epoch } of this.epochs) {
       const step = epoch.stepOf(header.kid, 'audio');
       if (step === undefined) continue;
-      const key = await epoch.key('audio', step);
-      const plaintext = key && (await openFrame(key, header, frame));
+      const key = epoch.key('audio', step);
+      const plaintext = key && openFrame(key, frame);
       const payload = plaintext && decodePayload(plaintext);
       if (!payload) return undefined;
-      const sentAt = epoch.startOf(step) + payload.offset;
+      const { rate, offset, slots, packets } = payload;
+      const sentAt = epoch.startOf(step) + offset;
       this.noteInUse(epoch, sentAt);
-      const isLatest = this.arrivals.add(Number(header.counter));
-      return { sentAt, audio: payload.audio, slot: isLatest ? payload.slot : undefined };
+      const isLatest = this.arrivals.add(header.counter);
+      return { sentAt, sound: { counter: header.counter, rate, packets }, slots: isLatest ? slots : [] };
     }
     return undefined;
   }

@@ -2,12 +2,14 @@ import type { Bytes } from '../base/bytes.ts';
 import { type Chain, newShare, type Share } from './chain.ts';
 import type { Epoch } from './epoch.ts';
 import { Ladder } from './ladder.ts';
-import { encodePayload, FIRST_COUNTER } from './payload.ts';
-import { sealFrame } from './sframe.ts';
+import { encodePayload } from './payload.ts';
+import { FIRST_COUNTER, sealFrame } from './sframe.ts';
 import { decodeResponse, encodeInstall, isRound, type Message, Outgoing } from './slot.ts';
 
 /** Handshakes begin at random intervals of one to two times this (the paper's section 3.2.1). */
 const INTERVAL_MS = 500;
+/** After a pause, the sound from before it is not repeated. */
+const COPY_MS = 400;
 
 type Handshake =
   | { awaits: 'time'; request?: undefined }
@@ -16,7 +18,7 @@ type Handshake =
 
 /** The sending end of one direction: S in the paper's table 2. */
 export class Sender {
-  readonly ladder = new Ladder();
+  readonly ladder: Ladder;
   keysUsed = 0;
   /** When the last handshake was completed. */
   confirmedAt = 0;
@@ -26,10 +28,14 @@ export class Sender {
   private handshake: Handshake = { awaits: 'time' };
   private nextProbeAt = 0;
   private counter = FIRST_COUNTER;
-  private lastKid: bigint | undefined;
+  private lastKid: number | undefined;
   private lastReport: number | undefined;
+  /** The packets that the next frame repeats, the latest first. */
+  private copies: Bytes[] = [];
+  private sealedAt = 0;
 
-  constructor(chain: Chain, epoch: Epoch, random: () => number) {
+  constructor(chain: Chain, epoch: Epoch, random: () => number, lowData: boolean) {
+    this.ladder = new Ladder(lowData);
     this.chain = chain;
     this.epoch = epoch;
     this.random = random;
@@ -48,14 +54,18 @@ export class Sender {
     return this.handshake.request;
   }
 
-  async seal(time: number, slot: Bytes, audio: Bytes): Promise<Bytes> {
+  seal(time: number, slots: Bytes[], audio: Bytes): Bytes {
     const step = this.epoch.stepAt(time);
-    const key = await this.epoch.key('audio', step);
+    const key = this.epoch.key('audio', step);
     if (!key) throw new Error('The call has outlived its epoch');
     if (key.kid !== this.lastKid) this.keysUsed++;
     this.lastKid = key.kid;
-    const payload = { offset: time - this.epoch.startOf(step), slot, audio };
-    return sealFrame(key, BigInt(this.counter++), encodePayload(payload, this.ladder.capacityAt(time)));
+    const { rate } = this.ladder;
+    const packets = [audio, ...this.copies];
+    this.copies = packets.slice(0, rate.copies);
+    this.sealedAt = time;
+    const payload = { rate, offset: time - this.epoch.startOf(step), slots, packets };
+    return sealFrame(key, this.counter++, encodePayload(payload, this.ladder.capacityAt(time)));
   }
 
   async receive(time: number, message: Message): Promise<void> {
@@ -94,11 +104,13 @@ export class Sender {
 
   age(time: number): void {
     this.epoch.eraseBefore(this.epoch.stepAt(time));
+    if (time - this.sealedAt > COPY_MS) this.copies = [];
   }
 
   erase(): void {
     this.chain.erase();
     this.epoch.erase();
     this.handshake = { awaits: 'time' };
+    this.copies = [];
   }
 }

@@ -1,97 +1,75 @@
-/** SFrame (RFC 9605) with the cipher suite AES_128_GCM_SHA256_128. */
+/**
+ * SFrame (RFC 9605) with ChaCha20-Poly1305 (RFC 8439) and HKDF-SHA256. WebCrypto is not used: for a frame of speech,
+ * calling it costs twice as much as this whole cipher, and its keys cannot be erased.
+ */
+import { chacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { type Bytes, concat, utf8, viewOf } from '../base/bytes.ts';
 import { hkdf } from './kdf.ts';
 
-/** Section 4.5. */
-const SUITE = 0x0004;
-const KEY_LENGTH = 16;
+/** From the range that section 8.1 leaves for private use. */
+const SUITE = 0xf000;
+const KEY_LENGTH = 32;
 const NONCE_LENGTH = 12;
-const COUNTER_AT = NONCE_LENGTH - 8;
 export const TAG_LENGTH = 16;
+
+/** Section 4.3: a key ID of four bytes follows, and then a counter of four. Both are at least 2²⁴. */
+const CONFIG = 0xbb;
+const [KID_AT, COUNTER_AT] = [1, 5];
+export const HEADER_LENGTH = 9;
+export const FIRST_COUNTER = 2 ** 24;
+
+const [KEY_LABEL, SALT_LABEL] = [utf8('SFrame 1.0 Secret key '), utf8('SFrame 1.0 Secret salt ')];
 
 /** Not authenticated until the frame has been opened. */
 export interface Header {
-  kid: bigint;
-  counter: bigint;
-  length: number;
-}
-
-/** Section 4.3: a value under 8 stands in its half of the first byte, and a larger one follows it. */
-function encodeField(value: bigint): { bits: number; bytes: number[] } {
-  if (value < 8n) return { bits: Number(value), bytes: [] };
-  const bytes: number[] = [];
-  for (let rest = value; rest > 0n; rest >>= 8n) bytes.unshift(Number(rest & 0xffn));
-  return { bits: 8 | (bytes.length - 1), bytes };
-}
-
-export function encodeHeader(kid: bigint, counter: bigint): Bytes {
-  const [k, c] = [encodeField(kid), encodeField(counter)];
-  return Uint8Array.of((k.bits << 4) | c.bits, ...k.bytes, ...c.bytes);
+  kid: number;
+  counter: number;
 }
 
 export function decodeHeader(frame: Uint8Array): Header | undefined {
-  let length = 1;
-  const field = (bits: number) => {
-    if (bits < 8) return BigInt(bits);
-    const start = length;
-    length += bits - 7;
-    return frame.subarray(start, length).reduce((value, byte) => (value << 8n) | BigInt(byte), 0n);
-  };
-  const config = frame[0] ?? 0;
-  const [kid, counter] = [field(config >> 4), field(config & 15)];
-  return length <= frame.length ? { kid, counter, length } : undefined;
+  if (frame.length < HEADER_LENGTH + TAG_LENGTH || frame[0] !== CONFIG) return undefined;
+  const view = viewOf(frame);
+  return { kid: view.getUint32(KID_AT), counter: view.getUint32(COUNTER_AT) };
 }
 
 export interface FrameKey {
-  kid: bigint;
-  key: CryptoKey;
-  /** The nonce of the latest frame. WebCrypto copies it at once, and a new buffer costs more than the cipher. */
-  nonce: DataView<ArrayBuffer>;
-  /** The last eight bytes of the salt, which are all that a counter changes. */
-  saltEnd: bigint;
+  kid: number;
+  key: Bytes;
+  salt: Bytes;
 }
 
 /** Section 4.4.2. */
-export async function deriveFrameKey(baseKey: Bytes, kid: bigint): Promise<FrameKey> {
-  const context = new Uint8Array(10);
-  viewOf(context).setBigUint64(0, kid);
-  viewOf(context).setUint16(8, SUITE);
-  const expand = (label: string, length: number) =>
-    hkdf(baseKey, undefined, concat(utf8(`SFrame 1.0 Secret ${label} `), context), length);
-  const [raw, salt] = [expand('key', KEY_LENGTH), expand('salt', NONCE_LENGTH)];
-  const key = await crypto.subtle.importKey('raw', raw, 'AES-GCM', false, ['encrypt', 'decrypt']);
-  raw.fill(0);
-  const nonce = new DataView(salt.buffer, salt.byteOffset, NONCE_LENGTH);
-  return { kid, key, nonce, saltEnd: nonce.getBigUint64(COUNTER_AT) };
+export function deriveFrameKey(baseKey: Bytes, kid: number): FrameKey {
+  const context = Uint8Array.of(0, 0, 0, 0, kid >>> 24, kid >>> 16, kid >>> 8, kid, SUITE >>> 8, SUITE);
+  const expand = (label: Bytes, length: number) => hkdf(baseKey, undefined, concat(label, context), length);
+  return { kid, key: expand(KEY_LABEL, KEY_LENGTH), salt: expand(SALT_LABEL, NONCE_LENGTH) };
 }
 
-function parameters({ nonce, saltEnd }: FrameKey, counter: bigint, header: Bytes, metadata?: Bytes) {
-  nonce.setBigUint64(COUNTER_AT, saltEnd ^ counter);
-  return { name: 'AES-GCM', iv: nonce, additionalData: metadata ? concat(header, metadata) : header };
+function cipherFor({ key, salt }: FrameKey, frame: Bytes, metadata: Bytes | undefined) {
+  const header = frame.subarray(0, HEADER_LENGTH);
+  const nonce = salt.slice();
+  for (let back = 1; back <= HEADER_LENGTH - COUNTER_AT; back++) {
+    (nonce[NONCE_LENGTH - back] as number) ^= header[HEADER_LENGTH - back] as number;
+  }
+  return chacha20poly1305(key, nonce, metadata ? concat(header, metadata) : header);
 }
 
 /** Section 4.4.3. A counter must never be used twice with one key. */
-export async function sealFrame(
-  key: FrameKey,
-  counter: bigint,
-  plaintext: Bytes,
-  metadata?: Bytes,
-): Promise<Bytes> {
-  const header = encodeHeader(key.kid, counter);
-  const sealed = await crypto.subtle.encrypt(parameters(key, counter, header, metadata), key.key, plaintext);
-  return concat(header, new Uint8Array(sealed));
+export function sealFrame(key: FrameKey, counter: number, plaintext: Bytes, metadata?: Bytes): Bytes {
+  const frame = new Uint8Array(HEADER_LENGTH + plaintext.length + TAG_LENGTH);
+  const view = viewOf(frame);
+  frame[0] = CONFIG;
+  view.setUint32(KID_AT, key.kid);
+  view.setUint32(COUNTER_AT, counter);
+  cipherFor(key, frame, metadata).encrypt(plaintext, frame.subarray(HEADER_LENGTH));
+  return frame;
 }
 
 /** Section 4.4.4. All failures look alike. */
-export function openFrame(
-  key: FrameKey,
-  { counter, length }: Header,
-  frame: Bytes,
-  metadata?: Bytes,
-): Promise<Bytes | undefined> {
-  const algorithm = parameters(key, counter, frame.subarray(0, length), metadata);
-  return crypto.subtle.decrypt(algorithm, key.key, frame.subarray(length)).then(
-    (plaintext) => new Uint8Array(plaintext),
-    () => undefined,
-  );
+export function openFrame(key: FrameKey, frame: Bytes, metadata?: Bytes): Bytes | undefined {
+  try {
+    return cipherFor(key, frame, metadata).decrypt(frame.subarray(HEADER_LENGTH));
+  } catch {
+    return undefined;
+  }
 }

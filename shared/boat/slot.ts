@@ -1,5 +1,5 @@
 /**
- * The slot of an audio frame holds one piece of one message. Its first byte is the kind (3 bits), the round
+ * A slot of an audio frame holds one piece of one message. Its first byte is the kind (3 bits), the round
  * (3 bits) and the piece's index (2 bits). Slots are read in the order of sending or not at all, so the round
  * only has to tell a message from the one before it.
  */
@@ -32,6 +32,9 @@ export interface Message {
 }
 
 export const isRound = (message: Message, round: number): boolean => message.round === round % ROUNDS;
+
+/** A slot with nothing in it. */
+export const IDLE: Bytes = new Uint8Array(SLOT_LENGTH);
 
 /** Gives out a message's pieces in a circle. */
 export class Outgoing {

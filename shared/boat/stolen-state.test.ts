@@ -73,7 +73,7 @@ test('without erasure, the same thief reads the call from its start', async () =
 
 test('a lost call leaves nothing to steal', async () => {
   const call = await new Simulation().runUntil(1500);
-  await call.caller.endpoint.tick(call.caller.clock(60_000));
+  call.caller.endpoint.tick(call.caller.clock(60_000));
   expect(
     await openWithStolenState(
       steal(call.caller.endpoint),

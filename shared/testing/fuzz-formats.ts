@@ -4,8 +4,9 @@ import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { formatAddress, readAddress } from '../base/address.ts';
 import { base64url, concat } from '../base/bytes.ts';
+import { RATES } from '../boat/ladder.ts';
 import { decodePayload, encodePayload } from '../boat/payload.ts';
-import { decodeHeader, encodeHeader } from '../boat/sframe.ts';
+import { decodeHeader, deriveFrameKey, FIRST_COUNTER, HEADER_LENGTH, sealFrame } from '../boat/sframe.ts';
 import { Assembly, decodeInstall, decodeResponse, Outgoing, SLOT_LENGTH } from '../boat/slot.ts';
 import { decodeMessage, encodeMessage } from '../call-keys/channel.ts';
 import { contactLink, readContactLink } from '../call-keys/contact-link.ts';
@@ -30,6 +31,7 @@ const roundTrip = (read, write) => (input) => {
   return value;
 };
 
+const frameKey = deriveFrameKey(new Uint8Array(32), 2 ** 24);
 const install = new Outgoing('install', 1, new Uint8Array(38).fill(9));
 
 export const formats = {
@@ -71,23 +73,26 @@ export const formats = {
     },
   },
   'SFrame header': {
-    samples: [encodeHeader(1n, 2n), concat(encodeHeader(2n ** 24n, 2n ** 64n - 1n), BINDING)],
+    samples: [sealFrame(frameKey, FIRST_COUNTER, BINDING)],
     read(input) {
       const header = decodeHeader(input);
       if (!header) return undefined;
-      const shortest = decodeHeader(encodeHeader(header.kid, header.counter));
-      assert.ok(shortest.kid === header.kid && shortest.counter === header.counter);
-      assert.ok(shortest.length <= header.length && header.length <= input.length);
+      const written = sealFrame({ ...frameKey, kid: header.kid }, header.counter, BINDING);
+      assert.ok(input.subarray(0, HEADER_LENGTH).equals(written.subarray(0, HEADER_LENGTH)));
       return header;
     },
   },
   'BoAT payload': {
-    samples: [encodePayload({ offset: 20, slot: install.nextSlot(), audio: BINDING }, 20)],
+    samples: RATES.map((rate) => {
+      const slots = Array.from({ length: rate.slots }, () => install.nextSlot());
+      return encodePayload({ rate, offset: 20, slots, packets: Array(1 + rate.copies).fill(BINDING) }, 120);
+    }),
     read(input) {
       const payload = decodePayload(new Uint8Array(input));
       if (!payload) return undefined;
-      const written = encodePayload(payload, payload.audio.length);
-      assert.ok(input.subarray(0, written.length).equals(written) && payload.slot.length === SLOT_LENGTH);
+      const written = encodePayload(payload, concat(...payload.packets).length + payload.packets.length - 1);
+      assert.ok(input.subarray(0, written.length).equals(written));
+      assert.ok(payload.slots.every(({ length }) => length === SLOT_LENGTH));
       return payload;
     },
   },

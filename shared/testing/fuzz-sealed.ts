@@ -7,9 +7,10 @@ import { hpke } from '../base/hpke.ts';
 import { pack, unpack } from '../base/layout.ts';
 import { Chain } from '../boat/chain.ts';
 import { Endpoint } from '../boat/endpoint.ts';
-import { encodePayload, FIRST_COUNTER } from '../boat/payload.ts';
+import { RATES } from '../boat/ladder.ts';
+import { encodePayload } from '../boat/payload.ts';
 import { Pictures } from '../boat/picture.ts';
-import { sealFrame } from '../boat/sframe.ts';
+import { FIRST_COUNTER, sealFrame } from '../boat/sframe.ts';
 import { encodeInstall, encodeResponse, Outgoing } from '../boat/slot.ts';
 import { openingKeyOf, signingKeyOf } from '../call-keys/account-keys.ts';
 import { openAnswer, sealAnswer } from '../call-keys/answer.ts';
@@ -74,16 +75,22 @@ const grant = await hpke.Seal(
 );
 
 const [, epoch] = Chain.from(SECRET, 'caller');
-const picture = await new Pictures('video').seal(epoch, 0, utf8('a picture'));
-const audioKey = await epoch.key('audio', 0);
+const picture = new Pictures('video').seal(epoch, 0, utf8('a picture'));
+const audioKey = epoch.key('audio', 0);
 const payloadsOf = (...messages) =>
   messages.flatMap(([kind, body]) => {
     const [outgoing, payloads] = [new Outgoing(kind, 1, body), []];
     while (outgoing.repeats === 0)
-      payloads.push(encodePayload({ offset: 20, slot: outgoing.nextSlot(), audio: Uint8Array.of(1) }, 1));
+      payloads.push(
+        encodePayload(
+          { rate: RATES[0], offset: 20, slots: [outgoing.nextSlot()], packets: [Uint8Array.of(1)] },
+          1,
+        ),
+      );
     return payloads;
   });
-const newCallee = () => new Endpoint(0, { k0: SECRET, role: 'callee', policy: 'boat', random: () => 0 });
+const newCallee = () =>
+  new Endpoint(0, { k0: SECRET, role: 'callee', policy: 'boat', lowData: false, random: () => 0 });
 const share = fromBase64url(sealing);
 
 export const sealed = {
@@ -166,10 +173,9 @@ export const sealed = {
     async read(input) {
       const [callee, length] = [newCallee(), payloadsOf(['probe'])[0].length];
       for (let at = 0; at < Math.min(input.length, 10 * length); at += length) {
-        const frame = await sealFrame(audioKey, BigInt(FIRST_COUNTER + at), input.subarray(at, at + length));
-        // Only a share of small order makes it reject, and the call is then lost.
-        await callee.open(at, frame).catch((error) => assert.equal(error.name, 'OperationError'));
-        assert.ok((await callee.seal(at, SECRET)) || callee.status.state === 'lost');
+        callee.open(at, sealFrame(audioKey, FIRST_COUNTER + at, input.subarray(at, at + length)));
+        await callee.handshaking;
+        assert.ok(callee.seal(at, SECRET) || callee.status.state === 'lost');
       }
       return callee.status.state === 'flowing' && callee.status.dropped === 0;
     },

@@ -1,11 +1,12 @@
 /** Fuzz targets for what only the client reads. `server/testing/fuzz/` runs them. */
 import assert from 'node:assert/strict';
 import { isIP } from 'node:net';
+import { LOW_DATA } from '../../shared/boat/index.ts';
 import { checkDescription, fingerprintOf, readAttribute } from '../../shared/call-keys/description.ts';
 import { CallKeyError } from '../../shared/call-keys/errors.ts';
 import { Failure } from '../base/failure.ts';
 import { callsIn, highlight } from '../entries/transit/calls.ts';
-import { atBitrate, inbound } from '../phone/media/sdp.ts';
+import { atRate, inbound } from '../phone/media/sdp.ts';
 import { withVideo } from '../phone/media/video-sdp.ts';
 import { firstCandidate, transportsOf, withAliases } from '../phone/relay/candidates.ts';
 import { sendAuthenticated } from '../phone/sip/digest.ts';
@@ -53,7 +54,7 @@ export const client = {
       const sdp = input.toString();
       transportsOf(sdp);
       if (random() < 0.1) assert.ok(isIP(firstCandidate(sdp)?.address ?? '::'));
-      const seen = atBitrate(inbound(withAliases(sdp, ALIAS_KEY, 1), random() < 0.5), 16_000);
+      const seen = atRate(inbound(withAliases(sdp, ALIAS_KEY, 1), random() < 0.5), LOW_DATA[0], true);
       // A browser would leak the speaker's loudness for the one, and look up a name for the other.
       for (const line of seen.split(/[\r\n]/)) {
         assert.ok(!line.startsWith('a=extmap'));

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../../shared/base/bytes.ts';
-import type { Role } from '../../../shared/boat/index.ts';
+import { RATES, type Role } from '../../../shared/boat/index.ts';
 import {
   FrameProtection,
   type FrameStatus,
@@ -8,6 +8,9 @@ import {
 import { Negotiation } from '../../../web/phone/media/negotiation.ts';
 import { inbound } from '../../../web/phone/media/sdp.ts';
 import type { Reception, Variant } from '../page-api.ts';
+
+/** Opus's clock rate (RFC 7587 section 4.1). */
+const SAMPLES_PER_MS = 48;
 
 /** One end of a call, made of the product's frame layer and session descriptions. */
 export class End {
@@ -32,12 +35,16 @@ export class End {
       transceiver.sender.transform = new RTCRtpScriptTransform(this.#idle);
       transceiver.receiver.transform = new RTCRtpScriptTransform(this.#idle);
     }
-    if (variant === 'bare' || variant === 'idle') return;
+    if (variant === 'bare' || variant === 'idle') {
+      void this.#negotiation.setRate(RATES[0]);
+      return;
+    }
     this.#protection = new FrameProtection({
-      policy: variant,
+      policy: variant === 'low-data' ? 'boat' : variant,
+      lowData: variant === 'low-data',
       onStatus: (status) => (this.#status = status),
     });
-    this.#protection.attach(transceiver, (bitrate) => this.#negotiation.setBitrate(bitrate));
+    this.#protection.attach(transceiver, (rate) => this.#negotiation.setRate(rate));
   }
 
   async describe(): Promise<string> {
@@ -68,9 +75,9 @@ export class End {
 
   samplePlayout(): void {
     const [source] = this.#receiver.getSynchronizationSources();
-    if (source && source.rtpTimestamp !== this.#played.at(-1)?.[0]) {
-      this.#played.push([source.rtpTimestamp, source.timestamp]);
-    }
+    if (!source) return;
+    const sentUnder = (source.rtpTimestamp + SAMPLES_PER_MS * (this.#protection?.repair?.shiftMs ?? 0)) >>> 0;
+    if (sentUnder !== this.#played.at(-1)?.[0]) this.#played.push([sentUnder, source.timestamp]);
   }
 
   async reception(): Promise<Reception> {
@@ -97,7 +104,8 @@ export class End {
     const stats = reports.find(({ type }) => type === 'inbound-rtp');
     return {
       samples: stats?.totalSamplesReceived ?? 0,
-      concealedSamples: stats?.concealedSamples ?? 0,
+      concealedSamples:
+        (stats?.concealedSamples ?? 0) + SAMPLES_PER_MS * (this.#protection?.repair?.unrepairedMs ?? 0),
       packets: stats?.packetsReceived ?? 0,
       dropped: this.#status?.dropped ?? 0,
     };

@@ -18,7 +18,10 @@ let sampler: ReturnType<typeof setInterval> | undefined;
 
 async function call({ variant, ports }: CallPlan): Promise<End[]> {
   const track = (await microphone).getAudioTracks()[0] as MediaStreamTrack;
-  const [caller, callee] = [new End(variant, track), new End(variant, track)];
+  const [caller, callee] = [
+    new End(variant, track),
+    new End(variant === 'low-data' ? 'boat' : variant, track),
+  ];
   await callee.accept(await caller.describe(), ports[1]);
   await caller.accept(await callee.describe(), ports[0]);
   const k0 = randomBytes(K0_LENGTH);

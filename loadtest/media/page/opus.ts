@@ -29,7 +29,6 @@ export async function encode(audio: AudioData): Promise<EncodedAudioChunk[]> {
     ...FORMAT,
     codec: 'opus',
     bitrate: RATES[0].bitrate,
-    bitrateMode: 'constant',
     opus: VOICE,
   });
   encoder.encode(audio);

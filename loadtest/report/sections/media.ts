@@ -14,7 +14,7 @@ const WORKS: Record<Work, string> = {
   layer: 'The whole frame layer, both ends',
 };
 
-function describePath({ name, impairments, traces, seconds }: MediaResult['paths'][number]): string {
+function describePath({ name, impairments, seconds }: MediaResult['paths'][number]): string {
   const { delayMs, jitterMs, loss, bursts, stalls } = impairments;
   const faults = [
     `${delayMs} ms of delay`,
@@ -23,17 +23,13 @@ function describePath({ name, impairments, traces, seconds }: MediaResult['paths
     bursts && `${bursts.jitterMs} ms of jitter for ${bursts.forMs} ms in every ${bursts.everyMs}`,
     stalls && `a stall of ${stalls.forMs} ms in every ${stalls.everyMs}`,
   ];
-  return `The path "${name}" has ${faults.filter(Boolean).join(', ')}. There are ${traces} traces of ${seconds} s.`;
+  return `The path "${name}" has ${faults.filter(Boolean).join(', ')}. Each trace has ${seconds} s.`;
 }
 
-export function playoutSection({ chromium, paths, playout, cpuPercent, bytes }: MediaResult): Section {
-  const variants = [...new Set(playout.map(({ variant }) => variant))];
-  const layer = [
-    { name: 'Without the layer', cpu: cpuPercent.bare, packet: bytes.barePacket },
-    { name: 'With it', cpu: cpuPercent.protected, packet: bytes.protectedPacket },
-    { name: 'The difference', cpu: cpuPercent.layer, packet: bytes.protectedPacket - bytes.barePacket },
-    { name: 'Of that, a worker that does nothing', cpu: cpuPercent.handOver, packet: null },
-  ];
+/** An earlier report may have no `calls`. */
+export function playoutSection({ chromium, paths, playout, calls = [] }: MediaResult): Section {
+  const charted = playout.filter(({ path }) => path !== 'loss');
+  const variants = [...new Set(charted.map(({ variant }) => variant))];
   return {
     title: 'Hiding speech: playout',
     notes: [
@@ -48,10 +44,10 @@ export function playoutSection({ chromium, paths, playout, cpuPercent, bytes }: 
         chart: {
           kind: 'bars',
           axis: '90th-percentile delay (ms)',
-          labels: paths.map(({ name }) => `With ${name}`),
+          labels: [...new Set(charted.map(({ path }) => `With ${path}`))],
           series: variants.map((name) => ({
             name,
-            values: playout.filter(({ variant }) => variant === name).map((row) => row.p90DelayMs),
+            values: charted.filter(({ variant }) => variant === name).map((row) => row.p90DelayMs),
             foreign: name === 'bare',
           })),
         },
@@ -62,15 +58,20 @@ export function playoutSection({ chromium, paths, playout, cpuPercent, bytes }: 
           figure('90% delay (ms)', (row) => row.p90DelayMs),
           figure('Concealed (%)', (row) => row.concealedPercent),
           figure('Dropped (%)', (row) => row.droppedPercent),
+          fact('Traces', (row) => row.traces),
         ]),
       },
       {
         title: 'The frame layer in a running call',
-        text: `For one direction, over all of Chromium's processes. Of the added bytes, ${bytes.padding} are padding.`,
-        table: table('media-layer', layer, [
-          label('Call', (row) => row.name),
-          figure('Share of a core (%)', (row) => row.cpu),
-          figure('Packet (bytes)', (row) => row.packet),
+        text:
+          "CPU is that of the page's process, for one direction. Data is for both, with the headers of IPv4, UDP " +
+          'and TURN. "idle" has a worker that does nothing.',
+        table: table('media-layer', calls, [
+          label('Call', (row) => (row.isBaseline ? `${row.variant}, of the baseline` : row.variant)),
+          figure('Share of a core (%)', (row) => row.cpuPercent),
+          figure('Above bare (%)', (row) => row.addedCpuPercent),
+          figure('Data for a minute (MB)', (row) => row.megabytesPerMinute),
+          figure('Longest packet (bytes)', (row) => row.packetBytes),
         ]),
       },
     ],

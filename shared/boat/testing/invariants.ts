@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { impairedPath } from '../../../loadtest/media/impaired-path.ts';
 import { equalBytes } from '../../base/bytes.ts';
-import { OPUS_SILENCE } from '../endpoint.ts';
 import { RATES } from '../ladder.ts';
-import { OVERHEAD } from '../payload.ts';
+import { OPUS_SILENCE } from '../opus.ts';
+import { frameLength } from '../payload.ts';
 import { PLAYOUT_POLICIES } from '../playout.ts';
 import { type Conditions, type Side, Simulation } from './simulation.ts';
 
@@ -16,6 +16,7 @@ const perhaps = <T>(arbitrary: fc.Arbitrary<T>) => fc.option(arbitrary, { nil: u
 export const badConditions = fc.record({
   seed: fc.noBias(fc.nat()),
   policy: fc.constantFrom(...PLAYOUT_POLICIES),
+  lowData: fc.constantFrom(undefined, undefined, 'caller', 'callee'),
   driftPpm: between(-2000, 2000),
   calleeStartsAt: between(0, 3000),
   path: fc.record({
@@ -42,7 +43,8 @@ export function expectSafety({ sent, clock }: Side): void {
   const ages = sent.map(({ kid, time }) => clock(time) - (firstUse.get(kid) ?? 0));
   expect(ages.reduce((a, b) => Math.max(a, b))).toBeLessThanOrEqual(1000);
 
-  const lengths = RATES.map(({ capacity }) => capacity + OVERHEAD);
+  // For a moment after a step, a frame keeps the room of the rate before.
+  const lengths = RATES.flatMap((rate) => RATES.map(({ capacity }) => frameLength({ ...rate, capacity })));
   expect(lengths).toEqual(expect.arrayContaining([...new Set(sent.map(({ frame }) => frame.length))]));
 }
 

@@ -12,8 +12,6 @@ import { Endpoint, TICK_MS } from '../endpoint.ts';
 import type { PlayoutPolicy } from '../playout.ts';
 import { decodeHeader, type Header } from '../sframe.ts';
 
-export const FRAME_MS = 20;
-
 export interface Sent extends Header {
   time: number;
   epoch: number;
@@ -29,6 +27,8 @@ export interface Conditions {
   policy?: PlayoutPolicy;
   /** How much faster the callee's clock runs, in parts per million. */
   driftPpm?: number;
+  /** The side that asks for less data. */
+  lowData?: Role;
   calleeStartsAt?: number;
 }
 
@@ -62,6 +62,7 @@ export class Simulation {
   readonly caller: Side;
   readonly callee: Side;
   time = 0;
+  readonly #lowData: Role | undefined;
   readonly #events: { at: number; run: () => unknown }[] = [];
 
   constructor(conditions: Conditions = {}) {
@@ -72,6 +73,7 @@ export class Simulation {
       driftPpm = 0,
       calleeStartsAt = 7,
     } = conditions;
+    this.#lowData = conditions.lowData;
     this.caller = new Side(impairedPath(path, seed), (time) => 1e6 + time);
     this.callee = new Side(impairedPath(path, ~seed), (time) => 333 + time * (1 + driftPpm / 1e6));
     this.#at(0, () => this.#start('caller', this.callee, policy, seed + 1));
@@ -95,32 +97,45 @@ export class Simulation {
   #start(role: Role, other: Side, policy: PlayoutPolicy, seed: number): void {
     const side = this[role];
     const random = seededRandom(seed);
-    side.endpoint = new Endpoint(side.clock(this.time), { k0: this.k0, role, policy, random });
-    this.#every(TICK_MS, () => side.endpoint.tick(side.clock(this.time)));
-    this.#every(FRAME_MS, () => this.#speak(side, other, 20 + Math.floor(random() * 50)));
+    side.endpoint = new Endpoint(side.clock(this.time), {
+      k0: this.k0,
+      role,
+      policy,
+      random,
+      lowData: role === this.#lowData,
+    });
+    this.#every(
+      () => TICK_MS,
+      () => side.endpoint.tick(side.clock(this.time)),
+    );
+    this.#every(
+      () => side.endpoint.rate.frameMs,
+      () => this.#speak(side, other, 20 + Math.floor(random() * 50)),
+    );
   }
 
-  async #speak(side: Side, other: Side, length: number): Promise<void> {
+  #speak(side: Side, other: Side, length: number): void {
     if (!side.hasMicrophone) return;
     const audio = new Uint8Array(length).fill(0x55);
     viewOf(audio).setUint32(0, side.sent.length);
-    const frame = await side.endpoint.seal(side.clock(this.time), audio);
+    const frame = side.endpoint.seal(side.clock(this.time), audio);
     const header = frame && decodeHeader(frame);
     if (!frame || !header) return;
-    const epoch = Number((header.kid >> 8n) & 0xffffn);
+    const epoch = (header.kid >> 8) & 0xffff;
     const sent: Sent = { ...header, time: this.time, epoch, audio, frame, arrivals: 0, played: [] };
     side.sent.push(sent);
     for (const delay of side.path(this.time)) {
       this.#at(this.time + delay, async () => {
         sent.arrivals++;
-        const played = await other.endpoint?.open(other.clock(this.time), frame);
-        if (played) sent.played.push(played);
+        const sound = other.endpoint?.open(other.clock(this.time), frame);
+        if (sound) sent.played.push(sound.packets[0]);
+        await other.endpoint?.handshaking;
       });
     }
   }
 
-  #every(period: number, run: () => Promise<unknown>): void {
-    this.#at(this.time + period, () => {
+  #every(period: () => number, run: () => unknown): void {
+    this.#at(this.time + period(), () => {
       this.#every(period, run);
       return run();
     });

@@ -29,7 +29,7 @@ export function steal(endpoint: Endpoint): StolenState {
       for (let at = 0; at + 32 <= whole.length; at += 32) stolen.secrets.push(whole.slice(at, at + 32));
       return;
     }
-    if (value.key instanceof CryptoKey) stolen.frameKeys.push({ ...value });
+    if (value.salt) stolen.frameKeys.push(structuredClone(value));
     if (value.privateKey instanceof CryptoKey) stolen.shares.push({ ...value });
     const inner = value instanceof Map || value instanceof Set ? [...value] : Object.values(value);
     for (const child of inner) visit(child);
@@ -40,17 +40,17 @@ export function steal(endpoint: Endpoint): StolenState {
 /** Tries each secret as K0, as a chain's link, as a step's secret and as a base key. Gives what opens. */
 export async function openWithStolenState(stolen: StolenState, recording: Sent[][]): Promise<Set<Sent>> {
   const opened = new Map<Sent, Bytes>();
-  const attempt = async (secrets: Bytes[]) => {
+  const attempt = (secrets: Bytes[]) => {
     const bases = [...secrets];
     for (let secret of secrets) {
       for (let step = 0; step < STEPS_TRIED; step++, secret = derive(secret, 'step')) {
         bases.push(derive(secret, 'audio'));
       }
     }
-    for (const frames of recording) await openAll(frames, bases, stolen.frameKeys, opened);
+    for (const frames of recording) openAll(frames, bases, stolen.frameKeys, opened);
   };
   const asK0 = stolen.secrets.flatMap((k0) => [derive(k0, 'caller epoch'), derive(k0, 'callee epoch')]);
-  await attempt([...stolen.secrets, ...asK0]);
+  attempt([...stolen.secrets, ...asK0]);
 
   // With the private share of a handshake under way, the thief can finish it as the victim did.
   const messages = recording.flatMap((frames) => messagesIn(frames, opened));
@@ -64,24 +64,25 @@ export async function openWithStolenState(stolen: StolenState, recording: Sent[]
         epochs.push(await new Chain(link.slice()).advance(own, body, [install.body, body], origin));
       }
     }
-    await attempt(epochs.map((epoch) => epoch.steps[0].secret));
+    attempt(epochs.map((epoch) => epoch.steps[0].secret));
   }
   return new Set(opened.keys());
 }
 
-async function openAll(frames: Sent[], bases: Bytes[], ready: FrameKey[], opened: Map<Sent, Bytes>) {
+function openAll(frames: Sent[], bases: Bytes[], ready: FrameKey[], opened: Map<Sent, Bytes>) {
   for (const kid of new Set(frames.filter((sent) => !opened.has(sent)).map(({ kid }) => kid))) {
     const group = frames.filter((sent) => sent.kid === kid);
-    const keys = [...ready, ...(await Promise.all(bases.map((base) => deriveFrameKey(base, kid))))];
-    const results = await Promise.all(keys.map((key) => openFrame(key, group[0], group[0].frame)));
-    const key = keys[results.findIndex(Boolean)];
-    for (const sent of key ? group : []) opened.set(sent, await openFrame(key, sent, sent.frame));
+    const keys = [...ready, ...bases.map((base) => deriveFrameKey(base, kid))];
+    const key = keys.find((each) => openFrame(each, group[0].frame));
+    for (const sent of key ? group : []) opened.set(sent, openFrame(key, sent.frame));
   }
 }
 
 function messagesIn(frames: Sent[], opened: Map<Sent, Bytes>): Message[] {
   const assembly = new Assembly();
-  const slots = frames.filter((sent) => opened.has(sent)).map((sent) => decodePayload(opened.get(sent)).slot);
+  const slots = frames
+    .filter((sent) => opened.has(sent))
+    .flatMap((sent) => decodePayload(opened.get(sent)).slots);
   const messages = slots.flatMap((slot) => assembly.add(slot) ?? []);
   return [...new Map(messages.map((message) => [hex.encode(message.body), message])).values()];
 }

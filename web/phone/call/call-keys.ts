@@ -3,7 +3,7 @@ import type { Holder, Issuer } from '../../../shared/call-keys/certificate.ts';
 import { IN_CALL_TYPES, type InCallMessage } from '../../../shared/call-keys/in-call.ts';
 import type { VaultContents } from '../../../shared/vault/vault.ts';
 import { abortable, deadline } from '../../base/waiting.ts';
-import type { PlayoutPolicy } from '../frames/protection.ts';
+import type { FrameChoices } from '../frames/protection.ts';
 import type { Keyring } from '../home/home.ts';
 import { pinContact, repinContact } from '../keys/contacts.ts';
 import { EndToEndSession, type HelloSource, type SessionEvents } from '../keys/end-to-end-session.ts';
@@ -30,12 +30,12 @@ export class CallKeys {
 
   open(
     hello: HelloSource,
-    playout: PlayoutPolicy,
+    choices: FrameChoices,
     ended: AbortSignal,
     onChunk: SessionEvents['onChunk'],
   ): EndToEndSession {
     const call = this.#call;
-    this.#session = new EndToEndSession(hello, playout, ended, {
+    this.#session = new EndToEndSession(hello, choices, ended, {
       accepts: IN_CALL_TYPES.filter((type) => takes(call.state, type)),
       onMessage: (message) => call.dispatch({ type: 'message', from: 'there', message }),
       onChunk,

@@ -2,6 +2,7 @@ import type { Session } from 'sip.js';
 import type { InCallMessage, MessageOf } from '../../../shared/call-keys/in-call.ts';
 import type { Owner } from '../../../shared/sip/dialog-owner.ts';
 import { monotonicMs } from '../../base/clock.ts';
+import { isSlowOrMetered } from '../../base/connection.ts';
 import { failureOf } from '../../base/failure.ts';
 import { aborted } from '../../base/waiting.ts';
 import type { HelloSource } from '../keys/end-to-end-session.ts';
@@ -148,9 +149,9 @@ export abstract class Call implements CallHandle {
 
   /** Without a greeting, the call is not end-to-end encrypted. `offer` is the other side's, if it called. */
   protected async openMedia(hello: HelloSource | undefined, offer?: string): Promise<Media> {
-    const { playout } = this.dependencies.preferences;
+    const { playout: policy, lowData = isSlowOrMetered() } = this.dependencies.preferences;
     const sessionUntil = (ended: AbortSignal) =>
-      hello && this.keys.open(hello, playout, ended, (chunk) => this.files.receive(chunk));
+      hello && this.keys.open(hello, { policy, lowData }, ended, (chunk) => this.files.receive(chunk));
     const [media] = await Promise.all([this.#media.open(offer, sessionUntil), this.dialog.createOwner()]);
     return media;
   }

@@ -2,8 +2,11 @@ import type { Bytes } from '../../../shared/base/bytes.ts';
 import {
   type FrameStatus,
   K0_LENGTH,
+  LOW_DATA,
   type PlayoutPolicy,
   RATES,
+  type Rate,
+  type RepairStatus,
   type Role,
 } from '../../../shared/boat/index.ts';
 import { curvesUrl } from '../curves/load.ts';
@@ -27,24 +30,31 @@ interface WithStreams {
 export const supportsPlayout = (): boolean => 'jitterBufferTarget' in RTCRtpReceiver.prototype;
 
 /** Has the encoder follow the rate ladder. */
-export type SetBitrate = (bitrate: number) => Promise<void>;
+export type SetRate = (rate: Rate) => Promise<void>;
 
-interface Options {
+export interface FrameChoices {
   policy: PlayoutPolicy;
-  /** Called on every change, until `close` or the state `lost`. */
+  /** Whether this side asks for the rates `LOW_DATA`. The other side may ask too. */
+  lowData: boolean;
+}
+
+interface Options extends FrameChoices {
+  /** Called on every change of state and once a second, until `close` or the state `lost`. */
   onStatus(status: FrameStatus): void;
 }
 
 /** Encrypts a call's frames end to end and governs its playout. The keys live in a worker, which it owns. */
 export class FrameProtection {
+  /** For the load test, which cannot get this from the browser's statistics. */
+  repair: RepairStatus | undefined;
   readonly #worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
   readonly #closed = new AbortController();
   readonly #options: Options;
   #audio: RTCRtpTransceiver | undefined;
-  #setBitrate: SetBitrate | undefined;
+  #setRate: SetRate | undefined;
   #started = false;
   #status: FrameStatus = { state: 'waiting', keys: 0, windowMs: undefined, dropped: 0 };
-  #bitrate: number = RATES[0].bitrate;
+  #rate: Rate | undefined;
 
   constructor(options: Options) {
     this.#options = options;
@@ -54,11 +64,12 @@ export class FrameProtection {
   }
 
   /** Call it in the same task as `addTrack`. Nothing passes either way until `start`. */
-  attach(transceiver: RTCRtpTransceiver, setBitrate: SetBitrate): void {
+  attach(transceiver: RTCRtpTransceiver, setRate: SetRate): void {
     if (this.#audio || transceiver.receiver.track.kind !== 'audio')
       throw new TypeError('A call has one audio track');
     this.#audio = transceiver;
-    this.#setBitrate = setBitrate;
+    this.#setRate = setRate;
+    this.#encodeAt(this.#options.lowData ? LOW_DATA[0] : RATES[0]);
     this.cover(transceiver, 'audio');
   }
 
@@ -76,8 +87,8 @@ export class FrameProtection {
     this.#started = true;
     if (this.#closed.signal.aborted) return;
     const policy = supportsPlayout() ? this.#options.policy : 'browser';
-    const copy = k0.slice();
-    this.#send({ type: 'start', k0: copy, role, policy, curvesUrl }, [copy.buffer]);
+    const [copy, { lowData }] = [k0.slice(), this.#options];
+    this.#send({ type: 'start', k0: copy, role, policy, lowData, curvesUrl }, [copy.buffer]);
     if (policy === 'classic') {
       const { track } = this.#audio.receiver;
       watchSilence(track, this.#closed.signal, (silent) => this.#send({ type: 'hear', silent }));
@@ -108,14 +119,19 @@ export class FrameProtection {
     this.#worker.postMessage(command, transfer);
   }
 
-  #follow({ status, bitrate }: Report): void {
+  #follow({ status, repair, rate }: Report): void {
     if (this.#audio && status.windowMs !== undefined && status.windowMs !== this.#status.windowMs) {
       this.#audio.receiver.jitterBufferTarget = Math.min(status.windowMs, MAX_TARGET_MS);
     }
-    // An encoder that stayed at a higher rate would make frames that no longer fit.
-    if (bitrate !== this.#bitrate) this.#setBitrate?.(bitrate).catch(() => this.#lose());
-    this.#bitrate = bitrate;
+    this.#encodeAt(RATES[rate] as Rate);
+    this.repair = repair;
     this.#publish(status);
+  }
+
+  #encodeAt(rate: Rate): void {
+    // An encoder that stayed at a higher rate would make frames that no longer fit.
+    if (rate !== this.#rate) this.#setRate?.(rate).catch(() => this.#lose());
+    this.#rate = rate;
   }
 
   #lose(): void {

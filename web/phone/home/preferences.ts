@@ -2,10 +2,12 @@ import type { DeviceCredentials } from '../../../shared/api/home.ts';
 import { DEFAULT_MODE, type Mode } from '../../../shared/sealed-id/modes.ts';
 import type { PlayoutPolicy } from '../frames/protection.ts';
 
-/** `playout` and `visited` are kept on the device. The others are in the vault, and follow the account. */
+/** `playout`, `lowData` and `visited` are kept on the device. The others are in the vault, and follow the account. */
 export interface Preferences {
   mode: Mode;
   playout: PlayoutPolicy;
+  /** Whether calls use less data. Without a choice, they do on a slow or metered connection. */
+  lowData?: boolean | undefined;
   /** Whether the people one calls see one's address. */
   showName: boolean;
   /** Limits that to those whose key was verified. */

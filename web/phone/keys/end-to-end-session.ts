@@ -12,12 +12,7 @@ import { KeyExchange } from '../../../shared/call-keys/exchange.ts';
 import type { ReceivedHello, SentHello } from '../../../shared/call-keys/hello.ts';
 import type { InCallMessage, InCallType } from '../../../shared/call-keys/in-call.ts';
 import { Failure, failureOf } from '../../base/failure.ts';
-import {
-  FrameProtection,
-  type FrameStatus,
-  type PlayoutPolicy,
-  type SetBitrate,
-} from '../frames/protection.ts';
+import { type FrameChoices, FrameProtection, type FrameStatus, type SetRate } from '../frames/protection.ts';
 import { Messenger } from './messenger.ts';
 
 /** A callee has the hello. A caller makes it, once its DTLS fingerprint is known. */
@@ -45,12 +40,12 @@ export class EndToEndSession {
   #messenger: Messenger | undefined;
   #deadline: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(hello: HelloSource, policy: PlayoutPolicy, ended: AbortSignal, events: SessionEvents) {
+  constructor(hello: HelloSource, choices: FrameChoices, ended: AbortSignal, events: SessionEvents) {
     this.#hello = hello;
     this.#events = events;
     this.#ended = ended;
     this.#frames = new FrameProtection({
-      policy,
+      ...choices,
       onStatus: (status) =>
         status.state === 'lost' ? events.onFailure(new Failure('keys_lost')) : events.onFrames(status),
     });
@@ -61,8 +56,8 @@ export class EndToEndSession {
   }
 
   /** In the same task as `addTrack`. */
-  attach(transceiver: RTCRtpTransceiver, channel: RTCDataChannel, setBitrate: SetBitrate): void {
-    this.#frames.attach(transceiver, setBitrate);
+  attach(transceiver: RTCRtpTransceiver, channel: RTCDataChannel, setRate: SetRate): void {
+    this.#frames.attach(transceiver, setRate);
     let queue = Promise.resolve();
     let backlog = 0;
     const inTurn = (step: () => Promise<void>) => {

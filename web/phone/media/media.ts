@@ -81,7 +81,7 @@ export class Media {
     session?.attach(
       connection.getTransceivers()[0] as RTCRtpTransceiver,
       connection.createDataChannel('sotto', { negotiated: true, id: 0 }),
-      (bitrate) => this.#negotiation.setBitrate(bitrate),
+      (rate) => this.#negotiation.setRate(rate),
     );
     this.video = session && new Video(connection, this.#negotiation, session, ended, events);
     connection.ontrack = ({ track }) => track.kind === 'audio' && events.onTrack(track);

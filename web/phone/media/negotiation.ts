@@ -1,5 +1,5 @@
-import { RATES } from '../../../shared/boat/index.ts';
-import { atBitrate } from './sdp.ts';
+import type { Rate } from '../../../shared/boat/index.ts';
+import { atRate } from './sdp.ts';
 
 /** The sections that the other side's descriptions gain on their way to the browser. */
 export interface VideoSections {
@@ -16,11 +16,12 @@ export interface VideoSections {
 export class Negotiation {
   readonly #connection: RTCPeerConnection;
   #queue: Promise<unknown> = Promise.resolve();
-  #bitrate: number = RATES[0].bitrate;
+  /** Only a call with the frame layer has one. */
+  #rate: Rate | undefined;
   #video: VideoSections | undefined;
   /** The connection has new servers, which make any offer a restart. */
   #expectsRestart = false;
-  #remote: { type: 'offer' | 'answer'; sdp: string; bitrate: number; video?: VideoSections } | undefined;
+  #remote: { type: 'offer' | 'answer'; sdp: string; rate?: Rate; video?: VideoSections } | undefined;
 
   constructor(connection: RTCPeerConnection) {
     this.#connection = connection;
@@ -71,8 +72,8 @@ export class Negotiation {
   }
 
   /** While an offer is open, the rate changes with its answer. */
-  setBitrate(bitrate: number): Promise<void> {
-    this.#bitrate = bitrate;
+  setRate(rate: Rate): Promise<void> {
+    this.#rate = rate;
     return this.#inTurn(() => this.#catchUp());
   }
 
@@ -110,7 +111,7 @@ export class Negotiation {
     const [connection, remote] = [this.#connection, this.#remote];
     if (!remote || connection.signalingState !== 'stable') return;
     const sameVideo = remote.video === this.#video;
-    if (sameVideo && remote.bitrate === this.#bitrate) return;
+    if (sameVideo && remote.rate === this.#rate) return;
     // Video always comes as an offer, so that both browsers take its payload types and not their own.
     const offers = sameVideo && remote.type === 'answer' && !this.#expectsRestart;
     if (offers) await connection.setLocalDescription();
@@ -120,12 +121,12 @@ export class Negotiation {
 
   async #setRemote(sdp: string): Promise<void> {
     const type = this.#connection.signalingState === 'have-local-offer' ? 'answer' : 'offer';
-    const bitrate = this.#bitrate;
+    const rate = this.#rate;
     // An answer has the sections of its offer (RFC 3264 section 6).
     const video = type === 'offer' ? this.#video : this.#remote?.video;
     const whole = video ? video.addTo(sdp) : sdp;
-    await this.#connection.setRemoteDescription({ type, sdp: atBitrate(whole, bitrate) });
-    this.#remote = { type, sdp, bitrate, video };
+    await this.#connection.setRemoteDescription({ type, sdp: rate ? atRate(whole, rate) : whole });
+    this.#remote = { type, sdp, rate, video };
     video?.onSet();
   }
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
-import { inbound, isAnswerable, outbound } from './sdp.ts';
+import { LOW_DATA, RATES } from '../../../shared/boat/index.ts';
+import { atRate, inbound, isAnswerable, outbound } from './sdp.ts';
 
 const v6 = (i: number) =>
   `a=candidate:400000000${i} 1 udp 212226200${i} 2001:db8:aaaa:bbbb:cccc:dddd:eeee:fff${i} 5000${i} typ host generation 0 network-id ${i} network-cost 10`;
@@ -90,4 +91,16 @@ test.each([outbound, inbound])('%o keeps DTMF only when it is asked to', (narrow
     .replace('a=ptime', 'a=rtpmap:101 telephone-event/8000\r\n$&');
   expect(narrow(sdp)).not.toMatch(/telephone-event|SAVPF.* 101/);
   expect(narrow(sdp, true)).toMatch(/SAVPF 111 101\r\n.*a=rtpmap:101 telephone-event\/8000/s);
+});
+
+test('a rate reaches the encoder, and no description that leaves', () => {
+  const low = atRate(inbound(offer), LOW_DATA[0], true);
+  expect(low).toMatch(/usedtx=0;cbr=1;maxplaybackrate=16000;maxaveragebitrate=15000\r\na=ptime:60\r\n/);
+  expect(atRate(inbound(offer), LOW_DATA[0], false)).toContain('maxaveragebitrate=10500');
+  for (const rate of RATES)
+    expect(outbound(atRate(inbound(offer), rate, true))).toBe(outbound(inbound(offer)));
+});
+
+test('without the frame layer and its padding, the bit rate is constant', () => {
+  expect(inbound(offer, true)).toContain('usedtx=0;cbr=1');
 });

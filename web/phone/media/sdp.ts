@@ -2,12 +2,19 @@
 
 import { type MediaDescription, parse, type SessionDescription, write } from 'sdp-transform';
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
-import { RATES } from '../../../shared/boat/index.ts';
+import { RATES, type Rate } from '../../../shared/boat/index.ts';
 import { Failure } from '../../base/failure.ts';
 import type { Candidate } from '../relay/candidates.ts';
 
 /** A constant bit rate, because the sizes of packets that follow speech give words away (RFC 6562). */
 const OPUS_PARAMETERS = `minptime=10;useinbandfec=1;usedtx=0;cbr=1;maxaveragebitrate=${RATES[0].bitrate}`;
+
+/** Below this, Opus spends its bits better on 8 kHz of speech than on all that can be heard. */
+const FULLBAND_FROM = 20_000;
+/** An encoder that ignores `cbr`, as Firefox's does, gets this share of a rate, so that its longest packets fit. */
+const VARIABLE_SHARE = 0.7;
+/** RFC 7587 section 6.1. */
+const MIN_BITRATE = 6000;
 
 /**
  * All that the browser sees of the other side's description, which any server may have edited. Lines that
@@ -61,9 +68,22 @@ export function inbound(sdp: string, tones = false): string {
   return write(session);
 }
 
-/** Has whoever takes this description send at another rate (RFC 7587 section 6.1). */
-export const atBitrate = (sdp: string, bitrate: number): string =>
-  sdp.replace(/(?<=maxaveragebitrate=)\d+/g, String(bitrate));
+/**
+ * Has the browser that takes an `inbound` description encode for the frame layer (RFC 7587 section 6.1). That pads every
+ * packet, so the best rate has no need of `cbr`, which makes the encoder more than half as dear again. The others fill
+ * their room. Only Chromium, which alone has `userAgentData`, is known to obey it.
+ */
+export function atRate(sdp: string, rate: Rate, obeysCbr = 'userAgentData' in navigator): string {
+  const fillsRoom = rate !== RATES[0];
+  const share = fillsRoom && !obeysCbr ? VARIABLE_SHARE : 1;
+  const parameters = [
+    // A copy does better what Opus's own redundancy would.
+    `minptime=10;useinbandfec=${Number(rate.copies === 0)};usedtx=0;cbr=${Number(fillsRoom)}`,
+    ...(rate.bitrate < FULLBAND_FROM ? ['maxplaybackrate=16000'] : []),
+    `maxaveragebitrate=${Math.max(MIN_BITRATE, Math.round(share * rate.bitrate))}`,
+  ];
+  return sdp.replace(OPUS_PARAMETERS, `${parameters.join(';')}\r\na=ptime:${rate.frameMs}`);
+}
 
 function narrow(session: SessionDescription, tones: boolean): SessionDescription {
   // SRTP leaves header extensions in the clear, and one of them is the speaker's loudness.
@@ -75,7 +95,7 @@ function narrow(session: SessionDescription, tones: boolean): SessionDescription
     const opus = opusOf(media);
     if (!opus) continue;
     delete media.rtcpFb;
-    // The frame layer has room for 20 ms, and the other side must not choose another pace.
+    // Only the frame layer chooses the pace.
     delete media.ptime;
     delete media.maxptime;
     const events = media.rtp.filter(
