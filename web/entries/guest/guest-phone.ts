@@ -11,6 +11,7 @@ import { Connection } from '../../phone/sip/connection.ts';
 import { fetchCard } from './card.ts';
 import { GuestCall } from './guest-call.ts';
 import { homeOf, keyringInMemory } from './home.ts';
+import { chosen } from './low-data.tsx';
 
 /** For the BYE or CANCEL, and its answer. */
 const CLOSING_MS = 5000;
@@ -107,7 +108,7 @@ export class GuestPhone extends Observable<GuestState> {
       documents,
       connection,
       pseudonyms: new Pseudonyms(home, documents),
-      preferences: DEFAULT_PREFERENCES,
+      preferences: { ...DEFAULT_PREFERENCES, ...chosen },
       recordDays: this.#recordDays,
       textOnly: this.state.textOnly,
       onChange: this.calls.changed,

@@ -4,6 +4,7 @@ import { fill, type Message, text } from '../../text/text.ts';
 import { Caveat } from '../../views/common/caveat.tsx';
 import { type Choice, canLeave } from './choice.ts';
 import { EmergencyNumbers, Fallback, LineState, LineText } from './line.tsx';
+import { LowDataChoice } from './low-data.tsx';
 import type { Visit } from './visit.ts';
 
 export interface StartProps {
@@ -95,6 +96,7 @@ export function Start({ visit, onShow, awaited, ending, children, refresh, ...pr
         )}
       </div>
       {dial ? <small>{guest.microphone}</small> : !props.dial && children}
+      {dial && <LowDataChoice />}
       {!needsOtherHelp && <EmergencyNumbers line={line} />}
     </section>
   );

@@ -5,6 +5,7 @@ import { AccountSettings } from './account.tsx';
 import { CallScreeningSettings, HistorySettings } from './call-screening.tsx';
 import { EntrySettings } from './entry.tsx';
 import { LockSettings } from './lock.tsx';
+import { LowDataSettings } from './low-data.tsx';
 import { PlayoutSettings } from './playout.tsx';
 import { ModeSettings, PrivacySettings } from './privacy.tsx';
 import { PushSettings } from './push.tsx';
@@ -18,6 +19,7 @@ const SECTIONS: Record<string, ComponentType<ScreenProps>> = {
   PrivacySettings,
   EntrySettings,
   SoundSettings,
+  LowDataSettings,
   PushSettings,
   LockSettings,
   AccountSettings,
