@@ -49,8 +49,14 @@ test('a gap that no packet can hold, and a pause, are left to the browser', () =
   const { arrive } = start();
   expect([10, 17, 18].flatMap((counter) => arrive(counter))).toEqual([[17, [18]]]);
   expect([19, 20].flatMap((counter) => arrive(counter, 5000))).toEqual([[19, [20]]]);
-  const low = start(LOW_DATA[1]);
-  expect([10, 12, 15].flatMap((counter) => low.arrive(counter))).toEqual([[10, [11, 12]]]);
+});
+
+test('with low data, what comes after two lost frames is still played', () => {
+  const { arrive } = start(LOW_DATA[1]);
+  expect([10, 12, 15].flatMap((counter) => arrive(counter))).toEqual([
+    [10, [11, 12]],
+    [12, [14, 15]],
+  ]);
 });
 
 test('no sound is kept once frames stop', () => {

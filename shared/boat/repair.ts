@@ -58,14 +58,15 @@ export class Repair<Frame> {
   private release(newest: number, frameMs: number): [Frame, Bytes][] {
     const released: [Frame, Bytes][] = [];
     for (let [from, to] = this.kept; from && to; [from, to] = this.kept) {
-      const first = from.counter + 1;
       const count = to.counter - from.counter;
-      // A longer gap is left to the browser.
-      const length = count * frameMs <= MAX_PACKET_MS ? count : 0;
+      const length = Math.min(count, MAX_PACKET_MS / frameMs);
+      const first = to.counter - length + 1;
       const packets = Array.from({ length }, (_, place) => this.packets.get(first + place));
       const missing = packets.lastIndexOf(undefined);
-      if (missing >= 0 && newest - (first + missing) <= Math.ceil(this.reordering)) break;
-      const joined = join(packets);
+      // Of a gap that no packet can hold, the end is played early if it is whole. The rest is left to the browser.
+      const isLeft = count > length && missing >= 0;
+      if (!isLeft && missing >= 0 && newest - (first + missing) <= Math.ceil(this.reordering)) break;
+      const joined = isLeft ? undefined : join(packets);
       if (joined) released.push([from.frame, joined.packet]);
       this.status.unrepairedMs += frameMs * (joined?.empty ?? 0);
       for (const counter of this.packets.keys()) if (counter <= to.counter) this.packets.delete(counter);

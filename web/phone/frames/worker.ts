@@ -21,7 +21,7 @@ const REPORT_MS = 1000;
 const repair = new Repair<Frame>();
 let endpoint: Endpoint | undefined;
 let isPaused = false;
-let reported: { at: number; state: string; rate: number } | undefined;
+let reported: { at: number; news: string } | undefined;
 
 const random = () => (crypto.getRandomValues(new Uint32Array(1))[0] ?? 0) / 2 ** 32;
 
@@ -30,8 +30,9 @@ function tick(started: Endpoint): void {
   started.tick(now);
   repair.age(now);
   const [{ status }, rate] = [started, placeOf(started.rate)];
-  if (status.state === reported?.state && rate === reported.rate && now < reported.at + REPORT_MS) return;
-  reported = { at: now, state: status.state, rate };
+  const news = `${status.state} ${rate} ${status.windowMs}`;
+  if (news === reported?.news && now < reported.at + REPORT_MS) return;
+  reported = { at: now, news };
   self.postMessage({ status, repair: repair.status, rate });
 }
 

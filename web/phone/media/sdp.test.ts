@@ -101,6 +101,12 @@ test('a rate reaches the encoder, and no description that leaves', () => {
     expect(outbound(atRate(inbound(offer), rate, true))).toBe(outbound(inbound(offer)));
 });
 
+test('the same words in a line of free text do not keep a rate from being set', () => {
+  const [, words] = /a=fmtp:\d+ (.*)/.exec(inbound(offer));
+  const forged = offer.replace(/^s=.*/m, `s=${words}`);
+  expect(atRate(inbound(forged), LOW_DATA[0], true)).toMatch(/^a=fmtp:.*=15000\r\na=ptime:60/m);
+});
+
 test('without the frame layer and its padding, the bit rate is constant', () => {
   expect(inbound(offer, true)).toContain('usedtx=0;cbr=1');
 });

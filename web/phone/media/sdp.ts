@@ -8,6 +8,8 @@ import type { Candidate } from '../relay/candidates.ts';
 
 /** A constant bit rate, because the sizes of packets that follow speech give words away (RFC 6562). */
 const OPUS_PARAMETERS = `minptime=10;useinbandfec=1;usedtx=0;cbr=1;maxaveragebitrate=${RATES[0].bitrate}`;
+/** Anchored, because the other side can write the same words into lines of free text. */
+const OPUS_FMTP = new RegExp(`^(a=fmtp:\\d+ )${OPUS_PARAMETERS}`, 'gm');
 
 /** Below this, Opus spends its bits better on 8 kHz of speech than on all that can be heard. */
 const FULLBAND_FROM = 20_000;
@@ -82,7 +84,7 @@ export function atRate(sdp: string, rate: Rate, obeysCbr = 'userAgentData' in na
     ...(rate.bitrate < FULLBAND_FROM ? ['maxplaybackrate=16000'] : []),
     `maxaveragebitrate=${Math.max(MIN_BITRATE, Math.round(share * rate.bitrate))}`,
   ];
-  return sdp.replace(OPUS_PARAMETERS, `${parameters.join(';')}\r\na=ptime:${rate.frameMs}`);
+  return sdp.replace(OPUS_FMTP, `$1${parameters.join(';')}\r\na=ptime:${rate.frameMs}`);
 }
 
 function narrow(session: SessionDescription, tones: boolean): SessionDescription {
