@@ -25,7 +25,7 @@ async function visit(options: BrowserContextOptions = {}) {
     const sizes = await Promise.all(finished.map((request) => request.sizes()));
     return sizes.reduce((sum, size) => sum + size.responseHeadersSize + size.responseBodySize, 0);
   }
-  return { guest: new Person(page, 'a guest'), page, settle, bytes };
+  return { guest: new Person(page, 'a guest'), page, settle, held, bytes };
 }
 
 test('"Call" works within the budget, in the longest language, and rings once the rest has come', async () => {
@@ -58,6 +58,27 @@ test('a rest that is lost or overdue is said to be, and the press that waited fo
   await expect(missing).toBeHidden();
   await guest.press('Check for a reply');
   await expect(page.getByRole('textbox')).toBeVisible();
+});
+
+test('a press is forgotten when the page is hidden, and a rest that comes twice changes nothing', async () => {
+  const { guest, page, settle, held } = await visit();
+  await guest.press('Call');
+  await page.evaluate(() => {
+    Object.defineProperty(document, 'hidden', { value: true, configurable: true });
+    document.dispatchEvent(new Event('visibilitychange'));
+    Reflect.deleteProperty(document, 'hidden');
+  });
+  await expect(guest.button('Call')).toBeEnabled();
+
+  await expect.poll(() => held.length).toBe(2);
+  const overdue = held.splice(0);
+  await page.clock.fastForward(30_000);
+  await guest.press('Check for a reply');
+  await Promise.all(overdue.map((route) => route.continue()));
+  await page.getByRole('textbox').fill('my words');
+  await settle((route) => route.continue());
+  await page.waitForTimeout(1000);
+  await expect(page.getByRole('textbox')).toHaveValue('my words');
 });
 
 test('a page from before an upgrade is loaded anew when the guest tries again', async () => {

@@ -27,6 +27,7 @@ class RestOfPage extends Observable<State> {
   constructor() {
     super({});
     for (const type of ['pagehide', LEAVING]) addEventListener(type, () => this.#giveUp({}));
+    document.addEventListener('visibilitychange', () => document.hidden && this.#giveUp({}));
   }
 
   /** Every page calls it once it is drawn. Loading on demand would tell the server what the guest has chosen. */
@@ -38,12 +39,14 @@ class RestOfPage extends Observable<State> {
     setTimeout(miss, PATIENCE_MS);
     Promise.all([import('./rest.tsx'), locate('/guest/assets/worker.js')]).then(
       ([module, worker]) => {
+        // A second copy of the module would start the guest's call anew.
+        if (this.state.module) return;
         globalThis.workerUrl = worker;
         this.update({ module, isMissing: false });
       },
       (error) => {
         // The site has been upgraded since this page came.
-        if (error?.status === 404 && attempt > 1) location.reload();
+        if (error?.status === 404 && attempt > 1 && !this.state.module) location.reload();
         miss();
       },
     );
