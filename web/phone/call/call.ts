@@ -152,7 +152,9 @@ export abstract class Call implements CallHandle {
     const { playout: policy, lowData = isSlowOrMetered() } = this.dependencies.preferences;
     const sessionUntil = (ended: AbortSignal) =>
       hello && this.keys.open(hello, { policy, lowData }, ended, (chunk) => this.files.receive(chunk));
-    const [media] = await Promise.all([this.#media.open(offer, sessionUntil), this.dialog.createOwner()]);
+    const owner = this.dialog.createOwner();
+    const media = await this.#media.open(offer, sessionUntil);
+    await owner;
     return media;
   }
 

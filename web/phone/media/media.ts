@@ -180,11 +180,13 @@ export class Media {
   }
 
   /** The audio packets received so far, and whether ICE's checks fail. */
-  async pulse(): Promise<{ packets: number; cutOff: boolean }> {
+  async pulse(): Promise<{ packets: number; frameMs: number | undefined; cutOff: boolean }> {
     const reports = await this.#connection.getReceivers()[0]?.getStats();
     const audio = [...(reports?.values() ?? [])].filter(({ type }) => type === 'inbound-rtp');
     const packets = audio.reduce((sum, { packetsReceived = 0 }) => sum + packetsReceived, 0);
-    return { packets, cutOff: this.#connection.connectionState !== 'connected' };
+    // Both directions have frames of one length.
+    const frameMs = this.#negotiation.rate?.frameMs;
+    return { packets, frameMs, cutOff: this.#connection.connectionState !== 'connected' };
   }
 
   /** Each side's ICE user name, which is new for each path. */

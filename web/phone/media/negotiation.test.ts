@@ -45,8 +45,8 @@ test('a new rate repeats the last exchange, in the same roles', async () => {
 test('after a restart that never came, a new rate is set without an offer, which would restart ICE', async () => {
   const { negotiation, set } = start();
   await Promise.all([negotiation.describe(), negotiation.accept(SDP), negotiation.expectRestart({})]);
-  await negotiation.setBitrate(24_000);
-  expect(set.slice(2)).toEqual(['offer 24000', 'own answer']);
+  await negotiation.setRate(RATES[1]);
+  expect(set.slice(2)).toEqual(['offer 18000', 'own answer']);
 });
 
 test('a rate that comes while an offer is open follows with the answer', async () => {

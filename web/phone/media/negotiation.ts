@@ -27,6 +27,10 @@ export class Negotiation {
     this.#connection = connection;
   }
 
+  get rate(): Rate | undefined {
+    return this.#rate;
+  }
+
   /** Sets the offer or answer that is due. False if an offer is still waiting for its answer. */
   describe(): Promise<boolean> {
     return this.#inTurn(async () => {

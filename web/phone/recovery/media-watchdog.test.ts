@@ -5,7 +5,7 @@ import { MediaWatchdog, type Role } from './media-watchdog.ts';
 const SAMPLE_MS = 250;
 
 /** A call that has heard its first packet at time 0. `run` gives each step but `check` with its time. */
-function watch(role: Role, steady = true) {
+function watch(role: Role, steady = true, frameMs = 20) {
   const watchdog = new MediaWatchdog(steady);
   let [now, packets] = [0, 1];
   watchdog.sample({ now, packets, cutOff: false, role });
@@ -14,7 +14,7 @@ function watch(role: Role, steady = true) {
     for (const end = now + ms; now < end; ) {
       now += SAMPLE_MS;
       if (flowing) packets += 12;
-      steps.push(...watchdog.sample({ now, packets, cutOff, role }).map((step) => `${step} ${now}`));
+      steps.push(...watchdog.sample({ now, packets, frameMs, cutOff, role }).map((step) => `${step} ${now}`));
     }
     return steps.filter((step) => checks || !step.startsWith('check'));
   }
@@ -34,6 +34,18 @@ test('a gap of one sample brings no offer, and only a gap is sampled faster', ()
   const { watchdog, run } = watch('leads');
   expect([run(250), watchdog.sampleMs]).toEqual([['probe 250'], 100]);
   expect([run(5000, { flowing: true }), watchdog.sampleMs]).toEqual([['resumed 500'], 200]);
+});
+
+test('a few lost frames of low data are no gap', () => {
+  const { run } = watch('leads', true, 60);
+  expect([run(250, { checks: true }), run(250, { flowing: true })]).toEqual([[], []]);
+  expect(run(1000, { checks: true })).toEqual(['check 1000', 'probe 1000', 'offer 1250']);
+});
+
+test('gaps that follow each other closely have the socket checked only once', () => {
+  const { run } = watch('follows');
+  const steps = [false, true, false, true].flatMap((flowing) => run(250, { flowing, checks: true }));
+  expect(steps).toEqual(['check 250', 'probe 250', 'resumed 500']);
 });
 
 test('the caller offers, and gives each new path longer than the last', () => {

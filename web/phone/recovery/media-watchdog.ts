@@ -8,6 +8,8 @@ const GAP_SAMPLE_MS = 100;
 const CHECK_AGAIN_MS = 1500;
 /** The earliest offer, on a path that has been tried as far as the exit. */
 const EARLY_MS = 350;
+/** A gap is ten lost frames. Where frames are longer than usual, the early steps wait for that much longer. */
+const [GAP_FRAMES, USUAL_FRAME_MS] = [10, 20];
 /** Any other path waits until the relays have routed around a dead one, and the home knows of it. */
 export const RESTART_MS = 1500;
 /** For a new path to come up. It grows by half each time, or a slow network would never finish. */
@@ -45,6 +47,7 @@ export interface Sample {
   now: number;
   /** Audio packets received so far. */
   packets: number;
+  frameMs?: number | undefined;
   /** ICE's own checks fail, as they do when only this side's packets are lost. */
   cutOff: boolean;
   /** One side is known to send no sound for now, so silence says nothing about the path. */
@@ -134,7 +137,7 @@ export class MediaWatchdog {
     this.#handOff.isDue = false;
   }
 
-  sample({ now, packets, cutOff, paused, role }: Sample): Step[] {
+  sample({ now, packets, frameMs = USUAL_FRAME_MS, cutOff, paused, role }: Sample): Step[] {
     // Without the end-to-end session, nothing but a BYE could end the call.
     if (this.#orphaned && !this.#steady) return ['give_up'];
     const heard = (packets !== this.#packets || paused) && !cutOff;
@@ -143,17 +146,18 @@ export class MediaWatchdog {
     this.#isGap = this.#steady && silentMs > 0 && silentMs < RESTART_MS;
     if (heard) return this.#hear(now, role);
     const steps: Step[] = [];
-    if (silentMs > 0 && now >= this.#checkAt && !this.#orphaned) {
+    const gapMs = silentMs - GAP_FRAMES * (frameMs - USUAL_FRAME_MS);
+    if (gapMs > 0 && now >= this.#checkAt && !this.#orphaned) {
       this.#checkAt = now + CHECK_AGAIN_MS;
       steps.push('check');
     }
     if (silentMs < RESTART_MS) {
-      this.#probe.isDue = this.#isGap && !this.#orphaned && !this.#probed;
+      this.#probe.isDue = this.#isGap && gapMs > 0 && !this.#orphaned && !this.#probed;
       if (this.#probe.take(now)) {
         this.#probed = true;
         steps.push('probe');
       }
-      const isDue = this.#probed && silentMs >= EARLY_MS && role === 'leads';
+      const isDue = this.#probed && gapMs >= EARLY_MS && role === 'leads';
       return isDue && this.#mayOffer(now) ? [...steps, this.#offer()] : steps;
     }
     if (this.#orphaned && silentMs >= GIVE_UP_MS) return ['give_up'];
@@ -188,7 +192,7 @@ export class MediaWatchdog {
     const haveChosen = this.#interrupted || (this.#probed && this.#restarted);
     if (haveChosen || role === 'alone') this.#search.isDue = this.#handOff.isDue = false;
     this.#heardAt = now;
-    this.#checkAt = this.#offerAt = 0;
+    this.#offerAt = 0;
     this.#settleMs = SETTLE_MS;
     this.#probed = this.#interrupted = this.#restarted = this.#moved = false;
     if (this.#offering || this.#orphaned) return steps;

@@ -19,6 +19,7 @@ const RETRY_MS = { first: 20, later: 400 };
 const PATH_FRESH_MS = 60_000;
 /** A relay that won a probe this recently need not be tried again. */
 const PROBE_FRESH_MS = 2000;
+const OVERTAKEN_MS = 2000;
 
 export interface Recovering {
   session: Session;
@@ -113,7 +114,13 @@ export class Recovery {
     this.#silence.abort();
     this.#silence = new AbortController();
     // On a direct path, the other side's new packets can overtake its offer, to which the person has just agreed.
-    if (this.#path.via) this.#prepared = undefined;
+    // Later, the device may be on a network that they have not agreed to show.
+    const prepared = this.#prepared;
+    const forget = () => {
+      if (this.#prepared === prepared) this.#prepared = undefined;
+    };
+    if (this.#path.via) forget();
+    else setTimeout(forget, OVERTAKEN_MS);
     this.#call.onSilent(false);
   }
 
