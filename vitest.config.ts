@@ -31,8 +31,8 @@ const project = (name: string, include: string[], exclude: string[], isolate: bo
 export default defineConfig({
   test: {
     globalSetup: 'server/testing/global-setup.ts',
-    // Most tests wait on sockets, so there are more workers than cores.
-    maxWorkers: 2 * availableParallelism(),
+    // Most tests wait on sockets, so there are more workers than cores. A long one may need all the cores.
+    maxWorkers: isLong ? 1 : 2 * availableParallelism(),
     projects: isLong
       ? [project('long', [`${SOURCES}/**/*.long.test.ts`], [], true)]
       : [

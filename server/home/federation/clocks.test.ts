@@ -15,7 +15,8 @@ test('a home whose clock is 310 s slow tells its caller so, and both logs name t
   const [slow, right] = [await slowly(() => startHome('minitrue.org')), await startHome('miniluv.org')];
   onTestFinished(() => Promise.all([slow.close(), right.close()]));
   await federate(slow, right);
-  const [caller, callee] = [await slowly(() => slow.phone()), await right.registered()];
+  // A connection that the home accepts would not inherit its slow clock.
+  const [caller, callee] = [await slow.phone({ transport: 'udp' }), await right.registered()];
 
   const call = await slowly(() => caller.call(callee));
   expect((await call.final()).status).toBe(412);

@@ -14,7 +14,7 @@ import { openLine, sealLine } from '../../../shared/links/line.ts';
 import { deviceRecord, handedKey } from '../../../shared/vault/device-keys.ts';
 import { recovery } from '../../../shared/vault/recovery.ts';
 import { lengthOf, openVault, sealVault } from '../../../shared/vault/vault.ts';
-import { fetchCard } from '../../entries/guest/home.ts';
+import { fetchCard } from '../../entries/guest/card.ts';
 import { followRenewal, hasChanged } from '../../phone/keys/contacts.ts';
 import { inboxApiOf } from '../messages/api.ts';
 import { Inbox } from '../messages/inbox.ts';

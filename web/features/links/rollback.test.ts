@@ -4,7 +4,7 @@ import { startHome } from '../../../server/testing/home.ts';
 import { MESSAGE_LIMITS } from '../../../shared/base/limits.ts';
 import { formatLink } from '../../../shared/links/link.ts';
 import { WEEK_SECONDS } from '../../../shared/messages/api.ts';
-import { fetchCard } from '../../entries/guest/home.ts';
+import { fetchCard } from '../../entries/guest/card.ts';
 import { openVisit } from '../../entries/guest/visit.ts';
 import { leave } from '../messages/testing/guests.ts';
 import { lineWith, personAt } from './testing/people.ts';
