@@ -182,7 +182,9 @@ test('a changed signing key stops the call until it is trusted', async () => {
 
 test('a call whose media path dies shows that it is reconnecting', async () => {
   await winston.call(julia);
-  await julia.page.evaluate(() => window.peers.at(-1)?.close());
+  await julia.page.evaluate(() => {
+    for (const peer of window.peers) peer.close();
+  });
   await winston.expectStatus('Reconnecting');
   await winston.hangUp(julia);
 });
