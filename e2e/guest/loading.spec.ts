@@ -1,6 +1,7 @@
 /** The guest's page comes in two parts, and the second may be slow or lost. */
 import type { BrowserContextOptions, Request, Route } from '@playwright/test';
 import { GUEST_CATALOGUES } from '../../shared/text/guest-catalogues.ts';
+import { checkScreen } from '../support/axe.ts';
 import { expect, Person, test } from '../support/index.ts';
 import { helpline, PHONE } from './fixture.ts';
 
@@ -47,6 +48,7 @@ test('a rest that is lost or overdue is said to be, and the press that waited fo
   await guest.press('Leave a message');
   await settle((route) => route.abort());
   await expect(missing).toBeVisible();
+  await checkScreen(page, 'guest-part-missing');
   await guest.press('Try again');
   await expect(missing).toBeHidden();
 
