@@ -76,8 +76,7 @@ async function overload(setup, dialler, phones, rate) {
 
 test.each(['wss', 'udp'])('over %s, three times the peak rate is shed, and the rest goes on', (transport) =>
   withSetup({}, async (setup) => {
-    // Enough that no device reaches its quota of calls.
-    const site = await openPublicDomain(setup, 4000);
+    const site = await openPublicDomain(setup, 1000);
     const exempt = await site.phones(transport, Array(PHONES).fill(EXEMPT));
     const phones = await site.phones(transport, addresses(1, PHONES));
     const dialler = await openDialler(setup, site);

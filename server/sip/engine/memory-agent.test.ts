@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { Socket } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { FAILED_DIGEST_LIMITS } from '../../../shared/base/limits.ts';
 import { startEdge } from '../edge/index.ts';
 import { connectPeer, edgeOptions, eventually } from '../edge/testing/live.ts';
 import { header, inDialog, request, SDP } from '../edge/testing/messages.ts';
@@ -31,6 +32,19 @@ test('the application reads a request as the library would have parsed it', asyn
     params: { tag: 'alice' },
   });
   expect([invite.body, invite.protocol, invite.source_address]).toEqual([SDP, 'tcp', '127.0.0.1']);
+});
+
+test('a burst of requests is handed over in order, and never enough at once to pass for failed guesses', async () => {
+  const [seen, open] = [[], new Set()];
+  const { peer } = await start(async (invite) => {
+    seen.push([invite.headers.subject, open.add(invite).size]);
+    await Promise.resolve();
+    open.delete(invite);
+  });
+  const subjects = Array.from({ length: 100 }, (_, index) => `${index}`);
+  peer.send(subjects.map((Subject) => request('INVITE', { Subject })).join(''));
+  await eventually(() => expect(seen.map(([subject]) => subject)).toEqual(subjects));
+  expect(Math.max(...seen.map(([, size]) => size))).toBeLessThan(FAILED_DIGEST_LIMITS.source);
 });
 
 test.each([

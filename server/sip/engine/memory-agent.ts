@@ -61,9 +61,14 @@ type Callback<T> = (error: Error | null, value?: T) => void;
 type Peer = Pick<Flow, 'transport' | 'address' | 'port'>;
 
 const ignore = () => {};
+/**
+ * Steps that share their writes to the sockets. Promises settle only between batches, and an authentication counts as
+ * failed until it has. So this is well under `FAILED_DIGEST_LIMITS.source`, or an honest burst would be refused.
+ */
+const BATCH = 16;
 
 export class MemoryAgent implements Application {
-  /** Each turn of the event loop empties the queue. */
+  /** Each turn of the event loop runs all that waits. */
   readonly congested = false;
   readonly #core: Core;
   readonly #app: SrfApp;
@@ -71,8 +76,8 @@ export class MemoryAgent implements Application {
   /** Both are by transaction, until its final response. */
   readonly #receivedInvites = new Map<string, Wrapper>();
   readonly #sentRequests = new Map<string, Wrapper>();
-  /** What the library is yet to hear, in order. */
-  #queue: (() => void)[] = [];
+  /** The last of what the library is yet to hear, in order. */
+  #batch: (() => void)[] = [];
   #closed = false;
 
   constructor(core: Core, app: SrfApp, onBug: (error: unknown) => void) {
@@ -205,12 +210,12 @@ export class MemoryAgent implements Application {
 
   /** By then the edge has returned, which must not be called back, and its sockets have written what it sent. */
   #later(step: () => void): void {
-    if (this.#queue.push(step) === 1) setImmediate(this.#runQueue);
+    if (this.#batch.length === BATCH) this.#batch = [];
+    if (this.#batch.push(step) === 1) setImmediate(this.#run, this.#batch);
   }
 
-  readonly #runQueue = (): void => {
-    const steps = this.#queue;
-    this.#queue = [];
+  readonly #run = (steps: (() => void)[]): void => {
+    if (steps === this.#batch) this.#batch = [];
     for (const step of steps) {
       try {
         if (!this.#closed) step();
