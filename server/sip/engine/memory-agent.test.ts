@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { FAILED_DIGEST_LIMITS } from '../../../shared/base/limits.ts';
 import { startEdge } from '../edge/index.ts';
 import { connectPeer, edgeOptions, eventually } from '../edge/testing/live.ts';
-import { header, inDialog, request, SDP } from '../edge/testing/messages.ts';
+import { header, inDialog, request, SDP, wire } from '../edge/testing/messages.ts';
 import { SrfClient } from './srf-client.ts';
 
 async function start(onInvite) {
@@ -42,7 +42,7 @@ test('a burst of requests is handed over in order, and never enough at once to p
     open.delete(invite);
   });
   const subjects = Array.from({ length: 100 }, (_, index) => `${index}`);
-  peer.send(subjects.map((Subject) => request('INVITE', { Subject })).join(''));
+  peer.send(subjects.map((Subject) => wire(request('INVITE', { Subject }))).join(''));
   await eventually(() => expect(seen.map(([subject]) => subject)).toEqual(subjects));
   expect(Math.max(...seen.map(([, size]) => size))).toBeLessThan(FAILED_DIGEST_LIMITS.source);
 });
