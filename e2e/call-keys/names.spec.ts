@@ -49,6 +49,10 @@ const vaultWrites = (people = [winston, julia]) =>
 /** Waits for the history too, whose write would otherwise count as the next call's. */
 const hangUp = () => Promise.all([...vaultWrites(), winston.hangUp(julia)]);
 
+/** How many spare grants a browser asks for depends only on how long the call has lasted. */
+const withoutSpares = (all: string[]) =>
+  all.filter((one, index) => !one.includes('/relays') || all.indexOf(one) === index).toSorted();
+
 /** Gives what the two homes saw of a call in which the callee's screen said `name`. */
 async function callAs(name: string) {
   for (const record of [frames, requests.winston, requests.julia]) record.length = 0;
@@ -70,8 +74,8 @@ async function callAs(name: string) {
   const visible = {
     lengths,
     sip: [...new Set(messages.map(kindOf))],
-    caller: requests.winston.toSorted(),
-    callee: requests.julia.toSorted(),
+    caller: withoutSpares(requests.winston),
+    callee: withoutSpares(requests.julia),
   };
   return { words, visible };
 }

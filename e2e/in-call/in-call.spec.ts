@@ -44,8 +44,8 @@ async function inCall() {
 
 test.afterEach(() => expect(crashes).toEqual([]));
 
-/** Not the registrations and vault writes, which go on by themselves. */
-const callTraffic = () => toHome.filter((sent) => /^(?!REGISTER)[A-Z]+ sip:|\/relays$/.test(sent));
+/** Not the registrations, spare grants and vault writes, which go on by themselves. */
+const callTraffic = () => toHome.filter((sent) => /^(?!REGISTER)[A-Z]+ sip:/.test(sent));
 const workerOf = ({ page }: Person) => page.workers().at(-1) as Worker;
 const key = (person: Person, button: string) => person.button(button).press('Enter');
 const heard = async ({ page }: Person) => (await openDevices(page, 'audio')).map(({ enabled }) => enabled);
@@ -97,6 +97,13 @@ test('text goes both ways, stays text, and passes no server', async () => {
   ]);
   await expect(julia.page.getByRole('log').locator('bdi').first()).toHaveText(markup);
   expect(toHome.join()).not.toContain('chestnut');
+  // A text counts as read once it has been on screen.
+  await winston.page
+    .getByRole('log')
+    .locator('p')
+    .last()
+    .evaluate((text) => text.scrollIntoView({ block: 'center' }));
+  await expect(winston.button('Text')).toHaveAttribute('data-unread', 'false');
   await checkScreen(winston.page, 'text');
   await winston.page.keyboard.press('Escape');
   await expect(winston.button('Text')).toBeFocused();
@@ -107,6 +114,7 @@ test('on another screen, the bar tells of a text and of a transfer', async () =>
   await winston.tab('History').click();
   const news = winston.page.getByRole('region', { name: 'Your call' }).locator('small');
   await expect(news).toBeEmpty();
+  if (await julia.page.getByLabel('Message').isHidden()) await key(julia, 'Text');
   await julia.page.getByLabel('Message').fill('I cannot speak');
   await key(julia, 'Send');
   await expect(news).toHaveText('New text');
