@@ -1,6 +1,4 @@
 /** The location-privacy paper's test network, for the benchmark: see `native/src/relay/testbed.rs`. */
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import { loadAddon } from '../../server/app/index.ts';
 
 /** No header, a header that each relay seals a slot of, or one that each opens its slot of. */
@@ -13,16 +11,11 @@ export interface Testbed {
   close(): void;
 }
 
-type Addon = { Testbed?: new () => Testbed };
-
 /**
  * It has its own keys and loopback ports, and shares nothing with any other relay. Only a checkout has it.
  * With `dist`, it is that other build's.
  */
 export function openTestbed(dist?: string): Testbed | undefined {
-  const addon: Addon | undefined = dist
-    ? createRequire(import.meta.url)(join(dist, 'native/sotto.node'))
-    : loadAddon();
-  const Testbed = addon?.Testbed;
+  const Testbed = loadAddon<{ Testbed?: new () => Testbed }>(dist)?.Testbed;
   return Testbed && new Testbed();
 }

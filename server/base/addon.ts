@@ -2,9 +2,8 @@
 
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { builtPath } from './built-files.ts';
-
-const ADDON_PATH = builtPath('native/sotto.node');
 
 export class AddonError extends Error {
   readonly code = 'addon_unloadable';
@@ -18,10 +17,11 @@ export class AddonError extends Error {
 }
 
 /** Only an addon that was never built is done without: a broken one must not pass for a slow server. */
-export function loadAddon<Exports>(): Exports | undefined {
-  if (!existsSync(ADDON_PATH)) return undefined;
+export function loadAddon<Exports>(dist = builtPath('')): Exports | undefined {
+  const path = join(dist, 'native/sotto.node');
+  if (!existsSync(path)) return undefined;
   try {
-    return createRequire(import.meta.url)(ADDON_PATH);
+    return createRequire(import.meta.url)(path);
   } catch (cause) {
     throw new AddonError(cause);
   }

@@ -1,5 +1,6 @@
 /** When a call needs a new path, and what to do then: a pure state machine, with no socket, media or clock. */
 import { CLIENT_LIMITS } from '../../../shared/base/limits.ts';
+import { RATES } from '../../../shared/boat/index.ts';
 
 /** Protected frames come many times a second, also in silence, mute and hold. One sample without any is a gap. */
 export const SAMPLE_MS = 200;
@@ -9,7 +10,8 @@ const CHECK_AGAIN_MS = 1500;
 /** The earliest offer, on a path that has been tried as far as the exit. */
 const EARLY_MS = 350;
 /** A gap is ten lost frames. Where frames are longer than usual, the early steps wait for that much longer. */
-const [GAP_FRAMES, USUAL_FRAME_MS] = [10, 20];
+const GAP_FRAMES = 10;
+const USUAL_FRAME_MS = RATES[0].frameMs;
 /** Any other path waits until the relays have routed around a dead one, and the home knows of it. */
 export const RESTART_MS = 1500;
 /** For a new path to come up. It grows by half each time, or a slow network would never finish. */
