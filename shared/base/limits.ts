@@ -224,6 +224,8 @@ export const EDGE_LIMITS = {
 export const HTTP_LIMITS = {
   /** Connections on one port. */
   connections: 50_000,
+  /** Requests on one connection that have no answer yet. One more closes it. */
+  pipelined: 16,
   /** The time for a TLS handshake, and again for a whole request. */
   requestMs: 15_000,
   /** A request's body, unless it holds a vault, a shared line, a logo, a message, its keys or a CSV file. */

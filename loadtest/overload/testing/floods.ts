@@ -86,20 +86,18 @@ function connect({ home, access }, localAddress, transport, secure) {
     .resume();
 }
 
-/** Wrong sign-ins, one after another on a connection, without waiting for the answers. */
+/** Wrong sign-ins under many names, one after another on a connection, without waiting for the answers. */
 function signInGuesser(setup, site, address) {
   // A KE1 of OPAQUE: ristretto255's generator, a nonce, and the generator again.
   const point = Buffer.from('e2f2ae0a6abc4e71a884a961c500515f58e30b6aa582dd8db6a65945e08d2d76', 'hex');
-  const body = JSON.stringify({
-    user: 'user30',
-    request: Buffer.concat([point, randomBytes(32), point]).toString('base64url'),
-  });
-  const request = `POST ${ACCOUNT_ROUTES.login} HTTP/1.1\r\nHost: h\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
+  const request = Buffer.concat([point, randomBytes(32), point]).toString('base64url');
   let socket = connect(site, address, 'wss', true);
   setup.defer(() => socket.destroy());
-  return () => {
+  return (count) => {
     if (socket.destroyed) socket = connect(site, address, 'wss', true);
-    if (socket.writable) socket.write(request);
+    const body = JSON.stringify({ user: `user${count % 199}`, request });
+    const head = `POST ${ACCOUNT_ROUTES.login} HTTP/1.1\r\nHost: h\r\nContent-Length: ${body.length}\r\n\r\n`;
+    if (socket.writable) socket.write(head + body);
   };
 }
 

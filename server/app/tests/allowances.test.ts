@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { ACCOUNT_ROUTES } from '../../../shared/api/account.ts';
 import { ADMIN_ROUTES } from '../../../shared/api/admin.ts';
 import { ROUTES } from '../../../shared/api/home.ts';
+import { RATE_LIMITS } from '../../../shared/base/limits.ts';
 import { GUEST_ROUTES } from '../../../shared/links/api.ts';
 import { StoreError } from '../../base/errors.ts';
 import { makeAdminToken } from '../../home/accounts/admin-token.ts';
@@ -202,11 +203,11 @@ withServers('after a store has hung', () => {
       const prepared = await Promise.all(Array.from({ length: 35 }, () => phone.prepareRegister()));
       faultyProxy.stall();
       const [signIns, registrations] = await Promise.all([
-        tally(35, signIn, 35),
+        tally(RATE_LIMITS.passwords, signIn, RATE_LIMITS.passwords),
         tally(35, (count) => statusOf(phone.send(prepared[count]).final()), 35),
         ...others.map((ask) => tally(35, ask, 35)),
       ]);
-      expect([signIns, registrations]).toEqual([{ 503: 35 }, { 503: 35 }]);
+      expect([signIns, registrations]).toEqual([{ 503: RATE_LIMITS.passwords }, { 503: 35 }]);
 
       faultyProxy.mend();
       await vi.waitFor(async () => expect(await statusOf(fetch(`${node.url}/healthz`))).toBe(200), 20_000);

@@ -1,10 +1,11 @@
 /** Whole domains with small limits. 127.0.0.2 misbehaves, and neither it nor 127.0.0.1 is exempt. */
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { connect as connectTcp } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
 import { reservePorts } from '../../../e2e/support/ports.ts';
-import { EDGE_LIMITS } from '../../../shared/base/limits.ts';
+import { EDGE_LIMITS, HTTP_LIMITS } from '../../../shared/base/limits.ts';
 import { createAuthority } from '../../base/certificates/authority.ts';
 import { startEdge } from '../../sip/edge/index.ts';
 import { lowerLimits } from '../../sip/edge/testing/limits.ts';
@@ -14,6 +15,7 @@ import { connect, talk } from '../../testing/phone.ts';
 import { connectWire } from '../../testing/wire.ts';
 
 const [HOST, FLOODER] = ['127.0.0.1', '127.0.0.2'];
+const HEALTH = 'GET /healthz HTTP/1.1\r\nHost: h\r\n\r\n';
 const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interval: 10 });
 
 let home;
@@ -97,15 +99,34 @@ test('a flood of HTTP requests gets 429, and loses its connection', async () => 
   let answers = '';
   socket.on('data', (chunk) => {
     answers += chunk;
+    if (!answers.includes(' 429 ')) socket.write(HEALTH);
   });
-  socket.write('GET /healthz HTTP/1.1\r\nHost: h\r\n\r\n'.repeat(500));
+  socket.write(HEALTH);
   await once(socket, 'close');
   expect(answers).toMatch(/^HTTP\/1.1 200.*HTTP\/1.1 429[^\n]*\nretry-after: 1\r\n/s);
 });
 
+test('a connection may ask a little ahead of its answers, and is closed if it asks far ahead', async () => {
+  const socket = await socketTo(home.ports.http, '127.0.0.7');
+  let answers = '';
+  socket.on('data', (chunk) => {
+    answers += chunk;
+  });
+  for (const round of [1, 2]) {
+    socket.write(HEALTH.repeat(HTTP_LIMITS.pipelined));
+    await eventually(() => expect(answers.match(/ 200 /g)).toHaveLength(round * HTTP_LIMITS.pipelined));
+  }
+  const onRequest = vi.fn();
+  subscribe('http.server.request.start', onRequest);
+  onTestFinished(() => unsubscribe('http.server.request.start', onRequest));
+  socket.write(HEALTH.repeat(1000));
+  await eventually(() => expect(socket.closed).toBe(true));
+  expect(onRequest).toHaveBeenCalledTimes(HTTP_LIMITS.pipelined + 1);
+});
+
 test('an upgrade counts as an HTTP request, since behind a proxy no other rate applies to it', async () => {
   const socket = await socketTo(home.ports.http, '127.0.0.6');
-  await once(socket.write('GET /healthz HTTP/1.1\r\nHost: h\r\n\r\n') && socket, 'data');
+  await once(socket.write(HEALTH) && socket, 'data');
   lowerLimits({ burstMs: 0 });
   socket.write('GET /sip HTTP/1.1\r\nHost: h\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n');
   expect(String(await once(socket, 'data'))).toMatch(/^HTTP\/1.1 429/);

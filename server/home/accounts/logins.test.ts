@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { ACCOUNT_ROUTES } from '../../../shared/api/account.ts';
 import { ROUTES } from '../../../shared/api/home.ts';
@@ -98,26 +99,65 @@ test('the database alone cannot test even the right password, and its record is 
   expect([await signIn(user, proof), await signIn(user, { signInKey: record })]).toEqual([403, 400]);
 });
 
-test('each guess is counted when it begins, and a sign-in that succeeds is not', async () => {
-  const proxied = await startHome(
+/** A home that limits its one client, which is behind a proxy. */
+async function startLimited() {
+  const at = await startHome(
     'miniluv.test',
     '[public]\nhost = "127.0.0.1"\nbind = "127.0.0.1"\n[proxy]\ntrusted = ["127.0.0.1"]\n',
   );
-  onTestFinished(() => proxied.close());
-  const { user } = await signUp('right', proxied);
+  onTestFinished(() => at.close());
   const api = (path, { body }) =>
-    fetch(proxied.url + path, {
+    fetch(at.url + path, {
       method: 'POST',
       body: JSON.stringify(body),
       headers: { 'x-forwarded-for': '192.0.2.7' },
     });
-  const client = await clientAt({ api, name: proxied.name });
+  return { api, client: await clientAt({ api, name: at.name }), ...(await signUp('right', at)) };
+}
+
+test('each guess is counted when it begins, and a sign-in that succeeds is not', async () => {
+  const { api, client, user } = await startLimited();
   for (let times = 0; times < 3; times++)
     expect(await signIn(user, (await client.logIn(user, 'right')).proof, { api })).toBe(200);
   const statuses = [];
   for (let guess = 0; guess <= RATE_LIMITS.passwords; guess++)
     statuses.push((await client.logIn(user, `${guess}`)).answer.status);
   expect(statuses.indexOf(429)).toBe(RATE_LIMITS.passwords);
+});
+
+test('guesses that come together cost no more work than the tries that they have', async () => {
+  const { api, user } = await startLimited();
+  const start = vi.spyOn(Logins.prototype, 'start').mockImplementation(() => sleep(200, {}));
+  onTestFinished(() => start.mockRestore());
+  const guess = () => api(ACCOUNT_ROUTES.login, { body: { user, request: random(96) } });
+  await Promise.all(Array.from({ length: 4 * RATE_LIMITS.passwords }, guess));
+  expect(start).toHaveBeenCalledTimes(RATE_LIMITS.passwords);
+});
+
+test('a try that fails for a fault of the home is not counted', async () => {
+  const { client, user } = await startLimited();
+  const start = vi.spyOn(Logins.prototype, 'start').mockRejectedValue(new Error('The database is away.'));
+  onTestFinished(() => start.mockRestore());
+  for (let times = 0; times <= RATE_LIMITS.passwords; times++)
+    expect((await client.logIn(user, 'right')).answer.status).toBe(500);
+  start.mockRestore();
+  expect((await client.logIn(user, 'right')).proof).toBeDefined();
+});
+
+test('steps of OPAQUE that come together leave the event loop to others in between', async () => {
+  await signUp('right');
+  const { client } = await import('@serenity-kit/opaque');
+  const { registrationRequest } = client.startRegistration({ password: 'any' });
+  const logins = new Logins(home.domain, createReplayMemory());
+  let [turns, isOver] = [0, false];
+  const turn = () => isOver || setImmediate(turn, turns++);
+  turn();
+  const answers = Array.from({ length: 20 }, async () => {
+    await logins.register('nobody', registrationRequest);
+    return turns;
+  });
+  expect(new Set(await Promise.all(answers)).size).toBe(20);
+  isOver = true;
 });
 
 withServers('on two nodes', () => {

@@ -2,6 +2,7 @@
  * The home's side of OPAQUE (RFC 9807). Its secret is kept under a key from `keys.json`, so the database alone allows no
  * guess at a password. Between a login's two requests the state travels with the browser, so any node can take either.
  */
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { LoginStart, PasswordProof } from '../../../shared/api/account.ts';
 import { ACCOUNT_LIMITS } from '../../../shared/base/limits.ts';
 import { now } from '../../base/clock.ts';
@@ -29,19 +30,12 @@ async function library() {
   return server;
 }
 
-function orBadRequest<T>(step: () => T): T {
-  try {
-    return step();
-  } catch {
-    throw new HttpError('bad_request');
-  }
-}
-
 const hashOf = ({ user, device = '' }: Asker) => sha256(`${user} ${device}`);
 
 export class Logins {
   readonly #data: DataFolder;
   readonly #replay: ReplayMemory;
+  #lastTurn = Promise.resolve();
 
   constructor(data: DataFolder, replay: ReplayMemory) {
     this.#data = data;
@@ -50,7 +44,7 @@ export class Logins {
 
   async register(user: string, registrationRequest: string): Promise<{ response: string }> {
     const [server, serverSetup] = [await library(), await this.#setup()];
-    const { registrationResponse } = orBadRequest(() =>
+    const { registrationResponse } = await this.#compute(() =>
       server.createRegistrationResponse({ serverSetup, userIdentifier: user, registrationRequest }),
     );
     return { response: registrationResponse };
@@ -59,7 +53,7 @@ export class Logins {
   async start(asker: Asker, startLoginRequest: string): Promise<LoginStart> {
     const [server, serverSetup] = [await library(), await this.#setup()];
     const registrationRecord = (await this.#accountOf(asker.user)).record;
-    const { loginResponse, serverLoginState } = orBadRequest(() =>
+    const { loginResponse, serverLoginState } = await this.#compute(() =>
       server.startLogin({
         serverSetup,
         registrationRecord,
@@ -105,6 +99,17 @@ export class Logins {
     return asker.device || (await this.#replay.spend(`login ${serverLoginState}`, expires))
       ? record
       : undefined;
+  }
+
+  /** A step takes milliseconds. Only one runs in each turn of the event loop, so that a burst holds no call up. */
+  async #compute<T>(step: () => T): Promise<T> {
+    this.#lastTurn = this.#lastTurn.then(() => nextTurn());
+    await this.#lastTurn;
+    try {
+      return step();
+    } catch {
+      throw new HttpError('bad_request');
+    }
   }
 
   /** Its key lasts only as long as the memory of the logins that were used. */

@@ -23,7 +23,8 @@ class Request extends IncomingMessage {
   }
 
   get upgrade(): boolean {
-    if (this.method === 'CONNECT') return true;
+    // Nothing else stops Node from making, and then aborting, each of the thousand requests that one read can hold.
+    if (this.method === 'CONNECT' || this.socket.destroyed) return true;
     if (!this.offersUpgrade || !/\bwebsocket\b/i.test(this.headers.upgrade ?? '')) return false;
     return URL.parse(this.url ?? '', 'http://host')?.pathname === ROUTES.sip;
   }
@@ -47,11 +48,11 @@ type Close = () => Promise<void>;
 
 /** One port for both the pages and SIP over WebSocket. Gives the function that closes it. */
 export const listen = (host: string, port: number, handlers: Handlers): Promise<Close> =>
-  open(http.createServer(OPTIONS, handlers.request), host, port, handlers);
+  open(http.createServer(OPTIONS), host, port, handlers);
 
 /** For Tor, on loopback. */
 export function listenToTor(port: number, request: RequestListener): Promise<Close> {
-  const server = http.createServer(OPTIONS, request);
+  const server = http.createServer(OPTIONS);
   readFirst(server, readProxyLine);
   return open(server, LOOPBACK, port, { request });
 }
@@ -64,23 +65,34 @@ export function listenSecurely(
   certificates: RenewingCertificate | undefined,
   divert: ChooseHandler | undefined,
 ): Promise<Close> {
-  const server = https.createServer(
-    { ...OPTIONS, handshakeTimeout: HTTP_LIMITS.requestMs },
-    handlers.request,
-  );
+  const server = https.createServer({ ...OPTIONS, handshakeTimeout: HTTP_LIMITS.requestMs });
   certificates?.serve((certificate) => server.setSecureContext(certificate));
   if (divert) sharePort(server, divert, HTTP_LIMITS.requestMs);
   return open(server, host, port, handlers);
 }
 
+/** Node goes on reading requests behind one that waits, and holds them all (RFC 9112 section 9.3.2). */
+function limitPipelining(serve: RequestListener): RequestListener {
+  const unanswered = new WeakMap<Socket, { count: number }>();
+  return (request, response) => {
+    const { socket } = request;
+    const own = unanswered.get(socket) ?? { count: 0 };
+    unanswered.set(socket, own);
+    if (++own.count > HTTP_LIMITS.pipelined) return socket.destroy();
+    response.once('finish', () => own.count--);
+    serve(request, response);
+  };
+}
+
 async function open(server: http.Server, host: string, port: number, handlers: Handlers): Promise<Close> {
   server.maxConnections = HTTP_LIMITS.connections;
+  server.on('request', limitPipelining(handlers.request));
   server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
     // Whoever takes a WebSocket counts it anew, under the client's own address.
     handlers.pending?.leave(request.socket);
     // `ws` takes only this spelling, and no list of offers.
     request.headers.upgrade = 'websocket';
-    if (handlers.upgrade) handlers.upgrade(request, socket, head);
+    if (handlers.upgrade && !socket.destroyed) handlers.upgrade(request, socket, head);
     else socket.destroy();
   });
 

@@ -58,15 +58,17 @@ export function createGuards({ domain: { devices }, quotas, logins }: ApiParts) 
     }
   }
 
-  /** It is counted once its answer is ready, so an outage of the database locks nobody out. One too many gets no answer. */
+  /**
+   * A try is counted before its work, or a burst would have the work of any number done. It is given back after a
+   * fault of ours, so an outage of the database locks nobody out.
+   */
   async function asTry<T>(request: FastifyRequest, user: string, answer: () => Promise<T>): Promise<T> {
     await countTry(request, user, 'allows');
-    const result = await answer().catch(async (error) => {
-      if (error instanceof HttpError) await countTry(request, user, 'take');
+    await countTry(request, user, 'take');
+    return answer().catch(async (error) => {
+      if (!(error instanceof HttpError)) await countTry(request, user, 'refund');
       throw error;
     });
-    await countTry(request, user, 'take');
-    return result;
   }
 
   /**
