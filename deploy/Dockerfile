@@ -9,7 +9,7 @@ WORKDIR /src
 COPY . .
 RUN npm pack --pack-destination /tmp
 WORKDIR /opt/sotto
-RUN echo '{"allowScripts":{"better-sqlite3":true}}' >package.json && npm install /tmp/sotto-*.tgz
+RUN echo '{"allowScripts":{"better-sqlite3":true,"bufferutil":false}}' >package.json && npm install /tmp/sotto-*.tgz
 
 FROM node:22-bookworm-slim
 # On the host's network, a user other than root needs this to open port 443.

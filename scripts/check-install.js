@@ -66,6 +66,7 @@ await main(async () => {
         JSON.stringify({
           allowScripts: {
             'better-sqlite3': true,
+            bufferutil: false,
             [GIT_URL]: true,
             [`file:${join(folder, `sotto-${process.env.npm_package_version}.tgz`)}`]: true,
           },

@@ -170,6 +170,7 @@ export class Session implements Application {
   }
 }
 
-function echo({ text, flow, transactionId }: Sent, dialogFields = ''): string {
+function echo({ message, flow, transactionId }: Sent, dialogFields = ''): string {
+  const text = messageText(message);
   return `OK|${envelope('application', text, flow.key)}|${transactionId}${dialogFields}|Msg sent:|\r\n${text}`;
 }

@@ -4,7 +4,6 @@ import type { SipMessage } from '../syntax/message.ts';
 /** A message that the edge has completed and sent. */
 export interface Sent {
   message: SipMessage;
-  text: string;
   flow: Flow;
   transactionId: string;
   dialogId: string;

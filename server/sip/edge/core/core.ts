@@ -108,9 +108,8 @@ export class Core {
   }
 
   #start(outgoing: OutgoingRequest, { full = false, hurried = false } = {}): Sent {
-    const sent = outgoing.echo();
     if (full || this.#context.clients.table.size >= EDGE_LIMITS.transactions) outgoing.transaction.abort(503);
-    else outgoing.transaction.start(sent.text, hurried);
-    return sent;
+    else outgoing.transaction.start(hurried);
+    return outgoing.echo();
   }
 }

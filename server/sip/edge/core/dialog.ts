@@ -2,7 +2,7 @@ import { EDGE_LIMITS } from '../../../../shared/base/limits.ts';
 import { type Flow, type FlowWatcher, MissingFlow } from '../base/flow.ts';
 import { Timer } from '../base/timers.ts';
 import { addressUri, parseAddress, parseUri } from '../syntax/grammar.ts';
-import { type Content, type Header, headerValue, messageText, type SipRequest } from '../syntax/message.ts';
+import { type Content, type Header, headerValue, type SipRequest } from '../syntax/message.ts';
 import { randomBranch } from '../syntax/random.ts';
 import { ClientTransaction } from '../transaction/client.ts';
 import type { ServerTransaction } from '../transaction/server.ts';
@@ -168,11 +168,10 @@ export class Dialog implements FlowWatcher {
   hangUp(reason?: string, headers: Header[] = []): void {
     if (this.#ended) return;
     const { request, branch, flow } = this.prepare('BYE', { headers, body: '' });
-    const text = messageText(request);
-    this.end(() => new ClientTransaction(this.#context.clients, branch, request, flow).start(text));
+    this.end(() => new ClientTransaction(this.#context.clients, branch, request, flow).start());
     if (!reason) return;
-    request.headers.push(['Reason', `SIP;cause=200;text="${reason}"`]);
-    this.app.hungUp(request, flow, this.state.id);
+    const why: Header = ['Reason', `SIP;cause=200;text="${reason}"`];
+    this.app.hungUp({ ...request, headers: [...request.headers, why] }, flow, this.state.id);
   }
 
   /** The same, but a party that still hears is told that nobody hung up, so that it may talk on. */

@@ -113,7 +113,7 @@ export class IncomingRequest implements FlowWatcher {
     }
     this.#transaction.respond(status, text, onAckTimeout);
     const dialogId = this.dialog?.ended ? '' : this.#dialogId;
-    return { message: response, text, flow: this.#flow, transactionId: this.#id, dialogId };
+    return { message: response, flow: this.#flow, transactionId: this.#id, dialogId };
   }
 
   /** Sends a final response of the edge's own. */

@@ -72,7 +72,7 @@ export class OutgoingRequest implements ClientUser {
 
   echo(request = this.#prepared.request): Sent {
     const { flow } = this.#prepared;
-    return { message: request, text: messageText(request), flow, transactionId: this.#id, dialogId: '' };
+    return { message: request, flow, transactionId: this.#id, dialogId: '' };
   }
 
   cancel(draft: Content): Sent {
@@ -175,17 +175,20 @@ export class OutgoingRequest implements ClientUser {
       dialog.acknowledge();
       if (!this.#dialog) dialog.hangUp();
     }
+    // The transaction lasts another 32 s, and a further dialog needs no more of the INVITE than this.
+    const { request } = this.#prepared;
+    request.headers = request.headers.filter(([name]) => name === 'From' || name === 'Contact');
+    request.body = '';
   }
 
   #acknowledger(acceptance: Acceptance): (draft?: Content) => Sent {
     return (draft = NO_CONTENT) => {
       const { dialog } = acceptance;
       const { request, flow } = dialog.prepare('ACK', draft, this.#coordinates.cseq);
-      const text = messageText(request);
       dialog.acknowledge = undefined;
-      acceptance.ack = text;
-      flow.send(text);
-      return { message: request, text, flow, transactionId: this.#context.nextId(), dialogId: '' };
+      acceptance.ack = messageText(request);
+      flow.send(acceptance.ack);
+      return { message: request, flow, transactionId: this.#context.nextId(), dialogId: '' };
     };
   }
 

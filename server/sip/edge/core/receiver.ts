@@ -29,9 +29,12 @@ function identity({ via, callId, fromTag, cseq }: ParsedRequest): string {
   return `${via.branch} ${via.host} ${via.port} ${callId} ${fromTag} ${cseq}`;
 }
 
-/** The source is part of the key, so that a copy sent from elsewhere never draws another's response. */
+/**
+ * The source is part of the key, so that a copy sent from elsewhere never draws another's response. `join` copies
+ * its parts, where a template would keep the whole request that they were cut from in memory for 32 s.
+ */
 function transactionKey(request: ParsedRequest, flow: Flow, method: string): string {
-  return `${flow.key} ${identity(request)} ${method}`;
+  return [flow.key, identity(request), method].join(' ');
 }
 
 /** RFC 3261 §10.2: a REGISTER is in no dialog, though a phone may repeat the tag of its challenge. */

@@ -67,13 +67,12 @@ export function siblingRequest(invite: SipRequest, method: 'ACK' | 'CANCEL', to?
 
 /** Writes the true source into the topmost Via (RFC 3261 §18.2.1, RFC 3581 §4), over any claim of the sender's. */
 export function stampVia(headers: Header[], via: Via, address: string, port: number): void {
-  const rport = param(via.params, 'rport') === undefined ? '' : `;rport=${port}`;
-  if (!rport && via.host === address && param(via.params, 'received') === undefined) return;
+  const mayClaim = /rport|received/i.test(via.params);
+  if (!mayClaim && via.host === address) return;
+  const rport = mayClaim && param(via.params, 'rport') !== undefined ? `;rport=${port}` : '';
+  const params = mayClaim ? withoutParams(via.params, 'rport', 'received') : via.params;
   const index = headers.findIndex((header) => header[0] === 'Via');
   const value = headers[index]?.[1] ?? '';
   const sentBy = value.slice(0, value.length - via.params.length);
-  headers[index] = [
-    'Via',
-    `${sentBy}${withoutParams(via.params, 'rport', 'received')}${rport};received=${address}`,
-  ];
+  headers[index] = ['Via', `${sentBy}${params}${rport};received=${address}`];
 }

@@ -70,13 +70,14 @@ export class ClientTransaction implements FlowWatcher {
   }
 
   /** A `hurried` INVITE over UDP is given up before timer B if nothing at all answers it. */
-  start(text = messageText(this.#request), hurried = false): void {
+  start(hurried = false): void {
     this.#state = 'calling';
     this.#all.table.set(this.#key, this);
     if (!this.#flow.open) {
       this.onFlowClosed();
       return;
     }
+    const text = messageText(this.#request);
     this.#flow.watch(this);
     this.#flow.send(text);
     // Timers B and F end the wait. Timer A doubles without bound, and timer E up to T2.

@@ -103,6 +103,7 @@ export function refuseUpgrade(socket: Duplex, status: string): void {
   socket.end(`HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`, () => socket.destroy());
 }
 
+// `ws` unmasks with the package `bufferutil` if that is there. Without it, a call takes a twentieth more CPU.
 const server = new WebSocketServer({
   noServer: true,
   clientTracking: false,
