@@ -1,5 +1,6 @@
 /** The guest's page, on a small phone. */
 import { readFile } from 'node:fs/promises';
+import type { Route } from '@playwright/test';
 import { GUEST_CATALOGUES } from '../../shared/text/guest-catalogues.ts';
 import { expectText } from '../call-keys/screen.ts';
 import { expectToSee, openDevices } from '../in-call/probes.ts';
@@ -192,9 +193,16 @@ test("an owner's logo, text, button and short addresses reach a guest", async ()
 
   const guest = new Person(await line.newPage(), 'a guest');
   await guest.page.setContent(await page.getByLabel('HTML').inputValue());
+  const askedForLogo = new Promise<Route>((resolve) =>
+    guest.page.route('**/guest/logo', resolve, { times: 1 }),
+  );
   await guest.page.getByRole('link', { name: 'Call us privately' }).click();
   await expect(guest.page.locator('.owners-text')).toHaveText(ownText);
+  // "Call" does not wait for the logo, and stays in its place when that comes.
+  const place = await guest.button('Call').boundingBox();
+  await (await askedForLogo).continue();
   await expect(guest.page.locator('img')).toHaveJSProperty('naturalWidth', 320);
+  expect(await guest.button('Call').boundingBox()).toEqual(place);
   await expectText(guest, 'Nobody in between can listen');
   await checkScreen(guest.page, 'guest-own-page');
   await guest.page.goto(`${home.url}/to/Night).`);

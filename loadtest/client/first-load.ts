@@ -1,5 +1,7 @@
 /** What a guest on a slow line must fetch, and how long they wait, until they can press "Call" and until they hear sound. */
 import type { Browser } from 'playwright-core';
+import { builtPath } from '../../server/app/index.ts';
+import { LINK_LIMITS } from '../../shared/base/limits.ts';
 import { formatLink, type Link, readLink } from '../../shared/links/link.ts';
 import { builtPage } from '../chromium.ts';
 import { LOOPBACK } from '../generator/host.ts';
@@ -25,6 +27,7 @@ declare const probe: Probe;
 
 const ROUNDS = { full: 5, quick: 1 };
 const USABLE_KB = 100;
+const OWN_PAGE = { logo: builtPath('web/icon-512.png'), text: '话'.repeat(LINK_LIMITS.pageTextLength) };
 
 /** It presses the button in the task that shows it, and gives the time since the page was asked for. */
 const PRESS_CALL = `new Promise((resolve) => {
@@ -55,13 +58,13 @@ async function visit(setup: TestSetup, browser: Browser, { ports, home }: Server
   return { usable, sound };
 }
 
-async function ownerAt(browser: Browser, { host, ports }: Server) {
+async function ownerAt(browser: Browser, { host, ports }: Server, page?: typeof OWN_PAGE) {
   const tab = await Tab.join(
     browser,
     `https://${LOOPBACK}:${ports.https}`,
-    await host.ask('invite', 'owner'),
+    await host.ask('invite', page ? 'designer' : 'owner'),
   );
-  return { tab, link: readLink(new URL(await tab.makeLink()).hash) as Link };
+  return { tab, link: readLink(new URL(await tab.makeLink(page)).hash) as Link };
 }
 
 export async function measureFirstLoad(
@@ -74,7 +77,12 @@ export async function measureFirstLoad(
   const owner = await ownerAt(browser, home);
   const sites = [
     { way: 'direct' as Way, server: home, ...owner },
-    ...(quick ? [] : [{ way: 'entry' as Way, server: entry, ...owner }]),
+    ...(quick
+      ? []
+      : [
+          { way: 'logo' as Way, server: home, ...(await ownerAt(browser, home, OWN_PAGE)) },
+          { way: 'entry' as Way, server: entry, ...owner },
+        ]),
     ...(baseline
       ? [{ way: 'baseline' as Way, server: baseline, ...(await ownerAt(browser, baseline)) }]
       : []),

@@ -61,13 +61,21 @@ export class Tab {
     return delay;
   }
 
-  /** Gives the link, whose guests ring this tab. */
-  async makeLink(): Promise<string> {
+  /** Gives the link, whose guests ring this tab. `logo` is the path of a picture. */
+  async makeLink(page?: { logo: string; text: string }): Promise<string> {
     await this.#press('Links');
     await this.#press('New link');
     await this.#page.getByLabel('Label').fill('Poster');
     await this.#press('Make link');
     const link = await this.#page.getByRole('textbox', { name: 'Link' }).inputValue();
+    if (page) {
+      await this.#page.getByText('Logo and text').click();
+      await this.#page.getByLabel('Logo').setInputFiles(page.logo);
+      await this.#page.getByRole('img', { name: 'Logo' }).waitFor();
+      await this.#page.getByLabel('Your own text').fill(page.text);
+      await this.#press('Save the page');
+      await this.#page.getByText('Saved.').waitFor();
+    }
     await this.#page.goto(new URL(this.#page.url()).origin);
     await this.#ready();
     return link;

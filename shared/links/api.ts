@@ -47,6 +47,8 @@ export const GUEST_ROUTES = {
   short: '/api/v1/guest/short',
   /** `StoredCard`. A page that has just been opened adds `isVisit: true`, for the line's figures. */
   card: '/api/v1/guest/card',
+  /** `{logo?}`, the second box of the owner's page. */
+  logo: '/api/v1/guest/logo',
   /** `DeviceCredentials`, for one INVITE to that alias. */
   pass: '/api/v1/guest/pass',
   /** `RelayGrant`. It also takes the `aliasKey` of a `RelayRequest`. */
@@ -188,7 +190,7 @@ export interface LineUpdate {
 /** The longest that these can be, in characters of base64url. */
 export const SEALED_LENGTHS = {
   card: 1404,
-  page: 65_575,
+  page: 71_077,
   roster: 65_575,
   grant: 194,
   texts: 65_575,

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { LINK_LIMITS } from '../base/limits.ts';
 import { createAccountKeys } from '../call-keys/account-keys.ts';
 import { SEALED_LENGTHS } from './api.ts';
-import { openPage, sealPage } from './page.ts';
+import { boxesOf, openLogo, openPage, sealPage } from './page.ts';
 
 const keys = await createAccountKeys();
 const link = { domain: 'minitrue.org', alias: 'a'.repeat(32), pin: keys.public.signing };
@@ -21,5 +21,9 @@ test("a page opens for no other link, and its logo can be nobody's URL", async (
   await expect(
     openPage(sealed, { ...link, pin: (await createAccountKeys()).public.signing }),
   ).rejects.toThrow('bad_card');
+  const { logo } = boxesOf(
+    await sealPage(keys, 'b'.repeat(32), { text: '', logo: 'data:image/png;base64,AA' }),
+  );
+  await expect(openLogo(logo, link)).rejects.toThrow('bad_card');
   await expect(sealPage(keys, link.alias, { text: '', logo: 'https://example.org/a.png' })).rejects.toThrow();
 });

@@ -4,7 +4,7 @@ import { type Exhibit, figure, label, table } from '../table.ts';
 export const firstLoadExhibit = (rows: FirstLoadRow[]): Exhibit => ({
   title: "A guest's first load",
   text:
-    `A new profile opens a link without a logo, over ${SLOW_LINE.kbitPerSecond} kbit/s and ${SLOW_LINE.roundTripMs} ms of round trip. ` +
+    `A new profile opens a link over ${SLOW_LINE.kbitPerSecond} kbit/s and ${SLOW_LINE.roundTripMs} ms of round trip. ` +
     'It presses "Call" as soon as it can, and the owner answers at once. The bytes are all that TCP has brought by ' +
     "then, with TLS and HTTP's headers. The line has no slow start, and the way to the relay is not slowed.",
   table: table('client-first-load', rows, [

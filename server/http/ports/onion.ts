@@ -21,6 +21,7 @@ const SERVED = new Set([
   ROUTES.service,
   GUEST_ROUTES.short,
   GUEST_ROUTES.card,
+  GUEST_ROUTES.logo,
   ...Object.values(SENDER_ROUTES),
   `${SENDER_ROUTES.chunks}/:place`,
 ]);

@@ -3,6 +3,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { GUEST_ROUTES, handle, type StoredCard } from '../../../shared/links/api.ts';
 import type { Link } from '../../../shared/links/link.ts';
+import { boxesOf } from '../../../shared/links/page.ts';
 import { HttpError } from '../../base/errors.ts';
 import type { Domain } from '../../home/domain.ts';
 import { count } from '../../home/links/figures.ts';
@@ -55,10 +56,14 @@ export function serveGuests(app: FastifyInstance, { domain, quotas, coordinator,
       line,
       weeklyKey: (await presentKeyOf(db, link))?.key,
       card: link.card,
-      // A call fetches the card again, and must not wait for a logo.
-      page: isVisit ? await links.pageOf(link.alias) : undefined,
+      // A call fetches the card again, and has no use for it.
+      page: isVisit ? boxesOf(await links.pageOf(link.alias)).text : undefined,
       messages: await deliveries.settingsOf(link),
     };
+  });
+  app.post(GUEST_ROUTES.logo, async (request) => {
+    const { alias } = await linkOf(domain, request);
+    return { logo: boxesOf(await links.pageOf(alias)).logo };
   });
   app.post(GUEST_ROUTES.pass, async (request) => passes.issue(await earning(request)));
   app.post(GUEST_ROUTES.relays, async (request) => {

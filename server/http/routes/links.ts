@@ -12,7 +12,13 @@ const card = opaque(SEALED_LENGTHS.card);
 const seconds = z.int().min(1).max(LINK_LIMITS.lifetimeSeconds).optional();
 
 const bodies = {
-  page: z.object({ alias: handle, page: opaque(SEALED_LENGTHS.page) }),
+  page: z.object({
+    alias: handle,
+    page: z
+      .string()
+      .max(SEALED_LENGTHS.page)
+      .regex(/^[\w-]+(\.[\w-]+)?$/),
+  }),
   publish: z.object({ alias: handle, name: shortName, pin: rawKey }),
   link: z.object({ alias: handle }),
   card: z.object({ alias: handle, card }),

@@ -10,12 +10,14 @@ import { rest } from './rest-of-page.ts';
 import { DialButtons, Start } from './start.tsx';
 import { StartWithoutCalls } from './start-without-calls.tsx';
 import { useLine } from './use-line.ts';
+import { useLogo } from './use-logo.ts';
 import type { Visit } from './visit.ts';
 
 /** The card stays until the guest has chosen, so that the arrival of the rest takes away no focus and no tap. */
 export function GuestScreen({ first, obstacle }: { first: Visit; obstacle: Failure | undefined }) {
-  const { visit, refresh } = useLine(first);
   const { module, isMissing, choice } = useSyncExternalStore(rest.subscribe, () => rest.state);
+  const { visit: latest, refresh } = useLine(first);
+  const visit = useLogo(latest, Boolean(module));
   if (module && choice) return <module.AfterChoice {...{ visit, obstacle, refresh, choice }} />;
 
   const notice = isMissing && (

@@ -58,7 +58,11 @@ export function Start({ visit, onShow, awaited, ending, children, refresh, ...pr
   return (
     <section className="card start stack centred">
       <div className="stack tight">
-        {page?.logo && <img className="owners-logo" src={page.logo} alt="" />}
+        {page?.hasLogo && (
+          <div className="logo-space">
+            {page.logo && <img className="owners-logo" src={page.logo} alt="" />}
+          </div>
+        )}
         <h1 ref={heading} tabIndex={-1} aria-describedby="lead">
           {ending?.title ??
             (greeting

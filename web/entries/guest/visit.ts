@@ -11,7 +11,7 @@ import {
 } from '../../../shared/links/api.ts';
 import { type LineTexts, NO_TEXTS, openTexts } from '../../../shared/links/line-texts.ts';
 import { type Link, readLink } from '../../../shared/links/link.ts';
-import { type OwnersPage, openPage } from '../../../shared/links/page.ts';
+import { type OwnersPage, openText } from '../../../shared/links/page.ts';
 import { weekOf } from '../../../shared/messages/api.ts';
 import { isCardFresh } from '../../../shared/messages/weekly-key.ts';
 import { Failure } from '../../base/failure.ts';
@@ -26,7 +26,8 @@ export interface Visit {
   /** No owner has vouched for the link's key lately, or the home hides that they have. */
   isStale: boolean;
   greeting: string;
-  page: OwnersPage | undefined;
+  /** Its logo comes later. */
+  page: (OwnersPage & { hasLogo?: boolean | undefined }) | undefined;
   recordDays: number | undefined;
   /** Missing if the link has no keys for messages yet. */
   messages: MessageSettings | undefined;
@@ -69,7 +70,7 @@ export async function openVisit({ hostname, pathname, hash }: Location): Promise
     // The home could name any address there, and a click would lead the guest past the entry.
     onion: key ? undefined : onion,
     line: await lineOf(line, link),
-    page: page ? await openPage(page, link).catch(() => undefined) : undefined,
+    page: page ? await openText(page, link).catch(() => undefined) : undefined,
   };
 }
 
