@@ -311,6 +311,8 @@ export const ACCOUNT_LIMITS = {
   invitationSeconds: 7 * 86_400,
   /** A new password. */
   passwordLength: 256,
+  /** Tries at a password that wait for their turn on one node. More get 429. */
+  waitingLogins: 500,
   /** The time in which a proof of the password must be used. */
   loginSeconds: 300,
   // Each takes 64 bytes in every certificate, and so in every hello.

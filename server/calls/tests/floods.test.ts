@@ -1,11 +1,14 @@
 /** Whole domains with small limits. 127.0.0.2 misbehaves, and neither it nor 127.0.0.1 is exempt. */
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
+import fs from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { connect as connectTcp } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
 import { reservePorts } from '../../../e2e/support/ports.ts';
 import { EDGE_LIMITS, HTTP_LIMITS } from '../../../shared/base/limits.ts';
+import { builtPath } from '../../base/built-files.ts';
 import { createAuthority } from '../../base/certificates/authority.ts';
 import { startEdge } from '../../sip/edge/index.ts';
 import { lowerLimits } from '../../sip/edge/testing/limits.ts';
@@ -122,6 +125,18 @@ test('a connection may ask a little ahead of its answers, and is closed if it as
   socket.write(HEALTH.repeat(1000));
   await eventually(() => expect(socket.closed).toBe(true));
   expect(onRequest).toHaveBeenCalledTimes(HTTP_LIMITS.pipelined + 1);
+});
+
+test('files that were asked for ahead are not left open when the connection goes', async () => {
+  const script = (await readdir(builtPath('web/assets'))).find((name) => /^app-.*\.js$/.test(name));
+  const opened = vi.spyOn(fs.ReadStream.prototype, '_construct');
+  onTestFinished(() => opened.mockRestore());
+  const socket = await socketTo(home.ports.http, '127.0.0.8');
+  socket.write(`GET /assets/${script} HTTP/1.1\r\nHost: h\r\n\r\n`.repeat(HTTP_LIMITS.pipelined));
+  expect(String(await once(socket, 'data'))).toMatch(/^HTTP\/1.1 200/);
+  socket.resetAndDestroy();
+  expect(opened).toHaveBeenCalled();
+  await eventually(() => expect(opened.mock.contexts.filter(({ closed }) => !closed)).toHaveLength(0));
 });
 
 test('an upgrade counts as an HTTP request, since behind a proxy no other rate applies to it', async () => {

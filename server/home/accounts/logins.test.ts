@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { ACCOUNT_ROUTES } from '../../../shared/api/account.ts';
 import { ROUTES } from '../../../shared/api/home.ts';
-import { RATE_LIMITS } from '../../../shared/base/limits.ts';
+import { ACCOUNT_LIMITS, RATE_LIMITS } from '../../../shared/base/limits.ts';
 import { createReplayMemory } from '../../storage/state/replay.ts';
 import { startHome } from '../../testing/home.ts';
 import { anyDevice, oldSignIn, opaqueClient, random } from '../../testing/passwords.ts';
@@ -144,7 +144,7 @@ test('a try that fails for a fault of the home is not counted', async () => {
   expect((await client.logIn(user, 'right')).proof).toBeDefined();
 });
 
-test('steps of OPAQUE that come together leave the event loop to others in between', async () => {
+test('steps of OPAQUE that come together leave the event loop to others in between, and only so many wait', async () => {
   await signUp('right');
   const { client } = await import('@serenity-kit/opaque');
   const { registrationRequest } = client.startRegistration({ password: 'any' });
@@ -158,6 +158,12 @@ test('steps of OPAQUE that come together leave the event loop to others in betwe
   });
   expect(new Set(await Promise.all(answers)).size).toBe(20);
   isOver = true;
+
+  const crowd = Array.from({ length: 2 * ACCOUNT_LIMITS.waitingLogins }, () =>
+    logins.register('nobody', 'malformed').catch(({ code }) => code),
+  );
+  expect(new Set(await Promise.all(crowd))).toEqual(new Set(['bad_request', 'too_many_requests']));
+  expect(await logins.register('nobody', registrationRequest)).toHaveProperty('response');
 });
 
 withServers('on two nodes', () => {

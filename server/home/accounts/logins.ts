@@ -36,6 +36,7 @@ export class Logins {
   readonly #data: DataFolder;
   readonly #replay: ReplayMemory;
   #lastTurn = Promise.resolve();
+  #waiting = 0;
 
   constructor(data: DataFolder, replay: ReplayMemory) {
     this.#data = data;
@@ -103,8 +104,11 @@ export class Logins {
 
   /** A step takes milliseconds. Only one runs in each turn of the event loop, so that a burst holds no call up. */
   async #compute<T>(step: () => T): Promise<T> {
+    if (this.#waiting >= ACCOUNT_LIMITS.waitingLogins) throw new HttpError('too_many_requests');
+    this.#waiting++;
     this.#lastTurn = this.#lastTurn.then(() => nextTurn());
     await this.#lastTurn;
+    this.#waiting--;
     try {
       return step();
     } catch {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import http, { IncomingMessage, type RequestListener } from 'node:http';
+import http, { IncomingMessage, type RequestListener, ServerResponse } from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
@@ -23,15 +23,30 @@ class Request extends IncomingMessage {
   }
 
   get upgrade(): boolean {
-    // Nothing else stops Node from making, and then aborting, each of the thousand requests that one read can hold.
+    // Node would else make a response, and then an error, for each of the thousand requests that one read can hold.
     if (this.method === 'CONNECT' || this.socket.destroyed) return true;
     if (!this.offersUpgrade || !/\bwebsocket\b/i.test(this.headers.upgrade ?? '')) return false;
     return URL.parse(this.url ?? '', 'http://host')?.pathname === ROUTES.sip;
   }
 }
 
+const unanswered = new WeakMap<Socket, { count: number }>();
+
+/** Node goes on reading requests behind one that waits, and holds them all (RFC 9112 section 9.3.2). */
+class Response<Of extends IncomingMessage> extends ServerResponse<Of> {
+  constructor(...all: [request: Of]) {
+    super(...all);
+    const { socket } = this.req;
+    const own = unanswered.get(socket) ?? { count: 0 };
+    unanswered.set(socket, own);
+    this.once('finish', () => own.count--);
+    if (++own.count > HTTP_LIMITS.pipelined) socket.destroy();
+  }
+}
+
 const OPTIONS = {
   IncomingMessage: Request,
+  ServerResponse: Response,
   requestTimeout: HTTP_LIMITS.requestMs,
   headersTimeout: HTTP_LIMITS.requestMs,
   connectionsCheckingInterval: 5000,
@@ -71,28 +86,27 @@ export function listenSecurely(
   return open(server, host, port, handlers);
 }
 
-/** Node goes on reading requests behind one that waits, and holds them all (RFC 9112 section 9.3.2). */
-function limitPipelining(serve: RequestListener): RequestListener {
-  const unanswered = new WeakMap<Socket, { count: number }>();
-  return (request, response) => {
-    const { socket } = request;
-    const own = unanswered.get(socket) ?? { count: 0 };
-    unanswered.set(socket, own);
-    if (++own.count > HTTP_LIMITS.pipelined) return socket.destroy();
-    response.once('finish', () => own.count--);
-    serve(request, response);
+/**
+ * A request is served once those before it are answered. Node never tells a waiting response that its connection has
+ * closed, so a file that was opened for it would stay open.
+ */
+const inTurn =
+  (serve: RequestListener): RequestListener =>
+  (request, response) => {
+    if (response.socket) serve(request, response);
+    else response.once('socket', () => process.nextTick(serve, request, response));
   };
-}
 
 async function open(server: http.Server, host: string, port: number, handlers: Handlers): Promise<Close> {
   server.maxConnections = HTTP_LIMITS.connections;
-  server.on('request', limitPipelining(handlers.request));
+  // Node's own 417 for an unknown `Expect` would count against no rate.
+  for (const event of ['request', 'checkExpectation']) server.on(event, inTurn(handlers.request));
   server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
     // Whoever takes a WebSocket counts it anew, under the client's own address.
     handlers.pending?.leave(request.socket);
     // `ws` takes only this spelling, and no list of offers.
     request.headers.upgrade = 'websocket';
-    if (handlers.upgrade && !socket.destroyed) handlers.upgrade(request, socket, head);
+    if (handlers.upgrade && !request.socket.destroyed) handlers.upgrade(request, socket, head);
     else socket.destroy();
   });
 

@@ -4,13 +4,13 @@ import { openLogo } from '../../../shared/links/page.ts';
 import { request } from '../../base/request.ts';
 import type { Visit } from './visit.ts';
 
-/** Adds the owner's logo to a visit. It is fetched only when `isDue`, so that nothing which a call needs waits for it. */
+/** Adds the owner's logo to a visit. It is fetched only when `isDue`, so that it slows no other part of the page. */
 export function useLogo(visit: Visit, isDue: boolean): Visit {
   const { link, page } = visit;
   const [logo, setLogo] = useState<string>();
   useEffect(() => {
     if (!isDue || !page?.hasLogo) return;
-    request<{ logo: string }>('POST', GUEST_ROUTES.logo, { json: { alias: link.alias } })
+    request<{ logo: string }>('POST', GUEST_ROUTES.logo, { json: { alias: link.alias }, isLarge: true })
       .then((box) => openLogo(box.logo, link))
       // The guest can call without it.
       .then(setLogo, () => {});
