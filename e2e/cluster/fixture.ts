@@ -63,13 +63,12 @@ export async function setUp(workspace: Workspace): Promise<Fixture> {
   async function startNode(name: NodeName, index: number) {
     const folder = await workspace.folder();
     await cp(data, folder, { recursive: true });
-    // These two are on 127.0.0.1, which the nodes share here.
-    const [http, control] = [ports.http + 10 + index, ports.http + 20 + index];
+    // This one is on 127.0.0.1, which the nodes share here.
+    const http = ports.http + 10 + index;
     const env = {
       SOTTO_PUBLIC_BIND: ADDRESSES[name],
       SOTTO_CLUSTER_ADDRESS: ADDRESSES[name],
       SOTTO_PORTS_HTTP: String(http),
-      SOTTO_PORTS_CONTROL: String(control),
     };
     const url = `http://127.0.0.1:${http}`;
     const health = async () => (await (await fetch(`${url}/healthz`)).text()).trim();

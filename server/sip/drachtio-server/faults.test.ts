@@ -7,7 +7,7 @@ import { startHome } from '../../testing/home.ts';
 import { connect, talk } from '../../testing/phone.ts';
 import { lowerLimits } from '../edge/testing/limits.ts';
 import { MAX_SILENCE_MS, PING_MS } from '../engine/srf-client.ts';
-import { startDrachtio } from './testing/drachtio.ts';
+import { portsBeside, startDrachtio } from './testing/drachtio.ts';
 
 const program = findProgram('drachtio');
 const eventually = (check) => vi.waitFor(check, 10_000);
@@ -16,8 +16,7 @@ const BROWSER = { transport: 'ws' };
 async function start() {
   const home = await startHome('minitrue.test');
   await home.stop();
-  const ports = { ...home.ports, ws: home.ports.http + 10 };
-  const launch = () => startDrachtio(program, home.domain.folder, ports);
+  const launch = () => startDrachtio(program, home.domain.folder, portsBeside(home.ports));
   let server = await launch();
   const faultyProxy = await startFaultyProxy(server.address);
   onTestFinished(async () => {

@@ -12,6 +12,9 @@ export async function certificateIn(data: string): Promise<Certified> {
   return issueCertificate({ cert: await read('ca.crt'), key: await read('ca.key') }, ['127.0.0.1'], 'ecdsa');
 }
 
+/** A domain's own SIP ports, and two that are free in its block. */
+export const portsBeside = ({ http, sip, sips }) => ({ sip, sips, control: http + 9, ws: http + 10 });
+
 /**
  * Starts a drachtio-server on loopback for the domain in that data folder. As in the manual, it has no TLS listener,
  * unless `tls` is given.

@@ -1,5 +1,5 @@
 import { findProgram } from '../../../../loadtest/find-program.ts';
-import { certificateIn, startDrachtio } from './drachtio.ts';
+import { certificateIn, portsBeside, startDrachtio } from './drachtio.ts';
 
 /** Moves a domain of `startHome` to a drachtio-server of its own, on the same ports. */
 export async function onDrachtio(home) {
@@ -8,10 +8,7 @@ export async function onDrachtio(home) {
   const { daemon, address } = await startDrachtio(
     findProgram('drachtio'),
     domain.folder,
-    {
-      ...ports,
-      ws: ports.http + 10,
-    },
+    portsBeside(ports),
     await certificateIn(domain.folder),
   );
   home.restart = (options = {}) => restart({ ...options, drachtio: address });
