@@ -41,7 +41,7 @@ const SCENARIOS = {
 
 export type Scenario = keyof typeof SCENARIOS;
 
-const LIMIT_MS = { full: 30 * 60_000, quick: 5 * 60_000 };
+const LIMIT_MS = { full: 60 * 60_000, quick: 5 * 60_000 };
 const GRACE_MS = 15_000;
 
 const local =

@@ -9,7 +9,7 @@ import { interleave, ratio } from '../statistics.ts';
 import type { AccountsCost } from './result.ts';
 
 const [FEW, MANY] = [1000, 100_000];
-const [ROUNDS, CALLS, QUEUE] = [12, 120, 40];
+const [ROUNDS, CALLS, QUEUE] = [48, 120, 40];
 /** What counts as flat. */
 const LIMIT = 1.1;
 

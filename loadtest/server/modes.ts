@@ -58,7 +58,7 @@ export async function measureModes(stage: Fixture, { quick, progress }: Scenario
   if (!stage.modes.includes('plain')) {
     return { modes: [], goals: [], notes: ['The server allows no plain calls, so there are no ratios.'] };
   }
-  const count = quick ? 3 : 24;
+  const count = quick ? 3 : 96;
   const timeDecryption = bareDecryption();
   const twoDecryptions: number[] = [];
   const rounds = await interleave(stage.modes, count, async (mode, round) => {

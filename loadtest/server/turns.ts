@@ -8,7 +8,7 @@ import type { ScenarioOptions } from '../scenario.ts';
 import { estimate, interleave, ratio } from '../statistics.ts';
 import type { Comparison } from './result.ts';
 
-const SIZES = { full: { warmUp: 5000, rounds: 16 }, quick: { warmUp: 900, rounds: 3 } };
+const SIZES = { full: { warmUp: 5000, rounds: 40 }, quick: { warmUp: 900, rounds: 3 } };
 
 export interface Server {
   traffic: Traffic;
