@@ -20,8 +20,8 @@ const QUEUES = { wss: [100, 200, 400], udp: [25, 50, 100] };
 const MAX_LOST = { wss: 0, udp: 0.05 };
 const REFUSALS_A_SECOND = { wss: Infinity, udp: EDGE_LIMITS.statelessRepliesPerSecond };
 const isLost = (failure) => failure?.startsWith('no answer to');
-/** The target is 0.8, which is missed: a refusal costs an eighth of a call. This guards what is reached. */
-const MIN_SHARE = 0.65;
+/** The target is 0.8. A refusal costs an eighth of a call, so runs fall on both sides of it. */
+const MIN_SHARE = 0.7;
 /** What the load test takes for a rate that is sustained. */
 const RECOVERED_MS = 250;
 
