@@ -76,7 +76,7 @@ test('the largest message arrives whole, and sending it takes little more memory
     growths.push(await measure(`Sending ${bytes / MiB} MiB`, guest, sending));
 
     const reader = await openChromium(folder, line.home.url);
-    await reader.page.locator('input:not([type=password])').fill('julia');
+    await reader.page.locator('input[name=user]').fill('julia');
     await reader.page.type('input[type=password]', `${PASSWORD}\n`);
     await reader.page.locator('.tabs .badge').click();
     await reader.page.locator('.item[data-alarming] .summary').click();

@@ -27,11 +27,15 @@ test('what the release left in a profile is moved, and then erased', async ({ wo
   await page.getByRole('button', { name: 'Settings' }).click();
   await page.getByRole('radio', { name: / classic$/ }).check();
   const { origin } = new URL(page.url());
-  expect(kindsOf(await profile.seize())).toEqual(EVERY_KIND);
+  const left = await profile.seize();
+  expect(kindsOf(left)).toEqual(EVERY_KIND);
   await server.stop();
 
   await home.start();
-  const reachable = async () => (await profile.seize()).filter((find) => !OUT_OF_REACH.test(find));
+  // Chromium gives each run a new file for its tabs. So only the release's own is excused.
+  const oldTabs = left.filter((find) => find.startsWith('name in Default/Sessions/'));
+  const reachable = async () =>
+    (await profile.seize()).filter((find) => !OUT_OF_REACH.test(find) && !oldTabs.includes(find));
   async function open(address: string) {
     const person = new Person(await profile.newPage(), address);
     await person.page.goto(origin);
