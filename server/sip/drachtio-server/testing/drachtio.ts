@@ -13,7 +13,9 @@ export async function certificateIn(data: string): Promise<Certified> {
 }
 
 /** A domain's own SIP ports, and two that are free in its block. */
-export const portsBeside = ({ http, sip, sips }) => ({ sip, sips, control: http + 9, ws: http + 10 });
+export function portsBeside({ http, sip, sips }: Record<'http' | 'sip' | 'sips', number>) {
+  return { sip, sips, control: http + 9, ws: http + 10 };
+}
 
 /**
  * Starts a drachtio-server on loopback for the domain in that data folder. As in the manual, it has no TLS listener,
