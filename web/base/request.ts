@@ -121,7 +121,7 @@ async function askSite(
   const response = await fetch(path, {
     method,
     headers,
-    body,
+    body: json ? JSON.stringify(json) : body,
     // With credentials, a 401 would open the browser's own password dialog.
     credentials: 'omit',
     // A cache would remember, past signing out, which domains were called.

@@ -163,7 +163,7 @@ export function rowsFor({ winston, line, mail, people, away, forged }, visitPath
     ['POST /api/v1/lines/close', browsers(404, { owner: 200 }), writes({ id: line.id })],
 
     // To know an alias is to be its guest.
-    ...['card', 'pass', 'relays'].flatMap((name) => [
+    ...['card', 'logo', 'pass', 'relays'].flatMap((name) => [
       [`POST /api/v1/guest/${name}`, OPEN, reads({ alias: winston.alias })],
       [`POST /api/v1/guest/${name}`, OPEN, reads({ alias: people.disabled.alias })],
       [`POST /api/v1/guest/${name}`, { rest: 404 }, reads({ alias: '0'.repeat(32) })],
