@@ -45,6 +45,10 @@ test('TCP and then TLS take over where UDP is blocked', async () => {
   expect((await race({ 'far tls': 450 })).url).toBe('far tls');
 });
 
+test('UDP wins on a device so busy that TCP answers just before it', async () => {
+  expect((await race({ 'near udp': 500, 'near tcp': 100 })).url).toBe('near udp');
+});
+
 test('a call keeps its relay unless another is clearly nearer, or its own is dead', async () => {
   const winner = async (delays) => (await race(delays, { inUse: 'far udp' })).url;
   expect(await winner({ 'far udp': 60, 'near udp': 20 })).toBe('far udp');

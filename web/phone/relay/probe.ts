@@ -10,6 +10,11 @@ const HEAD_START_MS = 300;
  * A call that wandered between relays would show the other side a round trip through each.
  */
 const KEEP_MS = 50;
+/**
+ * A busy device can spend UDP's whole head start on making its first connection. Over TCP, speech would then wait for
+ * every lost packet. So a transport that had to start late also waits this long before it wins.
+ */
+const YIELD_MS = 250;
 const DEADLINE_MS = 5000;
 
 export interface Answer {
@@ -17,7 +22,7 @@ export interface Answer {
   url: string;
 }
 
-type Attempt = Answer & { delayMs: number };
+type Attempt = Answer & { delayMs: number; yields: boolean };
 
 /** Gives true once `url` has granted an allocation, or false if `stop` aborts first. */
 type Probe = (answer: Answer, stop: AbortSignal) => Promise<boolean>;
@@ -36,10 +41,11 @@ export async function soonestRelay(
   const settled = new AbortController();
   const stop = AbortSignal.any([ended, settled.signal]);
   let first: Answer | undefined;
-  async function attempt({ delayMs, ...answer }: Attempt): Promise<void> {
+  async function attempt({ delayMs, yields, ...answer }: Attempt): Promise<void> {
     if (delayMs > 0) await pause(delayMs, stop);
     // A URL that this browser refuses is one that does not answer.
     if (stop.aborted || !(await probe(answer, stop).catch(() => false))) return;
+    if (yields) await pause(YIELD_MS, stop);
     first ??= answer;
     settled.abort();
   }
@@ -55,7 +61,7 @@ function scheduleOf(relays: AccessRelay[], inUse: string | undefined): Attempt[]
     relay.urls.map((url, rank) => {
       const isProven = inUse !== undefined && transportOf(url) === transportOf(inUse);
       const delayMs = (isProven ? 0 : rank * HEAD_START_MS) + (kept && relay !== kept ? KEEP_MS : 0);
-      return { relay, url, delayMs };
+      return { relay, url, delayMs, yields: rank > 0 && !isProven };
     }),
   );
 }
