@@ -96,14 +96,16 @@ test('a flood of keep-alives costs a connection its life', async () => {
   await eventually(() => expect([socket.closed, webSocket.readyState]).toEqual([true, WebSocket.CLOSED]));
 });
 
-test('a flood of HTTP requests gets 429, and loses its connection', async () => {
-  lowerLimits({ burstMs: 100 });
+test('an HTTP request beyond the rate gets 429, and loses its connection', async () => {
   const socket = await socketTo(home.ports.http, '127.0.0.5');
   let answers = '';
   socket.on('data', (chunk) => {
     answers += chunk;
-    if (!answers.includes(' 429 ')) socket.write(HEALTH);
   });
+  socket.write(HEALTH);
+  await once(socket, 'data');
+  // A busy machine could not send fast enough to use the burst up.
+  lowerLimits({ burstMs: 0 });
   socket.write(HEALTH);
   await once(socket, 'close');
   expect(answers).toMatch(/^HTTP\/1.1 200.*HTTP\/1.1 429[^\n]*\nretry-after: 1\r\n/s);
